@@ -1,0 +1,87 @@
+package bundle
+
+// Placeholders for what a plan cannot know.
+const (
+	// UnknownNamespace is the install namespace, when Options.Namespace is empty.
+	UnknownNamespace = "<namespace>"
+	// UnknownTarget is each target namespace, when the install mode names none.
+	UnknownTarget = "<target>"
+)
+
+// Plan lists every object that OLM will create for a bundle.
+type Plan struct {
+	Path string `json:"path"`
+	// CSV is the ClusterServiceVersion's name.
+	CSV string `json:"csv"`
+	// InstallModes are the modes that the plan covers.
+	InstallModes []string `json:"installModes,omitempty"`
+	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
+	PinnedTo string   `json:"pinnedTo,omitempty"`
+	Objects  []Object `json:"objects"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Object is something that OLM creates.
+type Object struct {
+	APIVersion   string `json:"apiVersion"`
+	Kind         string `json:"kind"`
+	Namespace    string `json:"namespace,omitempty"`
+	Name         string `json:"name,omitempty"`
+	GenerateName string `json:"generateName,omitempty"`
+	// NameDependsOnNamespace marks a name that hashes the install namespace. Without
+	// Options.Namespace it ends in "<hash>".
+	NameDependsOnNamespace bool `json:"nameDependsOnNamespace,omitempty"`
+	// InstallModes is set if the object exists only in these modes.
+	InstallModes []string `json:"installModes,omitempty"`
+	// Origin is the part of the CSV that makes OLM create the object, if any.
+	Origin   string   `json:"origin,omitempty"`
+	Delivery Delivery `json:"delivery"`
+	// File is the manifest that carries the labels, relative to the bundle.
+	File string `json:"file,omitempty"`
+	LabelSet
+	// Pods describes a Deployment's pod template, if any label is meant for it.
+	Pods *LabelSet `json:"pods,omitempty"`
+}
+
+// LabelSet is the fate of the labels meant for one place. OLM's own labels are left out.
+type LabelSet struct {
+	// Labels will be there: those added, and those that were there before.
+	Labels map[string]string `json:"labels"`
+	// Missing should be there, but the bundle cannot deliver them. Reason says why.
+	Missing map[string]string `json:"missing"`
+	Reason  string            `json:"reason,omitempty"`
+	// Sources names the origin of each key of Labels and Missing: a field of the CSV, "--label", or
+	// "manifest" for a label that was there before.
+	Sources map[string]string `json:"sources,omitempty"`
+	// Overridden holds declared values that lost to one of higher precedence.
+	Overridden map[string]string `json:"overridden,omitempty"`
+}
+
+// Delivery is how labels get to an object.
+type Delivery string
+
+// The ways of delivery.
+const (
+	// Edit adds the labels to a file that the bundle has.
+	Edit Delivery = "edit"
+	// StandIn ships the object under the name that OLM would generate.
+	StandIn Delivery = "stand-in"
+	// Inherited labels come with OLM's copy of another object.
+	Inherited Delivery = "inherited"
+	// Unneeded means that there is no label to add, so OLM generates the object as ever.
+	Unneeded Delivery = "unneeded"
+	// Withheld means that other Options would deliver the labels.
+	Withheld Delivery = "withheld"
+	// Impossible means that no bundle can label the object.
+	Impossible Delivery = "impossible"
+)
+
+// Plan says what Expand would deliver with these options. Unlike Expand, it needs neither labels nor a
+// choice of namespace.
+func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
+	p, err := b.plan(opts, mode)
+	if err != nil {
+		return nil, b.relocate(err)
+	}
+	return &p.Plan, nil
+}

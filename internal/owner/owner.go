@@ -1,0 +1,32 @@
+// Package owner marks an object as a CSV's, the two ways that OLM does.
+package owner
+
+import (
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// NameLabel holds the name of the owning CSV.
+const NameLabel = "olm.owner"
+
+// Labels returns the labels by which OLM finds, copies and deletes a CSV's objects.
+func Labels(csv, namespace string) map[string]string {
+	return map[string]string{
+		NameLabel:             csv,
+		"olm.owner.kind":      v1alpha1.ClusterServiceVersionKind,
+		"olm.owner.namespace": namespace,
+	}
+}
+
+// References returns a non-blocking reference to the CSV.
+func References(csv string) []metav1.OwnerReference {
+	return []metav1.OwnerReference{{
+		APIVersion: v1alpha1.ClusterServiceVersionAPIVersion,
+		Kind:       v1alpha1.ClusterServiceVersionKind,
+		Name:       csv,
+		// OLM fills in the real uid. Bundle validation rejects an empty one.
+		UID:                "00000000-0000-0000-0000-000000000000",
+		Controller:         new(false),
+		BlockOwnerDeletion: new(false),
+	}}
+}

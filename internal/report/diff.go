@@ -1,0 +1,30 @@
+package report
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/olmlabel/olmlabel/bundle"
+)
+
+// Diff renders an expansion as a unified diff, which "patch -p0" applies.
+func Diff(x *bundle.Expansion) string {
+	var out strings.Builder
+	for _, c := range x.Changes() {
+		name := filepath.ToSlash(filepath.Join(x.Plan.Path, c.Path))
+		if strings.Contains(name, " ") {
+			name += "\t" // tells patch where the name ends
+		}
+		from, to := name, name
+		if c.Before == nil {
+			from = "/dev/null"
+		}
+		if c.After == nil {
+			to = "/dev/null"
+		}
+		out.WriteString(udiff.Unified(from, to, string(c.Before), string(c.After)))
+	}
+	return out.String()
+}

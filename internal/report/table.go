@@ -1,0 +1,105 @@
+// Package report prints plans and expansions, one file for each format.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/olmlabel/olmlabel/bundle"
+)
+
+// Table renders plans for people. Objects whose labels share one fate form a group, so that the labels
+// are spelled once.
+func Table(plans []*bundle.Plan) string {
+	var out strings.Builder
+	for i, p := range plans {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, count(len(p.Objects), "object"), strings.Join(p.InstallModes, ", "))
+		var order []string
+		groups := map[string][]bundle.Object{}
+		for _, o := range p.Objects {
+			key := labelRows(o.LabelSet, "") + podRows(o)
+			if groups[key] == nil {
+				order = append(order, key)
+			}
+			groups[key] = append(groups[key], o)
+		}
+		for _, key := range order {
+			out.WriteString("\n" + align(objectRows(groups[key])) + align(cmp.Or(key, "    no labels\n")))
+		}
+		if slices.ContainsFunc(p.Objects, func(o bundle.Object) bool { return o.NameDependsOnNamespace }) {
+			out.WriteString("\n* the name depends on the install namespace\n")
+		}
+	}
+	return out.String()
+}
+
+func objectRows(objects []bundle.Object) string {
+	rows := "KIND\tNAMESPACE\tNAME\tDELIVERY\tNOTE\n"
+	for _, o := range objects {
+		name := cmp.Or(o.Name, o.GenerateName+"<random>")
+		if o.NameDependsOnNamespace {
+			name += " *"
+		}
+		notes := []string{o.Origin}
+		if o.InstallModes != nil {
+			notes = append(notes, strings.Join(o.InstallModes, ", ")+" only")
+		}
+		notes = slices.DeleteFunc(append(notes, o.Reason), func(s string) bool { return s == "" })
+		rows += strings.Join([]string{o.Kind, cmp.Or(o.Namespace, "-"), name, string(o.Delivery), strings.Join(notes, "; ")}, "\t") + "\n"
+	}
+	return rows
+}
+
+func labelRows(s bundle.LabelSet, where string) string {
+	var rows strings.Builder
+	for _, k := range slices.Sorted(maps.Keys(s.Labels)) {
+		source := s.Sources[k]
+		if _, contested := s.Missing[k]; contested {
+			source = "manifest"
+		}
+		if lost, ok := s.Overridden[k]; ok {
+			source += fmt.Sprintf(", over %q", lost)
+		}
+		fmt.Fprintf(&rows, "    %slabel\t%s=%s\tfrom %s\n", where, k, s.Labels[k], source)
+	}
+	for _, k := range slices.Sorted(maps.Keys(s.Missing)) {
+		fmt.Fprintf(&rows, "    %sMISSING\t%s=%s\tfrom %s\n", where, k, s.Missing[k], s.Sources[k])
+	}
+	return rows.String()
+}
+
+func podRows(o bundle.Object) string {
+	if o.Pods == nil {
+		return ""
+	}
+	rows := labelRows(*o.Pods, "pod ")
+	if o.Pods.Reason != "" {
+		rows += "    " + o.Pods.Reason + "\n"
+	}
+	return rows
+}
+
+func align(rows string) string {
+	var padded, out strings.Builder
+	w := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
+	_, _ = w.Write([]byte(rows)) // a Builder never fails
+	_ = w.Flush()
+	for line := range strings.Lines(padded.String()) {
+		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return out.String()
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,229 @@
+package yamledit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// Edit is a change to one string map.
+type Edit struct {
+	// Path leads to the map by field names and list indexes. Missing maps on the way are created.
+	Path []string
+	// Add holds entries that the map does not have.
+	Add map[string]string
+	// Quote lists keys whose unquoted values are to become strings.
+	Quote []string
+}
+
+// Undo is what Revert needs to know of an edit. It is stored in lock files.
+type Undo struct {
+	Added  map[string]string `json:"added,omitempty"`
+	Quoted []string          `json:"quoted,omitempty"`
+	// Created counts the keys at the end of the path that did not exist.
+	Created int `json:"created,omitempty"`
+	// Was is the text of an empty value that gave way to a map, such as " {}" or " null".
+	Was string `json:"was,omitempty"`
+	// Unshared says that the map was an anchor or alias, and now merges it.
+	Unshared bool `json:"unshared,omitempty"`
+}
+
+// Apply makes the edits, given in document order, and confirms that nothing else changed.
+func (d *Doc) Apply(edits []Edit) (*Doc, []Undo, error) {
+	undos := make([]Undo, len(edits))
+	out := d
+	// Last first: what inherits from an anchor gets its own map before the anchor changes.
+	for i, e := range slices.Backward(edits) {
+		var err error
+		if out, undos[i], err = out.apply(e); err != nil {
+			return nil, nil, err
+		}
+	}
+	return out, undos, d.confirm(out, edits)
+}
+
+func (d *Doc) apply(e Edit) (*Doc, Undo, error) {
+	undo := Undo{Added: maps.Clone(e.Add), Quoted: e.Quote}
+	d, err := d.splice(e.Path, d.requote(e.Path, e.Quote, quote))
+	if err != nil || len(e.Add) == 0 {
+		return d, undo, err
+	}
+	at := d.locate(e.Path)
+	if at.found == len(e.Path) && !at.Merged && d.isShared(at.Value) && IsMap(at.Value) {
+		undo.Unshared = true
+		if d, err = d.splice(e.Path, d.unshare(at)); err != nil {
+			return nil, undo, err
+		}
+		at = d.locate(e.Path)
+	}
+	missing := e.Path[at.found:]
+	undo.Created = len(missing)
+
+	var splices []splice
+	switch value := Resolve(at.Value); {
+	case !IsNull(value) && !IsMap(value):
+		return nil, undo, diag.Errorf(d.Pos(at.Value), "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
+	case at.Merged && len(missing) == 0:
+		// An own key replaces a merged one whole, so it repeats what was inherited.
+		maps.Copy(undo.Added, Strings(value))
+		undo.Created = 1
+		splices = d.addItems(at.parent, nest(e.Path[at.found-1:], undo.Added))
+	case len(value.Content) == 0 && at.Key != nil:
+		undo.Was, splices = d.fill(at, nest(missing, e.Add))
+	default:
+		splices = d.addItems(value, nest(missing, e.Add))
+	}
+	d, err = d.splice(e.Path, splices)
+	return d, undo, err
+}
+
+// place is how far a path leads.
+type place struct {
+	Entry
+	parent *yaml.Node
+	found  int // steps that exist
+}
+
+func (d *Doc) locate(path []string) place {
+	at := place{Entry: Entry{Value: d.Root}}
+	for _, step := range path {
+		next := Entry{Value: Get(at.Value, step)}
+		if next.Value == nil {
+			break
+		}
+		if IsMap(at.Value) {
+			next, _ = field(at.Value, step)
+		}
+		at = place{Entry: next, parent: Resolve(at.Value), found: at.found + 1}
+	}
+	return at
+}
+
+func (d *Doc) splice(path []string, splices []splice) (*Doc, error) {
+	if len(splices) == 0 {
+		return d, nil
+	}
+	out, err := parse(d.name, d.head, d.text.apply(splices), d.tail)
+	if err != nil || out.Root == nil {
+		return nil, d.cannotEdit(path)
+	}
+	out.NextLine = d.NextLine
+	return out, nil
+}
+
+// requote rewrites the values of the given keys.
+func (d *Doc) requote(path, keys []string, rewrite func(string) string) []splice {
+	var out []splice
+	for _, e := range Entries(Get(d.Root, path...)) {
+		if v := Resolve(e.Value); slices.Contains(keys, e.Key.Value) && v.Kind == yaml.ScalarNode {
+			with := rewrite(v.Value)
+			if v.Anchor != "" {
+				with = "&" + v.Anchor + " " + with
+			}
+			out = append(out, splice{d.text.offset(v), d.text.end(v), with})
+		}
+	}
+	return out
+}
+
+// styleIn returns the style for entries added to m.
+func (d *Doc) styleIn(m *yaml.Node) style {
+	s := style{step: "  ", flow: isFlow(m)}
+	s.json = s.flow && len(m.Content) > 0 && m.Content[0].Style == yaml.DoubleQuotedStyle
+	for _, e := range Entries(d.Root) {
+		if inner := e.Value.Content; IsMap(e.Value) && len(inner) > 0 && d.text.startsLine(inner[0]) {
+			if step, ok := strings.CutPrefix(d.text.lead(inner[0]), d.text.lead(e.Key)); ok && step != "" {
+				s.step = step
+				break
+			}
+		}
+	}
+	return s
+}
+
+// fill puts items in place of an empty value, and returns the text that it replaced.
+func (d *Doc) fill(at place, items []item) (string, []splice) {
+	s := d.styleIn(at.parent)
+	from := d.text.afterColon(at.Key)
+	to := from
+	if at.Value.Kind != yaml.ScalarNode || at.Value.Value != "" {
+		to = max(from, d.text.end(at.Value))
+	}
+	was := string(d.text.data[from:to])
+	if s.flow {
+		return was, []splice{{from, to, " " + s.inlineMap(items)}}
+	}
+	indent := strings.Repeat(" ", at.Key.Column-1) + s.step
+	last := at.Key.Line + strings.Count(was, "\n")
+	return was, []splice{{from, to, ""}, d.text.linesAfter(last, s.allLines(items, indent))}
+}
+
+// addItems inserts items into a map that has entries, in key order as far as the map has one.
+func (d *Doc) addItems(m *yaml.Node, items []item) []splice {
+	if len(m.Content) == 0 {
+		return nil // confirm reports it
+	}
+	s := d.styleIn(m)
+	var out []splice
+	for _, it := range items {
+		if s.flow {
+			out = append(out, d.addToFlow(m, it, s))
+		} else {
+			out = append(out, d.addToBlock(m, it, s))
+		}
+	}
+	return out
+}
+
+// successor returns the key that a new key should precede, or nil. It is never before a merge, which
+// would override it.
+func successor(m *yaml.Node, key string, usable func(*yaml.Node) bool) *yaml.Node {
+	var next *yaml.Node
+	for pair := range slices.Chunk(m.Content, 2) {
+		switch k := pair[0]; {
+		case isMergeKey(k):
+			next = nil
+		case next == nil && k.Value > key && usable(k):
+			next = k
+		}
+	}
+	return next
+}
+
+func (d *Doc) addToBlock(m *yaml.Node, it item, s style) splice {
+	lastKey, lastValue := m.Content[len(m.Content)-2], m.Content[len(m.Content)-1]
+	lines := s.lines(it, strings.Repeat(" ", lastKey.Column-1))
+	next := successor(m, it.key, d.text.startsLine)
+	if next == nil && endsInBlockScalar(lastValue) && d.text.startsLine(lastKey) {
+		next = lastKey // blank lines and "#" lines may belong to such a value
+	}
+	if next != nil {
+		return d.text.linesBefore(d.text.firstLine(next), lines)
+	}
+	return d.text.linesAfter(d.text.lastLine(lastKey), lines)
+}
+
+func endsInBlockScalar(n *yaml.Node) bool {
+	for len(n.Content) > 0 {
+		n = n.Content[len(n.Content)-1]
+	}
+	return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+}
+
+// addToFlow always inserts before a key, so that no existing line needs a comma.
+func (d *Doc) addToFlow(m *yaml.Node, it item, s style) splice {
+	next := successor(m, it.key, func(*yaml.Node) bool { return true })
+	if next == nil {
+		next = m.Content[len(m.Content)-2]
+	}
+	if !d.text.startsLine(next) {
+		return insert(d.text.offset(next), s.inline(it)+", ")
+	}
+	lines := s.lines(it, d.text.lead(next))
+	lines[len(lines)-1] += ","
+	return d.text.linesBefore(next.Line, lines)
+}

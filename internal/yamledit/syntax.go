@@ -1,0 +1,80 @@
+package yamledit
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+var jsonEscape = regexp.MustCompile(`\\(\\|/|u[dD][89a-fA-F][0-9a-fA-F]{2})`)
+
+// maskJSONEscapes swaps the JSON escapes that the YAML parser refuses for others of the same length.
+// unmask brings the slashes back; surrogate pairs occur in no name or label.
+func maskJSONEscapes(body []byte) (masked []byte, unmask func(*yaml.Node)) {
+	if !json.Valid(body) {
+		return body, func(*yaml.Node) {}
+	}
+	unmask = func(n *yaml.Node) {
+		n.Value = strings.ReplaceAll(n.Value, "\x00", "/")
+		for _, child := range n.Content {
+			unmask(child)
+		}
+	}
+	return jsonEscape.ReplaceAllFunc(body, func(m []byte) []byte {
+		switch m[1] {
+		case 'u':
+			return []byte(`\ufffd`)
+		case '/':
+			return []byte(`\0`)
+		}
+		return m
+	}), unmask
+}
+
+func invalidUTF8Line(body []byte) int {
+	if utf8.Valid(body) {
+		return 0
+	}
+	return 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
+}
+
+var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+func syntaxError(name string, body []byte, err error) error {
+	what, from := err.Error(), 1
+	if m := parserMessage.FindStringSubmatch(what); m != nil {
+		what = m[2]
+		from, _ = strconv.Atoi(m[1])
+	}
+	return diag.Errorf(diag.Pos{File: name, Line: failingLine(body, max(from, 1), err)},
+		"correct the indentation, quotes or brackets at or just before this line", "broken YAML: %s", what)
+}
+
+// failingLine finds the first line at which the text fails with err. The parser names the start of the
+// enclosing block, which may be far above the mistake, or no line at all.
+func failingLine(body []byte, from int, err error) int {
+	t := newText(body)
+	lo, hi := min(from, t.lineCount()), t.lineCount()
+	for lo < hi {
+		mid := (lo + hi) / 2
+		dec := yaml.NewDecoder(bytes.NewReader(body[:t.lineStart(mid+1)]))
+		var got error
+		for got == nil {
+			got = dec.Decode(new(yaml.Node))
+		}
+		if got.Error() == err.Error() {
+			hi = mid
+		} else {
+			lo = mid + 1
+		}
+	}
+	return lo
+}

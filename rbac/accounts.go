@@ -1,0 +1,43 @@
+package rbac
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/owner"
+)
+
+// Account is a ServiceAccount that OLM creates.
+type Account struct {
+	Manifest *corev1.ServiceAccount
+	// Labels are those that all of the account's entries agree on.
+	Labels csv.Labels
+}
+
+// Accounts returns the accounts that the permission entries name. OLM never creates "default".
+func Accounts(c *csv.CSV) []Account {
+	var out []Account
+	for _, p := range slices.Concat(c.Permissions, c.ClusterPermissions) {
+		i := slices.IndexFunc(out, func(a Account) bool { return a.Manifest.Name == p.ServiceAccount })
+		switch {
+		case i >= 0:
+			maps.DeleteFunc(out[i].Labels, func(k string, l csv.Label) bool {
+				other, ok := p.Labels[k]
+				return !ok || other.Value != l.Value
+			})
+		case p.ServiceAccount != "default":
+			out = append(out, Account{
+				Manifest: &corev1.ServiceAccount{
+					TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"},
+					ObjectMeta: metav1.ObjectMeta{Name: p.ServiceAccount, OwnerReferences: owner.References(c.Name)},
+				},
+				Labels: csv.Merge(p.Labels),
+			})
+		}
+	}
+	return out
+}

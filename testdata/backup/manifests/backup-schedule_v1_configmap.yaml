@@ -1,0 +1,7 @@
+apiVersion: v1
+data:
+  schedule: "0 3 * * *"
+kind: ConfigMap
+metadata:
+  labels: {}
+  name: backup-schedule

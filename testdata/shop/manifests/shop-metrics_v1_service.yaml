@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    # The dashboards group by this.
+    app.kubernetes.io/part-of: monitoring
+  name: shop-metrics
+spec:
+  ports:
+  - name: metrics
+    port: 8080
+  selector:
+    app: shop-manager

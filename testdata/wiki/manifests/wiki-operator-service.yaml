@@ -1,0 +1,13 @@
+# This has the name of the Service that OLM makes for the webhook, and one more port.
+apiVersion: v1
+kind: Service
+metadata:
+    name: wiki-operator-service
+    annotations:
+        example.com/scrape: "true"
+spec:
+    ports:
+        - name: metrics
+          port: 8080
+    selector:
+        app: wiki

@@ -70,11 +70,19 @@ func (p *planner) refuseLeftover(m *manifest) {
 	}
 }
 
-// refuseOldOwner catches such a stand-in whose name is still right but that belongs to another version.
+// refuseOldOwner catches such a stand-in whose name is still right but that was made for another version or namespace.
 func (p *planner) refuseOldOwner(m *manifest) {
-	name := cmp.Or(m.labelsAt(metadataLabels)[owner.NameLabel], m.text("metadata", "ownerReferences", "0", "name"))
-	if isStandInName(m.file) && name != "" && name != p.b.csv.Name {
+	if !isStandInName(m.file) {
+		return
+	}
+	labels := m.labelsAt(metadataLabels)
+	name := cmp.Or(labels[owner.NameLabel], m.text("metadata", "ownerReferences", "0", "name"), p.b.csv.Name)
+	if name != p.b.csv.Name {
 		p.errs = append(p.errs, leftover(m, "it belongs to "+name))
+	} else if ns := labels[owner.NamespaceLabel]; ns != "" && ns != p.opts.Namespace {
+		p.errs = append(p.errs, leftover(m, "it is for the namespace "+ns))
+	} else if ns != "" {
+		p.PinnedTo = ns
 	}
 }
 

@@ -16,7 +16,7 @@ const rbacVersion = rbacv1.GroupName + "/v1"
 
 func (p *planner) addAccounts() {
 	for _, a := range rbac.Accounts(p.b.csv) {
-		c := candidate{manifest: a.Manifest, origin: "serviceAccountName", labels: a.Labels, slug: a.Manifest.Name}
+		c := candidate{manifest: a.Manifest, labels: a.Labels, slug: a.Manifest.Name}
 		used := slices.ContainsFunc(p.b.csv.Deployments, func(d csv.Deployment) bool { return d.ServiceAccount == a.Manifest.Name })
 		if used && !p.opts.ServiceAccounts {
 			c.obstacle = needsAccounts

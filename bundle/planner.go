@@ -18,11 +18,11 @@ import (
 const (
 	needsNamespace  = "its stand-in needs the install namespace: use --namespace"
 	needsManifest   = "it needs a stand-in, and --edit-only adds none"
-	needsAccounts   = "a deployment uses the account, so bundle validation rejects its stand-in: use --service-accounts"
+	needsAccounts   = "bundle validation rejects a deployment's account: use --service-accounts"
 	resetByOLM      = "OLM resets its labels"
 	otherNamespace  = "it is in another namespace"
 	kindNotAllowed  = "a bundle may not hold this kind"
-	madeByCondition = "OLM's OperatorCondition controller makes it, and would race with a shipped one"
+	madeByCondition = "a shipped one would race with OLM's controller"
 )
 
 // planner decides, object by object, which labels go where. It collects the plan and the changes that

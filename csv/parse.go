@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -70,7 +72,7 @@ func decode[T any](p *parser, n *yaml.Node, what string) (v T, ok bool) {
 		if typeErr.Type.Kind() == reflect.String {
 			fix = "put the value in quotes"
 		}
-		p.fail(n, fix, "OLM cannot read %s: found %s, expected %s",
+		p.fail(cmp.Or(yamledit.Get(n, strings.Split(typeErr.Field, ".")...), n), fix, "OLM cannot read %s: found %s, expected %s",
 			strings.TrimSuffix(what+"."+typeErr.Field, "."), typeErr.Value, typeErr.Type.Kind())
 	case err != nil:
 		p.fail(n, "correct it to match the ClusterServiceVersion schema", "OLM cannot read %s: %v", what, err)
@@ -121,17 +123,23 @@ func (p *parser) permissions(install *yaml.Node, field string, mayAggregate bool
 	var out []Permission
 	for i, n := range p.list(install, field) {
 		at := fmt.Sprintf("%s[%d]", field, i)
-		entry, ok := decode[v1alpha1.StrategyDeploymentPermissions](p, n, at)
-		if ok && entry.ServiceAccountName == "" {
+		entry := Permission{
+			Field:          at,
+			ServiceAccount: yamledit.Text(yamledit.Get(n, "serviceAccountName")),
+			Labels:         p.declared(yamledit.Get(n, "labels"), at+".labels", mayAggregate),
+		}
+		if entry.ServiceAccount == "" {
 			p.fail(n, "set serviceAccountName", "%s names no service account", at)
 		}
 		p.misplaced(n, "label", "labels")
-		out = append(out, Permission{
-			Field:          at,
-			ServiceAccount: entry.ServiceAccountName,
-			Rules:          entry.Rules,
-			Labels:         p.declared(yamledit.Get(n, "labels"), at+".labels", mayAggregate),
-		})
+		if !yamledit.IsNull(yamledit.Get(n, "rules")) {
+			entry.Rules = []rbacv1.PolicyRule{}
+		}
+		for j, r := range p.list(n, "rules") {
+			rule, _ := decode[rbacv1.PolicyRule](p, r, fmt.Sprintf("%s.rules[%d]", at, j))
+			entry.Rules = append(entry.Rules, rule)
+		}
+		out = append(out, entry)
 	}
 	return out
 }

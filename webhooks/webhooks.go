@@ -108,7 +108,8 @@ func (s *Server) addPort(pos diag.Pos, number int32, target *intstr.IntOrString)
 		number = 443
 	}
 	port := corev1.ServicePort{Name: strconv.Itoa(int(number)), Port: number, TargetPort: intstr.FromInt32(number)}
-	if target != nil {
+	// Kubernetes reads a targetPort of 0 or "" as the port itself.
+	if target != nil && (target.IntVal != 0 || target.StrVal != "") {
 		port.TargetPort = *target
 	}
 	for _, other := range s.Service.Spec.Ports {

@@ -6,15 +6,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// NameLabel holds the name of the owning CSV.
-const NameLabel = "olm.owner"
+// The labels that name the owning CSV.
+const (
+	NameLabel      = "olm.owner"
+	NamespaceLabel = "olm.owner.namespace"
+)
 
 // Labels returns the labels by which OLM finds, copies and deletes a CSV's objects.
 func Labels(csv, namespace string) map[string]string {
 	return map[string]string{
-		NameLabel:             csv,
-		"olm.owner.kind":      v1alpha1.ClusterServiceVersionKind,
-		"olm.owner.namespace": namespace,
+		NameLabel:        csv,
+		"olm.owner.kind": v1alpha1.ClusterServiceVersionKind,
+		NamespaceLabel:   namespace,
 	}
 }
 

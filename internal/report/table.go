@@ -30,8 +30,17 @@ func Table(plans []*bundle.Plan) string {
 			}
 			groups[key] = append(groups[key], o)
 		}
+		rows := "KIND\tNAMESPACE\tNAME\tDELIVERY\tNOTE\n"
 		for _, key := range order {
-			out.WriteString("\n" + align(objectRows(groups[key])) + align(cmp.Or(key, "    no labels\n")))
+			rows += objectRows(groups[key])
+		}
+		lines := slices.Collect(strings.Lines(align(rows)))
+		out.WriteString("\n" + lines[0])
+		lines = lines[1:]
+		for _, key := range order {
+			n := len(groups[key])
+			out.WriteString("\n" + strings.Join(lines[:n], "") + align(cmp.Or(key, "    no labels\n")))
+			lines = lines[n:]
 		}
 		if slices.ContainsFunc(p.Objects, func(o bundle.Object) bool { return o.NameDependsOnNamespace }) {
 			out.WriteString("\n* the name depends on the install namespace\n")
@@ -41,7 +50,7 @@ func Table(plans []*bundle.Plan) string {
 }
 
 func objectRows(objects []bundle.Object) string {
-	rows := "KIND\tNAMESPACE\tNAME\tDELIVERY\tNOTE\n"
+	rows := ""
 	for _, o := range objects {
 		name := cmp.Or(o.Name, o.GenerateName+"<random>")
 		if o.NameDependsOnNamespace {

@@ -116,7 +116,7 @@ func Get(n *yaml.Node, path ...string) *yaml.Node {
 	return n
 }
 
-// Text returns a scalar as it was typed, or "" for anything else.
+// Text returns a scalar as it was typed, "null" included, or "" for anything else.
 func Text(n *yaml.Node) string {
 	if n = Resolve(n); n == nil || n.Kind != yaml.ScalarNode {
 		return ""

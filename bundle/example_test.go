@@ -1,0 +1,28 @@
+package bundle_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/olmlabel/olmlabel/bundle"
+)
+
+func ExampleBundle_Expand() {
+	b, err := bundle.Load("../testdata/backup")
+	if err != nil {
+		log.Fatal(err)
+	}
+	x, err := b.Expand(bundle.Options{Namespace: "my-ns"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// bundle.Write(x) would make these changes.
+	for _, c := range x.Changes() {
+		fmt.Println(c.Path)
+	}
+	// Output:
+	// metadata/olmlabel.lock.yaml
+	// manifests/olmlabel_role_backup-worker.yaml
+	// manifests/olmlabel_rolebinding_backup-worker.yaml
+	// manifests/olmlabel_serviceaccount_backup-worker.yaml
+}

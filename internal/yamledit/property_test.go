@@ -1,0 +1,130 @@
+package yamledit
+
+import (
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/olmlabel/olmlabel/internal/testutil"
+)
+
+// Valid label text that some YAML version reads as something else.
+var awkward = strings.Fields("y N yes On off true NULL 1 1.10 1e3 0x1F 0o14 017 1_000 2026-01-01 1.2.3 a a.b-c_d NaN")
+
+type sample struct {
+	M struct {
+		Annotations map[string]string `json:"annotations,omitempty" yaml:"annotations,omitempty"`
+		Labels      map[string]string `json:"labels,omitempty" yaml:"labels,omitempty"`
+		Name        string            `json:"name" yaml:"name"`
+	} `json:"m" yaml:"m"`
+	Z []string `json:"z" yaml:"z"`
+}
+
+func randomLabels(r *rand.Rand, n int) map[string]string {
+	var out map[string]string
+	for range n {
+		if out == nil {
+			out = map[string]string{}
+		}
+		out[awkward[r.IntN(len(awkward))]] = awkward[r.IntN(len(awkward))]
+	}
+	return out
+}
+
+func randomText(t *testing.T, r *rand.Rand, s sample) string {
+	var text strings.Builder
+	if r.IntN(3) == 0 {
+		enc := json.NewEncoder(&text)
+		enc.SetIndent("", []string{"", "  ", "\t"}[r.IntN(3)])
+		testutil.Check(t, enc.Encode(s))
+	} else {
+		var n yaml.Node
+		testutil.Check(t, n.Encode(s))
+		for _, path := range [][]string{{"m"}, labelsPath} {
+			if m := Get(&n, path...); m != nil && r.IntN(4) == 0 {
+				m.Style = yaml.FlowStyle
+			}
+		}
+		enc := yaml.NewEncoder(&text)
+		enc.SetIndent(2 + r.IntN(4))
+		testutil.Check(t, enc.Encode(&n))
+	}
+	out := text.String()
+	if r.IntN(3) == 0 {
+		out = strings.ReplaceAll(out, "\n", "\r\n")
+	}
+	if r.IntN(3) == 0 {
+		out = strings.TrimSpace(out)
+	}
+	return out
+}
+
+// OLM's own parser is the judge of what an edited file says.
+func TestRandomEditsMeanWhatWasAskedAndRevertExactly(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		var want sample
+		want.M.Name, want.Z = "ünï # {", []string{"x"}
+		want.M.Annotations = map[string]string{"note": "two\n# lines\n"}
+		want.M.Labels = randomLabels(r, r.IntN(3))
+		in := randomText(t, r, want)
+
+		add := randomLabels(r, 1+r.IntN(3))
+		add["example.com/empty"] = ""
+		maps.DeleteFunc(add, func(k, _ string) bool { return want.M.Labels[k] != "" })
+		out, undos, err := mustParse(t, in).Narrow("m").Apply([]Edit{{Path: labelsPath, Add: add}})
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, in)
+		}
+
+		var got sample
+		asJSON, err := k8syaml.YAMLToJSON(out.Bytes())
+		testutil.Check(t, err)
+		testutil.Check(t, json.Unmarshal(asJSON, &got))
+		maps.Copy(add, want.M.Labels)
+		want.M.Labels = add
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Fatalf("(-want +got):\n%s\nin\n%s", diff, out.Bytes())
+		}
+		back, err := out.Revert(labelsPath, undos[0])
+		if err != nil || string(back.Bytes()) != in {
+			t.Fatalf("Revert of\n%s\ndid not give back\n%s\nerror: %v", out.Bytes(), in, err)
+		}
+	}
+}
+
+// Whatever the input, an edit is refused or arrives, and nothing panics.
+func FuzzApply(f *testing.F) {
+	for _, seed := range []string{
+		"m:\n  labels:\n    a: b\n", `{"m": {"labels": {"a": "b"}}}`, "m:\n  labels: &a {}\nb: *a\n",
+		"s: &s {a: b}\nm:\n  labels: *s\n", "m: {}\n", "- a\n", "m:\n  ? labels\n  : ~\n", "m:\n  a: |\n    x\n",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, in string) {
+		doc, err := Parse("f.yaml", []byte(in))
+		if err != nil || doc.Root == nil {
+			return
+		}
+		if _, has := Strings(Get(doc.Root, labelsPath...))["k"]; has {
+			return
+		}
+		out, undos, err := doc.Narrow("m").Apply([]Edit{addKV})
+		if err != nil {
+			return
+		}
+		whole := mustParse(t, string(out.Bytes()))
+		if got := Strings(Get(whole.Root, labelsPath...))["k"]; got != "v" {
+			t.Fatalf("the label did not arrive in %q", out.Bytes())
+		}
+		if back, err := whole.Revert(labelsPath, undos[0]); err == nil && Strings(Get(back.Root, labelsPath...))["k"] != "" {
+			t.Fatalf("the label stayed in %q", back.Bytes())
+		}
+	})
+}

@@ -1,0 +1,52 @@
+# Without cgo, and with this tag, OLM and opm build from Go alone. One setting lets all targets share a build cache.
+export CGO_ENABLED := 0
+TAGS := -tags containers_image_openpgp
+
+TOOLS := $(CURDIR)/.tools
+# Set these to use programs that you already have.
+KUBE_BIN ?= $(TOOLS)/kube/bin
+GOLANGCI_LINT ?= $(TOOLS)/lint/bin/golangci-lint
+
+ifdef OLMLABEL_SHARED
+override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
+export OLMLABEL_SHARED
+endif
+
+.PHONY: build test golden lint olm e2e e2e-public
+
+build:
+	go build -o bin/ ./cmd/olmlabel
+
+test:
+	go test ./...
+
+golden:
+	go test ./bundle -run TestGolden -update
+
+lint: $(filter $(TOOLS)/%,$(GOLANGCI_LINT))
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+	cd e2e && go vet $(TAGS) ./...
+	cd e2e && $(GOLANGCI_LINT) run ./...
+
+olm:
+	cd e2e && go build $(TAGS) -o $(TOOLS)/olm/ tool
+
+E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -args \
+	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e
+
+e2e: build olm $(KUBE_BIN)/kube-apiserver
+	$(call E2E,-timeout=15m)
+
+e2e-public: build olm $(KUBE_BIN)/kube-apiserver
+	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }
+	$(call E2E,-timeout=90m -run=TestPublicBundles) -public
+
+conda = @command -v micromamba >/dev/null || { echo "install micromamba, or set $(1)" >&2; exit 2; }; \
+	micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
+
+$(TOOLS)/kube/bin/kube-apiserver:
+	$(call conda,KUBE_BIN) $(TOOLS)/kube etcd=3.4.16 kubernetes-server=1.34.3
+
+$(TOOLS)/lint/bin/golangci-lint:
+	$(call conda,GOLANGCI_LINT) $(TOOLS)/lint golangci-lint=2.12.2

@@ -1,0 +1,171 @@
+package e2e
+
+import (
+	stdcmp "cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
+)
+
+const (
+	// quiet is how long a state must last to count: OLM goes on working after the CSV has succeeded.
+	quiet = 2 * time.Second
+	// catchUp is how long the clusters get to reach the expected state.
+	catchUp = time.Minute
+)
+
+func (tr *trial) snapshot(side int) snapshot {
+	out := snapshot{}
+	for _, u := range tr.objects(side) {
+		k := keyOf(u)
+		if _, twice := out[k]; twice {
+			k.Name += " (again)"
+		}
+		out[k] = normalize(u)
+	}
+	return out
+}
+
+// settle waits until the clusters are at rest and check finds nothing, and otherwise returns its findings.
+func (tr *trial) settle(timeout time.Duration, check func(plain, expanded snapshot) []string) error {
+	var last [2]snapshot
+	var since time.Time
+	return cluster.Eventually(tr.t.Context(), timeout, func() error {
+		if now := [2]snapshot{tr.snapshot(plain), tr.snapshot(expanded)}; !reflect.DeepEqual(now, last) {
+			last, since = now, time.Now()
+		}
+		if findings := check(last[plain], last[expanded]); len(findings) > 0 {
+			slices.Sort(findings)
+			return errors.New(strings.Join(findings, "\n"))
+		}
+		if time.Since(since) < quiet {
+			return errors.New("the objects keep changing")
+		}
+		return nil
+	})
+}
+
+// promises returns the plan of a release by object, with the names that depend on the namespace filled in.
+func (tr *trial) promises(i int) map[key]bundle.Object {
+	tr.t.Helper()
+	r := tr.releases[i]
+	named := release{dirs: r.dirs, flags: []string{"--namespace=" + tr.namespace}}.plan(tr.t, tr.mode)
+	out := map[key]bundle.Object{}
+	for n, o := range r.plan(tr.t, tr.mode) {
+		if o.Namespace == bundle.UnknownNamespace {
+			o.Namespace = tr.namespace
+		}
+		if strings.HasSuffix(o.Name, "<hash>") {
+			o.Name = named[n].Name
+		}
+		if r.flags == nil { // never expanded, so what its CSV declares goes nowhere
+			o = bundle.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName}
+		}
+		out[key{o.Kind, o.Namespace, stdcmp.Or(o.Name, o.GenerateName)}] = o
+	}
+	return out
+}
+
+// differences is the core of the suite: both clusters must hold exactly the planned objects, equal in
+// everything but the promised labels.
+func (tr *trial) differences(i int) func(plain, expanded snapshot) []string {
+	promises := tr.promises(i)
+	var earlier map[key]bundle.Object
+	if i > 0 {
+		earlier = tr.promises(i - 1)
+	}
+	return func(plain, expanded snapshot) (out []string) {
+		for side, have := range []snapshot{plain, expanded} {
+			for k := range have {
+				if _, ok := promises[k]; !ok {
+					out = append(out, fmt.Sprintf("%s: not planned, but on the %s cluster", k, sideNames[side]))
+				}
+			}
+		}
+		for k, promise := range promises {
+			want, onPlain := plain[k]
+			got, onExpanded := expanded[k]
+			if !onPlain || !onExpanded {
+				out = append(out, fmt.Sprintf("%s: planned; on the plain cluster: %v, on the expanded one: %v", k, onPlain, onExpanded))
+				continue
+			}
+			want = tr.withLabels(k, want, promise, earlier[k], i)
+			if !reflect.DeepEqual(want, got) {
+				out = append(out, fmt.Sprintf("%s (-plain and promised +expanded):\n%s", k, cmp.Diff(want, got)))
+			}
+			if i > 0 && strings.Contains(fmt.Sprint(k, got.Labels, got.Owners), tr.csvs[i-1]) {
+				out = append(out, fmt.Sprintf("%s: still belongs to %s", k, tr.csvs[i-1]))
+			}
+		}
+		return out
+	}
+}
+
+// withLabels turns a plain object into what the expanded one should be. The two exceptions here are
+// documented limits.
+func (tr *trial) withLabels(k key, o object, promise, earlier bundle.Object, i int) object {
+	o.Labels, o.PodLabels = maps.Clone(o.Labels), maps.Clone(o.PodLabels)
+	// OLM applies over these two, and so keeps the labels of a stand-in that is no longer shipped.
+	appliedOver := k.Kind == "Service" || strings.HasSuffix(k.Name, ":auth-delegator")
+	if appliedOver && earlier.Delivery == bundle.StandIn && promise.Delivery != bundle.StandIn {
+		maps.Copy(o.Labels, earlier.Labels)
+	}
+	// A Role or RoleBinding for any namespace cannot have the labels and the subject that name one.
+	if promise.Delivery == bundle.StandIn && strings.HasPrefix(k.Kind, "Role") && slices.Contains(tr.releases[i].flags, "--any-namespace") {
+		for _, label := range []string{"olm.owner", "olm.owner.kind", "olm.owner.namespace", "olm.permissions.hash"} {
+			delete(o.Labels, label)
+		}
+		o.Body = strings.Replace(o.Body, fmt.Sprintf(",\n   \"namespace\": %q", tr.namespace), "", 1)
+	}
+	maps.Copy(o.Labels, promise.Labels)
+	if promise.Pods != nil {
+		maps.Copy(o.PodLabels, promise.Pods.Labels)
+	}
+	return o
+}
+
+func (tr *trial) requireOnlyPromisedLabels(i int) {
+	tr.t.Helper()
+	if err := tr.settle(catchUp, tr.differences(i)); err != nil {
+		tr.t.Fatalf("with %s installed:\n%v", tr.csvs[i], err)
+	}
+	diffs, granted := tr.accessDifferences()
+	if len(diffs) > 0 || granted == 0 && len(tr.probes) > 0 {
+		tr.t.Fatalf("with %s installed, %d requests are allowed:\n%s", tr.csvs[i], granted, strings.Join(diffs, "\n"))
+	}
+}
+
+// leftovers finds what the expanded bundle leaves and the plain one does not, once the garbage
+// collector is done.
+func leftovers(plain, expanded snapshot) (out []string) {
+	for k, o := range plain {
+		if owners := strings.Join(o.Owners, " "); strings.Contains(owners, "ClusterServiceVersion/") || strings.Contains(owners, "OperatorCondition/") {
+			out = append(out, fmt.Sprintf("%s: not collected on the plain cluster", k))
+		}
+	}
+	for k := range expanded {
+		if _, ok := plain[k]; !ok {
+			out = append(out, fmt.Sprintf("%s: left by the expanded bundle only", k))
+		}
+	}
+	return out
+}
+
+func (tr *trial) requireSameLeftovers() {
+	tr.t.Helper()
+	if err := tr.settle(catchUp, leftovers); err != nil {
+		tr.t.Fatalf("after uninstall:\n%v", err)
+	}
+	if diffs, _ := tr.accessDifferences(); len(diffs) > 0 {
+		tr.t.Fatalf("after uninstall:\n%s", strings.Join(diffs, "\n"))
+	}
+}

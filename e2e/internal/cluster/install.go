@@ -1,0 +1,111 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Patience is how long any one step of OLM's may take before it counts as hanging.
+const Patience = 3 * time.Minute
+
+// ErrPlanFailed means that OLM gave up on an InstallPlan.
+var ErrPlanFailed = errors.New("the InstallPlan failed")
+
+// objectName names the OperatorGroup, the CatalogSource and the Subscription.
+const objectName = "e2e"
+
+// Subscribe subscribes an existing namespace to the catalog's oldest version, with manual approval.
+func (c *Cluster) Subscribe(ctx context.Context, namespace string, group operatorsv1.OperatorGroupSpec, catalog *Catalog) error {
+	meta, opts := metav1.ObjectMeta{Name: objectName}, metav1.CreateOptions{}
+	_, groupErr := c.OLM.OperatorsV1().OperatorGroups(namespace).Create(ctx, &operatorsv1.OperatorGroup{ObjectMeta: meta, Spec: group}, opts)
+	_, sourceErr := c.OLM.OperatorsV1alpha1().CatalogSources(namespace).Create(ctx, &v1alpha1.CatalogSource{
+		ObjectMeta: meta, Spec: v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: catalog.Address},
+	}, opts)
+	_, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Create(ctx, &v1alpha1.Subscription{
+		ObjectMeta: meta,
+		Spec: &v1alpha1.SubscriptionSpec{
+			CatalogSource: objectName, CatalogSourceNamespace: namespace, Package: catalog.Package,
+			StartingCSV: catalog.CSVs[0], InstallPlanApproval: v1alpha1.ApprovalManual,
+		},
+	}, opts)
+	return errors.Join(groupErr, sourceErr, err)
+}
+
+// Approve approves the InstallPlan for a CSV, and waits until it is complete or has failed.
+func (c *Cluster) Approve(ctx context.Context, namespace, csv string) error {
+	plans := c.OLM.OperatorsV1alpha1().InstallPlans(namespace)
+	var failed error
+	err := Eventually(ctx, Patience, func() error {
+		list, err := plans.List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(list.Items, func(p v1alpha1.InstallPlan) bool { return slices.Contains(p.Spec.ClusterServiceVersionNames, csv) })
+		if i < 0 {
+			sub, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Get(ctx, objectName, metav1.GetOptions{})
+			return errors.Join(err, fmt.Errorf("no InstallPlan for %s; the Subscription says %v", csv, sub.Status.Conditions))
+		}
+		plan := list.Items[i]
+		switch plan.Status.Phase {
+		case v1alpha1.InstallPlanPhaseComplete:
+			return nil
+		case v1alpha1.InstallPlanPhaseFailed:
+			failed = fmt.Errorf("%w: %s", ErrPlanFailed, plan.Status.GetCondition(v1alpha1.InstallPlanInstalled).Message)
+			return nil
+		case v1alpha1.InstallPlanPhaseRequiresApproval:
+			_, err = plans.Patch(ctx, plan.Name, types.MergePatchType, []byte(`{"spec": {"approved": true}}`), metav1.PatchOptions{})
+		}
+		return errors.Join(err, fmt.Errorf("the InstallPlan for %s is %s: %s", csv, plan.Status.Phase, plan.Status.Message))
+	})
+	return errors.Join(err, failed)
+}
+
+// CSVs returns the CSVs that are installed in a namespace, without OLM's copies of others.
+func (c *Cluster) CSVs(ctx context.Context, namespace string) ([]v1alpha1.ClusterServiceVersion, error) {
+	list, err := c.OLM.OperatorsV1alpha1().ClusterServiceVersions(namespace).List(ctx, metav1.ListOptions{LabelSelector: "!" + v1alpha1.CopiedLabelKey})
+	return list.Items, err
+}
+
+// Install approves a version, and waits until it has succeeded and any older one is gone.
+func (c *Cluster) Install(ctx context.Context, namespace, csv string) error {
+	if err := c.Approve(ctx, namespace, csv); err != nil {
+		return err
+	}
+	return Eventually(ctx, Patience, func() error {
+		all, err := c.CSVs(ctx, namespace)
+		if err != nil || len(all) == 1 && all[0].Name == csv && all[0].Status.Phase == v1alpha1.CSVPhaseSucceeded {
+			return err
+		}
+		state := ""
+		for _, have := range all {
+			state += fmt.Sprintf("\n%s is %s: %s", have.Name, have.Status.Phase, have.Status.Message)
+		}
+		return fmt.Errorf("waiting for %s alone to succeed:%s", csv, state)
+	})
+}
+
+// Uninstall deletes the Subscription and the CSV, as OLM's documentation tells users to.
+func (c *Cluster) Uninstall(ctx context.Context, namespace string) error {
+	client := c.OLM.OperatorsV1alpha1()
+	if err := client.Subscriptions(namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
+		return err
+	}
+	return Eventually(ctx, Patience, func() error {
+		all, err := c.CSVs(ctx, namespace)
+		for _, csv := range all {
+			err = errors.Join(err, fmt.Errorf("%s is still there", csv.Name))
+			if csv.DeletionTimestamp == nil {
+				err = errors.Join(err, client.ClusterServiceVersions(namespace).Delete(ctx, csv.Name, metav1.DeleteOptions{}))
+			}
+		}
+		return err
+	})
+}

@@ -22,7 +22,7 @@ func ExampleBundle_Expand() {
 	}
 	// Output:
 	// metadata/olmlabel.lock.yaml
-	// manifests/olmlabel_role_backup-worker.yaml
-	// manifests/olmlabel_rolebinding_backup-worker.yaml
-	// manifests/olmlabel_serviceaccount_backup-worker.yaml
+	// manifests/olmlabel_backup-worker_1-serviceaccount.yaml
+	// manifests/olmlabel_backup-worker_2-role.yaml
+	// manifests/olmlabel_backup-worker_3-rolebinding.yaml
 }

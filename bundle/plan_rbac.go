@@ -9,6 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/rbac"
 )
 
@@ -38,6 +39,31 @@ func (p *planner) addRoles() {
 				p.addCopies(o)
 			}
 		}
+	}
+	if !copied {
+		p.warnOfEarlyCopies()
+	}
+}
+
+// warnOfEarlyCopies covers the one known case where stand-ins can change access. While an account does
+// not exist yet, OLM takes its rights for missing and lifts all Roles to ClusterRoles, adding the right to
+// read namespaces. That moment is brief for a plain bundle, but stand-ins precede every generated account.
+func (p *planner) warnOfEarlyCopies() {
+	has := func(kind string, deliveries ...Delivery) bool {
+		return slices.ContainsFunc(p.Objects, func(o Object) bool { return o.Kind == kind && slices.Contains(deliveries, o.Delivery) })
+	}
+	if !slices.Contains(p.modes, v1alpha1.InstallModeTypeAllNamespaces) || !has("RoleBinding", StandIn) || !has("ServiceAccount", Withheld, Unneeded) {
+		return
+	}
+	lifted := *p.b.csv
+	lifted.Permissions = slices.Clone(lifted.Permissions)
+	for i := range lifted.Permissions {
+		lifted.Permissions[i].Rules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"namespaces"}, Verbs: []string{"get", "list", "watch"}}}
+	}
+	if !rbac.Covered(&lifted, p.shippedGrants()) {
+		p.Warnings = append(p.Warnings, diag.Warnf(p.b.csvPos(0), "in AllNamespaces mode the operator will likely be able to read namespaces, "+
+			"which OLM grants the plain bundle only now and then; to avoid that, drop the permissions entries, "+
+			"which clusterPermissions already cover, or use --service-accounts"))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -30,9 +31,13 @@ func isStandInName(file string) bool { return strings.HasPrefix(path.Base(file),
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9.-]+`)
 
+// kindOrder is the order in which OLM creates each account's objects. OLM applies a bundle's files in
+// name order, so stand-ins are numbered to match: an installer with limited rights can bind only a role
+// that exists, and the order decides which Roles OLM copies (see warnOfEarlyCopies).
+var kindOrder = []string{"ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "Service"}
+
 // standInFile returns a name that no other file has, in any letter case. It holds neither version nor
-// hash, so that it stays the same from release to release. OLM applies files in name order, and the kind
-// comes first so that every role precedes its binding.
+// hash, so that it stays the same from release to release.
 func (p *planner) standInFile(kind, slug string) string {
 	taken := map[string]bool{}
 	for file := range p.b.files {
@@ -42,7 +47,7 @@ func (p *planner) standInFile(kind, slug string) string {
 		taken[s.file] = true
 	}
 	slug = unsafeInFileName.ReplaceAllString(strings.ToLower(slug), "-")
-	stem := path.Join(manifestsDir, standInPrefix+strings.ToLower(kind)+"_"+slug[:min(len(slug), 80)])
+	stem := fmt.Sprintf("%s/%s%.80s_%d-%s", manifestsDir, standInPrefix, slug, slices.Index(kindOrder, kind)+1, strings.ToLower(kind))
 	file := stem + ".yaml"
 	for n := 2; taken[file]; n++ {
 		file = fmt.Sprintf("%s_%d.yaml", stem, n)

@@ -84,7 +84,7 @@ func (tr *trial) accessDifferences() (diffs []string, granted int) {
 		if want {
 			granted++
 		}
-		if got := answers[expanded][p]; got != want {
+		if got := answers[expanded][p]; got != want && !tr.isLeftToChance(p) {
 			diffs = append(diffs, fmt.Sprintf("access: %s: allowed is %v, but %v with the plain bundle", p, got, want))
 		}
 	}

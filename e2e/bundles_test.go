@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -71,3 +72,17 @@ func (r release) plan(t *testing.T, mode string) []bundle.Object {
 	testutil.Check(t, json.Unmarshal(runOlmlabel(t, args...), &out))
 	return out.Bundles[0].Objects
 }
+
+// csvOf returns the content of a bundle's CSV.
+func csvOf(t *testing.T, dir string) []byte {
+	t.Helper()
+	for _, content := range testutil.ReadTree(t, filepath.Join(dir, "manifests")) {
+		if csvKind.MatchString(content) {
+			return []byte(content)
+		}
+	}
+	t.Fatalf("%s has no CSV", dir)
+	return nil
+}
+
+var csvKind = regexp.MustCompile(`(?m)^ ?"?kind"?: ["']?ClusterServiceVersion\b`)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
@@ -78,15 +79,28 @@ func (tr *trial) promises(i int) map[key]bundle.Object {
 // differences is the core of the suite: both clusters must hold exactly the planned objects, equal in
 // everything but the promised labels.
 func (tr *trial) differences(i int) func(plain, expanded snapshot) []string {
-	promises := tr.promises(i)
+	return tr.differencesFrom(tr.promises(i), i)
+}
+
+func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(plain, expanded snapshot) []string {
 	var earlier map[key]bundle.Object
 	if i > 0 {
 		earlier = tr.promises(i - 1)
 	}
+	tr.needless = needlessRoles(tr.t, tr.releases[i], tr.namespace)
 	return func(plain, expanded snapshot) (out []string) {
+		for k, got := range expanded {
+			if original, ok := tr.needlessCopy(k); ok && !labels.SelectorFromSet(promises[original].Labels).Matches(labels.Set(got.Labels)) {
+				out = append(out, fmt.Sprintf("%s: lacks the labels of its original: %v", k, got.Labels))
+			}
+			if i > 0 && strings.Contains(fmt.Sprint(k, got.Labels, got.Owners), tr.csvs[i-1]) {
+				out = append(out, fmt.Sprintf("%s: still belongs to %s", k, tr.csvs[i-1]))
+			}
+		}
 		for side, have := range []snapshot{plain, expanded} {
 			for k := range have {
-				if _, ok := promises[k]; !ok {
+				_, optional := tr.needlessCopy(k)
+				if _, ok := promises[k]; !ok && !optional {
 					out = append(out, fmt.Sprintf("%s: not planned, but on the %s cluster", k, sideNames[side]))
 				}
 			}
@@ -95,15 +109,14 @@ func (tr *trial) differences(i int) func(plain, expanded snapshot) []string {
 			want, onPlain := plain[k]
 			got, onExpanded := expanded[k]
 			if !onPlain || !onExpanded {
-				out = append(out, fmt.Sprintf("%s: planned; on the plain cluster: %v, on the expanded one: %v", k, onPlain, onExpanded))
+				if _, optional := tr.needlessCopy(k); !optional {
+					out = append(out, fmt.Sprintf("%s: planned; on the plain cluster: %v, on the expanded one: %v", k, onPlain, onExpanded))
+				}
 				continue
 			}
 			want = tr.withLabels(k, want, promise, earlier[k], i)
 			if !reflect.DeepEqual(want, got) {
 				out = append(out, fmt.Sprintf("%s (-plain and promised +expanded):\n%s", k, cmp.Diff(want, got)))
-			}
-			if i > 0 && strings.Contains(fmt.Sprint(k, got.Labels, got.Owners), tr.csvs[i-1]) {
-				out = append(out, fmt.Sprintf("%s: still belongs to %s", k, tr.csvs[i-1]))
 			}
 		}
 		return out
@@ -138,10 +151,18 @@ func (tr *trial) requireOnlyPromisedLabels(i int) {
 	if err := tr.settle(catchUp, tr.differences(i)); err != nil {
 		tr.t.Fatalf("with %s installed:\n%v", tr.csvs[i], err)
 	}
-	diffs, granted := tr.accessDifferences()
-	if len(diffs) > 0 || granted == 0 && len(tr.probes) > 0 {
-		tr.t.Fatalf("with %s installed, %d requests are allowed:\n%s", tr.csvs[i], granted, strings.Join(diffs, "\n"))
+	if tr.requireSameAccess() == 0 {
+		tr.t.Fatalf("with %s installed, no request is allowed, so the probes show nothing", tr.csvs[i])
 	}
+}
+
+func (tr *trial) requireSameAccess() (granted int) {
+	tr.t.Helper()
+	diffs, granted := tr.accessDifferences()
+	if len(diffs) > 0 {
+		tr.t.Fatal(strings.Join(diffs, "\n"))
+	}
+	return granted
 }
 
 // leftovers finds what the expanded bundle leaves and the plain one does not, once the garbage
@@ -165,7 +186,5 @@ func (tr *trial) requireSameLeftovers() {
 	if err := tr.settle(catchUp, leftovers); err != nil {
 		tr.t.Fatalf("after uninstall:\n%v", err)
 	}
-	if diffs, _ := tr.accessDifferences(); len(diffs) > 0 {
-		tr.t.Fatalf("after uninstall:\n%s", strings.Join(diffs, "\n"))
-	}
+	tr.requireSameAccess()
 }

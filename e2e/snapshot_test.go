@@ -33,6 +33,9 @@ type object struct {
 
 type snapshot map[key]object
 
+// scaffoldingLabel marks what a test makes itself.
+const scaffoldingLabel = "e2e-scaffolding"
+
 // isScaffolding reports whether an object is there for the namespace, the OperatorGroup or the unpack
 // Job, or is OLM's read-only copy of a CSV.
 func isScaffolding(u *unstructured.Unstructured) bool {
@@ -42,7 +45,7 @@ func isScaffolding(u *unstructured.Unstructured) bool {
 			return true
 		}
 	}
-	return labels["olm.owner.kind"] == "OperatorGroup" || labels["e2e-scaffolding"] != "" ||
+	return labels["olm.owner.kind"] == "OperatorGroup" || labels[scaffoldingLabel] != "" ||
 		labels["kube-aggregator.kubernetes.io/automanaged"] != "" ||
 		u.GetKind() == v1alpha1.ClusterServiceVersionKind && labels[v1alpha1.CopiedLabelKey] != "" ||
 		u.GetKind() == "ServiceAccount" && u.GetName() == "default"
@@ -71,6 +74,10 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 	maps.Copy(o.Labels, u.GetLabels())
 	// This hashes the pod template, which holds the certificate's hash. The template is compared itself.
 	delete(o.Labels, "olm.deployment-spec-hash")
+	if o.Labels[v1alpha1.CopiedLabelKey] != "" {
+		// A copy has this label only if OLM had put it on the original by then.
+		maps.DeleteFunc(o.Labels, func(k, _ string) bool { return strings.HasPrefix(k, "operators.coreos.com/") })
+	}
 	for _, ref := range u.GetOwnerReferences() {
 		o.Owners = append(o.Owners, fmt.Sprintf("%s/%s controller=%v blocking=%v",
 			ref.Kind, ref.Name, ref.Controller != nil && *ref.Controller, ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion))

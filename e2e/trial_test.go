@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,6 +32,8 @@ type trial struct {
 	releases []release
 	csvs     []string
 	probes   []probe
+	// needless maps the current release's needless Roles to their accounts.
+	needless map[string]string
 }
 
 // newTrial creates the namespaces. Every object of the operator must have name in its own name or
@@ -134,7 +135,14 @@ func (tr *trial) sweep(side int, c *cluster.Cluster) error {
 	for _, ns := range tr.namespaces() {
 		errs = append(errs, c.Kube.CoreV1().Namespaces().Delete(ctx, ns, metav1.DeleteOptions{}))
 	}
-	return errors.Join(append(errs, cluster.Eventually(ctx, time.Minute, func() error {
+	return errors.Join(append(errs, cluster.Eventually(ctx, cluster.Patience, func() error {
+		if *public { // the next bundle needs the same namespaces
+			for _, ns := range tr.namespaces() {
+				if _, err := c.Kube.CoreV1().Namespaces().Get(ctx, ns, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+					return fmt.Errorf("the namespace %s is still there", ns)
+				}
+			}
+		}
 		if left := tr.objects(side); len(left) > 0 {
 			return fmt.Errorf("cannot delete %s", keyOf(left[0]))
 		}

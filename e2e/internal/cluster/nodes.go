@@ -33,7 +33,8 @@ func (c *Cluster) playNodes(ctx context.Context) {
 		}
 		for _, s := range typed[corev1.Service](c, "Service") {
 			for _, port := range s.Spec.Ports {
-				if c.certificateOf(s) != nil {
+				// OLM names its ports by their numbers.
+				if port.Name == fmt.Sprint(port.Port) && c.certificateOf(s) != nil {
 					once(s.UID, int64(port.Port), func() error { return c.answer(ctx, s, port) })
 				}
 			}

@@ -37,13 +37,13 @@ options:
     example.com/team: payments
   pods: true
 standIns:
-- file: manifests/olmlabel_serviceaccount_backup-worker.yaml
+- file: manifests/olmlabel_backup-worker_1-serviceaccount.yaml
   fingerprint: sha256:c8f83723c6f05e363587e2555f7d0eed6d475a752c7f50041f55464db3b61775
-- file: manifests/olmlabel_role_backup-operator.yaml
+- file: manifests/olmlabel_backup-operator_2-role.yaml
   fingerprint: sha256:ff9184959d1d7ced574a09abdc4e63bab140c17b3b55365f7d94a2f26a2e1fc3
-- file: manifests/olmlabel_rolebinding_backup-operator.yaml
+- file: manifests/olmlabel_backup-operator_3-rolebinding.yaml
   fingerprint: sha256:b99811ae965003bb75172a44ce26c31c39f3aff04e9b1014a05ee1682e341fd4
-- file: manifests/olmlabel_role_backup-worker.yaml
+- file: manifests/olmlabel_backup-worker_2-role.yaml
   fingerprint: sha256:a9f389872e357e740a06047b5430bfc598d9db5260b06d6d6f68db842a9cbf10
-- file: manifests/olmlabel_rolebinding_backup-worker.yaml
+- file: manifests/olmlabel_backup-worker_3-rolebinding.yaml
   fingerprint: sha256:461f3be8303750e8ed76e14369ff3381aaf33d019135ad4f2dd956888a2c40ca

@@ -16,13 +16,13 @@ func ExampleBundle_Expand() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	// bundle.Write(x) would make these changes.
+	// x.Write() would make these changes.
 	for _, c := range x.Changes() {
 		fmt.Println(c.Path)
 	}
 	// Output:
-	// metadata/olmlabel.lock.yaml
 	// manifests/olmlabel_backup-worker_1-serviceaccount.yaml
 	// manifests/olmlabel_backup-worker_2-role.yaml
 	// manifests/olmlabel_backup-worker_3-rolebinding.yaml
+	// metadata/olmlabel.lock.yaml
 }

@@ -30,11 +30,11 @@ func load(t testing.TB, dir string) *bundle.Bundle {
 	return b
 }
 
-func expandDir(t testing.TB, dir string, opts bundle.Options) *bundle.Expansion {
+func expandDir(t testing.TB, dir string, opts bundle.Options) *bundle.Result {
 	t.Helper()
 	x, err := load(t, dir).Expand(opts)
 	testutil.Check(t, err)
-	testutil.Check(t, bundle.Write(x))
+	testutil.Check(t, x.Write())
 	return x
 }
 
@@ -43,6 +43,20 @@ func expand(t *testing.T, tree testutil.Tree, opts bundle.Options) testutil.Tree
 	dir := tree.Write(t, t.TempDir())
 	expandDir(t, dir, opts)
 	return testutil.ReadTree(t, dir)
+}
+
+func revert(t *testing.T, tree testutil.Tree) testutil.Tree {
+	t.Helper()
+	dir := tree.Write(t, t.TempDir())
+	revertDir(t, dir)
+	return testutil.ReadTree(t, dir)
+}
+
+func revertDir(t testing.TB, dir string) {
+	t.Helper()
+	r, err := load(t, dir).Revert()
+	testutil.Check(t, err)
+	testutil.Check(t, r.Write())
 }
 
 // replace edits one file of the tree, and fails if there is nothing to replace.

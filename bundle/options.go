@@ -3,19 +3,21 @@ package bundle
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
-
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/folded"
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/lock"
 )
 
 // Options say which labels to add and how far to go for them. Each is the flag of the same name.
 type Options struct {
-	// Labels are install-level labels. They win over the CSV's.
+	// Labels are install-level labels. They win over a Config's and the CSV's. A value may use
+	// {{.Version}}, {{.Package}} and {{.Name}}.
 	Labels map[string]string
 	// Namespace pins the bundle: it will be installed there and nowhere else.
 	Namespace string
@@ -27,14 +29,35 @@ type Options struct {
 	ServiceAccounts bool
 	// Pods passes install and deployment labels on to pod templates.
 	Pods bool
+	// SkipKinds lists kinds that inherit no labels.
+	SkipKinds []string
+	// FromManifests holds labels that operator-sdk dropped.
+	FromManifests *Manifests
+
+	// config is set by Config.Apply.
+	config *config.Settings
+	// recovered is what an earlier run got from its FromManifests.
+	recovered []folded.Labels
+}
+
+// Manifests is the kustomize output that a bundle was generated from.
+type Manifests struct{ stream *folded.Stream }
+
+// ParseManifests reads a stream of YAML documents. The name is used in messages.
+func ParseManifests(name string, data []byte) (*Manifests, error) {
+	stream, err := folded.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return &Manifests{stream}, nil
 }
 
 // Validate checks what can be checked without a bundle. Plan and Expand call it.
 func (o Options) Validate() error {
-	_, err := csv.FlagLabels(o.Labels)
+	_, err := o.flagLabels(label.AnyRelease)
 	errs := []error{err}
 	if o.Namespace != "" {
-		errs = append(errs, checkNamespace("--namespace", o.Namespace))
+		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))
 	}
 	if o.Namespace != "" && o.AnyNamespace {
 		errs = append(errs, diag.Errorf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace"))
@@ -45,59 +68,32 @@ func (o Options) Validate() error {
 	return errors.Join(errs...)
 }
 
-func checkNamespace(flag, name string) error {
-	if len(validation.IsDNS1123Label(name)) == 0 {
-		return nil
-	}
-	return diag.Errorf(diag.Pos{File: flag}, "use at most 63 lower-case letters, digits or '-', with a letter or digit at each end",
-		"%q is not a namespace name", name)
-}
-
-// InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
-// the CSV supports.
-type InstallMode struct {
-	mode    v1alpha1.InstallModeType
-	targets []string
-}
-
-// ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
-// Without the names, a plan shows UnknownTarget in their place.
-func ParseInstallMode(s string) (InstallMode, error) {
-	name, list, hasTargets := strings.Cut(s, "=")
-	m := InstallMode{mode: v1alpha1.InstallModeType(name)}
+func (o Options) flagLabels(release label.Release) (csv.Labels, error) {
+	out := csv.Labels{}
 	var errs []error
-	if hasTargets {
-		for target := range strings.SplitSeq(list, ",") {
-			if target = strings.TrimSpace(target); !slices.Contains(m.targets, target) {
-				m.targets = append(m.targets, target)
-				errs = append(errs, checkNamespace("--install-mode", target))
-			}
-		}
+	for _, k := range slices.Sorted(maps.Keys(o.Labels)) {
+		value, err := release.Fill(diag.Pos{File: fmt.Sprintf("--label %q", k+"="+o.Labels[k])}, k, o.Labels[k], false)
+		out[k], errs = csv.Label{Value: value, Source: "--label"}, append(errs, err)
 	}
-	var valid bool
-	switch m.mode {
-	case v1alpha1.InstallModeTypeAllNamespaces, v1alpha1.InstallModeTypeOwnNamespace:
-		valid = !hasTargets
-	case v1alpha1.InstallModeTypeSingleNamespace:
-		valid = len(m.targets) <= 1
-	case v1alpha1.InstallModeTypeMultiNamespace:
-		valid = true
-	}
-	if !valid {
-		return InstallMode{}, diag.Errorf(diag.Pos{File: "--install-mode"},
-			"use AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b", "%q is not an install mode", s)
-	}
-	return m, errors.Join(errs...)
+	return out, errors.Join(errs...)
 }
 
-// modesOf returns the modes to plan for.
-func (m InstallMode) modesOf(c *csv.CSV) ([]v1alpha1.InstallModeType, error) {
-	if m.mode == "" {
-		return c.InstallModes, nil
+// LastOptions returns the options that the bundle was expanded with, if it was.
+func (b *Bundle) LastOptions() (Options, bool) {
+	if b.lock == nil {
+		return Options{}, false
 	}
-	if !slices.Contains(c.InstallModes, m.mode) {
-		return nil, diag.Errorf(diag.Pos{File: c.File}, fmt.Sprintf("give --install-mode one of %v", c.InstallModes),
-			"the CSV does not support the install mode %s", m.mode)
-	}
-	return []v1alpha1.InstallModeType{m.mode}, nil
+	o := b.lock.Options
+	return Options{
+		Labels: maps.Clone(o.Labels), Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
+		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: slices.Clone(o.SkipKinds),
+		config: b.lock.Config, recovered: b.lock.Recovered,
+	}, true
+}
+
+func (o Options) record() lock.Lock {
+	return lock.Lock{Config: o.config, Recovered: o.recovered, Options: lock.Options{
+		Labels: o.Labels, Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
+		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: o.SkipKinds,
+	}}
 }

@@ -12,13 +12,25 @@ const (
 type Plan struct {
 	Path string `json:"path"`
 	// CSV is the ClusterServiceVersion's name.
-	CSV string `json:"csv"`
+	CSV     string `json:"csv"`
+	Package string `json:"package,omitempty"`
+	Version string `json:"version,omitempty"`
 	// InstallModes are the modes that the plan covers.
 	InstallModes []string `json:"installModes,omitempty"`
 	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
-	PinnedTo string   `json:"pinnedTo,omitempty"`
-	Objects  []Object `json:"objects"`
-	Warnings []string `json:"warnings,omitempty"`
+	PinnedTo string    `json:"pinnedTo,omitempty"`
+	Objects  []Object  `json:"objects"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Warning is something that the user should know of, and that stops nothing.
+type Warning struct {
+	// Name is the same for all warnings of one sort.
+	Name    string `json:"name"`
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
 }
 
 // Object is something that OLM creates.
@@ -50,11 +62,13 @@ type LabelSet struct {
 	// Missing should be there, but the bundle cannot deliver them. Reason says why.
 	Missing map[string]string `json:"missing"`
 	Reason  string            `json:"reason,omitempty"`
-	// Sources names the origin of each key of Labels and Missing: a field of the CSV, "--label", or
-	// "manifest" for a label that was there before.
+	// Sources names the origin of each key of Labels and Missing: a field of the CSV or the config
+	// file, a flag, or "manifest" for a label that was there before.
 	Sources map[string]string `json:"sources,omitempty"`
 	// Overridden holds declared values that lost to one of higher precedence.
 	Overridden map[string]string `json:"overridden,omitempty"`
+	// Skipped holds the labels that Options.SkipKinds keeps off.
+	Skipped map[string]string `json:"skipped,omitempty"`
 }
 
 // Delivery is how labels get to an object.
@@ -81,7 +95,7 @@ const (
 func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
 	p, err := b.plan(opts, mode)
 	if err != nil {
-		return nil, b.relocate(err)
+		return nil, err
 	}
 	return &p.Plan, nil
 }

@@ -5,27 +5,26 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 func (p *planner) addDeployments() {
 	m := p.b.csvFile
-	for i, d := range p.b.csv.Deployments {
-		entry := append(slices.Clone(deploymentsPath), strconv.Itoa(i))
+	for i, d := range p.csv.Deployments {
+		entry := append(slices.Clone(manifest.Deployments), strconv.Itoa(i))
 		o := p.object("apps/v1", "Deployment", d.Name, fmt.Sprintf("deployments[%d]", i))
-		o.Delivery, o.File = Edit, m.file
+		o.Delivery, o.File = Edit, m.File
 
 		e := edit{deployment: d.Name, Edit: yamledit.Edit{Path: slices.Concat(entry, []string{"label"})}}
-		o.LabelSet, e.Add = p.resolve(d.Labels, m.labelsAt(e.Path))
+		e.Add = p.resolve(&o, wanted{direct: d.Labels}, m.LabelsAt(e.Path))
 		// OLM cannot decode a CSV with an unquoted true or 1.10 here.
-		for _, l := range yamledit.Entries(yamledit.Get(m.doc.Root, e.Path...)) {
+		for _, l := range yamledit.Entries(yamledit.Get(m.Doc.Root, e.Path...)) {
 			if yamledit.Resolve(l.Value).Kind == yaml.ScalarNode && !yamledit.IsText(l.Value) && yamledit.Text(l.Value) != "" {
 				e.Quote = append(e.Quote, l.Key.Value)
 			}
@@ -42,58 +41,32 @@ func (p *planner) labelPods(d csv.Deployment, path []string) *LabelSet {
 	if p.opts.Pods {
 		levels = []csv.Labels{p.install, d.Labels, d.PodLabels}
 	}
-	wanted := csv.Merge(levels...)
-	if len(wanted) == 0 {
+	meant := csv.Merge(levels...)
+	if len(meant) == 0 {
 		return nil
 	}
-	pod := p.b.csvFile.labelsAt(path)
-	set, add := resolve(pod, levels...)
-	var reasons []string
-	for _, k := range slices.Sorted(maps.Keys(wanted)) {
+	pod := p.b.csvFile.LabelsAt(path)
+	set, add := precedence(pod, levels...)
+	own := manifest.Selector{LabelSelector: d.Selector}
+	for _, k := range slices.Sorted(maps.Keys(meant)) {
+		value, reason := meant[k].Value, ""
+		kept, has := pod[k]
 		_, deliberate := d.PodLabels[k]
-		if obstacle := p.selectorAgainst(d, pod, k, wanted[k].Value, deliberate); obstacle != "" {
-			delete(add, k)
-			delete(set.Overridden, k)
-			if _, kept := pod[k]; !kept {
-				delete(set.Labels, k)
-			}
-			set.Missing[k], set.Sources[k] = wanted[k].Value, wanted[k].Source
-			reasons = append(reasons, fmt.Sprintf("%s would change what %s selects", k, obstacle))
-		} else if v, ok := add[k]; ok {
-			pod[k] = v
+		if fixed, ok := d.Selector.MatchLabels[k]; ok && fixed != value || own.Flips(pod, labels.Merge(pod, labels.Set{k: value})) {
+			reason = fmt.Sprintf("%s would change what Deployment %s selects", k, d.Name)
+		} else if !has {
+			reason = p.admit("Pod", "the pods of "+d.Name, pod, k, value, deliberate, p.flipped("Pod", pod, k, value))
+		}
+		if reason == "" {
+			continue
+		}
+		delete(add, k)
+		delete(set.Overridden, k)
+		set.withhold(map[string]string{k: value}, reason)
+		if set.Sources[k] = meant[k].Source; has {
+			set.Labels[k] = kept
 		}
 	}
-	set.Reason = strings.Join(reasons, "; ")
 	p.addEdit(p.b.csvFile, edit{deployment: d.Name, Edit: yamledit.Edit{Path: path, Add: add}})
 	return &set
-}
-
-// selectorAgainst names an object whose choice of pods would change if d's pods got the label. A
-// deliberate label may change other objects' choices: that can be what it is for.
-func (p *planner) selectorAgainst(d csv.Deployment, pod map[string]string, key, value string, deliberate bool) string {
-	after := labels.Merge(pod, labels.Set{key: value})
-	if fixed, ok := d.Selector.MatchLabels[key]; ok && fixed != value || flips(&d.Selector, pod, after) {
-		return "Deployment " + d.Name
-	}
-	if _, kept := pod[key]; kept || deliberate {
-		return ""
-	}
-	for _, other := range p.b.csv.Deployments {
-		// The Service that OLM makes for a deployment uses matchLabels alone.
-		if flips(&other.Selector, pod, after) || flips(&metav1.LabelSelector{MatchLabels: other.Selector.MatchLabels}, pod, after) {
-			return "Deployment " + other.Name
-		}
-	}
-	for _, m := range p.b.manifests {
-		if flips(m.podSelector, pod, after) {
-			return m.id.kind + " " + m.id.name
-		}
-	}
-	return ""
-}
-
-// flips reports whether a selector matches exactly one of two label sets.
-func flips(selector *metav1.LabelSelector, before, after labels.Set) bool {
-	s, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && s.Matches(before) != s.Matches(after)
 }

@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -16,9 +15,10 @@ import (
 const rbacVersion = rbacv1.GroupName + "/v1"
 
 func (p *planner) addAccounts() {
-	for _, a := range rbac.Accounts(p.b.csv) {
-		c := candidate{manifest: a.Manifest, labels: a.Labels, slug: a.Manifest.Name}
-		used := slices.ContainsFunc(p.b.csv.Deployments, func(d csv.Deployment) bool { return d.ServiceAccount == a.Manifest.Name })
+	for _, a := range rbac.Accounts(p.csv) {
+		c := candidate{manifest: a.Manifest, slug: a.Manifest.Name}
+		c.inherited, c.recovered = a.Labels, p.recovered[recoveredKey{a.Manifest.Kind, a.Manifest.Name, 0}]
+		used := slices.ContainsFunc(p.csv.Deployments, func(d csv.Deployment) bool { return d.ServiceAccount == a.Manifest.Name })
 		if used && !p.opts.ServiceAccounts {
 			c.obstacle = needsAccounts
 		}
@@ -27,14 +27,14 @@ func (p *planner) addAccounts() {
 }
 
 func (p *planner) addRoles() {
-	grants, err := rbac.Roles(p.b.csv, p.opts.Namespace)
+	grants, err := rbac.Roles(p.csv, p.opts.Namespace)
 	p.errs = append(p.errs, err)
 	// OLM copies a Role out of its namespace by its owner labels, and those hold the namespace.
-	ownOnly := slices.Equal(p.b.csv.InstallModes, []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeOwnNamespace})
-	copied := !rbac.Covered(p.b.csv, p.shippedGrants())
+	ownOnly := slices.Equal(p.csv.InstallModes, []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeOwnNamespace})
+	copied := !rbac.Covered(p.csv, p.shippedGrants())
 	for _, g := range grants {
 		for _, m := range []generated{g.Role, g.Binding} {
-			o := p.addGenerated(entryCandidate(m, g.Entry, !ownOnly || p.opts.Namespace != ""))
+			o := p.addGenerated(p.entryCandidate(m, g.Entry, !ownOnly || p.opts.Namespace != ""))
 			if copied {
 				p.addCopies(o)
 			}
@@ -55,20 +55,21 @@ func (p *planner) warnOfEarlyCopies() {
 	if !slices.Contains(p.modes, v1alpha1.InstallModeTypeAllNamespaces) || !has("RoleBinding", StandIn) || !has("ServiceAccount", Withheld, Unneeded) {
 		return
 	}
-	lifted := *p.b.csv
+	lifted := *p.csv
 	lifted.Permissions = slices.Clone(lifted.Permissions)
 	for i := range lifted.Permissions {
 		lifted.Permissions[i].Rules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"namespaces"}, Verbs: []string{"get", "list", "watch"}}}
 	}
 	if !rbac.Covered(&lifted, p.shippedGrants()) {
-		p.Warnings = append(p.Warnings, diag.Warnf(p.b.csvPos(0), "in AllNamespaces mode the operator will likely be able to read namespaces, "+
-			"which OLM grants the plain bundle only now and then; to avoid that, drop the permissions entries, "+
-			"which clusterPermissions already cover, or use --service-accounts"))
+		p.warn(diag.Named("covered-permissions", p.b.pos(p.b.csvFile, "spec", "install", "spec", "permissions"),
+			"drop the permissions entries, which clusterPermissions already cover",
+			"in AllNamespaces mode the operator will likely be able to read namespaces, which OLM grants the plain bundle only now and then"))
 	}
 }
 
-func entryCandidate(m generated, entry csv.Permission, pins bool) candidate {
-	return candidate{manifest: m, origin: entry.Field, labels: entry.Labels, slug: entry.ServiceAccount, pins: pins}
+func (p *planner) entryCandidate(m generated, entry csv.Permission, pins bool) candidate {
+	recovered := p.recovered[recoveredKey{m.GetObjectKind().GroupVersionKind().Kind, entry.ServiceAccount, entry.Index}]
+	return candidate{manifest: m, origin: entry.Field, wanted: wanted{recovered: recovered, direct: entry.Labels}, slug: entry.ServiceAccount, pins: pins}
 }
 
 // addCopies lists what OLM makes of a Role or RoleBinding to reach beyond the install namespace.
@@ -80,8 +81,7 @@ func (p *planner) addCopies(original Object) {
 		}
 		o := original
 		o.Kind, o.Namespace, o.InstallModes = kind, namespace, modeNames(modes)
-		o.Labels, o.Missing = maps.Clone(o.Labels), maps.Clone(o.Missing)
-		o.Sources, o.Overridden = maps.Clone(o.Sources), maps.Clone(o.Overridden)
+		o.LabelSet = o.clone()
 		if o.File != "" {
 			o.Delivery = Inherited
 		}
@@ -104,15 +104,15 @@ func (p *planner) shippedGrants() map[string][]rbacv1.PolicyRule {
 		"cluster-admin": {{Verbs: all, APIGroups: all, Resources: all}, {Verbs: all, NonResourceURLs: all}},
 	}
 	for _, m := range p.b.manifests {
-		if m.id.kind == "ClusterRole" {
-			roles[m.id.name] = m.rbac.Rules
+		if m.ID.Kind == "ClusterRole" {
+			roles[m.ID.Name] = m.RBAC.Rules
 		}
 	}
 	out := map[string][]rbacv1.PolicyRule{}
 	for _, m := range p.b.manifests {
-		for _, s := range m.rbac.Subjects {
-			if m.id.kind == "ClusterRoleBinding" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace == cmp.Or(p.opts.Namespace, UnknownNamespace) {
-				out[s.Name] = append(out[s.Name], roles[m.rbac.RoleRef.Name]...)
+		for _, s := range m.RBAC.Subjects {
+			if m.ID.Kind == "ClusterRoleBinding" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace == cmp.Or(p.opts.Namespace, UnknownNamespace) {
+				out[s.Name] = append(out[s.Name], roles[m.RBAC.RoleRef.Name]...)
 			}
 		}
 	}
@@ -123,14 +123,14 @@ func (p *planner) shippedGrants() map[string][]rbacv1.PolicyRule {
 const hashLength = 38
 
 func (p *planner) addClusterRoles() {
-	grants, err := rbac.ClusterRoles(p.b.csv, p.opts.Namespace)
+	grants, err := rbac.ClusterRoles(p.csv, p.opts.Namespace)
 	p.errs = append(p.errs, err)
 	for _, g := range grants {
 		for _, m := range []generated{g.Role, g.Binding} {
 			if p.opts.Namespace == "" {
-				m.SetName(p.b.csv.Name[:min(len(p.b.csv.Name), 62-hashLength)] + "-<hash>")
+				m.SetName(p.csv.Name[:min(len(p.csv.Name), 62-hashLength)] + "-<hash>")
 			}
-			p.addGenerated(entryCandidate(m, g.Entry, true))
+			p.addGenerated(p.entryCandidate(m, g.Entry, true))
 			p.Objects[len(p.Objects)-1].NameDependsOnNamespace = true
 		}
 	}
@@ -138,11 +138,11 @@ func (p *planner) addClusterRoles() {
 
 // addBookkeeping lists what OLM makes for every CSV and for each API that it owns.
 func (p *planner) addBookkeeping() {
-	name := p.b.csv.Name
+	name := p.csv.Name
 	p.addImpossible(p.object("operators.coreos.com/v2", "OperatorCondition", name, ""), nil, madeByCondition)
 	p.addImpossible(p.object(rbacVersion, "Role", name, ""), nil, madeByCondition)
 	p.addImpossible(p.object(rbacVersion, "RoleBinding", name, ""), nil, madeByCondition)
-	for _, role := range rbac.APIRoleNames(p.b.csv) {
+	for _, role := range rbac.APIRoleNames(p.csv) {
 		p.addImpossible(p.object(rbacVersion, "ClusterRole", role, "owned API"), nil, resetByOLM)
 	}
 }

@@ -8,13 +8,13 @@ import (
 
 // addServers lists what OLM makes for the deployments that serve webhooks or APIServices.
 func (p *planner) addServers() {
-	servers, err := webhooks.Servers(p.b.csv, p.opts.Namespace)
+	servers, err := webhooks.Servers(p.csv, p.opts.Namespace)
 	p.errs = append(p.errs, err)
 	for _, s := range servers {
 		d := s.Deployment
 		origin := "deployment " + d.Name
-		p.addGenerated(candidate{manifest: s.Service, origin: origin, labels: d.Labels, slug: s.Service.Name})
-		p.addGenerated(candidate{manifest: s.AuthDelegator, origin: origin, labels: d.Labels, slug: d.Name + "-auth-delegator", pins: true})
+		p.addGenerated(candidate{manifest: s.Service, origin: origin, wanted: wanted{inherited: d.Labels}, slug: s.Service.Name})
+		p.addGenerated(candidate{manifest: s.AuthDelegator, origin: origin, wanted: wanted{inherited: d.Labels}, slug: d.Name + "-auth-delegator", pins: true})
 
 		p.addImpossible(p.object("v1", "Secret", s.Cert, origin), d.Labels, resetByOLM)
 		p.addImpossible(p.object(rbacVersion, "Role", s.Cert, origin), d.Labels, resetByOLM)

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -33,11 +35,23 @@ type planner struct {
 	opts    Options
 	modes   []v1alpha1.InstallModeType
 	targets []string
-	install csv.Labels
 
-	edits    map[*manifest][]edit
+	// csv declares the config's labels too.
+	csv       *csv.CSV
+	install   csv.Labels
+	recovered map[recoveredKey]csv.Labels
+	skipped   map[string]bool
+	shipped   map[manifest.ID][]*manifest.Manifest
+	// pickers holds the bundle's selectors, by the kind that they pick.
+	pickers map[string][]picker
+
+	edits    map[*manifest.Manifest][]edit
 	standIns []standIn
-	listed   map[identity]bool
+	// taken holds the file names in use, in lower case.
+	taken  map[string]bool
+	listed map[manifest.ID]bool
+	// unpinned counts the objects that lack labels for want of a namespace.
+	unpinned int
 	errs     []error
 }
 
@@ -61,12 +75,20 @@ func (b *Bundle) plan(opts Options, mode InstallMode) (*planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags, _ := csv.FlagLabels(opts.Labels) // validated above
 	p := &planner{
-		Plan: Plan{Path: b.dir, CSV: b.csv.Name, InstallModes: modeNames(modes), Warnings: slices.Clone(b.warnings)},
-		b:    b, opts: opts, modes: modes, targets: mode.targets, install: csv.Merge(b.csv.Labels, flags),
-		edits: map[*manifest][]edit{}, listed: map[identity]bool{},
+		Plan: Plan{Path: b.tree.Name, CSV: b.csv.Name, Package: b.release.Package, Version: b.csv.Version, InstallModes: modeNames(modes)},
+		b:    b, opts: opts, modes: modes, targets: mode.targets,
+		recovered: map[recoveredKey]csv.Labels{}, skipped: map[string]bool{}, shipped: map[manifest.ID][]*manifest.Manifest{},
+		pickers: map[string][]picker{}, edits: map[*manifest.Manifest][]edit{}, taken: b.fileNames(), listed: map[manifest.ID]bool{},
 	}
+	p.warn(b.warnings...)
+	if err := p.declare(); err != nil {
+		return nil, err
+	}
+	for _, m := range b.manifests {
+		p.shipped[m.ID] = append(p.shipped[m.ID], m)
+	}
+	p.collectPickers()
 	p.addShipped(b.csvFile)
 	p.addDeployments()
 	p.addAccounts()
@@ -75,29 +97,21 @@ func (b *Bundle) plan(opts Options, mode InstallMode) (*planner, error) {
 	p.addServers()
 	p.addBookkeeping()
 	for _, m := range b.manifests {
-		if !p.listed[m.id] {
+		if !p.listed[m.ID] {
 			p.refuseLeftover(m)
 			p.addShipped(m)
 		}
 	}
-	p.refuseAggregation()
 	p.warnOfSuggestion()
-	return p, errors.Join(p.errs...)
+	return p, b.relocate(errors.Join(p.errs...))
 }
 
-func modeNames(modes []v1alpha1.InstallModeType) []string {
-	var out []string
-	for _, m := range modes {
-		out = append(out, string(m))
+func (p *Plan) warn(problems ...diag.Problem) {
+	for _, w := range problems {
+		if warning := (Warning{Name: w.Name, File: w.Pos.File, Line: w.Pos.Line, Message: w.What, Fix: w.Fix}); !slices.Contains(p.Warnings, warning) {
+			p.Warnings = append(p.Warnings, warning)
+		}
 	}
-	return out
-}
-
-// clusterScoped lists the cluster-scoped kinds that OLM installs or creates.
-var clusterScoped = []string{
-	"APIService", "ClusterRole", "ClusterRoleBinding", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
-	"ConsoleQuickStart", "ConsoleYAMLSample", "CustomResourceDefinition", "MutatingWebhookConfiguration",
-	"PriorityClass", "ValidatingWebhookConfiguration",
 }
 
 func (p *planner) object(apiVersion, kind, name, origin string) Object {
@@ -108,7 +122,9 @@ func (p *planner) object(apiVersion, kind, name, origin string) Object {
 	return o
 }
 
-func (o Object) id() identity { return identify(o.APIVersion, o.Kind, cmp.Or(o.Name, o.GenerateName)) }
+func (o Object) id() manifest.ID {
+	return manifest.Identify(o.APIVersion, o.Kind, cmp.Or(o.Name, o.GenerateName))
+}
 
 // isLocal reports whether the object is where a shipped manifest of its name would end up.
 func (p *planner) isLocal(o Object) bool {
@@ -123,73 +139,32 @@ func (p *planner) list(o Object) Object {
 	return o
 }
 
-// resolve applies the precedence: the install level, then the entry's labels, then what is there already.
-// It returns the labels to add.
-func (p *planner) resolve(entry csv.Labels, own map[string]string) (LabelSet, map[string]string) {
-	return resolve(own, p.install, entry)
-}
-
-func resolve(own map[string]string, levels ...csv.Labels) (set LabelSet, add map[string]string) {
-	wanted := csv.Merge(levels...)
-	set = LabelSet{Labels: wanted.Values(), Missing: map[string]string{}, Sources: map[string]string{}, Overridden: map[string]string{}}
-	add = wanted.Values()
-	for k, l := range wanted {
-		set.Sources[k] = l.Source
-	}
-	for k, v := range own {
-		delete(add, k)
-		if l, declared := wanted[k]; !csv.Reserved(k) && (!declared || l.Value != v) {
-			set.Labels[k], set.Sources[k] = v, "manifest"
-		}
-	}
-	for _, level := range levels {
-		for k, l := range level {
-			if set.Labels[k] != l.Value {
-				set.Overridden[k] = l.Value
-			}
-		}
-	}
-	return set, add
-}
-
-// withhold moves labels from Labels to Missing.
-func (s *LabelSet) withhold(labels map[string]string, reason string) {
-	for k, v := range labels {
-		delete(s.Labels, k)
-		s.Missing[k] = v
-	}
-	s.Reason = reason
-}
-
 // editShipped labels each file that holds the object, and reports whether there is one.
-func (p *planner) editShipped(o *Object, entry csv.Labels) bool {
-	for _, m := range p.b.manifests {
-		if m.id != o.id() {
-			continue
-		}
+func (p *planner) editShipped(o *Object, w wanted) bool {
+	// Of two files for one object, OLM uses the first.
+	for _, m := range slices.Backward(p.shipped[o.id()]) {
 		p.refuseOldOwner(m)
-		// Of two files for one object, OLM uses the first.
-		set, add := p.resolve(entry, m.labelsAt(metadataLabels))
-		if o.File == "" {
-			o.Delivery, o.File, o.LabelSet = Edit, m.file, set
-		}
-		p.addEdit(m, edit{Edit: yamledit.Edit{Path: metadataLabels, Add: add}})
+		own := m.LabelsAt(manifest.Labels)
+		add := p.resolve(o, w, own)
+		o.Delivery, o.File = Edit, m.File
+		p.warnOfMonitors(*o, own, add)
+		p.addEdit(m, edit{Edit: yamledit.Edit{Path: manifest.Labels, Add: add}})
 	}
 	return o.File != ""
 }
 
-func (p *planner) addEdit(m *manifest, e edit) {
+func (p *planner) addEdit(m *manifest.Manifest, e edit) {
 	if len(e.Add)+len(e.Quote) > 0 {
 		p.edits[m] = append(p.edits[m], e)
 	}
 }
 
-func (p *planner) addShipped(m *manifest) {
-	o := p.object(m.apiVersion, m.id.kind, m.id.name, "")
-	if m.generated {
-		o.Name, o.GenerateName = "", m.id.name
+func (p *planner) addShipped(m *manifest.Manifest) {
+	o := p.object(m.APIVersion, m.ID.Kind, m.ID.Name, "")
+	if m.Generated {
+		o.Name, o.GenerateName = "", m.ID.Name
 	}
-	p.editShipped(&o, nil)
+	p.editShipped(&o, wanted{})
 	p.list(o)
 }
 
@@ -197,7 +172,7 @@ func (p *planner) addShipped(m *manifest) {
 type candidate struct {
 	manifest generated
 	origin   string
-	labels   csv.Labels
+	wanted
 	// slug goes into the file name.
 	slug string
 	// pins is set if the stand-in holds the install namespace.
@@ -209,11 +184,10 @@ type candidate struct {
 func (p *planner) addGenerated(c candidate) Object {
 	apiVersion, kind := c.manifest.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
 	o := p.object(apiVersion, kind, c.manifest.GetName(), c.origin)
-	if p.editShipped(&o, c.labels) {
+	if p.editShipped(&o, c.wanted) {
 		return p.list(o)
 	}
-	var add map[string]string
-	o.LabelSet, add = p.resolve(c.labels, nil)
+	add := p.resolve(&o, c.wanted, nil)
 	switch {
 	case p.opts.EditOnly:
 		c.obstacle = needsManifest
@@ -226,7 +200,11 @@ func (p *planner) addGenerated(c candidate) Object {
 	case c.obstacle != "":
 		o.Delivery = Withheld
 		o.withhold(add, c.obstacle)
+		if c.obstacle == needsNamespace {
+			p.unpinned++
+		}
 	default:
+		p.warnOfMonitors(o, nil, add)
 		maps.Copy(add, c.manifest.GetLabels())
 		c.manifest.SetLabels(add)
 		o.Delivery, o.File = StandIn, p.standInFile(kind, c.slug)
@@ -239,13 +217,11 @@ func (p *planner) addGenerated(c candidate) Object {
 }
 
 // addImpossible lists an object that no bundle can label, not even one that ships it.
-func (p *planner) addImpossible(o Object, entry csv.Labels, reason string) {
+func (p *planner) addImpossible(o Object, inherited csv.Labels, reason string) {
 	if p.isLocal(o) {
-		p.editShipped(&o, entry)
+		p.editShipped(&o, wanted{inherited: inherited})
 	}
-	var add map[string]string
-	o.LabelSet, add = p.resolve(entry, nil)
 	o.Delivery = Impossible
-	o.withhold(add, reason)
+	o.withhold(p.resolve(&o, wanted{inherited: inherited}, nil), reason)
 	p.list(o)
 }

@@ -2,7 +2,6 @@ package bundle_test
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,9 +43,11 @@ func TestPublicBundles(t *testing.T) {
 				}
 			}
 			checkPromises(t, direct.Plan, after)
-			if errs := validationErrors(dir); len(errs) > 0 {
-				testutil.Check(t, os.RemoveAll(dir))
-				old := validationErrors(before.Write(t, dir))
+			errs := validationErrors(dir)
+			revertDir(t, dir)
+			same(t, "reverted bundle", before, testutil.ReadTree(t, dir))
+			if len(errs) > 0 {
+				old := validationErrors(dir)
 				same(t, "new validation errors", []string{}, slices.DeleteFunc(errs, func(e string) bool { return slices.Contains(old, e) }))
 			}
 		})

@@ -15,14 +15,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 func userLabels(labels map[string]string) map[string]string {
 	out := map[string]string{}
 	for k, v := range labels {
-		if !csv.Reserved(k) {
+		if !label.Reserved(k) {
 			out[k] = v
 		}
 	}

@@ -71,6 +71,7 @@ func TestEditsBetweenRuns(t *testing.T) {
 			edit(t, plain)
 			edit(t, expanded)
 			same(t, "result", expand(t, plain, second), expand(t, expanded, second))
+			same(t, "reverted", plain, revert(t, expanded))
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strconv"
@@ -12,72 +11,101 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-var deploymentsPath = []string{"spec", "install", "spec", "deployments"}
+// pastEdit is an edit of the last run, found again in today's files.
+type pastEdit struct {
+	lock.Edit
+	m    *manifest.Manifest
+	path []string
+	// kept holds the added labels that are still there, as key=value. lost counts the keys that are gone.
+	kept []string
+	lost int
+}
 
 // undo takes the last run out of the manifests, in memory.
 func (b *Bundle) undo() error {
 	if b.lock == nil {
 		return nil
 	}
-	var errs []error
-	for _, s := range b.lock.StandIns {
-		i := slices.IndexFunc(b.manifests, func(m *manifest) bool { return m.file == s.File })
-		if i < 0 {
-			continue
+	errs := []error{b.dropStandIns()}
+	edits := b.disown(b.findEdits())
+	b.lock.Edits = nil
+	for _, e := range edits {
+		b.lock.Edits = append(b.lock.Edits, e.Edit)
+		for _, l := range e.kept {
+			b.undone[l] = true
 		}
-		m := b.manifests[i]
-		if !isStandInName(m.file) || fingerprint(m.doc) != s.Fingerprint {
-			errs = append(errs, diag.Errorf(m.doc.Pos(m.doc.Root),
-				"declare the labels in the CSV and delete this file; or, to keep it as your own manifest, rename it without the "+standInPrefix+" prefix",
-				"olmlabel wrote this file and it was edited since; writing it again would lose the edit"))
+		doc, err := e.m.Doc.Revert(e.path, e.Undo)
+		if errs = append(errs, err); err == nil {
+			e.m.Doc = doc
 		}
-		b.manifests = slices.Delete(b.manifests, i, i+1)
-	}
-	for _, e := range b.lock.Edits {
-		errs = append(errs, b.undoEdit(e))
 	}
 	return errors.Join(errs...)
 }
 
-func (b *Bundle) undoEdit(e lock.Edit) error {
-	m := b.editedManifest(e)
-	path := strings.Split(e.Path, ".")
-	if m == nil || e.Deployment != "" && !b.pointAtDeployment(path, e.Deployment) {
-		return nil
+func (b *Bundle) dropStandIns() error {
+	prints := map[string][]string{}
+	for _, s := range b.lock.StandIns {
+		prints[s.File] = append(prints[s.File], s.Fingerprint)
 	}
-	for k, v := range m.labelsAt(path) {
-		if added, ok := e.Added[k]; ok && added == v {
-			b.undone[k+"="+v] = true
+	var errs []error
+	b.manifests = slices.DeleteFunc(b.manifests, func(m *manifest.Manifest) bool {
+		switch {
+		case prints[m.File] == nil || !manifest.IsStandIn(m.File):
+			return false
+		case !slices.Contains(prints[m.File], fingerprintOf(m.Doc)):
+			errs = append(errs, diag.Errorf(m.Pos(),
+				"declare the labels and delete this file; or, to keep it as your own manifest, rename it without the "+manifest.StandInPrefix+" prefix",
+				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
 		}
+		b.oldStandIns[m.File] = true
+		return true
+	})
+	return errors.Join(errs...)
+}
+
+func (b *Bundle) findEdits() []pastEdit {
+	var out []pastEdit
+	for _, recorded := range b.lock.Edits {
+		e := pastEdit{Edit: recorded, m: b.editedManifest(recorded), path: strings.Split(recorded.Path, ".")}
+		if e.m == nil || e.Deployment != "" && !b.pointAtDeployment(e.path, e.Deployment) {
+			continue
+		}
+		have := e.m.LabelsAt(e.path)
+		for k, added := range e.Added {
+			if v, ok := have[k]; !ok {
+				e.lost++
+			} else if v == added {
+				e.kept = append(e.kept, k+"="+v)
+			}
+		}
+		out = append(out, e)
 	}
-	doc, err := m.doc.Revert(path, e.Undo)
-	if err == nil {
-		m.doc = doc
-	}
-	return err
+	return out
 }
 
 // editedManifest finds the object of an edit, though its file or its name may have changed.
-func (b *Bundle) editedManifest(e lock.Edit) *manifest {
+func (b *Bundle) editedManifest(e lock.Edit) *manifest.Manifest {
 	if e.Kind == v1alpha1.ClusterServiceVersionKind {
 		return b.csvFile
 	}
-	var byName, byFile *manifest
+	var byName, byFile *manifest.Manifest
 	for _, m := range b.manifests {
 		switch {
-		case m.id.kind != e.Kind:
-		case m.id.name == e.Name && m.file == e.File:
+		case m.ID.Kind != e.Kind:
+		case m.ID.Name == e.Name && m.File == e.File:
 			return m
-		case m.id.name == e.Name:
+		case m.ID.Name == e.Name:
 			byName = m
-		case m.file == e.File:
+		case m.File == e.File:
 			byFile = m
 		}
 	}
-	if byName != nil {
+	// If the recorded file is gone and the lock knows this one too, it is a duplicate with an edit of its own.
+	if byName != nil && !slices.ContainsFunc(b.lock.Edits, func(o lock.Edit) bool { return o.File == byName.File && o.Name == e.Name }) {
 		return byName
 	}
 	return byFile
@@ -86,47 +114,18 @@ func (b *Bundle) editedManifest(e lock.Edit) *manifest {
 // pointAtDeployment corrects the list index in path if the deployment has moved. If it is gone, the one
 // in its place counts as the same one renamed, unless the lock knows that one too.
 func (b *Bundle) pointAtDeployment(path []string, name string) bool {
-	at := len(deploymentsPath)
+	at := len(manifest.Deployments)
 	if len(path) <= at {
 		return false
 	}
-	root := b.csvFile.doc.Root
+	root := b.csvFile.Doc.Root
 	nameOf := func(n *yaml.Node) string { return yamledit.Text(yamledit.Get(n, "name")) }
-	for i, n := range yamledit.Items(yamledit.Get(root, deploymentsPath...)) {
+	for i, n := range yamledit.Items(yamledit.Get(root, manifest.Deployments...)) {
 		if nameOf(n) == name {
 			path[at] = strconv.Itoa(i)
 			return true
 		}
 	}
 	successor := nameOf(yamledit.Get(root, path[:at+1]...))
-	return !slices.ContainsFunc(b.lock.Edits, func(e lock.Edit) bool { return e.Deployment == successor })
-}
-
-// relocate moves the lines in err from the undone CSV to the file on disk, which is what the user sees.
-func (b *Bundle) relocate(err error) error {
-	diag.Each(err, func(p *diag.Problem) {
-		if p.Pos.File == b.osPath(b.csvFile.file) && p.Pos.Line > 0 {
-			p.Pos.Line = b.lineOnDisk(p.Pos.Line)
-		}
-	})
-	return err
-}
-
-// lineOnDisk relies on undo having only removed lines, or changed what follows a key.
-func (b *Bundle) lineOnDisk(line int) int {
-	key := func(l []byte) []byte {
-		k, _, _ := bytes.Cut(l, []byte(":"))
-		return bytes.TrimSpace(k)
-	}
-	want := bytes.Split(b.csvFile.doc.Bytes(), []byte("\n"))
-	have := bytes.Split(b.files[b.csvFile.file].Data, []byte("\n"))
-	at := 0
-	for i, l := range have {
-		if at < len(want) && bytes.Equal(key(l), key(want[at])) {
-			if at++; at == line {
-				return i + 1
-			}
-		}
-	}
-	return line
+	return successor != "" && !slices.ContainsFunc(b.lock.Edits, func(e lock.Edit) bool { return e.Deployment == successor })
 }

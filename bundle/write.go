@@ -1,144 +1,115 @@
 package bundle
 
 import (
-	"cmp"
 	"errors"
-	"io/fs"
-	"maps"
 	"os"
 	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
-// Write rewrites the bundles in place. If it fails, all files are as they were.
-func Write(expansions ...*Expansion) error {
-	return write(expansions, func(x *Expansion) string { return x.b.dir })
+// Write rewrites the bundle in the folder that it was loaded from. However that ends, every file is
+// whole, and the next run can undo it.
+func (r *Result) Write() error {
+	if r.b.dir == "" {
+		return diag.Errorf(diag.Pos{File: r.b.tree.Name}, "say where the result should go, such as with --output-dir", "this bundle is not a folder")
+	}
+	return fsedit.In(r.b.dir, r.writeInPlace)
 }
 
-// WriteTo writes a copy of the expanded bundle to dir. Several bundles go to folders in dir, by their
-// paths below their common parent. Each folder must be missing, empty or an expanded bundle; in that
-// last case its manifests/ and metadata/ are replaced whole. If it fails, all files are as they were.
-func WriteTo(dir string, expansions ...*Expansion) error {
-	parent := ""
-	for _, x := range expansions {
-		source := realPath(x.b.dir)
-		parent = cmp.Or(parent, source)
-		for !within(parent, source) && parent != filepath.Dir(parent) {
-			parent = filepath.Dir(parent)
-		}
-	}
-	return write(expansions, func(x *Expansion) string {
-		return filepath.Join(dir, strings.TrimPrefix(realPath(x.b.dir), parent))
-	})
-}
-
-func write(expansions []*Expansion, destination func(*Expansion) string) error {
-	var all []fsedit.Change
-	seen := map[string]bool{}
-	for _, x := range expansions {
-		dir := destination(x)
-		if seen[realPath(dir)] {
-			continue
-		}
-		seen[realPath(dir)] = true
-		changes, err := x.changesFor(dir)
-		if err != nil {
-			return err
-		}
-		for _, c := range changes {
-			c.Path = filepath.Join(dir, filepath.FromSlash(c.Path))
-			all = append(all, c)
-		}
-	}
-	return fsedit.Apply(all)
-}
-
-func (x *Expansion) changesFor(dir string) ([]fsedit.Change, error) {
-	switch source, target := realPath(x.b.dir), realPath(dir); {
-	case source == target:
-		return x.changesInPlace()
-	case within(source, target) || within(target, source):
-		return nil, diag.Errorf(diag.Pos{File: dir}, "choose a folder beside the bundle", "the output folder and the bundle contain one another")
-	}
-	return x.changesOfCopy(dir)
-}
-
-func (x *Expansion) changesInPlace() ([]fsedit.Change, error) {
-	changes := diff(x.b.files, x.files)
-	for _, c := range changes {
-		name := x.b.osPath(c.Path)
-		if info, err := os.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return nil, diag.Errorf(diag.Pos{File: name}, "use --output-dir, or replace the link with a copy",
-				"this is a symbolic link, so editing it would change a file that others may use")
-		}
-	}
-	return changes, nil
-}
-
-func (x *Expansion) changesOfCopy(dir string) ([]fsedit.Change, error) {
-	after, before := map[string]*fsedit.File{}, map[string]*fsedit.File{}
-	if err := readTree(x.b.dir, ".", after); err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(after, func(file string, _ *fsedit.File) bool { return x.b.files[file] != nil })
-	maps.Copy(after, x.files)
-
-	if entries, err := os.ReadDir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	} else if len(entries) > 0 {
-		if _, err := os.Stat(filepath.Join(dir, lock.Path)); err != nil {
-			return nil, diag.Errorf(diag.Pos{File: dir}, "choose a new or empty folder", "the output folder is not empty, and olmlabel did not write it")
-		}
-		if err := readTree(dir, ".", before); err != nil {
-			return nil, err
-		}
-	}
-	maps.DeleteFunc(before, func(file string, _ *fsedit.File) bool {
-		return after[file] == nil && path.Dir(file) != manifestsDir && path.Dir(file) != metadataDir
-	})
-	return diff(before, after), nil
-}
-
-// readTree reads all below root/rel, through links, but not a repository's own folder.
-func readTree(root, rel string, into map[string]*fsedit.File) error {
-	name := filepath.Join(root, filepath.FromSlash(rel))
-	info, err := os.Stat(name)
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		into[rel], err = fsedit.Read(name)
-		return err
-	}
-	entries, err := os.ReadDir(name)
-	for _, e := range entries {
-		if err == nil && e.Name() != ".git" {
-			err = readTree(root, path.Join(rel, e.Name()), into)
-		}
+func (r *Result) writeInPlace(disk fsedit.Disk) error {
+	err := r.write(disk, r.b.tree, r.b.lock, r.files)
+	if err == nil && r.record == nil {
+		_ = disk.Remove(tree.Metadata) // succeeds only if the lock file was all that it held
 	}
 	return err
 }
 
-// realPath resolves links in the part of name that exists.
-func realPath(name string) string {
-	if abs, err := filepath.Abs(name); err == nil {
-		name = abs
+// write replaces the files of old, whose lock is oldLock, in an order that a kill cannot confuse: first a
+// lock that covers both states, then the files, then the final lock.
+func (r *Result) write(disk fsedit.Disk, old *tree.Tree, oldLock *lock.Lock, files tree.Files) error {
+	var changes, last []fsedit.Change
+	for _, c := range fsedit.Diff(old.Files, files) {
+		if c.Path == lock.Path {
+			last = append(last, c)
+		} else {
+			changes = append(changes, c)
+		}
 	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
+	if len(changes) > 0 {
+		data, err := lock.Between(oldLock, r.record).Marshal()
+		if err != nil {
+			return err
+		}
+		changes = slices.Insert(changes, 0, fsedit.Change{Path: lock.Path, After: &tree.File{Data: data, Mode: 0o644}})
+		last = []fsedit.Change{{Path: lock.Path, After: files[lock.Path]}}
 	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(realPath(parent), filepath.Base(name))
+	for _, staged := range old.Staged {
+		changes = append(changes, fsedit.Change{Path: staged})
 	}
-	return name
+	return fsedit.Apply(disk, append(changes, last...))
 }
 
-func within(parent, child string) bool {
-	rel, err := filepath.Rel(parent, child)
-	return err == nil && filepath.IsLocal(rel)
+// WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an
+// expanded bundle of the same package. It is as safe against a kill as Write.
+func (r *Result) WriteCopy(dir string) error {
+	if r.b.dir != "" {
+		switch source, target := tree.RealPath(r.b.dir), tree.RealPath(dir); {
+		case source == target:
+			return r.Write()
+		case tree.Within(source, target) || tree.Within(target, source):
+			return diag.Errorf(diag.Pos{File: dir}, "choose a folder beside the bundle", "the output folder and the bundle contain one another")
+		}
+	}
+	return fsedit.In(dir, r.writeCopy)
+}
+
+func (r *Result) writeCopy(disk fsedit.Disk) error {
+	files, err := r.allFiles()
+	if err != nil {
+		return err
+	}
+	old, err := tree.ReadAll(disk.Name(), os.DirFS(disk.Name()))
+	if err != nil {
+		return err
+	}
+	oldLock, err := r.claim(old)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for file := range old.Files {
+		switch dir := path.Dir(file); {
+		case files[file] != nil || oldLock.Lists(file) || file == lock.Path:
+		case dir == tree.Manifests || dir == tree.Metadata:
+			errs = append(errs, &diag.Problem{Pos: diag.Pos{File: old.Path(file)}, Fix: "delete it, or move it into the bundle",
+				What: "the bundle has no such file, and olmlabel has no record of writing it"})
+		default:
+			delete(old.Files, file) // OLM does not read it, so it may stay
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return r.write(disk, old, oldLock, files)
+}
+
+// claim checks that an output folder is olmlabel's to write, and returns its lock if it has one.
+func (r *Result) claim(old *tree.Tree) (*lock.Lock, error) {
+	const fix = "choose a new or empty folder"
+	pos, file := diag.Pos{File: old.Name}, old.Files[lock.Path]
+	switch pkg := manifest.Annotations(old.Files)[manifest.PackageKey]; {
+	case len(old.Files) == 0:
+		return nil, nil
+	case file == nil:
+		return nil, diag.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
+	case pkg != "" && pkg != r.b.release.Package:
+		return nil, diag.Errorf(pos, fix, "the output folder holds a bundle of another package, %s", pkg)
+	}
+	return lock.Parse(old.Path(lock.Path), file.Data)
 }

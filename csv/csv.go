@@ -12,7 +12,11 @@ import (
 type CSV struct {
 	// File is the name given to Parse.
 	File string
-	Name string
+	// APIVersion is as written, even if wrong: OLM copies it into owner references.
+	APIVersion string
+	Name       string
+	// Version is spec.version, and may be empty.
+	Version string
 	// SuggestedNamespace is only a hint: nothing makes users install there.
 	SuggestedNamespace string
 	// InstallModes lists the supported modes.
@@ -33,8 +37,10 @@ type CSV struct {
 
 // Warning is something doubtful in the CSV that does not stop it from being read.
 type Warning struct {
-	Line int
-	Text string
+	// Name is the same for all warnings of one sort.
+	Name      string
+	Line      int
+	Text, Fix string
 }
 
 // Permission is an entry of permissions or clusterPermissions.
@@ -42,6 +48,8 @@ type Permission struct {
 	// Field is the entry's place, such as "permissions[0]".
 	Field          string
 	ServiceAccount string
+	// Index counts the account's entries in this list, from 0.
+	Index int
 	// Rules keeps the difference between nil and empty, which OLM's hashes depend on.
 	Rules  []rbacv1.PolicyRule
 	Labels Labels
@@ -77,18 +85,4 @@ type API struct {
 	Deployment    string `json:"deploymentName"`
 	ContainerPort int32  `json:"containerPort"`
 	Line          int    `json:"-"`
-}
-
-// DeclaresLabels reports whether any level declares a label.
-func (c *CSV) DeclaresLabels() bool {
-	n := len(c.Labels)
-	for _, list := range [][]Permission{c.Permissions, c.ClusterPermissions} {
-		for _, p := range list {
-			n += len(p.Labels)
-		}
-	}
-	for _, d := range c.Deployments {
-		n += len(d.Labels) + len(d.PodLabels)
-	}
-	return n > 0
 }

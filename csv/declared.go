@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -19,7 +20,7 @@ func (p *parser) declared(n *yaml.Node, source string, mayAggregate bool) Labels
 		key, value := e.Key.Value, yamledit.Text(e.Value)
 		if yamledit.Resolve(e.Value).Kind != yaml.ScalarNode {
 			p.fail(e.Key, "give it one string", "label %s in %s is a list or a map", key, source)
-		} else if problem := check(p.doc.Pos(e.Key), key, value, mayAggregate); problem != nil {
+		} else if problem := label.Check(p.pos(e.Key), key, value, mayAggregate); problem != nil {
 			p.errs = append(p.errs, problem)
 		}
 		out[key] = Label{Value: value, Source: source, Line: e.Key.Line}
@@ -60,8 +61,8 @@ func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 			p.fail(e.Key, "give both the same value, or keep only label",
 				"label and labels of %s disagree on %s: %q here, %q on line %d", at, key, value, other.Value, other.Line)
 		}
-		if problem := check(p.doc.Pos(e.Key), key, value, true); problem != nil {
-			p.warn(e.Key, "%s; it stays on the Deployment and is copied nowhere", problem.What)
+		if problem := label.Check(p.pos(e.Key), key, value, true); problem != nil {
+			p.warn("label-not-spread", e.Key, problem.Fix, "%s; it stays on the Deployment and is copied nowhere", problem.What)
 		} else if yamledit.Resolve(e.Value).Kind == yaml.ScalarNode {
 			out[key] = Label{Value: value, Source: source, Line: e.Key.Line}
 		}
@@ -72,6 +73,6 @@ func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 // misplaced warns of a declaration that is one slip away from a real one, and that nothing reads.
 func (p *parser) misplaced(n *yaml.Node, field, instead string) {
 	if wrong := yamledit.Get(n, field); !yamledit.IsNull(wrong) {
-		p.warn(wrong, "neither OLM nor olmlabel reads %q here; use %s", field, instead)
+		p.warn("ignored-field", wrong, "use "+instead, "neither OLM nor olmlabel reads %q here", field)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -25,12 +26,19 @@ func Parse(file string, data []byte) (*CSV, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{doc: doc, csv: &CSV{File: file}}
-	if kind := yamledit.Get(doc.Root, "kind"); yamledit.Text(kind) != v1alpha1.ClusterServiceVersionKind {
-		return nil, diag.Errorf(doc.Pos(kind), "give the bundle's ClusterServiceVersion", "not a ClusterServiceVersion")
+	return FromNode(file, doc.Root)
+}
+
+// FromNode is Parse for a document that is parsed already. Its aliases must not contain themselves.
+func FromNode(file string, root *yaml.Node) (*CSV, error) {
+	p := &parser{csv: &CSV{File: file}}
+	if kind := yamledit.Get(root, "kind"); yamledit.Text(kind) != v1alpha1.ClusterServiceVersionKind {
+		return nil, diag.Errorf(p.pos(kind), "give the bundle's ClusterServiceVersion", "not a ClusterServiceVersion")
 	}
-	spec := yamledit.Get(doc.Root, "spec")
-	p.metadata(yamledit.Get(doc.Root, "metadata"))
+	p.csv.APIVersion = cmp.Or(yamledit.Text(yamledit.Get(root, "apiVersion")), v1alpha1.ClusterServiceVersionAPIVersion)
+	spec := yamledit.Get(root, "spec")
+	p.metadata(yamledit.Get(root, "metadata"))
+	p.csv.Version = yamledit.Text(yamledit.Get(spec, "version"))
 	p.installModes(spec)
 	p.install(spec)
 	p.apis(spec)
@@ -42,17 +50,23 @@ func Parse(file string, data []byte) (*CSV, error) {
 
 // parser reads only the fields that it needs, so that an oddity elsewhere never stops it.
 type parser struct {
-	doc  *yamledit.Doc
 	csv  *CSV
 	errs []error
 }
 
-func (p *parser) fail(n *yaml.Node, fix, format string, args ...any) {
-	p.errs = append(p.errs, diag.Errorf(p.doc.Pos(n), fix, format, args...))
+func (p *parser) pos(n *yaml.Node) diag.Pos {
+	if n == nil {
+		return diag.Pos{File: p.csv.File, Line: 1}
+	}
+	return diag.Pos{File: p.csv.File, Line: n.Line}
 }
 
-func (p *parser) warn(n *yaml.Node, format string, args ...any) {
-	p.csv.Warnings = append(p.csv.Warnings, Warning{Line: n.Line, Text: fmt.Sprintf(format, args...)})
+func (p *parser) fail(n *yaml.Node, fix, format string, args ...any) {
+	p.errs = append(p.errs, diag.Errorf(p.pos(n), fix, format, args...))
+}
+
+func (p *parser) warn(name string, n *yaml.Node, fix, format string, args ...any) {
+	p.csv.Warnings = append(p.csv.Warnings, Warning{Name: name, Line: n.Line, Text: fmt.Sprintf(format, args...), Fix: fix})
 }
 
 func (p *parser) list(n *yaml.Node, path ...string) []*yaml.Node {
@@ -121,6 +135,7 @@ func (p *parser) install(spec *yaml.Node) {
 
 func (p *parser) permissions(install *yaml.Node, field string, mayAggregate bool) []Permission {
 	var out []Permission
+	seen := map[string]int{}
 	for i, n := range p.list(install, field) {
 		at := fmt.Sprintf("%s[%d]", field, i)
 		entry := Permission{
@@ -128,6 +143,8 @@ func (p *parser) permissions(install *yaml.Node, field string, mayAggregate bool
 			ServiceAccount: yamledit.Text(yamledit.Get(n, "serviceAccountName")),
 			Labels:         p.declared(yamledit.Get(n, "labels"), at+".labels", mayAggregate),
 		}
+		entry.Index = seen[entry.ServiceAccount]
+		seen[entry.ServiceAccount]++
 		if entry.ServiceAccount == "" {
 			p.fail(n, "set serviceAccountName", "%s names no service account", at)
 		}
@@ -160,18 +177,8 @@ func (p *parser) deployment(n *yaml.Node, at string) Deployment {
 	if slices.ContainsFunc(p.csv.Deployments, func(other Deployment) bool { return other.Name == d.Name }) {
 		p.fail(yamledit.Get(n, "name"), "rename or remove one of them", "two deployments are named %q", d.Name)
 	}
-	selector := yamledit.Get(n, "spec", "selector")
-	d.Selector.MatchLabels = yamledit.Strings(yamledit.Get(selector, "matchLabels"))
-	for _, e := range p.list(selector, "matchExpressions") {
-		r := metav1.LabelSelectorRequirement{
-			Key:      yamledit.Text(yamledit.Get(e, "key")),
-			Operator: metav1.LabelSelectorOperator(yamledit.Text(yamledit.Get(e, "operator"))),
-		}
-		for _, v := range p.list(e, "values") {
-			r.Values = append(r.Values, yamledit.Text(v))
-		}
-		d.Selector.MatchExpressions = append(d.Selector.MatchExpressions, r)
-	}
+	d.Selector = manifest.ReadSelector(yamledit.Get(n, "spec", "selector"))
+	p.misplaced(yamledit.Get(n, "metadata"), "labels", at+".label")
 	return d
 }
 

@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
@@ -47,33 +49,29 @@ func (tr *trial) scopeTo(verbs ...string) {
 	})
 }
 
+// The plain bundle needs only get and create. The expanded one waits for patch, and then goes on.
 func TestScopedServiceAccount(t *testing.T) {
 	t.Parallel()
-	t.Run("that may get and patch", func(t *testing.T) {
-		t.Parallel()
-		const name = "scopeda"
-		tr := newTrial(t, name, name, "OwnNamespace")
-		tr.scopeTo("create", "get", "patch")
-		tr.run(newRelease(t, fixture(t, "backup", name), teamLabel, "--namespace="+name))
+	const name = "scoped"
+	tr := newTrial(t, name, name, "OwnNamespace")
+	tr.scopeTo("create", "get")
+	tr.subscribe(newRelease(t, fixture(t, "backup", name), teamLabel, "--namespace="+name))
+	tr.onBoth(func(side int, c *cluster.Cluster) error {
+		err := c.Approve(t.Context(), name, tr.csvs[0], true)
+		if side == plain {
+			return err
+		}
+		if !errors.Is(err, cluster.ErrForbidden) || !strings.Contains(err.Error(), "cannot patch resource") {
+			return errors.Join(errors.New("want an InstallPlan that waits for patch"), err)
+		}
+		_, err = c.Kube.RbacV1().Roles(name).Patch(t.Context(), name+"-installer", types.JSONPatchType,
+			[]byte(`[{"op": "add", "path": "/rules/2/verbs/-", "value": "patch"}]`), metav1.PatchOptions{})
+		return err
 	})
-	t.Run("that may only get and create", func(t *testing.T) {
-		t.Parallel()
-		const name = "scopedb"
-		tr := newTrial(t, name, name, "OwnNamespace")
-		tr.scopeTo("create", "get")
-		tr.subscribe(newRelease(t, fixture(t, "backup", name), teamLabel, "--namespace="+name))
-		tr.onBoth(func(side int, c *cluster.Cluster) error {
-			err := c.Install(t.Context(), name, tr.csvs[0])
-			if side == plain {
-				return err
-			}
-			t.Log(err)
-			if !errors.Is(err, cluster.ErrPlanFailed) || !strings.Contains(err.Error(), "cannot patch resource") {
-				return errors.Join(errors.New("want a failed InstallPlan that names patch"), err)
-			}
-			return nil
-		})
-	})
+	tr.install(0)
+	tr.requireOnlyPromisedLabels(0)
+	tr.uninstall()
+	tr.requireSameLeftovers()
 }
 
 func TestPinnedBundleInTheWrongNamespace(t *testing.T) {
@@ -85,7 +83,7 @@ func TestPinnedBundleInTheWrongNamespace(t *testing.T) {
 		if side == plain {
 			return c.Install(t.Context(), name, tr.csvs[0])
 		}
-		return c.Approve(t.Context(), name, tr.csvs[0])
+		return c.Approve(t.Context(), name, tr.csvs[0], false)
 	})
 	time.Sleep(3 * quiet) // OLM would need a moment to move on
 	csvs, err := started[expanded].CSVs(t.Context(), name)
@@ -119,15 +117,30 @@ func TestCatalogWithInlinedObjects(t *testing.T) {
 	tr.inline = true
 	tr.subscribe(newRelease(t, shopFixture(t, name), teamLabel, "--namespace="+name))
 	tr.install(0)
-	promises := tr.promises(0)
+	promises, twins := tr.promises(0), map[key]map[string]string{}
 	for k, o := range promises {
 		standIn := o.Delivery == bundle.StandIn || o.Delivery == bundle.Inherited
 		if standIn && k.Kind != "Service" && !strings.HasSuffix(k.Name, ":auth-delegator") {
+			if o.Delivery == bundle.Inherited {
+				twins[k] = o.Labels
+			}
 			o.Labels = nil
 			promises[k] = o
 		}
 	}
-	testutil.Check(t, tr.settle(catchUp, tr.differencesFrom(promises, 0)))
+	differences := tr.differencesFrom(promises, 0)
+	testutil.Check(t, tr.settle(catchUp, func(plain, expanded snapshot) []string {
+		// A twin keeps the labels if OLM made it before it replaced the stand-in.
+		expanded = maps.Clone(expanded)
+		for k, labels := range twins {
+			if o, ok := expanded[k]; ok {
+				o.Labels = maps.Clone(o.Labels)
+				maps.DeleteFunc(o.Labels, func(k, v string) bool { return labels[k] == v })
+				expanded[k] = o
+			}
+		}
+		return differences(plain, expanded)
+	}))
 	tr.requireSameAccess()
 	tr.uninstall()
 	tr.requireSameLeftovers()

@@ -21,19 +21,20 @@ type Account struct {
 // Accounts returns the accounts that the permission entries name. OLM never creates "default".
 func Accounts(c *csv.CSV) []Account {
 	var out []Account
+	index := map[string]int{}
 	for _, p := range slices.Concat(c.Permissions, c.ClusterPermissions) {
-		i := slices.IndexFunc(out, func(a Account) bool { return a.Manifest.Name == p.ServiceAccount })
-		switch {
-		case i >= 0:
+		switch i, seen := index[p.ServiceAccount]; {
+		case seen:
 			maps.DeleteFunc(out[i].Labels, func(k string, l csv.Label) bool {
 				other, ok := p.Labels[k]
 				return !ok || other.Value != l.Value
 			})
 		case p.ServiceAccount != "default":
+			index[p.ServiceAccount] = len(out)
 			out = append(out, Account{
 				Manifest: &corev1.ServiceAccount{
 					TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"},
-					ObjectMeta: metav1.ObjectMeta{Name: p.ServiceAccount, OwnerReferences: owner.References(c.Name)},
+					ObjectMeta: metav1.ObjectMeta{Name: p.ServiceAccount, OwnerReferences: owner.References(c.APIVersion, c.Name)},
 				},
 				Labels: csv.Merge(p.Labels),
 			})

@@ -13,13 +13,12 @@ import (
 // clusterPermissions or the rules that granted lists for it. If so, OLM does not copy Roles to target
 // namespaces or lift them to ClusterRoles. If one rule is not covered, it does so for all Roles.
 func Covered(c *csv.CSV, granted map[string][]rbacv1.PolicyRule) bool {
+	clusterWide := map[string][]rbacv1.PolicyRule{}
+	for _, p := range c.ClusterPermissions {
+		clusterWide[p.ServiceAccount] = append(clusterWide[p.ServiceAccount], p.Rules...)
+	}
 	for _, p := range c.Permissions {
-		held := slices.Clone(granted[p.ServiceAccount])
-		for _, cp := range c.ClusterPermissions {
-			if cp.ServiceAccount == p.ServiceAccount {
-				held = append(held, cp.Rules...)
-			}
-		}
+		held := slices.Concat(granted[p.ServiceAccount], clusterWide[p.ServiceAccount])
 		for _, rule := range p.Rules {
 			if !covers(held, rule) {
 				return false

@@ -31,7 +31,7 @@ func Roles(c *csv.CSV, namespace string) ([]Grant[rbacv1.Role, rbacv1.RoleBindin
 	var out []Grant[rbacv1.Role, rbacv1.RoleBinding]
 	for _, p := range entries {
 		role, binding := pair(c, "Role", name(p), namespace, p)
-		role.OwnerReferences, binding.OwnerReferences = owner.References(c.Name), owner.References(c.Name)
+		role.OwnerReferences, binding.OwnerReferences = owner.References(c.APIVersion, c.Name), owner.References(c.APIVersion, c.Name)
 		out = append(out, Grant[rbacv1.Role, rbacv1.RoleBinding]{role, binding, p})
 	}
 	return out, err

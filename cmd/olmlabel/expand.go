@@ -2,13 +2,16 @@ package main
 
 import (
 	"errors"
-	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/source"
 )
+
+const nothingWritten = " (dry run: nothing written)"
 
 func expandCommand() *cobra.Command {
 	var flags labelFlags
@@ -17,55 +20,56 @@ func expandCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "expand BUNDLE...",
 		Short: "Rewrite a bundle so that OLM installs it with your labels",
-		Long: `Add the labels from the CSV and from --label to the bundle's manifests, and ship labelled
-stand-ins for the roles, bindings, accounts and Services that OLM would generate.
+		Long: `Add your labels to the bundle's manifests, and ship labelled stand-ins for the roles, bindings,
+accounts and Services that OLM would generate.
 
 Most stand-ins hold the install namespace, so choose --namespace, --any-namespace or --edit-only.
 Each run first undoes the last one. Run it after every step that changes the CSV's name or rules.`,
-		Example: "  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle",
-		Args:    needBundles,
+		Example: `  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle
+  olmlabel expand --any-namespace --label 'app.kubernetes.io/version={{.Version}}' operators/...
+  kustomize build config/manifests | olmlabel expand --from-manifests - ./bundle`,
+		Args: needBundles,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&outputDir, "output-dir", "", "write the expanded bundle to `DIR`, and leave the original alone")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print a diff, and write nothing")
 
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		opts, err := flags.options(cmd)
-		if err := errors.Join(err, notEmpty(cmd, "output-dir")); err != nil {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := errors.Join(flags.read(), notEmpty(cmd, "output-dir")); err != nil {
 			return err
 		}
-		var all []*bundle.Expansion
-		err = eachBundle(dirs, func(_ string, b *bundle.Bundle) error {
-			x, err := b.Expand(opts)
-			all = append(all, x)
+		refs := source.Find(args)
+		below := source.Below(refs)
+		return each(cmd, len(refs), func(i int, out *output) error {
+			if refs[i].Err != nil {
+				return refs[i].Err
+			}
+			b, err := bundle.Load(refs[i].Name)
+			if err != nil {
+				return err
+			}
+			opts, err := flags.options(b, false)
+			if err != nil {
+				return err
+			}
+			r, err := b.Expand(opts)
+			if err != nil {
+				return err
+			}
+			where := ""
+			switch dir := filepath.Join(outputDir, below[i]); {
+			case dryRun:
+				where, out.stdout = nothingWritten, report.Diff(r)
+			case outputDir != "":
+				where, err = " (written to "+dir+")", r.WriteCopy(dir)
+			default:
+				err = r.Write()
+			}
+			if err == nil {
+				out.stderr = report.Warnings(r.Plan) + report.Summary(r, opts, where)
+			}
 			return err
 		})
-		if err != nil {
-			return err
-		}
-
-		where := ""
-		switch {
-		case dryRun:
-			where = " (dry run: nothing written)"
-			for _, x := range all {
-				if err == nil {
-					_, err = io.WriteString(cmd.OutOrStdout(), report.Diff(x))
-				}
-			}
-		case outputDir != "":
-			where = " (written to " + outputDir + ")"
-			err = bundle.WriteTo(outputDir, all...)
-		default:
-			err = bundle.Write(all...)
-		}
-		if err != nil {
-			return err
-		}
-		for _, x := range all {
-			cmd.PrintErr(report.Warnings(x.Plan), report.Summary(x, opts, where))
-		}
-		return nil
 	}
 	return cmd
 }

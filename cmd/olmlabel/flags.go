@@ -1,25 +1,40 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // labelFlags are the flags that decide which labels go where.
 type labelFlags struct {
-	labels []string
-	opts   bundle.Options
+	cmd                     *cobra.Command
+	labels                  []string
+	configName, manifestsIn string
+	opts                    bundle.Options
+
+	// These are set by read. The last two are the same file, and nil without one.
+	config     *bundle.Config
+	configFile *config.File
 }
 
 func (f *labelFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	flags := cmd.Flags()
+	flags.StringVar(&f.configName, "config", "", "read labels and options from `FILE` (default: "+config.DefaultName+", if there is one)")
 	flags.StringArrayVar(&f.labels, "label", nil, "an install-level label, as `key=value`; repeatable")
+	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
+	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
 	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
 	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: safe on OLM v1 too")
@@ -27,53 +42,99 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.opts.Pods, "pods", false, "pass install and deployment labels on to pod templates")
 }
 
-// given reports whether the user set any of them.
-func (f *labelFlags) given(cmd *cobra.Command) bool {
-	return slices.ContainsFunc([]string{"label", "namespace", "any-namespace", "edit-only", "service-accounts", "pods"}, cmd.Flags().Changed)
+func (f *labelFlags) changed(names ...string) bool {
+	return slices.ContainsFunc(names, f.cmd.Flags().Changed)
 }
 
-func (f *labelFlags) options(cmd *cobra.Command) (bundle.Options, error) {
-	opts := f.opts
-	opts.Labels = map[string]string{}
-	errs := []error{notEmpty(cmd, "namespace")}
+// given reports whether the user set any flag that changes the labels.
+func (f *labelFlags) given() bool {
+	return f.changed("label", "from-manifests", "skip-kind", "namespace", "any-namespace", "edit-only", "service-accounts", "pods")
+}
+
+// read checks the flags, and reads the files that they name.
+func (f *labelFlags) read() error {
+	f.opts.Labels = map[string]string{}
+	errs := []error{notEmpty(f.cmd, "namespace", "config", "from-manifests")}
 	for _, label := range f.labels {
 		k, v, ok := strings.Cut(label, "=")
-		switch earlier, seen := opts.Labels[k]; {
+		switch earlier, seen := f.opts.Labels[k]; {
 		case !ok || strings.Contains(v, "="):
 			errs = append(errs, fmt.Errorf("--label %q: not one key=value pair\n  fix: write --label key=value, once for each label", label))
 		case seen && earlier != v:
 			errs = append(errs, fmt.Errorf("--label %q: %s is also given as %q\n  fix: keep one of them", label, k, earlier))
 		default:
-			opts.Labels[k] = v
+			f.opts.Labels[k] = v
 		}
 	}
-	return opts, errors.Join(append(errs, opts.Validate())...)
+	return errors.Join(append(errs, f.opts.Validate(), f.readConfig(), f.readManifests())...)
+}
+
+func (f *labelFlags) readConfig() error {
+	name := cmp.Or(f.configName, config.DefaultName)
+	if _, err := os.Lstat(name); f.configName == "" && errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	data, err := tree.ReadInputFile(name)
+	if err == nil {
+		f.configFile, err = config.Parse(name, data)
+	}
+	if err == nil {
+		f.config, err = bundle.ParseConfig(name, data)
+	}
+	return err
+}
+
+func (f *labelFlags) readManifests() (err error) {
+	var data []byte
+	name := f.manifestsIn
+	switch name {
+	case "":
+		return nil
+	case "-":
+		name = "stdin"
+		data, err = tree.ReadInput(name, f.cmd.InOrStdin())
+	default:
+		data, err = tree.ReadInputFile(name)
+	}
+	if err == nil {
+		f.opts.FromManifests, err = bundle.ParseManifests(name, data)
+	}
+	return err
+}
+
+// options returns the flags over the config file; with reuse, those over the bundle's last run.
+func (f *labelFlags) options(b *bundle.Bundle, reuse bool) (opts bundle.Options, err error) {
+	if reuse {
+		opts, _ = b.LastOptions()
+	}
+	opts.FromManifests = f.opts.FromManifests
+	if f.config != nil {
+		opts, err = f.config.Apply(opts, b)
+	}
+	if opts.Labels == nil {
+		opts.Labels = map[string]string{}
+	}
+	maps.Copy(opts.Labels, f.opts.Labels)
+	opts.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(opts.SkipKinds, f.opts.SkipKinds))))
+	if f.changed("namespace", "any-namespace", "edit-only") {
+		opts.Namespace, opts.AnyNamespace, opts.EditOnly = f.opts.Namespace, f.opts.AnyNamespace, f.opts.EditOnly
+	}
+	if f.changed("service-accounts") || f.opts.EditOnly {
+		opts.ServiceAccounts = f.opts.ServiceAccounts
+	}
+	if f.changed("pods") {
+		opts.Pods = f.opts.Pods
+	}
+	return opts, err
 }
 
 // notEmpty catches an unset shell variable, which would otherwise read as a flag not given.
-func notEmpty(cmd *cobra.Command, name string) error {
-	if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
-		return fmt.Errorf("--%s: the value is empty\n  fix: give a value, or leave the flag out", name)
-	}
-	return nil
-}
-
-func needBundles(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("no bundle given\n  fix: name its folder, as in \"%s ./bundle\"", cmd.CommandPath())
-	}
-	return nil
-}
-
-// eachBundle visits every bundle, so that one run reports the problems of all.
-func eachBundle(dirs []string, visit func(dir string, b *bundle.Bundle) error) error {
+func notEmpty(cmd *cobra.Command, names ...string) error {
 	var errs []error
-	for _, dir := range dirs {
-		b, err := bundle.Load(dir)
-		if err == nil {
-			err = visit(dir, b)
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			errs = append(errs, fmt.Errorf("--%s: the value is empty\n  fix: give a value, or leave the flag out", name))
 		}
-		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
 }

@@ -2,37 +2,46 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 )
 
-// exitFailed means that the command could not do its job. 1 is kept for checks that find errors.
-const exitFailed = 2
+// exitCode is an error that has been reported already.
+type exitCode int
+
+const (
+	// exitFindings means that a check found errors.
+	exitFindings = 1
+	// exitFailed means that the command could not do its job.
+	exitFailed = 2
+)
+
+func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
 func main() {
-	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
+	root := rootCommand()
+	err := root.Execute()
+	if code, reported := errors.AsType[exitCode](err); reported {
+		os.Exit(int(code))
+	} else if err != nil {
+		root.PrintErrln("error:", err)
+		os.Exit(exitFailed)
+	}
 }
 
-func run(args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "olmlabel",
 		Short:         "Put your labels on everything that OLM installs from a bundle",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(expandCommand(), planCommand())
+	root.AddCommand(expandCommand(), revertCommand(), planCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	if err := root.Execute(); err != nil {
-		root.PrintErrln("error:", err)
-		return exitFailed
-	}
-	return 0
+	return root
 }

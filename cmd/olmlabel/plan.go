@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func planCommand() *cobra.Command {
@@ -20,8 +21,8 @@ func planCommand() *cobra.Command {
 		Long: `List every object that OLM will create for a bundle: its labels, where each came from, and how
 they are delivered or why they cannot be. Nothing is written.
 
-With the flags of "expand", it shows what that command would deliver. Without any, an expanded
-bundle is shown as it stands.`,
+With the flags of "expand", it shows what that command would deliver. Without any, it takes the
+config file, and what that leaves open from the bundle's last run.`,
 		Example: "  olmlabel plan --namespace my-ns --label example.com/team=payments ./bundle",
 		Args:    needBundles,
 	}
@@ -30,7 +31,7 @@ bundle is shown as it stands.`,
 	cmd.Flags().StringVar(&installMode, "install-mode", "",
 		"one `mode`: AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b (default: all that the CSV supports)")
 
-	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		render, ok := map[string]func([]*bundle.Plan) (string, error){
 			"table": func(plans []*bundle.Plan) (string, error) { return report.Table(plans), nil },
 			"json":  report.JSON,
@@ -39,7 +40,7 @@ bundle is shown as it stands.`,
 		if !ok {
 			return fmt.Errorf("--output: unknown format %q\n  fix: use table, json or yaml", format)
 		}
-		given, err := flags.options(cmd)
+		err := flags.read()
 		var mode bundle.InstallMode
 		if err == nil && cmd.Flags().Changed("install-mode") {
 			mode, err = bundle.ParseInstallMode(installMode)
@@ -48,28 +49,33 @@ bundle is shown as it stands.`,
 			return err
 		}
 
-		var plans []*bundle.Plan
-		err = eachBundle(dirs, func(dir string, b *bundle.Bundle) error {
-			opts := given
-			if last, expanded := b.LastOptions(); expanded && !flags.given(cmd) {
-				opts = last
-				cmd.PrintErrf("%s: using the options recorded in %s\n", dir, lock.Path)
+		refs := source.Find(args)
+		plans := make([]*bundle.Plan, len(refs))
+		failed := each(cmd, len(refs), func(i int, out *output) error {
+			if refs[i].Err != nil {
+				return refs[i].Err
 			}
-			plan, err := b.Plan(opts, mode)
+			b, err := bundle.Load(refs[i].Name)
+			if err != nil {
+				return err
+			}
+			opts, err := flags.options(b, !flags.given())
 			if err == nil {
-				cmd.PrintErr(report.Warnings(plan))
-				plans = append(plans, plan)
+				plans[i], err = b.Plan(opts, mode)
+			}
+			if err == nil {
+				out.stderr = report.Warnings(plans[i])
 			}
 			return err
 		})
-		if err != nil {
-			return err
+		if plans = slices.DeleteFunc(plans, func(p *bundle.Plan) bool { return p == nil }); len(plans) == 0 {
+			return failed
 		}
-		out, err := render(plans)
+		text, err := render(plans)
 		if err == nil {
-			_, err = io.WriteString(cmd.OutOrStdout(), out)
+			err = printOut(cmd, text)
 		}
-		return err
+		return cmp.Or(err, failed)
 	}
 	return cmd
 }

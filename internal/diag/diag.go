@@ -4,6 +4,8 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 )
 
 // Pos is a place in the input. File may also name a flag; Line is 0 when unknown.
@@ -21,6 +23,8 @@ func (p Pos) String() string {
 
 // Problem is something wrong with the input.
 type Problem struct {
+	// Name is set on a warning or a finding. Users switch checks off by it, so it never changes.
+	Name string
 	Pos  Pos
 	What string
 	Fix  string
@@ -35,19 +39,28 @@ func Errorf(pos Pos, fix, format string, args ...any) error {
 	return &Problem{Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
 }
 
-// Warnf returns the text of a warning at pos.
-func Warnf(pos Pos, format string, args ...any) string {
-	return pos.String() + ": " + fmt.Sprintf(format, args...)
+// Named returns a Problem that has a name.
+func Named(name string, pos Pos, fix, format string, args ...any) Problem {
+	return Problem{Name: name, Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// FileError turns an error of the file system into a Problem, without the system call's name.
+func FileError(file, fix string, err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		err = path.Err
+	} else if link, ok := errors.AsType[*os.LinkError](err); ok {
+		err = link.Err
+	}
+	return Errorf(Pos{File: file}, fix, "%v", err)
 }
 
 // Each calls visit for every Problem in err, which may be joined from many.
 func Each(err error, visit func(*Problem)) {
-	var p *Problem
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, inner := range joined.Unwrap() {
 			Each(inner, visit)
 		}
-	} else if errors.As(err, &p) {
+	} else if p, ok := errors.AsType[*Problem](err); ok {
 		visit(p)
 	}
 }

@@ -1,94 +1,125 @@
-// Package fsedit changes a set of files all together or not at all.
+// Package fsedit changes files below one folder so that each is whole at any moment, and never reaches
+// outside that folder.
 package fsedit
 
 import (
+	"bytes"
+	"crypto/rand"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
-
-// File is a file's content and permissions.
-type File struct {
-	Data []byte
-	Mode fs.FileMode
-}
-
-// Read returns the file at path, following links.
-func Read(path string) (*File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
-	}
-	data, err := os.ReadFile(path)
-	return &File{Data: data, Mode: info.Mode().Perm()}, err
-}
 
 // Change turns a file from Before to After. Nil means that it does not exist.
 type Change struct {
 	Path          string
-	Before, After *File
+	Before, After *tree.File
 }
 
-// Apply writes all new content beside its targets, and then moves it into place in the order given.
-// If a step fails, the earlier ones are taken back.
-func Apply(changes []Change) error {
+// Diff returns the changes from one set of files to another, by name.
+func Diff(before, after tree.Files) []Change {
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(paths)
+	var out []Change
+	for _, name := range slices.Compact(paths) {
+		if a, b := before[name], after[name]; a == nil || b == nil || a.Mode != b.Mode || !bytes.Equal(a.Data, b.Data) {
+			out = append(out, Change{Path: name, Before: a, After: b})
+		}
+	}
+	return out
+}
+
+// Disk is the part of os.Root that writing needs. Tests put faults into it.
+type Disk interface {
+	Name() string
+	Lstat(name string) (fs.FileInfo, error)
+	MkdirAll(name string, perm fs.FileMode) error
+	WriteFile(name string, data []byte, perm fs.FileMode) error
+	Chmod(name string, mode fs.FileMode) error
+	Rename(from, to string) error
+	Remove(name string) error
+}
+
+const makeWritable = "check the folder's permissions and free space, then run the command again"
+
+// In opens a folder, which it creates if need be, and calls use.
+func In(dir string, use func(Disk) error) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return diag.FileError(dir, makeWritable, err)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return diag.FileError(dir, makeWritable, err)
+	}
+	return errors.Join(use(root), root.Close())
+}
+
+// Apply writes all new content beside its targets, so that a full disk changes nothing. Then it moves
+// the files into place, in the order given.
+func Apply(disk Disk, changes []Change) error {
+	fail := func(c Change, err error) error {
+		return diag.FileError(tree.Join(disk.Name(), c.Path), makeWritable, err)
+	}
+	if err := refuseLinks(disk, changes); err != nil {
+		return err
+	}
 	staged := make([]string, len(changes))
 	defer func() {
-		for _, tmp := range staged {
-			if tmp != "" {
-				_ = os.Remove(tmp) // gone already unless something failed
+		for _, name := range staged {
+			if name != "" {
+				_ = disk.Remove(name) // failing that, the next run does it
 			}
 		}
 	}()
+	made := map[string]bool{}
 	for i, c := range changes {
-		var err error
-		if staged[i], err = stage(c.Path, c.After); err != nil {
-			return err
+		if c.After == nil {
+			continue
+		}
+		dir := path.Dir(c.Path)
+		if !made[dir] {
+			if err := disk.MkdirAll(dir, 0o755); err != nil {
+				return fail(c, err)
+			}
+			made[dir] = true
+		}
+		staged[i] = path.Join(dir, tree.StagedName(rand.Text()))
+		if err := errors.Join(disk.WriteFile(staged[i], c.After.Data, 0o600), disk.Chmod(staged[i], c.After.Mode)); err != nil {
+			return fail(c, err)
 		}
 	}
 	for i, c := range changes {
-		if err := commit(staged[i], c.Path); err != nil {
-			return errors.Join(err, rollBack(changes[:i]))
+		var err error
+		if c.After == nil {
+			err = disk.Remove(c.Path)
+		} else {
+			err = disk.Rename(staged[i], c.Path)
 		}
+		if err != nil {
+			return fail(c, err)
+		}
+		staged[i] = ""
 	}
 	return nil
 }
 
-func stage(path string, f *File) (string, error) {
-	if f == nil {
-		return "", nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
-	}
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".olmlabel-*")
-	if err != nil {
-		return "", err
-	}
-	_, err = tmp.Write(f.Data)
-	return tmp.Name(), errors.Join(err, tmp.Close(), os.Chmod(tmp.Name(), f.Mode))
-}
-
-func commit(staged, path string) error {
-	if staged == "" {
-		return os.Remove(path)
-	}
-	return os.Rename(staged, path)
-}
-
-func rollBack(done []Change) error {
-	var errs []error
-	for _, c := range slices.Backward(done) {
-		tmp, err := stage(c.Path, c.Before)
-		if err == nil {
-			err = commit(tmp, c.Path)
+// refuseLinks explains what os.Root would only deny, and keeps a link from being replaced by a file.
+func refuseLinks(disk Disk, changes []Change) error {
+	seen := map[string]bool{".": true}
+	for _, c := range changes {
+		for name := c.Path; !seen[name]; name = path.Dir(name) {
+			seen[name] = true
+			if info, err := disk.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+				return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)}, "replace the link with a copy, or write the result to a new folder",
+					"this is a symbolic link, so writing through it would change files that others may use")
+			}
 		}
-		errs = append(errs, err)
 	}
-	return errors.Join(errs...)
+	return nil
 }

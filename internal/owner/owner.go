@@ -22,9 +22,9 @@ func Labels(csv, namespace string) map[string]string {
 }
 
 // References returns a non-blocking reference to the CSV.
-func References(csv string) []metav1.OwnerReference {
+func References(apiVersion, csv string) []metav1.OwnerReference {
 	return []metav1.OwnerReference{{
-		APIVersion: v1alpha1.ClusterServiceVersionAPIVersion,
+		APIVersion: apiVersion,
 		Kind:       v1alpha1.ClusterServiceVersionKind,
 		Name:       csv,
 		// OLM fills in the real uid. Bundle validation rejects an empty one.

@@ -7,13 +7,14 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // Diff renders an expansion as a unified diff, which "patch -p0" applies.
-func Diff(x *bundle.Expansion) string {
+func Diff(r *bundle.Result) string {
 	var out strings.Builder
-	for _, c := range x.Changes() {
-		name := filepath.ToSlash(filepath.Join(x.Plan.Path, c.Path))
+	for _, c := range r.Changes() {
+		name := filepath.ToSlash(tree.Join(r.Plan.Path, c.Path))
 		if strings.Contains(name, " ") {
 			name += "\t" // tells patch where the name ends
 		}

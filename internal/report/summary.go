@@ -7,22 +7,24 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 // Warnings renders a plan's warnings.
 func Warnings(p *bundle.Plan) string {
 	var out strings.Builder
 	for _, w := range p.Warnings {
-		out.WriteString("warning: " + w + "\n")
+		out.WriteString("warning: " + (&diag.Problem{Pos: diag.Pos{File: w.File, Line: w.Line}, What: w.Message, Fix: w.Fix}).Error() + "\n")
 	}
 	return out.String()
 }
 
 // tally counts the objects of a plan by what became of their labels.
 type tally struct {
-	labelled, standIns, impossible int
-	withheld, overridden           map[string]int
-	pods                           []string
+	labelled, labelledStandIns    int
+	standIns, impossible, skipped int
+	withheld, overridden          map[string]int
+	pods                          []string
 }
 
 func tallyOf(p *bundle.Plan) tally {
@@ -31,12 +33,17 @@ func tallyOf(p *bundle.Plan) tally {
 		switch {
 		case o.InstallModes != nil: // a copy shares the fate of its original
 			continue
-		case o.Delivery == bundle.Withheld:
-			t.withheld[o.Reason]++
-		case len(o.Missing) > 0:
+		case len(o.Missing) > 0 && o.Delivery == bundle.Impossible:
 			t.impossible++
+		case len(o.Missing) > 0:
+			t.withheld[o.Reason]++
+		case len(o.Skipped) > 0:
+			t.skipped++
 		case len(o.Labels) > 0:
 			t.labelled++
+			if o.Delivery == bundle.StandIn {
+				t.labelledStandIns++
+			}
 		}
 		if o.Delivery == bundle.StandIn {
 			t.standIns++
@@ -57,12 +64,15 @@ func tallyOf(p *bundle.Plan) tally {
 }
 
 // Summary says what an expansion did and what it could not do. where tells what became of the files.
-func Summary(x *bundle.Expansion, opts bundle.Options, where string) string {
-	p, t := x.Plan, tallyOf(x.Plan)
-	lines := []string{fmt.Sprintf("%s: %s%s", p.Path, fileCounts(x.Changes()), where)}
+func Summary(r *bundle.Result, opts bundle.Options, where string) string {
+	p, t := r.Plan, tallyOf(r.Plan)
+	lines := []string{fmt.Sprintf("%s: %s%s", p.Path, fileCounts(r.Changes()), where)}
 	add := func(format string, args ...any) { lines = append(lines, "  "+fmt.Sprintf(format, args...)) }
 
-	add("%s labelled, %d of them through stand-ins.", count(t.labelled, "object"), t.standIns)
+	add("%s labelled, %d of them through stand-ins.", count(t.labelled, "object"), t.labelledStandIns)
+	if t.skipped > 0 {
+		add("%s skipped by kind.", count(t.skipped, "object"))
+	}
 	for _, reason := range slices.Sorted(maps.Keys(t.withheld)) {
 		add("%s not labelled: %s.", count(t.withheld[reason], "object"), reason)
 	}
@@ -75,8 +85,8 @@ func Summary(x *bundle.Expansion, opts bundle.Options, where string) string {
 	for _, label := range slices.Sorted(maps.Keys(t.overridden)) {
 		add("%s gives way to a more specific value on %s.", label, count(t.overridden[label], "object"))
 	}
-	if len(x.Retired) > 0 {
-		add("Removed what the last run had added: %s.", strings.Join(x.Retired, ", "))
+	if len(r.Retired) > 0 {
+		add("Removed what the last run had added: %s.", strings.Join(r.Retired, ", "))
 	}
 	if opts.ServiceAccounts {
 		add("\"operator-sdk bundle validate\" rejects a shipped account that a deployment uses.")
@@ -90,6 +100,19 @@ func Summary(x *bundle.Expansion, opts bundle.Options, where string) string {
 		add("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace)
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// Reverted says what a revert did.
+func Reverted(r *bundle.Result, where string) string {
+	changes := r.Changes()
+	if len(changes) == 0 {
+		return r.Plan.Path + ": not expanded, so there is nothing to revert\n"
+	}
+	out := fmt.Sprintf("%s: %s%s\n", r.Plan.Path, fileCounts(changes), where)
+	if len(r.Retired) > 0 {
+		out += "  Removed what the last run had added: " + strings.Join(r.Retired, ", ") + ".\n"
+	}
+	return out
 }
 
 func fileCounts(changes []bundle.Change) string {

@@ -81,6 +81,9 @@ func labelRows(s bundle.LabelSet, where string) string {
 	for _, k := range slices.Sorted(maps.Keys(s.Missing)) {
 		fmt.Fprintf(&rows, "    %sMISSING\t%s=%s\tfrom %s\n", where, k, s.Missing[k], s.Sources[k])
 	}
+	for _, k := range slices.Sorted(maps.Keys(s.Skipped)) {
+		fmt.Fprintf(&rows, "    skipped\t%s=%s\tby kind\n", k, s.Skipped[k])
+	}
 	return rows.String()
 }
 

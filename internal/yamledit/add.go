@@ -33,7 +33,8 @@ type Undo struct {
 }
 
 // Apply makes the edits, given in document order, and confirms that nothing else changed.
-func (d *Doc) Apply(edits []Edit) (*Doc, []Undo, error) {
+// It returns the whole file.
+func (d *Doc) Apply(edits []Edit) ([]byte, []Undo, error) {
 	undos := make([]Undo, len(edits))
 	out := d
 	// Last first: what inherits from an anchor gets its own map before the anchor changes.
@@ -43,7 +44,7 @@ func (d *Doc) Apply(edits []Edit) (*Doc, []Undo, error) {
 			return nil, nil, err
 		}
 	}
-	return out, undos, d.confirm(out, edits)
+	return out.Bytes(), undos, d.confirm(out, edits)
 }
 
 func (d *Doc) apply(e Edit) (*Doc, Undo, error) {

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -27,39 +28,69 @@ type Doc struct {
 	head, tail []byte // kept, never parsed: a BOM, and what Narrow cut off
 	text       text
 	aliased    map[*yaml.Node]bool
+	anchored   bool
 }
 
 // Parse reads data. The name is used in errors.
 func Parse(name string, data []byte) (*Doc, error) {
 	body := bytes.TrimPrefix(data, bom)
-	if line := invalidUTF8Line(body); line > 0 {
-		return nil, diag.Errorf(diag.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
+	if err := requireUTF8(name, body); err != nil {
+		return nil, err
 	}
 	return parse(name, data[:len(data)-len(body)], body, nil)
 }
 
-func parse(name string, head, body, tail []byte) (*Doc, error) {
-	d := &Doc{name: name, head: head, tail: tail, text: newText(body)}
-	masked, unmask := maskJSONEscapes(body)
-	dec := yaml.NewDecoder(bytes.NewReader(masked))
-	for d.NextLine == 0 {
-		var n yaml.Node
-		err := dec.Decode(&n)
-		if errors.Is(err, io.EOF) {
-			break
+// ParseAll reads every document of a stream, which is not for editing.
+func ParseAll(name string, data []byte) ([]*yaml.Node, error) {
+	body := bytes.TrimPrefix(data, bom)
+	if err := requireUTF8(name, body); err != nil {
+		return nil, err
+	}
+	var roots []*yaml.Node
+	for root, err := range documents(name, body) {
+		if err == nil {
+			err = (&Doc{name: name, Root: root}).measure()
 		}
-		switch {
-		case err != nil:
-			return nil, syntaxError(name, body, err)
-		case IsNull(n.Content[0]):
-		case d.Root == nil:
-			d.Root = n.Content[0]
-			unmask(d.Root)
-		default:
-			d.NextLine = n.Content[0].Line
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, root)
+	}
+	return roots, nil
+}
+
+// documents yields the documents that are not empty.
+func documents(name string, body []byte) iter.Seq2[*yaml.Node, error] {
+	return func(yield func(*yaml.Node, error) bool) {
+		masked, unmask := maskJSONEscapes(body)
+		for dec := yaml.NewDecoder(bytes.NewReader(masked)); ; {
+			var n yaml.Node
+			if err := dec.Decode(&n); err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, syntaxError(name, body, err))
+				}
+				return
+			}
+			if unmask(&n); !IsNull(n.Content[0]) && !yield(n.Content[0], nil) {
+				return
+			}
 		}
 	}
-	return d, d.findAliases()
+}
+
+func parse(name string, head, body, tail []byte) (*Doc, error) {
+	d := &Doc{name: name, head: head, tail: tail, text: newText(body)}
+	for root, err := range documents(name, body) {
+		if err != nil {
+			return nil, err
+		}
+		if d.Root != nil {
+			d.NextLine = root.Line
+			break
+		}
+		d.Root = root
+	}
+	return d, d.measure()
 }
 
 // Bytes returns the whole file.
@@ -73,6 +104,15 @@ func (d *Doc) Pos(n *yaml.Node) diag.Pos {
 		return diag.Pos{File: d.name, Line: 1}
 	}
 	return diag.Pos{File: d.name, Line: n.Line}
+}
+
+// PosOf returns where a path leads, or as far as it does.
+func (d *Doc) PosOf(path ...string) diag.Pos {
+	at := d.locate(path)
+	if at.Key != nil {
+		return d.Pos(at.Key)
+	}
+	return d.Pos(at.Value)
 }
 
 // Narrow drops from view all that follows a top-level key, where that is safe, so that an edit to a
@@ -99,43 +139,4 @@ func (d *Doc) Narrow(key string) *Doc {
 	}
 	narrow.NextLine = d.NextLine
 	return narrow
-}
-
-// maxNodes bounds what aliases may expand to. The largest CRDs have about 100,000 nodes.
-const maxNodes = 5_000_000
-
-// findAliases notes the anchors in use, and refuses those that would make a walk of the tree endless.
-func (d *Doc) findAliases() error {
-	d.aliased = map[*yaml.Node]bool{}
-	sizes := map[*yaml.Node]int{}
-	var bad *yaml.Node
-	var size func(n *yaml.Node) int
-	size = func(n *yaml.Node) int {
-		if n.Kind == yaml.AliasNode {
-			d.aliased[n.Alias] = true
-			s, complete := sizes[n.Alias]
-			if bad == nil && (!complete || s > maxNodes) {
-				bad = n
-			}
-			return min(s, maxNodes)
-		}
-		total := 1
-		for _, child := range n.Content {
-			total += size(child)
-		}
-		if bad == nil && total > maxNodes {
-			bad = n
-		}
-		if n.Anchor != "" {
-			sizes[n] = total
-		}
-		return total
-	}
-	if d.Root != nil {
-		size(d.Root)
-	}
-	if bad != nil {
-		return diag.Errorf(d.Pos(bad), "write the value out in full", "a YAML alias here contains itself or expands without bound")
-	}
-	return nil
 }

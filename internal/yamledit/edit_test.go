@@ -55,7 +55,7 @@ func TestApplyAndRevert(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			out, undos, err := mustParse(t, tt.in).Narrow("m").Apply([]Edit{addKV})
 			testutil.Check(t, err)
-			if diff := cmp.Diff(tt.want, string(out.Bytes())); diff != "" {
+			if diff := cmp.Diff(tt.want, string(out)); diff != "" {
 				t.Fatalf("Apply (-want +got):\n%s", diff)
 			}
 			back, err := mustParse(t, tt.want).Revert(labelsPath, undos[0])
@@ -71,10 +71,10 @@ func TestQuote(t *testing.T) {
 	const in = "m:\n  labels: {a: 1.10, b: yes}\n"
 	out, undos, err := mustParse(t, in).Apply([]Edit{{Path: labelsPath, Quote: []string{"a", "b"}}})
 	testutil.Check(t, err)
-	if got, want := string(out.Bytes()), "m:\n  labels: {a: \"1.10\", b: \"yes\"}\n"; got != want {
+	if got, want := string(out), "m:\n  labels: {a: \"1.10\", b: \"yes\"}\n"; got != want {
 		t.Errorf("Apply = %q, want %q", got, want)
 	}
-	back, err := out.Revert(labelsPath, undos[0])
+	back, err := mustParse(t, string(out)).Revert(labelsPath, undos[0])
 	testutil.Check(t, err)
 	if got := string(back.Bytes()); got != in {
 		t.Errorf("Revert = %q, want %q", got, in)
@@ -115,7 +115,9 @@ func TestErrors(t *testing.T) {
 		{"open quote", "a: b\nm: \"x\nz: b\n", "f.yaml:2: broken YAML"},
 		{"Latin-1", "a: b\nm: caf\xe9\n", "f.yaml:2: the file is not UTF-8"},
 		{"alias in itself", "m: &m\n  <<: *m\n", "f.yaml:2: a YAML alias here contains itself"},
-		{"alias bomb", bomb, "expands without bound"},
+		{"alias bomb", bomb, "expands past the limit"},
+		{"deep nesting", "a: b\nm: " + strings.Repeat("[", 501) + strings.Repeat("]", 501), "f.yaml:2: the nesting is over the limit"},
+		{"nesting past the parser's limit", "a: b\nm: " + strings.Repeat("[", 50000), "f.yaml:2: the nesting is over the limit"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

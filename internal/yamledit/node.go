@@ -82,6 +82,22 @@ func Entries(n *yaml.Node) []Entry {
 	return out
 }
 
+// Repeated returns the keys of a map that it has had before.
+func Repeated(n *yaml.Node) (keys []*yaml.Node) {
+	if !IsMap(n) {
+		return nil
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(Resolve(n).Content, 2) {
+		if key := Resolve(pair[0]); seen[key.Value] && !isMergeKey(key) {
+			keys = append(keys, key)
+		} else {
+			seen[key.Value] = true
+		}
+	}
+	return keys
+}
+
 // Items returns the items of a list, or nil for anything else.
 func Items(n *yaml.Node) []*yaml.Node {
 	if n = Resolve(n); n == nil || n.Kind != yaml.SequenceNode {

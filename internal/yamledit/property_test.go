@@ -84,17 +84,17 @@ func TestRandomEditsMeanWhatWasAskedAndRevertExactly(t *testing.T) {
 		}
 
 		var got sample
-		asJSON, err := k8syaml.YAMLToJSON(out.Bytes())
+		asJSON, err := k8syaml.YAMLToJSON(out)
 		testutil.Check(t, err)
 		testutil.Check(t, json.Unmarshal(asJSON, &got))
 		maps.Copy(add, want.M.Labels)
 		want.M.Labels = add
 		if diff := cmp.Diff(want, got); diff != "" {
-			t.Fatalf("(-want +got):\n%s\nin\n%s", diff, out.Bytes())
+			t.Fatalf("(-want +got):\n%s\nin\n%s", diff, out)
 		}
-		back, err := out.Revert(labelsPath, undos[0])
+		back, err := mustParse(t, string(out)).Revert(labelsPath, undos[0])
 		if err != nil || string(back.Bytes()) != in {
-			t.Fatalf("Revert of\n%s\ndid not give back\n%s\nerror: %v", out.Bytes(), in, err)
+			t.Fatalf("Revert of\n%s\ndid not give back\n%s\nerror: %v", out, in, err)
 		}
 	}
 }
@@ -119,12 +119,50 @@ func FuzzApply(f *testing.F) {
 		if err != nil {
 			return
 		}
-		whole := mustParse(t, string(out.Bytes()))
+		whole := mustParse(t, string(out))
+		want := plain(doc.Root)
+		mapAt(want, labelsPath)["k"] = "v"
+		if diff := cmp.Diff(want, plain(whole.Root)); diff != "" {
+			t.Fatalf("a full parse of %q differs (-want +got):\n%s", out, diff)
+		}
 		if got := Strings(Get(whole.Root, labelsPath...))["k"]; got != "v" {
-			t.Fatalf("the label did not arrive in %q", out.Bytes())
+			t.Fatalf("the label did not arrive in %q", out)
 		}
 		if back, err := whole.Revert(labelsPath, undos[0]); err == nil && Strings(Get(back.Root, labelsPath...))["k"] != "" {
 			t.Fatalf("the label stayed in %q", back.Bytes())
+		}
+	})
+}
+
+const crdHead = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: x\n"
+
+var crdSpec = "spec:\n  # " + strings.Repeat("x", skimFrom) + "\n  group: x\n"
+
+func TestAnOrdinaryCRDIsSkimmed(t *testing.T) {
+	for _, in := range []string{crdHead + crdSpec, "\ufeff---\n" + crdHead + crdSpec + "status: {}", strings.ReplaceAll(crdHead+crdSpec, "\n", "\r\n")} {
+		if doc := SkimCRD("f.yaml", []byte(in)); doc == nil || Get(doc.Root, "spec") != nil || string(doc.Bytes()) != in {
+			t.Errorf("%.60q was not skimmed, or lost bytes", in)
+		}
+	}
+}
+
+// Whatever surrounds the spec, a skim sees the metadata that a full parse does, or gives up.
+func FuzzSkim(f *testing.F) {
+	for _, seed := range [][2]string{
+		{crdHead, ""}, {crdHead, "metadata:\n  name: y\n"}, {crdHead, "---\nkind: Other\n"}, {crdHead + "---\n", ""},
+		{crdHead + "  labels: &a {b: c}\n", "  d: *a\n"}, {crdHead + "  a: \"open\n", "  \"\n"}, {crdHead, "  a: b\rmetadata: {}\n"},
+	} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, head, tail string) {
+		in := []byte(head + crdSpec + tail)
+		skimmed := SkimCRD("f.yaml", in)
+		full, err := Parse("f.yaml", in)
+		if skimmed == nil || err != nil {
+			return
+		}
+		if diff := cmp.Diff(plain(Get(full.Root, "metadata")), plain(Get(skimmed.Root, "metadata"))); diff != "" || full.NextLine != 0 || Get(full.Root, "spec") == nil {
+			t.Fatalf("a full parse of %q + spec + %q differs:\n%s", head, tail, diff)
 		}
 	})
 }

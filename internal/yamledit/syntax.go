@@ -39,11 +39,12 @@ func maskJSONEscapes(body []byte) (masked []byte, unmask func(*yaml.Node)) {
 	}), unmask
 }
 
-func invalidUTF8Line(body []byte) int {
+func requireUTF8(name string, body []byte) error {
 	if utf8.Valid(body) {
-		return 0
+		return nil
 	}
-	return 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
+	line := 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
+	return diag.Errorf(diag.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
 }
 
 var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
@@ -53,6 +54,9 @@ func syntaxError(name string, body []byte, err error) error {
 	if m := parserMessage.FindStringSubmatch(what); m != nil {
 		what = m[2]
 		from, _ = strconv.Atoi(m[1])
+	}
+	if strings.Contains(what, "exceeded max depth") { // the parser's own limit, far above ours
+		return diag.Errorf(diag.Pos{File: name, Line: max(from, 1)}, "flatten it", "the nesting is over the limit of %d levels", maxDepth)
 	}
 	return diag.Errorf(diag.Pos{File: name, Line: failingLine(body, max(from, 1), err)},
 		"correct the indentation, quotes or brackets at or just before this line", "broken YAML: %s", what)

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -16,8 +18,8 @@ import (
 // Patience is how long any one step of OLM's may take before it counts as hanging.
 const Patience = 3 * time.Minute
 
-// ErrPlanFailed means that OLM gave up on an InstallPlan.
-var ErrPlanFailed = errors.New("the InstallPlan failed")
+// ErrForbidden means that an InstallPlan lacks a right. OLM keeps trying.
+var ErrForbidden = errors.New("the InstallPlan is stuck")
 
 // objectName names the OperatorGroup, the CatalogSource and the Subscription.
 const objectName = "e2e"
@@ -40,9 +42,10 @@ func (c *Cluster) Subscribe(ctx context.Context, namespace string, group operato
 }
 
 // Approve approves the InstallPlan for a CSV, and waits until it is complete or has failed.
-func (c *Cluster) Approve(ctx context.Context, namespace, csv string) error {
+func (c *Cluster) Approve(ctx context.Context, namespace, csv string, stopIfForbidden bool) error {
 	plans := c.OLM.OperatorsV1alpha1().InstallPlans(namespace)
 	var failed error
+	nudged := time.Now()
 	err := Eventually(ctx, Patience, func() error {
 		list, err := plans.List(ctx, metav1.ListOptions{})
 		if err != nil {
@@ -51,6 +54,12 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string) error {
 		i := slices.IndexFunc(list.Items, func(p v1alpha1.InstallPlan) bool { return slices.Contains(p.Spec.ClusterServiceVersionNames, csv) })
 		if i < 0 {
 			sub, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Get(ctx, objectName, metav1.GetOptions{})
+			// OLM fails to resolve while two versions exist, and may not try again before its next resync.
+			if err == nil && time.Since(nudged) > 5*time.Second && sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue {
+				nudged = time.Now()
+				patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"nudged": %q}}}`, nudged)
+				_, err = c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Patch(ctx, objectName, types.MergePatchType, patch, metav1.PatchOptions{})
+			}
 			return errors.Join(err, fmt.Errorf("no InstallPlan for %s; the Subscription says %v", csv, sub.Status.Conditions))
 		}
 		plan := list.Items[i]
@@ -58,8 +67,13 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string) error {
 		case v1alpha1.InstallPlanPhaseComplete:
 			return nil
 		case v1alpha1.InstallPlanPhaseFailed:
-			failed = fmt.Errorf("%w: %s", ErrPlanFailed, plan.Status.GetCondition(v1alpha1.InstallPlanInstalled).Message)
+			failed = fmt.Errorf("the InstallPlan failed: %s", plan.Status.GetCondition(v1alpha1.InstallPlanInstalled).Message)
 			return nil
+		case v1alpha1.InstallPlanPhaseInstalling:
+			if strings.Contains(plan.Status.Message, "is forbidden") && stopIfForbidden {
+				failed = fmt.Errorf("%w: %s", ErrForbidden, plan.Status.Message)
+				return nil
+			}
 		case v1alpha1.InstallPlanPhaseRequiresApproval:
 			_, err = plans.Patch(ctx, plan.Name, types.MergePatchType, []byte(`{"spec": {"approved": true}}`), metav1.PatchOptions{})
 		}
@@ -76,7 +90,7 @@ func (c *Cluster) CSVs(ctx context.Context, namespace string) ([]v1alpha1.Cluste
 
 // Install approves a version, and waits until it has succeeded and any older one is gone.
 func (c *Cluster) Install(ctx context.Context, namespace, csv string) error {
-	if err := c.Approve(ctx, namespace, csv); err != nil {
+	if err := c.Approve(ctx, namespace, csv, false); err != nil {
 		return err
 	}
 	return Eventually(ctx, Patience, func() error {

@@ -14,5 +14,8 @@ spec:
     ports:
         - name: metrics
           port: 8080
+        - name: "443"
+          port: 443
+          targetPort: webhook
     selector:
         app: wiki

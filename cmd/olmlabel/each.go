@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmlabel/olmlabel/internal/batch"
+)
+
+func needBundles(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("no bundle given\n  fix: name its folder, as in \"%s ./bundle\"", cmd.CommandPath())
+	}
+	return nil
+}
+
+// output is what the work on one bundle has to say.
+type output struct {
+	stdout, stderr string
+	err            error
+}
+
+// each works on n bundles in parallel and prints in order. One that fails does not stop the others.
+func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error {
+	var progress io.Writer
+	if batch.IsTerminal(cmd.ErrOrStderr()) {
+		progress = cmd.ErrOrStderr()
+	}
+	failed := 0
+	batch.Run(n, progress, func(i int) (out output) {
+		out.err = work(i, &out)
+		return out
+	}, func(out output) {
+		if err := printOut(cmd, out.stdout); out.err == nil {
+			out.err = err
+		}
+		cmd.PrintErr(out.stderr)
+		if out.err != nil {
+			failed++
+			cmd.PrintErrln("error:", out.err)
+		}
+	})
+	switch {
+	case failed == 0:
+		return nil
+	case n > 1:
+		cmd.PrintErrf("%d of %d bundles failed\n", failed, n)
+	}
+	return exitCode(exitFailed)
+}
+
+func printOut(cmd *cobra.Command, text string) error {
+	if text == "" {
+		return nil
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	return err
+}

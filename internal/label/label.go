@@ -1,0 +1,51 @@
+// Package label says which labels may be declared, wherever that is.
+package label
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// Reserved reports whether OLM owns a key.
+func Reserved(key string) bool {
+	return strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "operators.coreos.com/")
+}
+
+// Aggregates reports whether a key feeds a ClusterRole's rules into one of Kubernetes' own roles.
+func Aggregates(key string) bool {
+	return strings.HasPrefix(key, "rbac.authorization.k8s.io/aggregate-to-")
+}
+
+// Check returns why a label may not be declared, or nil.
+func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
+	problem := func(fix, format string, args ...any) *diag.Problem {
+		return &diag.Problem{Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
+	}
+	switch {
+	case len(validation.IsQualifiedName(key)) > 0:
+		return problem("use NAME or PREFIX/NAME: PREFIX is a lower-case DNS name, and NAME is at most 63 letters, digits, "+
+			"'-', '_' or '.', with a letter or digit at each end", "invalid label key %q", key)
+	case len(validation.IsValidLabelValue(value)) > 0:
+		return problem("use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end",
+			"invalid value %q for label %s", value, key)
+	case Reserved(key):
+		return problem("use a key outside olm.* and operators.coreos.com/*", "OLM owns the label key %s", key)
+	case !mayAggregate && Aggregates(key):
+		return problem("declare it on the one clusterPermissions entry whose rules you mean to share",
+			"label %s here would hand the operator's rights to every admin, editor or viewer", key)
+	}
+	return nil
+}
+
+// CheckNamespace returns why name cannot be a namespace's, or nil.
+func CheckNamespace(pos diag.Pos, name string) error {
+	if len(validation.IsDNS1123Label(name)) == 0 {
+		return nil
+	}
+	return diag.Errorf(pos, "use at most 63 lower-case letters, digits or '-', with a letter or digit at each end",
+		"%q is not a namespace name", name)
+}

@@ -1,0 +1,127 @@
+// Package manifest reads the files of manifests/ the way OLM does.
+package manifest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// StandInPrefix starts the name of every file that olmlabel adds to manifests/.
+const StandInPrefix = "olmlabel_"
+
+// IsStandIn reports whether a file has a stand-in's name.
+func IsStandIn(file string) bool { return strings.HasPrefix(path.Base(file), StandInPrefix) }
+
+// Paths within a manifest.
+var (
+	Labels      = []string{"metadata", "labels"}
+	Deployments = []string{"spec", "install", "spec", "deployments"}
+)
+
+// ID tells the objects of one bundle apart.
+type ID struct{ Group, Kind, Name string }
+
+// Identify returns an object's ID.
+func Identify(apiVersion, kind, name string) ID {
+	return ID{schema.FromAPIVersionAndKind(apiVersion, kind).Group, kind, name}
+}
+
+func (id ID) String() string { return id.Kind + " " + id.Name }
+
+// Manifest is a file that holds an object.
+type Manifest struct {
+	// File is relative to the bundle.
+	File string
+	// Doc shows only the metadata of objects whose body olmlabel never edits or compares.
+	Doc        *yamledit.Doc
+	APIVersion string
+	ID         ID
+	// Generated is set when ID.Name is a generateName.
+	Generated bool
+	RBAC      RBAC
+	Selectors []Selector
+}
+
+// RBAC holds the fields of any of the four RBAC kinds.
+type RBAC struct {
+	Rules           []rbacv1.PolicyRule     `json:"rules"`
+	AggregationRule *rbacv1.AggregationRule `json:"aggregationRule"`
+	RoleRef         rbacv1.RoleRef          `json:"roleRef"`
+	Subjects        []rbacv1.Subject        `json:"subjects"`
+}
+
+// Pos returns where a path leads, or as far as it does.
+func (m *Manifest) Pos(path ...string) diag.Pos { return m.Doc.PosOf(path...) }
+
+// Text returns the scalar at a path.
+func (m *Manifest) Text(path ...string) string {
+	return yamledit.Text(yamledit.Get(m.Doc.Root, path...))
+}
+
+// LabelsAt returns the string map at a path, as a new map.
+func (m *Manifest) LabelsAt(path []string) map[string]string {
+	return yamledit.Strings(yamledit.Get(m.Doc.Root, path...))
+}
+
+// read returns nil for a file that holds no object, which OLM skips too.
+func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
+	doc := yamledit.SkimCRD(name, data)
+	var err error
+	if doc == nil {
+		doc, err = yamledit.Parse(name, data)
+	}
+	if err != nil && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(rel))) {
+		return nil, err
+	}
+	if err != nil || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
+		s.warn(strayFile, diag.Pos{File: name}, "move it out of manifests/", "skipped; it is not a Kubernetes manifest")
+		return nil, nil
+	}
+	m := &Manifest{File: rel, Doc: doc}
+	m.APIVersion = m.Text("apiVersion")
+	m.ID = Identify(m.APIVersion, m.Text("kind"), m.Text("metadata", "name"))
+	if m.ID.Name == "" {
+		m.ID.Name, m.Generated = m.Text("metadata", "generateName"), true
+	}
+	if m.ID.Name == "" {
+		return nil, diag.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file", "the %s has no name", m.ID.Kind)
+	}
+	s.warnOfOddities(m)
+	// What does not decode is left out: the object would not install, with or without labels.
+	if m.ID.Group == rbacv1.GroupName {
+		_ = yamledit.Decode(doc.Root, &m.RBAC)
+	}
+	m.readSelectors()
+	if m.ID.Kind != v1alpha1.ClusterServiceVersionKind && m.ID.Group != rbacv1.GroupName && !IsStandIn(rel) {
+		m.Doc = doc.Narrow("metadata")
+	}
+	return m, nil
+}
+
+func (s *Set) warnOfOddities(m *Manifest) {
+	doc := m.Doc
+	if doc.NextLine > 0 {
+		s.warn("second-document", diag.Pos{File: m.Pos().File, Line: doc.NextLine}, "move it to a file of its own",
+			"not labelled: OLM installs only the first document of a file")
+	}
+	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, Labels...)) {
+		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
+			s.warn("label-not-text", doc.Pos(e.Key), "put it in quotes", "label %s is not a string, which OLM cannot install", e.Key.Value)
+		}
+	}
+	for i := range len(Labels) + 1 {
+		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, Labels[:i]...)) {
+			if i == len(Labels) || key.Value == Labels[i] {
+				s.warn("duplicate-key", doc.Pos(key), "keep one of them", "%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
+			}
+		}
+	}
+}

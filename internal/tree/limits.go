@@ -1,0 +1,55 @@
+package tree
+
+import (
+	"io"
+	"os"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// The largest public bundle has 7 MB in 107 files.
+const (
+	MaxFileSize  = 32 << 20
+	MaxTotalSize = 256 << 20
+	MaxFiles     = 10_000
+)
+
+// Budget counts what a bundle has used of the limits.
+type Budget struct{ files, bytes int64 }
+
+// Spend counts a file before it is read, and refuses one that passes a limit.
+func (b *Budget) Spend(name string, size int64) error {
+	const fix = "keep only the bundle's own files here: OLM installs at most 1 MiB after compression"
+	b.files, b.bytes = b.files+1, b.bytes+size
+	switch pos := (diag.Pos{File: name}); {
+	case size > MaxFileSize:
+		return diag.Errorf(pos, fix, "the file is over the limit of %d MiB", MaxFileSize>>20)
+	case b.bytes > MaxTotalSize:
+		return diag.Errorf(pos, fix, "with this file, the bundle is over the limit of %d MiB", MaxTotalSize>>20)
+	case b.files > MaxFiles:
+		return diag.Errorf(pos, fix, "with this file, the bundle is over the limit of %d files", MaxFiles)
+	}
+	return nil
+}
+
+// ReadInput reads an input that is not part of a bundle. It may be a pipe.
+func ReadInput(name string, r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+	if err != nil {
+		return nil, diag.FileError(name, "name a file that can be read", err)
+	}
+	if len(data) > MaxFileSize {
+		return nil, diag.Errorf(diag.Pos{File: name}, "check that this is the file you meant", "the file is over the limit of %d MiB", MaxFileSize>>20)
+	}
+	return data, nil
+}
+
+// ReadInputFile is ReadInput for a named file.
+func ReadInputFile(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, diag.FileError(name, "name a file that can be read", err)
+	}
+	defer func() { _ = f.Close() }() // only read
+	return ReadInput(name, f)
+}

@@ -1,0 +1,156 @@
+// Package tree holds a bundle's files in memory, within limits.
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing/fstest"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// The folders that OLM reads.
+const (
+	Manifests = "manifests"
+	Metadata  = "metadata"
+)
+
+// File is a file's content, mode and time.
+type File = fstest.MapFile
+
+// Files maps slash-separated paths to files. It is an fs.FS.
+type Files = fstest.MapFS
+
+// Tree is a bundle's files.
+type Tree struct {
+	// Name is the bundle's folder or image, as the user gave it.
+	Name  string
+	Files Files
+	// Skipped lists the folders and hidden files that Read passed over.
+	Skipped []string
+	// Staged lists what a killed run left behind.
+	Staged []string
+
+	fsys   fs.FS
+	budget Budget
+}
+
+// StagedName returns the name of a file that is not yet in place. The token is from rand.Text.
+func StagedName(token string) string { return ".olmlabel-" + token + ".tmp" }
+
+var stagedName = regexp.MustCompile(`^\.olmlabel-[A-Z2-7]{26,}\.tmp$`)
+
+// Path returns a file's name for messages.
+func (t *Tree) Path(rel string) string { return Join(t.Name, rel) }
+
+// Join returns the name of a file of a bundle, for messages.
+func Join(bundle, rel string) string {
+	if strings.Contains(bundle, "://") {
+		return bundle + "/" + rel
+	}
+	return filepath.Join(bundle, filepath.FromSlash(rel))
+}
+
+// Read reads what OLM does: the plain files of manifests/ and metadata/.
+func Read(name string, fsys fs.FS) (*Tree, error) {
+	t := &Tree{Name: name, Files: Files{}, fsys: fsys}
+	if info, err := fs.Stat(fsys, Manifests); err != nil || !info.IsDir() {
+		const fix = "give the folder that holds manifests/ and metadata/"
+		if _, err := fs.Stat(fsys, "."); err != nil {
+			return nil, diag.FileError(name, fix, err)
+		}
+		return nil, diag.Errorf(diag.Pos{File: name}, fix, "not a bundle: it has no manifests folder")
+	}
+	err := t.readDir(Manifests, false)
+	if _, statErr := fs.Stat(fsys, Metadata); err == nil && !errors.Is(statErr, fs.ErrNotExist) {
+		err = t.readDir(Metadata, false)
+	}
+	return t, err
+}
+
+// ReadAll reads every file, through links, but not a repository's own folder.
+func ReadAll(name string, fsys fs.FS) (*Tree, error) {
+	t := &Tree{Name: name, Files: Files{}, fsys: fsys}
+	return t, t.readDir(".", true)
+}
+
+// ReadRest reads what ReadAll does and Read did not.
+func (t *Tree) ReadRest() (Files, error) {
+	rest := &Tree{Name: t.Name, Files: Files{}, fsys: t.fsys, budget: t.budget}
+	for rel := range t.Files {
+		rest.Files[rel] = nil
+	}
+	err := rest.readDir(".", true)
+	for rel := range t.Files {
+		delete(rest.Files, rel)
+	}
+	return rest.Files, err
+}
+
+const makeReadable = "make it a file or folder that can be read, or remove it"
+
+func (t *Tree) readDir(dir string, deep bool) error {
+	entries, err := fs.ReadDir(t.fsys, dir)
+	if err != nil {
+		return diag.FileError(t.Path(dir), makeReadable, err)
+	}
+	for _, e := range entries {
+		rel := path.Join(dir, e.Name())
+		_, known := t.Files[rel]
+		switch {
+		case known:
+		case stagedName.MatchString(e.Name()):
+			t.Staged = append(t.Staged, rel)
+		case e.Name() == ".git", !deep && strings.HasPrefix(e.Name(), "."):
+			t.Skipped = append(t.Skipped, rel)
+		default:
+			if err := t.read(rel, deep); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Tree) read(rel string, deep bool) error {
+	info, err := fs.Stat(t.fsys, rel)
+	switch {
+	case err != nil:
+		return diag.FileError(t.Path(rel), makeReadable, err)
+	case info.IsDir() && !deep:
+		t.Skipped = append(t.Skipped, rel)
+		return nil
+	case !info.IsDir() && !info.Mode().IsRegular():
+		return diag.Errorf(diag.Pos{File: t.Path(rel)}, makeReadable, "not a regular file")
+	}
+	if err := t.budget.Spend(t.Path(rel), info.Size()); err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return t.readDir(rel, deep)
+	}
+	data, err := fs.ReadFile(t.fsys, rel)
+	if err != nil {
+		return diag.FileError(t.Path(rel), makeReadable, err)
+	}
+	t.Files[rel] = &File{Data: data, Mode: info.Mode().Perm(), ModTime: info.ModTime()}
+	return nil
+}
+
+// OnDisk calls use with a temporary copy of fsys, for the libraries that take only a folder.
+func OnDisk(fsys fs.FS, use func(dir string) error) error {
+	dir, err := os.MkdirTemp("", "olmlabel-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(dir) }() // nothing depends on it
+		err = os.CopyFS(dir, fsys)
+	}
+	if err != nil {
+		return diag.FileError(os.TempDir(), "point TMPDIR at a folder that can be written and has room", err)
+	}
+	return use(dir)
+}

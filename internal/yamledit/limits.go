@@ -1,0 +1,50 @@
+package yamledit
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+const (
+	// maxAliased bounds the nodes that aliases stand for. The largest CRDs have about 100,000 in all.
+	maxAliased = 1_000_000
+	// maxDepth bounds nesting. The deepest CRDs have about 40 levels.
+	maxDepth = 500
+)
+
+// measure notes the anchors, and refuses a tree that would take too long or too much stack to walk.
+func (d *Doc) measure() error {
+	d.aliased = map[*yaml.Node]bool{}
+	type extent struct{ nodes, depth int }
+	anchors := map[*yaml.Node]extent{}
+	var err error
+	var aliased int
+	var walk func(n *yaml.Node, depth int) extent
+	walk = func(n *yaml.Node, depth int) extent {
+		e := extent{nodes: 1}
+		if n.Kind == yaml.AliasNode {
+			var complete bool
+			e, complete = anchors[n.Alias]
+			d.aliased[n.Alias] = true
+			if aliased += e.nodes; !complete || aliased > maxAliased {
+				err = diag.Errorf(d.Pos(n), "write the value out in full", "a YAML alias here contains itself or expands past the limit of %d nodes", maxAliased)
+			}
+		}
+		if depth+e.depth > maxDepth {
+			err = diag.Errorf(d.Pos(n), "flatten it", "the nesting is over the limit of %d levels", maxDepth)
+		}
+		for i := 0; i < len(n.Content) && err == nil; i++ {
+			child := walk(n.Content[i], depth+1)
+			e = extent{e.nodes + child.nodes, max(e.depth, child.depth+1)}
+		}
+		if n.Anchor != "" {
+			anchors[n], d.anchored = e, true
+		}
+		return e
+	}
+	if d.Root != nil {
+		walk(d.Root, 0)
+	}
+	return err
+}

@@ -38,7 +38,7 @@ func (c *Config) Apply(opts Options, b *Bundle) (Options, error) {
 		opts.Pods = opts.Pods && old.Pods == nil
 	}
 	s := c.file.For(b.release.Package)
-	opts.config = &s
+	opts.config, opts.warnings = &s, c.file.NearMisses(b.release.Package)
 	if s.Chooses() {
 		opts.Namespace, opts.AnyNamespace, opts.EditOnly = "", s.AnyNamespace, s.EditOnly
 		if s.Namespace != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/strict"
 )
 
@@ -35,6 +36,8 @@ func (p *planner) declare() error {
 		errs = append(errs, p.skip(strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}}))
 	}
 	p.install = csv.Merge(p.csv.Labels, flags)
+	p.Labels, p.SkipKinds = p.install.Values(), slices.Sorted(maps.Keys(p.skipped))
+	p.warn(p.opts.warnings...)
 
 	if m := p.opts.FromManifests; m != nil {
 		var warnings []diag.Problem
@@ -67,7 +70,7 @@ func (p *planner) declaresLabels() bool {
 
 // skip accepts a kind as kubectl does: in any case, and in the plural.
 func (p *planner) skip(kind strict.Text) error {
-	known := slices.Concat(clusterScoped, namespaced)
+	known := slices.Sorted(maps.Keys(manifest.Kinds))
 	for _, m := range p.b.manifests {
 		known = append(known, m.ID.Kind)
 	}
@@ -81,16 +84,4 @@ func (p *planner) skip(kind strict.Text) error {
 	return diag.Errorf(kind.Pos, diag.Suggest(kind.Value, known), "OLM installs no kind %q", kind.Value)
 }
 
-// The kinds that OLM installs or creates.
-var (
-	clusterScoped = []string{
-		"APIService", "ClusterRole", "ClusterRoleBinding", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
-		"ConsoleQuickStart", "ConsoleYAMLSample", "CustomResourceDefinition", "MutatingWebhookConfiguration",
-		"PriorityClass", "ValidatingWebhookConfiguration",
-	}
-	namespaced = []string{
-		"ClusterServiceVersion", "ConfigMap", "Deployment", "NetworkPolicy", "OperatorCondition", "PodDisruptionBudget", "PodMonitor",
-		"PrometheusRule", "Role", "RoleBinding", "Secret", "Service", "ServiceAccount", "ServiceMonitor", "VerticalPodAutoscaler",
-	}
-	shortNames = map[string]string{"CustomResourceDefinition": "crd", "ClusterServiceVersion": "csv"}
-)
+var shortNames = map[string]string{"CustomResourceDefinition": "crd", "ClusterServiceVersion": "csv"}

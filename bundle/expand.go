@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -21,8 +22,7 @@ func (b *Bundle) Expand(opts Options) (*Result, error) {
 		return nil, err
 	}
 	if !p.declaresLabels() {
-		return nil, diag.Errorf(b.pos(b.csvFile, "spec", "install", "spec"),
-			"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels", "no labels are declared")
+		return nil, diag.NoLabels(b.pos(b.csvFile, "spec", "install", "spec"))
 	}
 	if err := p.requireChoice(); err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (b *Bundle) Revert() (*Result, error) {
 			return nil, leftover(m, "nothing else tells what that run added")
 		}
 	}
-	plan := &Plan{Path: b.tree.Name, CSV: b.csv.Name}
+	plan := &Plan{Path: b.tree.Name, CSV: b.csv.Name, Package: b.release.Package, Version: b.csv.Version}
 	plan.warn(b.warnings...)
 	r := b.original(plan)
 	r.Retired = b.retired(nil)
@@ -103,7 +103,7 @@ func (r *Result) edit(m *manifest.Manifest, edits []edit) error {
 }
 
 func (r *Result) ship(s standIn) error {
-	data, fingerprint, err := s.marshal()
+	data, fingerprint, err := standin.Marshal(s.manifest)
 	r.record.StandIns = append(r.record.StandIns, lock.StandIn{File: s.file, Fingerprint: fingerprint})
 	r.generate(s.file, data)
 	return err

@@ -34,8 +34,9 @@ type Options struct {
 	// FromManifests holds labels that operator-sdk dropped.
 	FromManifests *Manifests
 
-	// config is set by Config.Apply.
-	config *config.Settings
+	// config and warnings are set by Config.Apply.
+	config   *config.Settings
+	warnings []diag.Problem
 	// recovered is what an earlier run got from its FromManifests.
 	recovered []folded.Labels
 }

@@ -8,6 +8,9 @@ const (
 	UnknownTarget = "<target>"
 )
 
+// FromManifest is the source of a label that the object had before.
+const FromManifest = "manifest"
+
 // Plan lists every object that OLM will create for a bundle.
 type Plan struct {
 	Path string `json:"path"`
@@ -18,9 +21,12 @@ type Plan struct {
 	// InstallModes are the modes that the plan covers.
 	InstallModes []string `json:"installModes,omitempty"`
 	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
-	PinnedTo string    `json:"pinnedTo,omitempty"`
-	Objects  []Object  `json:"objects"`
-	Warnings []Warning `json:"warnings,omitempty"`
+	PinnedTo string `json:"pinnedTo,omitempty"`
+	// Labels is the install level, and SkipKinds lists the kinds that do not inherit it.
+	Labels    map[string]string `json:"labels,omitempty"`
+	SkipKinds []string          `json:"skipKinds,omitempty"`
+	Objects   []Object          `json:"objects"`
+	Warnings  []Warning         `json:"warnings,omitempty"`
 }
 
 // Warning is something that the user should know of, and that stops nothing.
@@ -62,8 +68,10 @@ type LabelSet struct {
 	// Missing should be there, but the bundle cannot deliver them. Reason says why.
 	Missing map[string]string `json:"missing"`
 	Reason  string            `json:"reason,omitempty"`
+	// Conflicts lists the keys of Missing that would change what a selector matches, on any route.
+	Conflicts []string `json:"conflicts,omitempty"`
 	// Sources names the origin of each key of Labels and Missing: a field of the CSV or the config
-	// file, a flag, or "manifest" for a label that was there before.
+	// file, a flag, or FromManifest.
 	Sources map[string]string `json:"sources,omitempty"`
 	// Overridden holds declared values that lost to one of higher precedence.
 	Overridden map[string]string `json:"overridden,omitempty"`

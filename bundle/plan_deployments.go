@@ -63,6 +63,7 @@ func (p *planner) labelPods(d csv.Deployment, path []string) *LabelSet {
 		delete(add, k)
 		delete(set.Overridden, k)
 		set.withhold(map[string]string{k: value}, reason)
+		set.Conflicts = append(set.Conflicts, k)
 		if set.Sources[k] = meant[k].Source; has {
 			set.Labels[k] = kept
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/rbac"
 )
 
@@ -29,12 +30,10 @@ func (p *planner) addAccounts() {
 func (p *planner) addRoles() {
 	grants, err := rbac.Roles(p.csv, p.opts.Namespace)
 	p.errs = append(p.errs, err)
-	// OLM copies a Role out of its namespace by its owner labels, and those hold the namespace.
-	ownOnly := slices.Equal(p.csv.InstallModes, []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeOwnNamespace})
 	copied := !rbac.Covered(p.csv, p.shippedGrants())
 	for _, g := range grants {
-		for _, m := range []generated{g.Role, g.Binding} {
-			o := p.addGenerated(p.entryCandidate(m, g.Entry, !ownOnly || p.opts.Namespace != ""))
+		for _, m := range []standin.Object{g.Role, g.Binding} {
+			o := p.addGenerated(p.entryCandidate(m, g.Entry, !rbac.StaysHome(p.csv) || p.opts.Namespace != ""))
 			if copied {
 				p.addCopies(o)
 			}
@@ -67,7 +66,7 @@ func (p *planner) warnOfEarlyCopies() {
 	}
 }
 
-func (p *planner) entryCandidate(m generated, entry csv.Permission, pins bool) candidate {
+func (p *planner) entryCandidate(m standin.Object, entry csv.Permission, pins bool) candidate {
 	recovered := p.recovered[recoveredKey{m.GetObjectKind().GroupVersionKind().Kind, entry.ServiceAccount, entry.Index}]
 	return candidate{manifest: m, origin: entry.Field, wanted: wanted{recovered: recovered, direct: entry.Labels}, slug: entry.ServiceAccount, pins: pins}
 }
@@ -126,7 +125,7 @@ func (p *planner) addClusterRoles() {
 	grants, err := rbac.ClusterRoles(p.csv, p.opts.Namespace)
 	p.errs = append(p.errs, err)
 	for _, g := range grants {
-		for _, m := range []generated{g.Role, g.Binding} {
+		for _, m := range []standin.Object{g.Role, g.Binding} {
 			if p.opts.Namespace == "" {
 				m.SetName(p.csv.Name[:min(len(p.csv.Name), 62-hashLength)] + "-<hash>")
 			}

@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -59,12 +58,6 @@ type planner struct {
 type edit struct {
 	yamledit.Edit
 	deployment string
-}
-
-// generated is a manifest that OLM would generate.
-type generated interface {
-	metav1.Object
-	runtime.Object
 }
 
 func (b *Bundle) plan(opts Options, mode InstallMode) (*planner, error) {
@@ -116,7 +109,7 @@ func (p *Plan) warn(problems ...diag.Problem) {
 
 func (p *planner) object(apiVersion, kind, name, origin string) Object {
 	o := Object{APIVersion: apiVersion, Kind: kind, Name: name, Origin: origin}
-	if !slices.Contains(clusterScoped, kind) {
+	if !manifest.Kinds[kind].ClusterScoped {
 		o.Namespace = cmp.Or(p.opts.Namespace, UnknownNamespace)
 	}
 	return o
@@ -170,7 +163,7 @@ func (p *planner) addShipped(m *manifest.Manifest) {
 
 // candidate is an object that a stand-in could label.
 type candidate struct {
-	manifest generated
+	manifest standin.Object
 	origin   string
 	wanted
 	// slug goes into the file name.

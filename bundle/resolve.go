@@ -2,14 +2,12 @@ package bundle
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/label"
 )
-
-// fromManifest is the source of a label that the object had before.
-const fromManifest = "manifest"
 
 // wanted holds the labels meant for an object, above the install level.
 type wanted struct {
@@ -46,7 +44,7 @@ func precedence(own map[string]string, levels ...csv.Labels) (set LabelSet, add 
 	for k, v := range own {
 		delete(add, k)
 		if l, declared := merged[k]; !label.Reserved(k) && (!declared || l.Value != v) {
-			set.Labels[k], set.Sources[k] = v, fromManifest
+			set.Labels[k], set.Sources[k] = v, FromManifest
 		}
 	}
 	for _, level := range levels {
@@ -70,6 +68,6 @@ func (s *LabelSet) withhold(labels map[string]string, reason string) {
 
 func (s LabelSet) clone() LabelSet {
 	s.Labels, s.Missing, s.Sources = maps.Clone(s.Labels), maps.Clone(s.Missing), maps.Clone(s.Sources)
-	s.Overridden, s.Skipped = maps.Clone(s.Overridden), maps.Clone(s.Skipped)
+	s.Overridden, s.Skipped, s.Conflicts = maps.Clone(s.Overridden), maps.Clone(s.Skipped), slices.Clone(s.Conflicts)
 	return s
 }

@@ -34,14 +34,7 @@ type Change struct {
 func (r *Result) Changes() []Change {
 	var out []Change
 	for _, c := range fsedit.Diff(r.b.tree.Files, r.files) {
-		change := Change{Path: c.Path}
-		if c.Before != nil {
-			change.Before = c.Before.Data
-		}
-		if c.After != nil {
-			change.After = c.After.Data
-		}
-		out = append(out, change)
+		out = append(out, Change{c.Path, tree.Data(c.Before), tree.Data(c.After)})
 	}
 	return out
 }

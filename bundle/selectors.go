@@ -87,6 +87,7 @@ func (p *planner) keepOutOfAggregates(o *Object, own, add map[string]string, dir
 		others := slices.DeleteFunc(p.flipped("ClusterRole", have, k, add[k]), func(s picker) bool { return s.owner.Name == o.Name })
 		if reason := p.admit("ClusterRole", o.Kind+" "+o.Name, have, k, add[k], deliberate && !lifted, others); reason != "" {
 			o.withhold(map[string]string{k: add[k]}, reason)
+			o.Conflicts = append(o.Conflicts, k)
 			delete(add, k)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -56,7 +57,7 @@ func (b *Bundle) dropStandIns() error {
 		switch {
 		case prints[m.File] == nil || !manifest.IsStandIn(m.File):
 			return false
-		case !slices.Contains(prints[m.File], fingerprintOf(m.Doc)):
+		case !slices.Contains(prints[m.File], standin.Fingerprint(m.Doc)):
 			errs = append(errs, diag.Errorf(m.Pos(),
 				"declare the labels and delete this file; or, to keep it as your own manifest, rename it without the "+manifest.StandInPrefix+" prefix",
 				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -23,8 +24,14 @@ type Grant[Role, Binding any] struct {
 	Entry csv.Permission
 }
 
+// StaysHome reports whether the CSV supports OwnNamespace and nothing else. In other modes OLM copies
+// Roles out of their namespace, and finds them by their owner labels, which hold the namespace.
+func StaysHome(c *csv.CSV) bool {
+	return slices.Equal(c.InstallModes, []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeOwnNamespace})
+}
+
 // Roles returns the grants for permissions. With an empty namespace they have no olm.* labels and no
-// subject namespace, which is right only for a CSV that supports OwnNamespace and nothing else.
+// subject namespace, which is right only if the CSV StaysHome.
 func Roles(c *csv.CSV, namespace string) ([]Grant[rbacv1.Role, rbacv1.RoleBinding], error) {
 	name := func(p csv.Permission) string { return generatedName(c.Name+"-"+p.ServiceAccount, c.Name, "", p) }
 	entries, err := distinct(c, c.Permissions, name)
@@ -68,7 +75,7 @@ func pair(c *csv.CSV, kind, name, namespace string, p csv.Permission) (*rbacv1.R
 	version := rbacv1.SchemeGroupVersion.String()
 	role := &rbacv1.Role{
 		TypeMeta:   metav1.TypeMeta{APIVersion: version, Kind: kind},
-		ObjectMeta: meta(digest(p.Rules, "")),
+		ObjectMeta: meta(RulesHash(p.Rules)),
 		Rules:      p.Rules,
 	}
 	return role.DeepCopy(), &rbacv1.RoleBinding{

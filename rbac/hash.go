@@ -46,3 +46,6 @@ func generatedName(base, csvName, namespace string, p csv.Permission) string {
 	}
 	return base + "-" + hash
 }
+
+// RulesHash returns the value of olm.permissions.hash on a role with these rules.
+func RulesHash(rules []rbacv1.PolicyRule) string { return digest(rules, "") }

@@ -16,6 +16,23 @@ func needBundles(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+func needOne(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument\n  fix: name %s", cmd.CommandPath(), what)
+		}
+		return nil
+	}
+}
+
+// progress returns where to show a progress line, or nil.
+func progress(cmd *cobra.Command) io.Writer {
+	if batch.IsTerminal(cmd.ErrOrStderr()) {
+		return cmd.ErrOrStderr()
+	}
+	return nil
+}
+
 // output is what the work on one bundle has to say.
 type output struct {
 	stdout, stderr string
@@ -24,12 +41,8 @@ type output struct {
 
 // each works on n bundles in parallel and prints in order. One that fails does not stop the others.
 func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error {
-	var progress io.Writer
-	if batch.IsTerminal(cmd.ErrOrStderr()) {
-		progress = cmd.ErrOrStderr()
-	}
 	failed := 0
-	batch.Run(n, progress, func(i int) (out output) {
+	batch.Run(n, progress(cmd), func(i int) (out output) {
 		out.err = work(i, &out)
 		return out
 	}, func(out output) {

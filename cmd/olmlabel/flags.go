@@ -13,6 +13,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -23,9 +24,10 @@ type labelFlags struct {
 	configName, manifestsIn string
 	opts                    bundle.Options
 
-	// These are set by read. The last two are the same file, and nil without one.
-	config     *bundle.Config
-	configFile *config.File
+	// read sets these from the config file, if there is one.
+	config   *bundle.Config
+	check    config.Check
+	packages []string
 }
 
 func (f *labelFlags) register(cmd *cobra.Command) {
@@ -35,6 +37,7 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.labels, "label", nil, "an install-level label, as `key=value`; repeatable")
 	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
+	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
 	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
 	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: safe on OLM v1 too")
@@ -75,12 +78,15 @@ func (f *labelFlags) readConfig() error {
 		return nil
 	}
 	data, err := tree.ReadInputFile(name)
-	if err == nil {
-		f.configFile, err = config.Parse(name, data)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		f.config, err = bundle.ParseConfig(name, data)
+	file, err := config.Parse(name, data)
+	if err != nil {
+		return err
 	}
+	f.check, f.packages = file.Check, slices.Sorted(maps.Keys(file.Packages))
+	f.config, err = bundle.ParseConfig(name, data)
 	return err
 }
 
@@ -102,11 +108,16 @@ func (f *labelFlags) readManifests() (err error) {
 	return err
 }
 
-// options returns the flags over the config file; with reuse, those over the bundle's last run.
-func (f *labelFlags) options(b *bundle.Bundle, reuse bool) (opts bundle.Options, err error) {
-	if reuse {
-		opts, _ = b.LastOptions()
+// orLast returns the options for a command that shows a bundle: without flags, those of its last run count too.
+func (f *labelFlags) orLast(b *bundle.Bundle) (bundle.Options, error) {
+	if last, ok := b.LastOptions(); ok && !f.given() {
+		return f.over(last, b)
 	}
+	return f.over(bundle.Options{}, b)
+}
+
+// over puts the config file over opts, and the flags over both.
+func (f *labelFlags) over(opts bundle.Options, b *bundle.Bundle) (_ bundle.Options, err error) {
 	opts.FromManifests = f.opts.FromManifests
 	if f.config != nil {
 		opts, err = f.config.Apply(opts, b)

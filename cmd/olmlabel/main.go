@@ -34,12 +34,23 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "olmlabel",
-		Short:         "Put your labels on everything that OLM installs from a bundle",
+		Use:   "olmlabel",
+		Short: "Put your labels on everything that OLM installs from a bundle",
+		Long: `Put your labels on everything that OLM installs from a bundle.
+
+A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
+		Example: `  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle
+  olmlabel check ./bundle
+  operator-sdk bundle validate ./bundle --alpha-select-external "$(command -v olmlabel)"`,
+		Version:       version(),
+		Args:          cobra.ArbitraryArgs,
+		RunE:          validatorOrHelp,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(expandCommand(), revertCommand(), planCommand())
+	root.AddCommand(expandCommand(), revertCommand(), planCommand(), checkCommand(), renderCommand(), catalogCommand(),
+		policyCommand(), verifyCommand(), versionCommand())
+	addCompletion(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())
 	})

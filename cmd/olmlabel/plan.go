@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,7 +14,6 @@ import (
 
 func planCommand() *cobra.Command {
 	var flags labelFlags
-	var format, installMode string
 	cmd := &cobra.Command{
 		Use:   "plan BUNDLE...",
 		Short: "List what OLM will create, and with which labels",
@@ -27,41 +26,28 @@ config file, and what that leaves open from the bundle's last run.`,
 		Args:    needBundles,
 	}
 	flags.register(cmd)
-	cmd.Flags().StringVarP(&format, "output", "o", "table", "`format`: table, json or yaml")
-	cmd.Flags().StringVar(&installMode, "install-mode", "",
-		"one `mode`: AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b (default: all that the CSV supports)")
+	client, mode := registryFlags(cmd), installModeFlag(cmd, "all that the CSV supports")
+	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		render, ok := map[string]func([]*bundle.Plan) (string, error){
+		render := map[string]func([]*bundle.Plan) (string, error){
 			"table": func(plans []*bundle.Plan) (string, error) { return report.Table(plans), nil },
 			"json":  report.JSON,
 			"yaml":  report.YAML,
-		}[format]
-		if !ok {
-			return fmt.Errorf("--output: unknown format %q\n  fix: use table, json or yaml", format)
-		}
-		err := flags.read()
-		var mode bundle.InstallMode
-		if err == nil && cmd.Flags().Changed("install-mode") {
-			mode, err = bundle.ParseInstallMode(installMode)
-		}
-		if err != nil {
+		}[format.value]
+		if err := errors.Join(flags.read(), mode.read()); err != nil {
 			return err
 		}
-
 		refs := source.Find(args)
 		plans := make([]*bundle.Plan, len(refs))
 		failed := each(cmd, len(refs), func(i int, out *output) error {
-			if refs[i].Err != nil {
-				return refs[i].Err
-			}
-			b, err := bundle.Load(refs[i].Name)
+			_, b, err := load(cmd, client, refs[i])
 			if err != nil {
 				return err
 			}
-			opts, err := flags.options(b, !flags.given())
+			opts, err := flags.orLast(b)
 			if err == nil {
-				plans[i], err = b.Plan(opts, mode)
+				plans[i], err = b.Plan(opts, mode.InstallMode)
 			}
 			if err == nil {
 				out.stderr = report.Warnings(plans[i])

@@ -5,11 +5,10 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/report"
-	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func revertCommand() *cobra.Command {
-	var dryRun bool
+	var to destination
 	cmd := &cobra.Command{
 		Use:   "revert BUNDLE...",
 		Short: "Undo expand",
@@ -18,30 +17,12 @@ your edits since then, stay.`,
 		Example: "  olmlabel revert ./bundle",
 		Args:    needBundles,
 	}
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print a diff, and write nothing")
+	to.register(cmd)
 
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		refs := source.Find(args)
-		return each(cmd, len(refs), func(i int, out *output) error {
-			if refs[i].Err != nil {
-				return refs[i].Err
-			}
-			b, err := bundle.Load(refs[i].Name)
-			if err != nil {
-				return err
-			}
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return to.rewrite(args, func(b *bundle.Bundle) (*bundle.Result, func(string) string, error) {
 			r, err := b.Revert()
-			if err != nil {
-				return err
-			}
-			where := ""
-			if dryRun {
-				where, out.stdout = nothingWritten, report.Diff(r)
-			} else if err := r.Write(); err != nil {
-				return err
-			}
-			out.stderr = report.Warnings(r.Plan) + report.Reverted(r, where)
-			return nil
+			return r, func(where string) string { return report.Reverted(r, where) }, err
 		})
 	}
 	return cmd

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/strict"
 )
@@ -67,13 +68,27 @@ type Check struct {
 	Disable []strict.Text `json:"disable"`
 }
 
+func (c Check) validate() error {
+	var errs []error
+	for _, key := range c.Require {
+		errs = append(errs, label.CheckKey(key.Pos, key.Value))
+	}
+	known := slices.DeleteFunc(slices.Collect(maps.Keys(findings.Checks)), func(name string) bool { return name == findings.CannotRun })
+	for _, name := range c.Disable {
+		if !slices.Contains(known, name.Value) {
+			errs = append(errs, diag.Errorf(name.Pos, diag.Suggest(name.Value, known), "there is no check %q to switch off", name.Value))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // Parse reads a config file, and checks what can be checked without a bundle.
 func Parse(name string, data []byte) (*File, error) {
 	var f File
 	if err := strict.Read(name, data, formatVersion, &f); err != nil {
 		return nil, err
 	}
-	errs := []error{f.validate()}
+	errs := []error{f.validate(), f.Check.validate()}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		errs = append(errs, f.Packages[name].validate())
 	}
@@ -122,4 +137,19 @@ func (f *File) For(pkg string) Settings {
 	s.Permissions = slices.Concat(s.Permissions, own.Permissions)
 	s.ClusterPermissions = slices.Concat(s.ClusterPermissions, own.ClusterPermissions)
 	return s
+}
+
+// NearMisses warns of a section that was likely meant for a package that has none. It is no error,
+// because one file may serve bundles of many packages.
+func (f *File) NearMisses(pkg string) (out []diag.Problem) {
+	if _, has := f.Packages[pkg]; has {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
+		if diag.Nearest(name, []string{pkg}) != "" {
+			out = append(out, diag.Named("unknown-package", f.Packages[name].Pos, diag.Suggest(name, []string{pkg})+" If not, give that package a section too",
+				"the section for the package %q does not apply to this bundle", name))
+		}
+	}
+	return out
 }

@@ -28,7 +28,11 @@ type Problem struct {
 	Pos  Pos
 	What string
 	Fix  string
+
+	cause error
 }
+
+func (p *Problem) Unwrap() error { return p.cause }
 
 func (p *Problem) Error() string {
 	return fmt.Sprintf("%s: %s\n  fix: %s", p.Pos, p.What, p.Fix)
@@ -63,4 +67,21 @@ func Each(err error, visit func(*Problem)) {
 	} else if p, ok := errors.AsType[*Problem](err); ok {
 		visit(p)
 	}
+}
+
+// ErrNoLabels is the cause of what NoLabels returns.
+var ErrNoLabels = errors.New("no labels are declared")
+
+// NoLabels says that there is nothing to do.
+func NoLabels(pos Pos) error {
+	return &Problem{Pos: pos, What: ErrNoLabels.Error(), cause: ErrNoLabels,
+		Fix: "pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels"}
+}
+
+// Count spells a number of things.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }

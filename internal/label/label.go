@@ -49,3 +49,11 @@ func CheckNamespace(pos diag.Pos, name string) error {
 	return diag.Errorf(pos, "use at most 63 lower-case letters, digits or '-', with a letter or digit at each end",
 		"%q is not a namespace name", name)
 }
+
+// CheckKey returns why no object can have a key, or nil.
+func CheckKey(pos diag.Pos, key string) error {
+	if len(validation.IsQualifiedName(key)) > 0 {
+		return Check(pos, key, "", true)
+	}
+	return nil
+}

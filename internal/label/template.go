@@ -16,21 +16,30 @@ var AnyRelease = Release{"p", "n", "v"}
 // Only variables are allowed, not all of text/template: a lock file from anywhere must not run loops.
 var variable = regexp.MustCompile(`\{\{\s*(.*?)\s*\}\}`)
 
-// Fill fills in a value's template, and checks the label that results.
-func (r Release) Fill(pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
-	var err error
-	filled := variable.ReplaceAllStringFunc(value, func(match string) string {
+// Expand fills in a template. Neither a label nor a tag can hold the + of a version, so it becomes _.
+func (r Release) Expand(pos diag.Pos, template string) (string, error) {
+	return r.expand(pos, "it", template)
+}
+
+func (r Release) expand(pos diag.Pos, what, template string) (filled string, err error) {
+	filled = variable.ReplaceAllStringFunc(template, func(match string) string {
 		name := variable.FindStringSubmatch(match)[1]
 		text, known := map[string]string{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}[name]
 		switch {
 		case !known:
-			err = diag.Errorf(pos, diag.Suggest(name, []string{".Package", ".Name", ".Version"}), "label %s uses the unknown variable %s", key, match)
+			err = diag.Errorf(pos, diag.Suggest(name, []string{".Package", ".Name", ".Version"}), "%s uses the unknown variable %s", what, match)
 		case text == "":
 			err = diag.Errorf(pos, "set spec.version in the CSV, and the package in metadata/annotations.yaml",
-				"label %s uses %s, which this bundle does not state", key, match)
+				"%s uses %s, which this bundle does not state", what, match)
 		}
-		return strings.ReplaceAll(text, "+", "_") // a label cannot hold a version's build suffix otherwise
+		return strings.ReplaceAll(text, "+", "_")
 	})
+	return filled, err
+}
+
+// Fill fills in a value's template, and checks the label that results.
+func (r Release) Fill(pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
+	filled, err := r.expand(pos, "label "+key, value)
 	if problem := Check(pos, key, filled, mayAggregate); err == nil && problem != nil {
 		err = problem
 	}

@@ -1,12 +1,10 @@
 package report
 
 import (
-	"encoding/json"
-	"strings"
-
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/findings"
 )
 
 type document struct {
@@ -14,14 +12,7 @@ type document struct {
 }
 
 // JSON renders plans for machines.
-func JSON(plans []*bundle.Plan) (string, error) {
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false) // keeps "<namespace>" readable
-	err := enc.Encode(document{plans})
-	return out.String(), err
-}
+func JSON(plans []*bundle.Plan) (string, error) { return findings.Indented(document{plans}) }
 
 // YAML renders the same data as JSON.
 func YAML(plans []*bundle.Plan) (string, error) {

@@ -10,11 +10,11 @@ import (
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
-// Diff renders an expansion as a unified diff, which "patch -p0" applies.
-func Diff(r *bundle.Result) string {
+// Diff renders the changes to a bundle as a unified diff, which "patch -p0" applies.
+func Diff(path string, changes []bundle.Change) string {
 	var out strings.Builder
-	for _, c := range r.Changes() {
-		name := filepath.ToSlash(tree.Join(r.Plan.Path, c.Path))
+	for _, c := range changes {
+		name := filepath.ToSlash(tree.Join(path, c.Path))
 		if strings.Contains(name, " ") {
 			name += "\t" // tells patch where the name ends
 		}

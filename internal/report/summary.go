@@ -53,7 +53,7 @@ func tallyOf(p *bundle.Plan) tally {
 		if o.Pods != nil {
 			maps.Copy(lost, o.Pods.Overridden)
 			if o.Pods.Reason != "" {
-				t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, count(len(o.Pods.Missing), "label"), o.Pods.Reason))
+				t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(len(o.Pods.Missing), "label"), o.Pods.Reason))
 			}
 		}
 		for k, v := range lost {
@@ -63,43 +63,52 @@ func tallyOf(p *bundle.Plan) tally {
 	return t
 }
 
-// Summary says what an expansion did and what it could not do. where tells what became of the files.
-func Summary(r *bundle.Result, opts bundle.Options, where string) string {
-	p, t := r.Plan, tallyOf(r.Plan)
-	lines := []string{fmt.Sprintf("%s: %s%s", p.Path, fileCounts(r.Changes()), where)}
-	add := func(format string, args ...any) { lines = append(lines, "  "+fmt.Sprintf(format, args...)) }
-
-	add("%s labelled, %d of them through stand-ins.", count(t.labelled, "object"), t.labelledStandIns)
+// shortfall tells of the labels that do not arrive.
+func (t tally) shortfall() (lines []string) {
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	if t.skipped > 0 {
-		add("%s skipped by kind.", count(t.skipped, "object"))
+		add("%s skipped by kind.", diag.Count(t.skipped, "object"))
 	}
 	for _, reason := range slices.Sorted(maps.Keys(t.withheld)) {
-		add("%s not labelled: %s.", count(t.withheld[reason], "object"), reason)
+		add("%s not labelled: %s.", diag.Count(t.withheld[reason], "object"), reason)
 	}
 	if t.impossible > 0 {
-		add("%s that no bundle can label; \"olmlabel plan\" lists them.", count(t.impossible, "object"))
+		add("%s that no bundle can label; \"olmlabel plan\" lists them.", diag.Count(t.impossible, "object"))
 	}
-	for _, line := range t.pods {
-		add("%s", line)
-	}
+	lines = append(lines, t.pods...)
 	for _, label := range slices.Sorted(maps.Keys(t.overridden)) {
-		add("%s gives way to a more specific value on %s.", label, count(t.overridden[label], "object"))
+		add("%s gives way to a more specific value on %s.", label, diag.Count(t.overridden[label], "object"))
 	}
-	if len(r.Retired) > 0 {
-		add("Removed what the last run had added: %s.", strings.Join(r.Retired, ", "))
-	}
-	if opts.ServiceAccounts {
-		add("\"operator-sdk bundle validate\" rejects a shipped account that a deployment uses.")
-	}
+	return lines
+}
+
+// Outcome says, below a heading, what becomes of a plan's labels. The remarks go before its last line.
+func Outcome(heading string, p *bundle.Plan, remarks ...string) string {
+	t := tallyOf(p)
+	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.labelled, "object"), t.labelledStandIns)},
+		t.shortfall(), remarks)
 	switch {
 	case p.PinnedTo != "":
-		add("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo)
+		lines = append(lines, fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo))
 	case t.standIns > 0:
-		add("The bundle is now for OLM v0 (0.28 or later) only, in any namespace.")
-	case opts.Namespace != "":
-		add("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace)
+		lines = append(lines, "The bundle is now for OLM v0 (0.28 or later) only, in any namespace.")
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return strings.Join(lines, "\n  ") + "\n"
+}
+
+// Summary says what an expansion did and what it could not do. where tells what became of the files.
+func Summary(r *bundle.Result, opts bundle.Options, where string) string {
+	var remarks []string
+	if len(r.Retired) > 0 {
+		remarks = append(remarks, "Removed what the last run had added: "+strings.Join(r.Retired, ", ")+".")
+	}
+	if opts.ServiceAccounts {
+		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
+	}
+	if opts.Namespace != "" && r.Plan.PinnedTo == "" && tallyOf(r.Plan).standIns == 0 {
+		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
+	}
+	return Outcome(r.Plan.Path+": "+FileCounts(r.Changes())+where, r.Plan, remarks...)
 }
 
 // Reverted says what a revert did.
@@ -108,14 +117,15 @@ func Reverted(r *bundle.Result, where string) string {
 	if len(changes) == 0 {
 		return r.Plan.Path + ": not expanded, so there is nothing to revert\n"
 	}
-	out := fmt.Sprintf("%s: %s%s\n", r.Plan.Path, fileCounts(changes), where)
+	out := fmt.Sprintf("%s: %s%s\n", r.Plan.Path, FileCounts(changes), where)
 	if len(r.Retired) > 0 {
 		out += "  Removed what the last run had added: " + strings.Join(r.Retired, ", ") + ".\n"
 	}
 	return out
 }
 
-func fileCounts(changes []bundle.Change) string {
+// FileCounts says how many files changed.
+func FileCounts(changes []bundle.Change) string {
 	var edited, added, removed int
 	for _, c := range changes {
 		switch {
@@ -130,5 +140,5 @@ func fileCounts(changes []bundle.Change) string {
 	if len(changes) == 0 {
 		return "up to date"
 	}
-	return fmt.Sprintf("%s edited, %d added, %d removed", count(edited, "file"), added, removed)
+	return fmt.Sprintf("%s edited, %d added, %d removed", diag.Count(edited, "file"), added, removed)
 }

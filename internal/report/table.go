@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 // Table renders plans for people. Objects whose labels share one fate form a group, so that the labels
@@ -20,7 +21,7 @@ func Table(plans []*bundle.Plan) string {
 		if i > 0 {
 			out.WriteString("\n")
 		}
-		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, count(len(p.Objects), "object"), strings.Join(p.InstallModes, ", "))
+		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, diag.Count(len(p.Objects), "object"), strings.Join(p.InstallModes, ", "))
 		var order []string
 		groups := map[string][]bundle.Object{}
 		for _, o := range p.Objects {
@@ -71,7 +72,7 @@ func labelRows(s bundle.LabelSet, where string) string {
 	for _, k := range slices.Sorted(maps.Keys(s.Labels)) {
 		source := s.Sources[k]
 		if _, contested := s.Missing[k]; contested {
-			source = "manifest"
+			source = bundle.FromManifest
 		}
 		if lost, ok := s.Overridden[k]; ok {
 			source += fmt.Sprintf(", over %q", lost)
@@ -107,11 +108,4 @@ func align(rows string) string {
 		out.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 	return out.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -5,10 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -16,8 +18,9 @@ import (
 type Ref struct {
 	Name string
 	// Root is the tree that the bundle was found in, if any.
-	Root string
-	Err  error
+	Root    string
+	IsImage bool
+	Err     error
 }
 
 // Find returns the bundles that the arguments name, each once, in their order.
@@ -38,6 +41,9 @@ func Find(args []string) []Ref {
 const giveBundle = "give the folder that holds manifests/ and metadata/, or a tree of such folders"
 
 func find(arg string) []Ref {
+	if image.Is(arg) {
+		return []Ref{{Name: arg, IsImage: true}}
+	}
 	dir, isTree := strings.CutSuffix(arg, "...")
 	if dir == "" && !isTree {
 		return []Ref{{Err: diag.Errorf(diag.Pos{File: `""`}, giveBundle, "the path is empty")}}
@@ -45,6 +51,8 @@ func find(arg string) []Ref {
 	dir = filepath.Clean(dir)
 	info, err := os.Stat(dir)
 	switch {
+	case err != nil && strings.ContainsAny(filepath.Base(dir), ":@"):
+		return []Ref{{Name: dir, Err: diag.FileError(dir, "for an image, write "+image.Docker+arg, err)}}
 	case err != nil:
 		return []Ref{{Name: dir, Err: diag.FileError(dir, giveBundle, err)}}
 	case !info.IsDir() && isPart(filepath.Dir(dir)):
@@ -97,10 +105,15 @@ func walk(root, dir string) (out []Ref) {
 	return out
 }
 
-// Below returns each bundle's path below the folder that holds them all.
+var unsafeInFolderName = regexp.MustCompile(`[^\w.-]+`)
+
+// Below returns each bundle's path below the folder that holds them all. One of several images goes by its name.
 func Below(refs []Ref) []string {
 	parent := ""
 	for _, ref := range refs {
+		if ref.IsImage {
+			continue
+		}
 		dir := tree.RealPath(ref.Name)
 		if ref.Root != "" {
 			dir = tree.RealPath(ref.Root)
@@ -114,7 +127,12 @@ func Below(refs []Ref) []string {
 	}
 	out := make([]string, len(refs))
 	for i, ref := range refs {
-		out[i] = strings.TrimPrefix(tree.RealPath(ref.Name), parent)
+		switch {
+		case !ref.IsImage:
+			out[i] = strings.TrimPrefix(tree.RealPath(ref.Name), parent)
+		case len(refs) > 1:
+			out[i] = unsafeInFolderName.ReplaceAllString(strings.TrimPrefix(ref.Name, image.Docker), "_")
+		}
 	}
 	return out
 }

@@ -23,6 +23,14 @@ const (
 // File is a file's content, mode and time.
 type File = fstest.MapFile
 
+// Data returns a file's content, or nil if there is no file.
+func Data(f *File) []byte {
+	if f == nil {
+		return nil
+	}
+	return f.Data
+}
+
 // Files maps slash-separated paths to files. It is an fs.FS.
 type Files = fstest.MapFS
 
@@ -44,6 +52,9 @@ type Tree struct {
 func StagedName(token string) string { return ".olmlabel-" + token + ".tmp" }
 
 var stagedName = regexp.MustCompile(`^\.olmlabel-[A-Z2-7]{26,}\.tmp$`)
+
+// IsStaged reports whether a file's name is one of those.
+func IsStaged(base string) bool { return stagedName.MatchString(base) }
 
 // Path returns a file's name for messages.
 func (t *Tree) Path(rel string) string { return Join(t.Name, rel) }
@@ -92,6 +103,14 @@ func (t *Tree) ReadRest() (Files, error) {
 	return rest.Files, err
 }
 
+// ReadFolder adds all files below a folder, if there is one.
+func (t *Tree) ReadFolder(dir string) error {
+	if _, err := fs.Stat(t.fsys, dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return t.readDir(dir, true)
+}
+
 const makeReadable = "make it a file or folder that can be read, or remove it"
 
 func (t *Tree) readDir(dir string, deep bool) error {
@@ -104,7 +123,7 @@ func (t *Tree) readDir(dir string, deep bool) error {
 		_, known := t.Files[rel]
 		switch {
 		case known:
-		case stagedName.MatchString(e.Name()):
+		case IsStaged(e.Name()):
 			t.Staged = append(t.Staged, rel)
 		case e.Name() == ".git", !deep && strings.HasPrefix(e.Name(), "."):
 			t.Skipped = append(t.Skipped, rel)

@@ -97,3 +97,10 @@ func dotted(path []string) string {
 	}
 	return strings.TrimPrefix(b.String(), ".")
 }
+
+// SameMeaning reports whether OLM reads two files alike.
+func SameMeaning(a, b []byte) bool {
+	first, errA := Parse("", a)
+	second, errB := Parse("", b)
+	return errA == nil && errB == nil && reflect.DeepEqual(plain(first.Root), plain(second.Root))
+}

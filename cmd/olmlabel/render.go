@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+func renderCommand() *cobra.Command {
+	var flags labelFlags
+	var template, level string
+	var migrate bool
+	cmd := &cobra.Command{
+		Use:   "render BUNDLE...",
+		Short: "Expand in memory, and print file-based catalog entries",
+		Long: `Print what "opm render" would print for the expanded bundle. Nothing is written.
+
+Stand-ins reach a cluster only through a bundle image, so name one with --image-ref-template, and
+push it with "olmlabel expand --push". Without flags for labels, the config file is used, and what
+that leaves open is taken from the bundle's last run.`,
+		Example: `  olmlabel render --namespace my-ns --label a=b --image-ref-template 'example.com/my/bundle:v{{.Version}}' ./bundle
+  olmlabel render -o yaml --migrate-level bundle-object-to-csv-metadata docker://example.com/my/bundle:v1`,
+		Args: needBundles,
+	}
+	flags.register(cmd)
+	client := registryFlags(cmd)
+	format := choose(cmd, "output", "o", "`format`", "json", "yaml")
+	cmd.Flags().StringVar(&template, "image-ref-template", "", "name each entry's image by `TEMPLATE`, with {{.Package}}, {{.Name}} and {{.Version}}")
+	cmd.Flags().StringVar(&template, "alpha-image-ref-template", "", "the same `TEMPLATE`, as opm spells the flag")
+	cmd.Flags().StringVar(&level, "migrate-level", "", "run opm's migrations up to `NAME`; bundle-object-to-csv-metadata gives the olm.csv.metadata form")
+	cmd.Flags().BoolVar(&migrate, "migrate", false, "run all of opm's migrations")
+	cmd.MarkFlagsMutuallyExclusive("migrate", "migrate-level")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if migrate {
+			level = "all"
+		}
+		refs := source.Find(args)
+		renderer, err := fbc.NewRenderer(template, level, len(refs))
+		if err == nil {
+			err = flags.read()
+		}
+		if err != nil {
+			return err
+		}
+		err = each(cmd, len(refs), func(i int, out *output) error {
+			src, b, err := load(cmd, client, refs[i])
+			if err != nil {
+				return err
+			}
+			opts, err := flags.orLast(b)
+			if err != nil {
+				return err
+			}
+			r, err := b.Expand(opts)
+			if err != nil {
+				return err
+			}
+			warning, err := renderer.Add(i, src, r)
+			if out.stderr = report.Warnings(r.Plan) + report.Outcome(src.Name+": "+r.Plan.CSV, r.Plan); warning != nil {
+				out.stderr += fmt.Sprintln("warning:", warning)
+			}
+			return err
+		})
+		if err != nil { // part of a catalog would be taken for all of it
+			return err
+		}
+		var text strings.Builder
+		if err := renderer.Write(&text, format.value); err != nil {
+			return err
+		}
+		return printOut(cmd, text.String())
+	}
+	return cmd
+}

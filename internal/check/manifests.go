@@ -1,0 +1,44 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/rbac"
+)
+
+const instanceLabel = "app.kubernetes.io/instance"
+
+// checkManifests holds the warnings about the author's own manifests.
+func (c *checker) checkManifests() {
+	pinned := cmp.Or(c.opts.Namespace, c.pinnedTo())
+	for _, m := range c.Set.All {
+		if manifest.IsStandIn(m.File) {
+			continue
+		}
+		if _, has := m.LabelsAt(manifest.Labels)[instanceLabel]; has && m.ID.Kind == "CustomResourceDefinition" {
+			c.add("instance-on-crd", m.Pos("metadata", "labels", instanceLabel), "remove it, or keep it off with --skip-kind CustomResourceDefinition",
+				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects", instanceLabel)
+		}
+		for _, s := range m.Selectors {
+			c.warnOfVersions(s, m.ID.String(), "it must change with every release, and misses the older pods during an upgrade")
+		}
+		for i, s := range m.RBAC.Subjects {
+			// Another account, such as that of Prometheus, is meant to be elsewhere.
+			if pinned != "" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace != "" && s.Namespace != pinned && c.isOwnAccount(s.Name) &&
+				!slices.ContainsFunc(m.RBAC.Subjects, func(o rbacv1.Subject) bool { return o.Name == s.Name && o.Namespace == pinned }) {
+				c.add("binding-namespace", m.Pos("subjects", strconv.Itoa(i), "namespace"), "make the two namespaces agree",
+					"%s binds the account %s in %q, but the bundle is for %q, so the operator would not get these rights", m.ID, s.Name, s.Namespace, pinned)
+			}
+		}
+	}
+}
+
+func (c *checker) isOwnAccount(name string) bool {
+	return c.runsAs(name) || c.shipped[manifest.ID{Kind: "ServiceAccount", Name: name}] != nil ||
+		slices.ContainsFunc(rbac.Accounts(c.CSV), func(a rbac.Account) bool { return a.Manifest.Name == name })
+}

@@ -1,0 +1,132 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/manifests"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/api/pkg/validation"
+	"github.com/operator-framework/api/pkg/validation/errors"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+const (
+	validationCheck = "bundle-validation"
+	validationFix   = `correct it: "operator-sdk bundle validate" rejects it too`
+)
+
+// validate runs operator-framework's default validators. Their loader takes only a folder and forgets
+// which file an object came from, so the files are decoded here, by the same rules.
+func (c *checker) validate() {
+	if tree.Oversize(c.Tree.Files) {
+		c.add("bundle-size", c.Set.CSV.Pos("metadata", "name"), "shrink the bundle, such as by dropping the descriptions from its CRDs",
+			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
+	}
+	for _, rel := range c.Tree.Skipped {
+		if path.Dir(rel) == tree.Manifests {
+			c.add(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/", "manifests/ may hold no folder and no hidden file")
+		}
+	}
+	b := &manifests.Bundle{Name: c.CSV.Name, Package: c.Package}
+	byFile := map[string]*manifest.Manifest{}
+	for _, m := range c.Set.All {
+		byFile[m.File] = m
+	}
+	for _, rel := range slices.Sorted(maps.Keys(c.Tree.Files)) {
+		if path.Dir(rel) != tree.Manifests {
+			continue
+		}
+		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
+			c.add(validationCheck, diag.Pos{File: c.Tree.Path(rel), Line: 1}, validationFix, "the file does not decode: %.300s", err)
+		}
+	}
+	if b.CSV != nil {
+		c.report(c.Set.CSV, validation.DefaultBundleValidators.Validate(b.CSV, b))
+	}
+}
+
+// decode adds a file to b, and validates it if it is a CRD.
+func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest) error {
+	u := &unstructured.Unstructured{}
+	if err := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(u); err != nil || m == nil {
+		return err
+	}
+	b.Objects = append(b.Objects, u)
+	switch crd := m.ID.Kind == "CustomResourceDefinition"; {
+	case m == c.Set.CSV:
+		var err error
+		b.CSV, err = decodeAs[v1alpha1.ClusterServiceVersion](data)
+		return err
+	case crd && m.APIVersion == apiextv1.SchemeGroupVersion.String():
+		return addCRD(c, m, data, &b.V1CRDs)
+	case crd && m.APIVersion == apiextv1beta1.SchemeGroupVersion.String():
+		return addCRD(c, m, data, &b.V1beta1CRDs)
+	case crd:
+		return fmt.Errorf("%s is no version of CustomResourceDefinition", m.APIVersion)
+	}
+	return nil
+}
+
+func decodeAs[T any](data []byte) (*T, error) {
+	v := new(T)
+	if err := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(v); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+func addCRD[T any](c *checker, m *manifest.Manifest, data []byte, list *[]*T) error {
+	crd, err := decodeAs[T](data)
+	if err == nil {
+		*list = append(*list, crd)
+		c.report(m, validation.DefaultBundleValidators.Validate(crd))
+	}
+	return err
+}
+
+// report leaves out the validators' warnings, which are about style.
+func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) {
+	for _, result := range results {
+		for _, e := range result.Errors {
+			name, _ := e.BadValue.(string)
+			account := c.shipped[manifest.ID{Kind: "ServiceAccount", Name: name}]
+			switch {
+			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
+				c.add(validationCheck, m.Pos(strings.Split(strings.TrimPrefix(e.Field, "."), ".")...), validationFix, "%s", describe(e))
+			case manifest.IsStandIn(account.File) && c.lock != nil && c.lock.Options.ServiceAccounts:
+				c.add("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
+					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)
+			default:
+				c.add(validationCheck, account.Pos("metadata", "name"), validationFix, "the bundle ships the account %s, which a deployment uses", name)
+			}
+		}
+	}
+}
+
+// describe adds the bad value only where it is text; others print as addresses.
+func describe(e errors.Error) string {
+	text := e.Detail
+	if e.Field != "" && !strings.Contains(text, e.Field) {
+		text = e.Field + ": " + text
+	}
+	switch e.BadValue.(type) {
+	case string, error, fmt.Stringer:
+		if value := fmt.Sprint(e.BadValue); !strings.Contains(text, value) {
+			first, _, _ := strings.Cut(value, "\n")
+			text += ": " + first
+		}
+	}
+	return text
+}

@@ -1,0 +1,124 @@
+package fbc
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/operator-framework/operator-registry/alpha/property"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// Entry is an olm.bundle document. Different entries may be updated at the same time.
+type Entry struct {
+	Name, Package, Image string
+	// Pos is where the image is named.
+	Pos diag.Pos
+
+	text        *[]byte
+	linesBefore int
+}
+
+// Update points the entry at a new image, and renews what it has copied from the bundle. Only those values
+// change, so the entry keeps its comments, its order and the properties that its maintainer added.
+func (e *Entry) Update(imageRef string, bundle fs.FS) error {
+	doc, err := yamledit.Parse(e.Pos.File, *e.text)
+	if err != nil {
+		return shift(err, e.linesBefore)
+	}
+	values := []yamledit.Value{{Path: []string{"image"}, Text: imageRef}}
+	for i, related := range yamledit.Items(yamledit.Get(doc.Root, "relatedImages")) {
+		if yamledit.Text(yamledit.Get(related, "image")) == e.Image {
+			values = append(values, yamledit.Value{Path: []string{"relatedImages", strconv.Itoa(i), "image"}, Text: imageRef})
+		}
+	}
+	if doc, err = doc.Set(values); err != nil {
+		return shift(err, e.linesBefore)
+	}
+	if len(propertiesOf(doc, property.TypeBundleObject))+len(propertiesOf(doc, property.TypeCSVMetadata)) > 0 {
+		fresh, err := render(e.Image, bundle, imageRef)
+		if err != nil {
+			return err
+		}
+		if doc, err = setObjects(doc, fresh.Properties); err == nil {
+			doc, err = setCSVLabels(doc, fresh.CsvJSON)
+		}
+		if err != nil {
+			return shift(err, e.linesBefore)
+		}
+	}
+	*e.text = doc.Bytes()
+	return nil
+}
+
+// propertiesOf returns the path of each property of a type.
+func propertiesOf(doc *yamledit.Doc, typ string) (paths [][]string) {
+	for i, p := range yamledit.Items(yamledit.Get(doc.Root, "properties")) {
+		if yamledit.Text(yamledit.Get(p, "type")) == typ {
+			paths = append(paths, []string{"properties", strconv.Itoa(i)})
+		}
+	}
+	return paths
+}
+
+func setObjects(doc *yamledit.Doc, fresh []property.Property) (*yamledit.Doc, error) {
+	slots := propertiesOf(doc, property.TypeBundleObject)
+	if len(slots) == 0 {
+		return doc, nil
+	}
+	parsed, err := property.Parse(fresh)
+	objects := parsed.BundleObjects
+	if more := len(objects) - len(slots); more > 0 && err == nil {
+		doc, err = doc.Repeat(slots[len(slots)-1], 1+more)
+	}
+	for n := len(slots); n > len(objects) && err == nil; n-- {
+		doc, err = doc.Repeat(slots[n-1], 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var values []yamledit.Value
+	for i, slot := range propertiesOf(doc, property.TypeBundleObject) {
+		values = append(values, yamledit.Value{Path: append(slot, "value", "data"), Text: base64.StdEncoding.EncodeToString(objects[i].Data)})
+	}
+	return doc.Set(values)
+}
+
+// setCSVLabels renews the one field of olm.csv.metadata that expanding can change.
+func setCSVLabels(doc *yamledit.Doc, csvJSON string) (*yamledit.Doc, error) {
+	var csv metav1.PartialObjectMetadata
+	if err := json.Unmarshal([]byte(csvJSON), &csv); err != nil {
+		return nil, err
+	}
+	for _, at := range propertiesOf(doc, property.TypeCSVMetadata) {
+		path := slices.Concat(at, []string{"value", "labels"})
+		stale, add := yamledit.Strings(yamledit.Get(doc.Root, path...)), maps.Clone(csv.Labels)
+		for k, v := range csv.Labels {
+			if have, ok := stale[k]; ok && have == v {
+				delete(stale, k)
+				delete(add, k)
+			}
+		}
+		var err error
+		if doc, err = doc.Revert(path, yamledit.Undo{Added: stale, Created: 1}); err != nil {
+			return nil, err
+		}
+		if len(add) == 0 {
+			continue
+		}
+		data, _, err := doc.Apply([]yamledit.Edit{{Path: path, Add: add}})
+		if err == nil {
+			doc, err = yamledit.Parse(doc.Pos(nil).File, data)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return doc, nil
+}

@@ -1,0 +1,96 @@
+// Package fbc renders bundles as entries of a file-based catalog, and rewrites the entries of one.
+package fbc
+
+import (
+	"encoding/json"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
+	"github.com/operator-framework/operator-registry/pkg/image"
+	"github.com/operator-framework/operator-registry/pkg/registry"
+	"github.com/sirupsen/logrus"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// The parser logs every optional file that it does not find.
+var silence = sync.OnceFunc(func() { logrus.SetOutput(io.Discard) })
+
+// render returns the entry that "opm render" makes of a bundle. opm's own function for that needs cgo.
+// The name is used in messages, and the image may be empty.
+func render(name string, fsys fs.FS, imageRef string) (entry declcfg.Bundle, err error) {
+	silence()
+	t, err := tree.Read(name, fsys)
+	if err != nil {
+		return entry, err
+	}
+	err = tree.OnDisk(t.Files, func(dir string) error {
+		input, err := registry.NewImageInput(image.SimpleReference(imageRef), dir)
+		if err == nil {
+			entry, err = entryOf(input.Bundle)
+		}
+		if err != nil {
+			return diag.Errorf(diag.Pos{File: name}, `correct the bundle: "opm render" rejects it too, and "olmlabel check" may name the line`, "%v", err)
+		}
+		return nil
+	})
+	return entry, err
+}
+
+func entryOf(b *registry.Bundle) (declcfg.Bundle, error) {
+	entry := declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: b.Name, Package: b.Package, Image: b.BundleImage}
+	objects, properties, err := registry.ObjectsAndPropertiesFromBundle(b)
+	if err != nil {
+		return entry, err
+	}
+	for i, o := range b.Objects {
+		if o.GetKind() == "ClusterServiceVersion" {
+			entry.CsvJSON = objects[i]
+		}
+	}
+	// opm puts the long ones last.
+	for _, long := range []bool{false, true} {
+		for _, p := range properties {
+			if long == (p.Type == property.TypeBundleObject || p.Type == property.TypeCSVMetadata) {
+				entry.Properties = append(entry.Properties, p)
+			}
+		}
+	}
+	entry.RelatedImages, err = relatedImages(b)
+	return entry, err
+}
+
+// relatedImages lists those that the CSV does, the bundle's own, and those of its containers.
+func relatedImages(b *registry.Bundle) ([]declcfg.RelatedImage, error) {
+	csv, err := b.ClusterServiceVersion()
+	if err != nil {
+		return nil, err
+	}
+	var spec struct {
+		Images []declcfg.RelatedImage `json:"relatedImages"`
+	}
+	if err := json.Unmarshal(csv.Spec, &spec); err != nil {
+		return nil, err
+	}
+	containers, err := csv.GetOperatorImages()
+	others := slices.Sorted(maps.Keys(containers))
+	if b.BundleImage != "" {
+		others = slices.Insert(others, 0, b.BundleImage)
+	}
+	out := slices.Clone(spec.Images)
+	for _, name := range others {
+		if !slices.ContainsFunc(spec.Images, func(r declcfg.RelatedImage) bool { return r.Image == name }) {
+			out = append(out, declcfg.RelatedImage{Image: name})
+		}
+	}
+	// opm's sort, which is not stable: another would order two names for one image differently.
+	sort.Slice(out, func(i, j int) bool { return out[i].Image < out[j].Image })
+	return out, err
+}

@@ -1,0 +1,85 @@
+package fbc
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/operator-framework/operator-registry/alpha/action/migrations"
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+// Renderer collects the entries of expanded bundles, to print them as opm does.
+type Renderer struct {
+	template   *template.Template
+	migrations *migrations.Migrations
+	entries    []declcfg.Bundle
+}
+
+// NewRenderer returns one for n bundles. The template and the level are opm's, and may be empty.
+func NewRenderer(imageTemplate, level string, n int) (r *Renderer, err error) {
+	r = &Renderer{entries: make([]declcfg.Bundle, n)}
+	if r.migrations, err = migrations.NewMigrations(cmp.Or(level, migrations.NoMigrations)); err != nil {
+		return nil, diag.Errorf(diag.Pos{File: "--migrate-level"}, "use none, bundle-object-to-csv-metadata or all", "%v", err)
+	}
+	if r.template, err = template.New("").Parse(imageTemplate); err == nil {
+		_, err = r.imageOf(label.AnyRelease)
+	}
+	if err != nil {
+		return nil, diag.Errorf(diag.Pos{File: "--image-ref-template"}, "use {{.Package}}, {{.Name}} and {{.Version}}", "%v", err)
+	}
+	return r, nil
+}
+
+func (r *Renderer) imageOf(release label.Release) (string, error) {
+	var out strings.Builder
+	if r.template.Tree == nil { // it is empty
+		return "", nil
+	}
+	err := r.template.Execute(&out, release)
+	return out.String(), err
+}
+
+// Add renders bundle i. Different bundles may be added at the same time.
+func (r *Renderer) Add(i int, src *source.Source, result *bundle.Result) (warning, err error) {
+	files, err := result.FS()
+	if err != nil {
+		return nil, err
+	}
+	// An image that lacks the labels is not the entry's.
+	image := src.Reference()
+	if image == "" || slices.ContainsFunc(result.Changes(), func(c bundle.Change) bool { return c.Path != lock.Path }) {
+		if image, err = r.imageOf(label.Release{Package: result.Plan.Package, Name: result.Plan.CSV, Version: result.Plan.Version}); err != nil {
+			return nil, err
+		}
+	}
+	entry, err := render(src.Name, files, image)
+	if err != nil {
+		return nil, err
+	}
+	config := declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{entry}}
+	err = r.migrations.Migrate(&config)
+	r.entries[i] = config.Bundles[0]
+	if image == "" {
+		warning = diag.Errorf(diag.Pos{File: src.Name}, `push the result with "olmlabel expand --push", and render that or name it with --image-ref-template`,
+			"the entry has no image, and from inlined objects OLM installs the RBAC without labels")
+	}
+	return warning, err
+}
+
+// Write prints all entries, as json or yaml.
+func (r *Renderer) Write(w io.Writer, format string) error {
+	config := declcfg.DeclarativeConfig{Bundles: r.entries}
+	if format == "yaml" {
+		return declcfg.WriteYAML(config, w)
+	}
+	return declcfg.WriteJSON(config, w)
+}

@@ -1,0 +1,71 @@
+package findings
+
+import (
+	"encoding/xml"
+	"fmt"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Body    string `xml:",chardata"`
+}
+
+// junit has a suite for each bundle, and a case for each finding. One that does not fail the run passes.
+func junit(r Report) (string, error) {
+	var all junitSuites
+	for _, b := range r.Bundles {
+		suite, seen := junitSuite{Name: b.Path}, map[string]int{}
+		for _, f := range b.Findings {
+			c := junitCase{Name: f.Check + " " + f.pos().String(), Class: b.Path, File: f.File, Line: f.Line}
+			if seen[c.Name]++; seen[c.Name] > 1 { // some readers show one case of each name
+				c.Name += fmt.Sprintf(" (%d)", seen[c.Name])
+			}
+			switch problem := (&junitProblem{f.Message, f.Check, f.body()}); {
+			case f.Check == CannotRun:
+				c.Error, suite.Errors = problem, suite.Errors+1
+			case r.Fails(f):
+				c.Failure, suite.Failures = problem, suite.Failures+1
+			default:
+				c.Output = string(f.Severity) + ": " + f.body()
+			}
+			suite.Cases = append(suite.Cases, c)
+		}
+		if len(suite.Cases) == 0 {
+			suite.Cases = []junitCase{{Name: "no findings", Class: b.Path}}
+		}
+		suite.Tests = len(suite.Cases)
+		all.junitCounts = junitCounts{all.Tests + suite.Tests, all.Failures + suite.Failures, all.Errors + suite.Errors}
+		all.Suites = append(all.Suites, suite)
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
+	return xml.Header + string(data) + "\n", err
+}

@@ -1,0 +1,92 @@
+package findings
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name  string      `json:"name"`
+			Rules []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Invocations []sarifInvocation `json:"invocations"`
+	Results     []sarifResult     `json:"results"`
+}
+
+type sarifInvocation struct {
+	ExecutionSuccessful bool `json:"executionSuccessful"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID               string    `json:"id"`
+	ShortDescription sarifText `json:"shortDescription"`
+}
+
+type sarifResult struct {
+	RuleID    string          `json:"ruleId"`
+	RuleIndex int             `json:"ruleIndex"`
+	Level     Severity        `json:"level"`
+	Message   sarifText       `json:"message"`
+	Locations []sarifLocation `json:"locations"`
+}
+
+type sarifLocation struct {
+	PhysicalLocation struct {
+		ArtifactLocation struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation"`
+}
+
+func sarif(r Report) (string, error) {
+	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{!r.Incomplete()}}}
+	rules := []sarifRule{}
+	for _, f := range r.All() {
+		rule := sarifRule{f.Check, sarifText{Checks[f.Check].Summary}}
+		if !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+		var at sarifLocation
+		at.PhysicalLocation.ArtifactLocation.URI, at.PhysicalLocation.Region.StartLine = uri(f.File), f.Line
+		run.Results = append(run.Results, sarifResult{f.Check, slices.Index(rules, rule), f.Severity, sarifText{f.body()}, []sarifLocation{at}})
+	}
+	run.Tool.Driver.Name, run.Tool.Driver.Rules = "olmlabel", rules
+	return Indented(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func uri(file string) string {
+	u := url.URL{Path: fromWorkDir(file)}
+	if filepath.IsAbs(filepath.FromSlash(u.Path)) {
+		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
+	}
+	return u.String()
+}
+
+// fromWorkDir spells a path as CI systems need it to find the file in a checkout.
+func fromWorkDir(file string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if rel, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(rel) {
+			file = rel
+		}
+	}
+	return filepath.ToSlash(file)
+}

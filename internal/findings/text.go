@@ -1,0 +1,42 @@
+package findings
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+var colours = map[Severity]string{Error: "1;31", Warning: "1;33", Note: "1;36"}
+
+func text(r Report) (string, error) {
+	paint := func(code, s string) string {
+		if !r.Colour || code == "" {
+			return s
+		}
+		return "\x1b[" + code + "m" + s + "\x1b[0m"
+	}
+	var out strings.Builder
+	for _, f := range r.All() {
+		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", printable(f.pos().String()), paint(colours[f.Severity], string(f.Severity)),
+			printable(f.Message), f.Check, printable(f.Fix))
+		for line := range strings.Lines(printable(f.Detail)) {
+			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimSuffix(line, "\n")) + "\n")
+		}
+	}
+	return out.String() + r.summary(), nil
+}
+
+func (r Report) summary() string {
+	return fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(Error), "error"), diag.Count(r.count(Warning), "warning"))
+}
+
+// printable keeps text from a bundle from steering the terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, s)
+}

@@ -1,0 +1,23 @@
+package findings
+
+import (
+	"strings"
+
+	"github.com/operator-framework/api/pkg/validation/errors"
+)
+
+// Validator renders a report as operator-sdk expects it of an external validator.
+func Validator(r Report) (string, error) {
+	result := errors.ManifestResult{Name: "olmlabel", Errors: []errors.Error{}, Warnings: []errors.Error{}}
+	for _, f := range r.All() {
+		e := errors.Error{Type: errors.ErrorFailedValidation, Level: errors.LevelWarn, Field: f.pos().String(),
+			Detail: "[" + f.Check + "] " + strings.ReplaceAll(f.Message+"; fix: "+f.Fix, "\n", " ")}
+		if r.Fails(f) {
+			e.Level = errors.LevelError
+		}
+		if f.Severity != Note {
+			result.Add(e)
+		}
+	}
+	return Indented(result)
+}

@@ -40,7 +40,7 @@ e2e: build olm $(KUBE_BIN)/kube-apiserver
 
 e2e-public: build olm $(KUBE_BIN)/kube-apiserver
 	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }
-	$(call E2E,-timeout=90m -run=TestPublicBundles) -public
+	$(call E2E,-timeout=90m -run=Public) -public
 
 conda = @command -v micromamba >/dev/null || { echo "install micromamba, or set $(1)" >&2; exit 2; }; \
 	micromamba create --yes --quiet --override-channels --channel conda-forge --prefix

@@ -52,16 +52,31 @@ func newRelease(t *testing.T, tree testutil.Tree, flags ...string) release {
 	return r
 }
 
+// tryProgram returns what a program printed, and its exit code.
+func tryProgram(t *testing.T, program string, args ...string) (stdout, stderr []byte, code int) {
+	t.Helper()
+	var errOut bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stderr = &errOut
+	stdout, err := cmd.Output()
+	if cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return stdout, errOut.Bytes(), cmd.ProcessState.ExitCode()
+}
+
+func runProgram(t *testing.T, program string, args ...string) []byte {
+	t.Helper()
+	stdout, stderr, code := tryProgram(t, program, args...)
+	if code != 0 {
+		t.Fatalf("%s %s exits with %d:\n%s%.5000s", filepath.Base(program), args[0], code, stderr, stdout)
+	}
+	return stdout
+}
+
 func runOlmlabel(t *testing.T, args ...string) []byte {
 	t.Helper()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), *olmlabel, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("olmlabel %s: %v\n%s", args[0], err, &stderr)
-	}
-	return out
+	return runProgram(t, *olmlabel, args...)
 }
 
 // plan returns what "olmlabel plan" promises for the release.

@@ -115,12 +115,22 @@ func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(pla
 				continue
 			}
 			want = tr.withLabels(k, want, promise, earlier[k], i)
+			if promise.InstallModes != nil {
+				want.Labels, got.Labels = withoutComponentLabel(want.Labels), withoutComponentLabel(got.Labels)
+			}
 			if !reflect.DeepEqual(want, got) {
 				out = append(out, fmt.Sprintf("%s (-plain and promised +expanded):\n%s", k, cmp.Diff(want, got)))
 			}
 		}
 		return out
 	}
+}
+
+// withoutComponentLabel drops the label that a copy or a twin has only if OLM had put it on the original by then.
+func withoutComponentLabel(labels map[string]string) map[string]string {
+	labels = maps.Clone(labels)
+	maps.DeleteFunc(labels, func(k, _ string) bool { return strings.HasPrefix(k, "operators.coreos.com/") })
+	return labels
 }
 
 // withLabels turns a plain object into what the expanded one should be. The two exceptions here are

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
+	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 // The wiki bundle has a shipped Service and account under OLM's names, the default account, two entries
@@ -54,7 +55,7 @@ func TestEditOnly(t *testing.T) {
 }
 
 // shopFixture also renames the APIService's resource, which names three ClusterRoles.
-func shopFixture(t *testing.T, name string, replacements ...string) map[string]string {
+func shopFixture(t *testing.T, name string, replacements ...string) testutil.Tree {
 	t.Helper()
 	return fixture(t, "shop", name, append(replacements, "name: sales", "name: shopsales")...)
 }

@@ -74,10 +74,6 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 	maps.Copy(o.Labels, u.GetLabels())
 	// This hashes the pod template, which holds the certificate's hash. The template is compared itself.
 	delete(o.Labels, "olm.deployment-spec-hash")
-	if o.Labels[v1alpha1.CopiedLabelKey] != "" {
-		// A copy has this label only if OLM had put it on the original by then.
-		maps.DeleteFunc(o.Labels, func(k, _ string) bool { return strings.HasPrefix(k, "operators.coreos.com/") })
-	}
 	for _, ref := range u.GetOwnerReferences() {
 		o.Owners = append(o.Owners, fmt.Sprintf("%s/%s controller=%v blocking=%v",
 			ref.Kind, ref.Name, ref.Controller != nil && *ref.Controller, ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion))

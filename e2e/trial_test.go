@@ -19,7 +19,9 @@ import (
 
 // trial is one operator's life in one namespace, on both clusters.
 type trial struct {
-	t         *testing.T
+	t *testing.T
+	// sides lists the clusters that take part.
+	sides     []int
 	namespace string
 	// mode is spelled as for --install-mode.
 	mode  string
@@ -40,8 +42,14 @@ type trial struct {
 // its namespace's.
 func newTrial(t *testing.T, name, namespace, mode string) *trial {
 	t.Helper()
+	return newTrialOn(t, name, namespace, mode, plain, expanded)
+}
+
+// newTrialOn is for a test that compares nothing, and so needs only one cluster.
+func newTrialOn(t *testing.T, name, namespace, mode string, sides ...int) *trial {
+	t.Helper()
 	testutil.Check(t, startClusters())
-	tr := &trial{t: t, namespace: namespace, mode: mode}
+	tr := &trial{t: t, sides: sides, namespace: namespace, mode: mode}
 	tr.owns = func(u *unstructured.Unstructured) bool {
 		return strings.Contains(u.GetNamespace()+" "+u.GetName(), name)
 	}
@@ -66,7 +74,12 @@ func (tr *trial) namespaces() []string {
 
 func (tr *trial) onBoth(step func(side int, c *cluster.Cluster) error) {
 	tr.t.Helper()
-	testutil.Check(tr.t, onBoth(func(side int) error { return step(side, started[side]) }))
+	testutil.Check(tr.t, onBoth(func(side int) error {
+		if !slices.Contains(tr.sides, side) {
+			return nil
+		}
+		return step(side, started[side])
+	}))
 }
 
 func (tr *trial) objects(side int) []*unstructured.Unstructured {
@@ -86,7 +99,7 @@ func (tr *trial) subscribe(releases ...release) {
 		if err != nil {
 			return err
 		}
-		if side == plain {
+		if side == tr.sides[0] {
 			tr.csvs = catalog.CSVs
 		}
 		return c.Subscribe(tr.t.Context(), tr.namespace, tr.group, catalog)
@@ -97,7 +110,7 @@ func (tr *trial) subscribe(releases ...release) {
 func (tr *trial) install(i int) {
 	tr.t.Helper()
 	tr.onBoth(func(_ int, c *cluster.Cluster) error { return c.Install(tr.t.Context(), tr.namespace, tr.csvs[i]) })
-	csvs, err := started[plain].CSVs(tr.t.Context(), tr.namespace)
+	csvs, err := started[tr.sides[0]].CSVs(tr.t.Context(), tr.namespace)
 	testutil.Check(tr.t, err)
 	tr.probes = append(tr.probes, probesFor(&csvs[0], append(tr.namespaces(), "default"))...)
 }

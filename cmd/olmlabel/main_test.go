@@ -3,11 +3,14 @@ package main
 import (
 	"errors"
 	"io/fs"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,30 +19,42 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	retryPause = time.Millisecond
 	testscript.Main(m, map[string]func(){"olmlabel": main})
 }
 
-// Each script starts with the bundles of testdata in its folder, and the expected output in golden/.
+// Each script starts with the bundles of testdata in its folder, the expected output in golden/, and an
+// empty registry at $REGISTRY.
 func TestScripts(t *testing.T) {
 	fixtures := os.DirFS(filepath.Join("..", "..", "testdata"))
 	tree := func(ts *testscript.TestScript, dir string) testutil.Tree { return testutil.ReadTree(t, ts.MkAbs(dir)) }
+	exits := func(ts *testscript.TestScript, _ bool, args []string) {
+		before, code := tree(ts, "."), 0
+		if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("olmlabel", args[1:]...)); ok {
+			code = exit.ExitCode()
+		}
+		if strconv.Itoa(code) != args[0] {
+			ts.Fatalf("want exit code %s, got %d", args[0], code)
+		}
+		if diff := cmp.Diff(before, tree(ts, ".")); diff != "" {
+			ts.Fatalf("files changed:\n%s", diff)
+		}
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Setup:               func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, fixtures) },
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("REGISTRY", testutil.NewRegistry(t, httptest.NewServer).Host)
+			return os.CopyFS(env.WorkDir, fixtures)
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// refuses ARG...: olmlabel exits with 2, and changes no file.
+			// exits CODE ARG...: olmlabel exits with that code, and changes no file.
+			"exits": exits,
+			// refuses ARG...: the same for 2, with an error that names a fix.
 			"refuses": func(ts *testscript.TestScript, _ bool, args []string) {
-				before := tree(ts, ".")
-				var exit *exec.ExitError
-				if err := ts.Exec("olmlabel", args...); !errors.As(err, &exit) || exit.ExitCode() != exitFailed {
-					ts.Fatalf("want exit code %d, got %v", exitFailed, err)
-				}
+				exits(ts, false, append([]string{"2"}, args...))
 				if stderr := ts.ReadFile("stderr"); !strings.Contains(stderr, "fix: ") {
 					ts.Fatalf("the error names no fix: %s", stderr)
-				}
-				if diff := cmp.Diff(before, tree(ts, ".")); diff != "" {
-					ts.Fatalf("files changed:\n%s", diff)
 				}
 			},
 			// replace FILE OLD NEW: replaces the first OLD; \n is a line break.

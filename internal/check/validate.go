@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 const (
@@ -104,7 +106,7 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			account := c.shipped[manifest.ID{Kind: "ServiceAccount", Name: name}]
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
-				c.add(validationCheck, m.Pos(strings.Split(strings.TrimPrefix(e.Field, "."), ".")...), validationFix, "%s", describe(e))
+				c.add(validationCheck, c.fieldPos(m, e), validationFix, "%s", describe(e))
 			case manifest.IsStandIn(account.File) && c.lock != nil && c.lock.Options.ServiceAccounts:
 				c.add("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)
@@ -113,6 +115,21 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			}
 		}
 	}
+}
+
+var fieldStep = regexp.MustCompile(`[^.\[\]]+`)
+
+// fieldPos parses the whole file, of which m may show only the metadata.
+func (c *checker) fieldPos(m *manifest.Manifest, e errors.Error) diag.Pos {
+	doc, err := yamledit.Parse(c.Tree.Path(m.File), c.Tree.Files[m.File].Data)
+	if err != nil {
+		return m.Pos()
+	}
+	field := e.Field
+	if _, named, ok := strings.Cut(e.Detail, "csv."); ok && field == "" {
+		field, _, _ = strings.Cut(named, " ")
+	}
+	return doc.PosOf(fieldStep.FindAllString(field, -1)...)
 }
 
 // describe adds the bad value only where it is text; others print as addresses.

@@ -24,8 +24,7 @@ type Catalog struct {
 // ServeCatalog serves the bundle folders, each replacing the one before, until ctx ends. Unless they
 // are inlined, each has an image, which the cluster unpacks from its folder.
 func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) (*Catalog, error) {
-	port := freePort()
-	catalog := &Catalog{Address: "127.0.0.1:" + port}
+	id, catalog := freePort(), &Catalog{}
 	var config declcfg.DeclarativeConfig
 	channel := declcfg.Channel{Schema: declcfg.SchemaChannel, Name: "stable"}
 	for i, dir := range dirs {
@@ -34,7 +33,7 @@ func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) 
 			return nil, err
 		}
 		if !inline {
-			b.Image = "bundles.invalid/" + port + ":" + string(rune('a'+i))
+			b.Image = "bundles.invalid/" + id + ":" + string(rune('a'+i))
 			c.images.Store(b.Image, dir)
 		}
 		entry := declcfg.ChannelEntry{Name: b.Name}
@@ -49,15 +48,22 @@ func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) 
 	config.Packages = []declcfg.Package{{Schema: declcfg.SchemaPackage, Name: catalog.Package, DefaultChannel: channel.Name}}
 
 	var text bytes.Buffer
-	dir := c.path("catalog-" + port)
+	dir := c.path("catalog-" + id)
 	if err := errors.Join(declcfg.WriteJSON(config, &text), os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "index.json"), text.Bytes(), 0o600)); err != nil {
 		return nil, err
 	}
+	return catalog, c.ServeFolder(ctx, dir, catalog)
+}
+
+// ServeFolder serves a file-based catalog until ctx ends, and sets its address.
+func (c *Cluster) ServeFolder(ctx context.Context, dir string, catalog *Catalog) error {
+	port := freePort()
+	catalog.Address = "127.0.0.1:" + port
 	err := c.serve(ctx, "opm-"+port, filepath.Join(c.programs.OLM, "opm"), "serve", dir, "--port="+port, "--pprof-addr=", "--termination-log="+os.DevNull)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return catalog, Eventually(ctx, time.Minute, func() error {
+	return Eventually(ctx, time.Minute, func() error {
 		conn, err := net.Dial("tcp", catalog.Address)
 		if err != nil {
 			return err

@@ -82,6 +82,9 @@ func (c *Cluster) Stop() {
 	c.running.Wait()
 }
 
+// Kubeconfig returns the file that makes a client the cluster's admin.
+func (c *Cluster) Kubeconfig() string { return c.path("kubeconfig") }
+
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
 func (c *Cluster) startAPIServer(ctx context.Context, number int) error {
@@ -110,6 +113,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, number int) error {
 			"--service-account-signing-key-file="+c.path("accounts.key"),
 			// The API server dials Services for webhooks, so their addresses are on loopback too.
 			fmt.Sprintf("--service-cluster-ip-range=127.%d.0.0/16", number),
+			"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+			"--enable-priority-and-fairness=false",
 			"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none"),
 	)
 	if err != nil {

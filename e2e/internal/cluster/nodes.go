@@ -2,9 +2,15 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"time"
 
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -42,7 +48,7 @@ func (c *Cluster) playNodes(ctx context.Context) {
 	}
 }
 
-// unpack runs the command of OLM's unpack Job, on the folder that stands for the bundle's image.
+// unpack runs the command of OLM's unpack Job, on the bundle's image or the folder that stands for it.
 func (c *Cluster) unpack(ctx context.Context, job *batchv1.Job) error {
 	var image string
 	for _, env := range job.Spec.Template.Spec.Containers[0].Env {
@@ -52,7 +58,10 @@ func (c *Cluster) unpack(ctx context.Context, job *batchv1.Job) error {
 	}
 	dir, ok := c.images.Load(image)
 	if !ok {
-		return fmt.Errorf("job %s unpacks the unknown image %q", job.Name, image)
+		dir = c.path("image-" + string(job.UID))
+		if err := pull(image, fmt.Sprint(dir)); err != nil {
+			return fmt.Errorf("job %s pulls %s: %w", job.Name, image, err)
+		}
 	}
 	_, err := c.opm(ctx, "alpha", "bundle", "extract", "-z", "-m", fmt.Sprint(dir, "/"), "-n", job.Namespace, "-c", job.Name, "-k", c.path("kubeconfig"))
 	if err != nil {
@@ -65,6 +74,21 @@ func (c *Cluster) unpack(ctx context.Context, job *batchv1.Job) error {
 	}}
 	_, err = c.Kube.BatchV1().Jobs(job.Namespace).UpdateStatus(ctx, job, metav1.UpdateOptions{})
 	return err
+}
+
+// pull shares no code with olmlabel, so that it can judge the images.
+func pull(image, dir string) error {
+	ref, err := name.ParseReference(image)
+	if err != nil {
+		return err
+	}
+	img, err := remote.Image(ref)
+	if err != nil {
+		return err
+	}
+	untar := exec.Command("tar", "-x", "-C", dir)
+	untar.Stdin = mutate.Extract(img)
+	return errors.Join(os.MkdirAll(dir, 0o700), untar.Run())
 }
 
 func (c *Cluster) rollOut(ctx context.Context, d *appsv1.Deployment) error {

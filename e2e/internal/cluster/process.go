@@ -19,7 +19,8 @@ func freePort() string { return strconv.Itoa(20000 + int(lastPort.Add(1))) }
 
 func (c *Cluster) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = []string{"KUBECONFIG=" + c.path("kubeconfig"), "HOME=" + c.dir, "TMPDIR=" + c.dir}
+	cmd.Env = []string{"KUBECONFIG=" + c.path("kubeconfig"), "HOME=" + c.dir, "TMPDIR=" + c.dir,
+		"GOGC=400"} // the clusters are short of processors, not of memory
 	return cmd
 }
 

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/testutil"
+)
+
+func readDocs(t *testing.T, names ...string) (text string) {
+	t.Helper()
+	for _, name := range names {
+		data, err := os.ReadFile(filepath.Join("..", "..", "docs", name))
+		testutil.Check(t, err)
+		text += string(data)
+	}
+	return text
+}
+
+func TestEveryCommandHasAnExampleAndIsDocumented(t *testing.T) {
+	reference := readDocs(t, "commands.md")
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if cmd.Parent() == cmd.Root() && !strings.Contains(reference, "`--"+f.Name) {
+				t.Errorf("docs/commands.md lacks --%s of %s", f.Name, cmd.Name())
+			}
+		})
+		for _, child := range cmd.Commands() {
+			visit(child)
+		}
+	}
+	visit(rootCommand())
+}
+
+func TestEveryCheckIsDocumented(t *testing.T) {
+	docs := readDocs(t, "ci.md", "policy.md")
+	for name, check := range findings.Checks {
+		if !strings.Contains(docs, "| `"+name+"` | "+string(check.Severity)+" |") {
+			t.Errorf("the docs lack the %s %s", check.Severity, name)
+		}
+	}
+}

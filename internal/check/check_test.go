@@ -1,0 +1,80 @@
+package check_test
+
+import (
+	"encoding/base64"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/operator-framework/api/pkg/manifests"
+	"github.com/operator-framework/api/pkg/validation"
+
+	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/check"
+	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/testutil"
+)
+
+func run(t *testing.T, dir string) []findings.Finding {
+	t.Helper()
+	src, err := source.Ref{Name: dir}.Open(t.Context(), nil)
+	testutil.Check(t, err)
+	files, err := src.Files()
+	testutil.Check(t, err)
+	return check.Run(files, check.Settings{Options: func(last bundle.Options, _ *bundle.Bundle) (bundle.Options, error) { return last, nil }})
+}
+
+func TestSizeLimit(t *testing.T) {
+	for size, over := range map[int]bool{700 << 10: false, 800 << 10: true} {
+		noise := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		tree := testutil.ReadTree(t, filepath.Join("..", "..", "testdata", "golden", "backup"))
+		tree["manifests/noise.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: noise}, data: {a: " + base64.StdEncoding.EncodeToString(noise) + "}}"
+		found := run(t, tree.Write(t, t.TempDir()))
+		if got := slices.ContainsFunc(found, func(f findings.Finding) bool { return f.Check == "bundle-size" }); got != over {
+			t.Errorf("with %d bytes of noise, bundle-size is %v", size, got)
+		}
+	}
+}
+
+// A freshly expanded bundle has an error exactly if the validators rejected it before.
+func TestPublicBundles(t *testing.T) {
+	root, dirs := testutil.PublicBundles(t)
+	for _, dir := range dirs {
+		t.Run(strings.TrimPrefix(dir, root+string(filepath.Separator)), func(t *testing.T) {
+			t.Parallel()
+			b, err := bundle.Load(dir)
+			testutil.Check(t, err)
+			r, err := b.Expand(bundle.Options{Namespace: "my-ns", Labels: map[string]string{"example.com/team": "payments"}})
+			testutil.Check(t, err)
+			copied := t.TempDir()
+			testutil.Check(t, r.WriteCopy(copied))
+
+			errs := slices.DeleteFunc(run(t, copied), func(f findings.Finding) bool { return f.Severity != findings.Error })
+			for _, f := range errs {
+				if f.Check != "bundle-validation" && f.Check != "bundle-size" {
+					t.Errorf("%v", f.Problem())
+				}
+			}
+			if before := rejected(dir); before != (len(errs) > 0) {
+				t.Errorf("the validators rejected it before: %v; now the errors are %v", before, errs)
+			}
+		})
+	}
+}
+
+func rejected(dir string) bool {
+	b, err := manifests.GetBundleFromDir(dir)
+	if err != nil {
+		return true
+	}
+	for _, result := range validation.DefaultBundleValidators.Validate(b.ObjectsToValidate()...) {
+		if result.HasError() {
+			return true
+		}
+	}
+	return false
+}

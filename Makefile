@@ -6,13 +6,18 @@ TOOLS := $(CURDIR)/.tools
 # Set these to use programs that you already have.
 KUBE_BIN ?= $(TOOLS)/kube/bin
 GOLANGCI_LINT ?= $(TOOLS)/lint/bin/golangci-lint
+ACTIONLINT ?= $(TOOLS)/actionlint/bin/actionlint
+KUSTOMIZE ?= $(TOOLS)/bench/bin/kustomize
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 ifdef OLMLABEL_SHARED
 override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test golden lint olm e2e e2e-public
+.PHONY: build test golden lint olm e2e e2e-public bench dist test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
@@ -23,7 +28,8 @@ test:
 golden:
 	go test ./bundle -run TestGolden -update
 
-lint: $(filter $(TOOLS)/%,$(GOLANGCI_LINT))
+lint: $(filter $(TOOLS)/%,$(GOLANGCI_LINT) $(ACTIONLINT))
+	$(ACTIONLINT) .github/workflows/*.yaml
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	cd e2e && go vet $(TAGS) ./...
@@ -38,9 +44,28 @@ E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -arg
 e2e: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=15m)
 
-e2e-public: build olm $(KUBE_BIN)/kube-apiserver
-	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }
+e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public
+
+bench: need-shared build $(filter $(TOOLS)/%,$(KUSTOMIZE))
+	go run ./internal/bench -olmlabel=bin/olmlabel -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
+
+need-shared:
+	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }
+
+DIST_FLAGS ?= -trimpath
+dist:
+	rm -rf dist
+	for p in $(PLATFORMS); do export GOOS=$${p%/*} GOARCH=$${p#*/}; \
+		go build $(DIST_FLAGS) -ldflags '-s -w -X main.release=$(VERSION)' -o dist/olmlabel-$$GOOS-$$GOARCH$$(go env GOEXE) ./cmd/olmlabel || exit; \
+	done
+	cp LICENSE dist/
+	cd dist && shasum -a 256 olmlabel-* > SHA256SUMS
+
+# Without -trimpath, and for this machine alone, the build cache serves.
+test-install:
+	$(MAKE) dist DIST_FLAGS= PLATFORMS=$$(go env GOOS)/$$(go env GOARCH)
+	.ci/test-install
 
 conda = @command -v micromamba >/dev/null || { echo "install micromamba, or set $(1)" >&2; exit 2; }; \
 	micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
@@ -50,3 +75,9 @@ $(TOOLS)/kube/bin/kube-apiserver:
 
 $(TOOLS)/lint/bin/golangci-lint:
 	$(call conda,GOLANGCI_LINT) $(TOOLS)/lint golangci-lint=2.12.2
+
+$(TOOLS)/actionlint/bin/actionlint:
+	$(call conda,ACTIONLINT) $(TOOLS)/actionlint actionlint=1.7.12
+
+$(TOOLS)/bench/bin/kustomize:
+	$(call conda,KUSTOMIZE) $(TOOLS)/bench kustomize=5.8.1

@@ -16,6 +16,13 @@ import (
 
 func opm() string { return filepath.Join(*olmBin, "opm") }
 
+// opmRender renders an image of the test's own registry. opm pulls nothing without a signature policy.
+func opmRender(t *testing.T, image string) []byte {
+	t.Helper()
+	home := testutil.Tree{".config/containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, t.TempDir())
+	return runProgram(t, "env", "HOME="+home, "XDG_CONFIG_HOME=", opm(), "render", "--use-http", "-o", "yaml", image)
+}
+
 // A third party's catalog is installed on one cluster, and the relabelled catalog on the other.
 func TestRelabelledCatalog(t *testing.T) {
 	t.Parallel()
@@ -26,14 +33,14 @@ func TestRelabelledCatalog(t *testing.T) {
 	runOlmlabel(t, "revert", "--push", theirs, r.dirs[plain])
 	original := testutil.Tree{"index.yaml": fmt.Sprintf(
 		"---\n{schema: olm.package, name: %s, defaultChannel: stable}\n---\n{schema: olm.channel, package: %[1]s, name: stable, entries: [{name: %[1]s.v1.0.0}]}\n%s",
-		name, runProgram(t, opm(), "render", "--use-http", "-o", "yaml", theirs))}
+		name, opmRender(t, theirs))}
 	dirs := [2]string{original.Write(t, t.TempDir()), original.Write(t, t.TempDir())}
 
 	runOlmlabel(t, append([]string{"catalog", dirs[expanded], "--package", name, "--push-to", host + "/ours/bundle"}, flags...)...)
 	runProgram(t, opm(), "validate", dirs[expanded])
 	rewritten := testutil.ReadTree(t, dirs[expanded])["index.yaml"]
 	pushed := regexp.MustCompile(`\S+/ours/bundle@\S+`).FindString(rewritten)
-	if entry := runProgram(t, opm(), "render", "--use-http", "-o", "yaml", pushed); !strings.HasSuffix(rewritten, string(entry)) {
+	if entry := opmRender(t, pushed); !strings.HasSuffix(rewritten, string(entry)) {
 		t.Errorf("the entry is not what opm renders of %s", pushed)
 	}
 

@@ -1,0 +1,37 @@
+name: olmlabel check
+description: Check that OLM bundles carry their labels, and that their stand-ins match the CSV.
+inputs:
+  bundles:
+    description: The bundles, or trees of them, one on each line.
+    default: bundle
+  config:
+    description: The config file. By default olmlabel.yaml, if there is one.
+    default: ""
+  require:
+    description: Label keys that every object must have, one on each line.
+    default: ""
+  previous:
+    description: The release before, as a folder or a docker:// image.
+    default: ""
+  strict:
+    description: Whether warnings fail the job.
+    default: "false"
+runs:
+  using: composite
+  steps:
+    - name: Build olmlabel
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        CGO_ENABLED: "0"
+        GOTOOLCHAIN: auto # the runner's Go fetches the version that go.mod names
+      run: go build -o "$RUNNER_TEMP/olmlabel" ./cmd/olmlabel
+    - name: Check
+      shell: bash
+      env:
+        BUNDLES: ${{ inputs.bundles }}
+        CONFIG: ${{ inputs.config }}
+        REQUIRE: ${{ inputs.require }}
+        PREVIOUS: ${{ inputs.previous }}
+        STRICT: ${{ inputs.strict }}
+      run: OLMLABEL="$RUNNER_TEMP/olmlabel" bash "$GITHUB_ACTION_PATH/.github/action.sh"

@@ -3,7 +3,10 @@ package tree
 import (
 	"compress/gzip"
 	"encoding/base64"
+	"io"
 	"sync"
+
+	quick "github.com/klauspost/compress/gzip"
 )
 
 // MaxPacked is what OLM's unpack ConfigMap holds, each file gzipped and in base64.
@@ -12,32 +15,21 @@ const MaxPacked = 1 << 20
 // Oversize reports whether files pass MaxPacked. Compressing is the slowest step of all, so it is done
 // only as far as the answer needs.
 func Oversize(files Files) bool {
-	// bound holds even if nothing shrinks, and tightens as files are compressed.
-	worst := func(f *File) int { return base64.StdEncoding.EncodedLen(len(f.Data) + len(f.Data)/1000 + 64) }
-	bound := 0
-	for _, f := range files {
-		bound += worst(f)
-	}
-	if bound <= MaxPacked {
-		return false
-	}
 	// OLM's level packs tighter than the fastest. The margin is for a rare file where it does not.
-	if packedSize(files, &fastest) <= MaxPacked*9/10 {
-		return false
-	}
-	return packedSize(files, &likeOLM) > MaxPacked
+	return !fits(files, &fastest, MaxPacked*9/10) && !fits(files, &likeOLM, MaxPacked)
 }
 
-func writers(level int) func() any {
-	return func() any {
-		w, _ := gzip.NewWriterLevel(nil, level) // the level is valid
-		return w
-	}
+type compressor interface {
+	io.WriteCloser
+	Reset(io.Writer)
 }
 
 var (
-	fastest = sync.Pool{New: writers(gzip.BestSpeed)}
-	likeOLM = sync.Pool{New: writers(gzip.DefaultCompression)}
+	fastest = sync.Pool{New: func() any {
+		w, _ := quick.NewWriterLevel(nil, quick.BestSpeed) // the level is valid
+		return w
+	}}
+	likeOLM = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 )
 
 type counter int
@@ -47,15 +39,24 @@ func (c *counter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func packedSize(files Files, pool *sync.Pool) (size int) {
-	w := pool.Get().(*gzip.Writer)
-	defer pool.Put(w)
+// fits starts from a size that holds even if nothing shrinks, and tightens it file by file.
+func fits(files Files, pool *sync.Pool, limit int) bool {
+	worst := func(f *File) int { return base64.StdEncoding.EncodedLen(len(f.Data) + len(f.Data)/1000 + 64) }
+	size := 0
 	for _, f := range files {
+		size += worst(f)
+	}
+	for _, f := range files {
+		if size <= limit {
+			break
+		}
 		var n counter
+		w := pool.Get().(compressor)
 		w.Reset(&n)
 		_, _ = w.Write(f.Data) // a counter never fails
 		_ = w.Close()
-		size += base64.StdEncoding.EncodedLen(int(n))
+		pool.Put(w)
+		size += base64.StdEncoding.EncodedLen(int(n)) - worst(f)
 	}
-	return size
+	return size <= limit
 }

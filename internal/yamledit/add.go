@@ -35,6 +35,14 @@ type Undo struct {
 // Apply makes the edits, given in document order, and confirms that nothing else changed.
 // It returns the whole file.
 func (d *Doc) Apply(edits []Edit) ([]byte, []Undo, error) {
+	if data, undos, ok := d.insertAll(edits); ok {
+		return data, undos, nil
+	}
+	return d.applyEach(edits)
+}
+
+// applyEach can make any edit, and parses the whole document after each.
+func (d *Doc) applyEach(edits []Edit) ([]byte, []Undo, error) {
 	undos := make([]Undo, len(edits))
 	out := d
 	// Last first: what inherits from an anchor gets its own map before the anchor changes.

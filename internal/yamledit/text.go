@@ -18,6 +18,10 @@ type text struct {
 func newText(data []byte) text {
 	t := text{data: data, starts: []int{0}}
 	for i := 0; i < len(data); {
+		if c := data[i]; c > '\r' && c < utf8.RuneSelf {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRune(data[i:])
 		i += size
 		// The parser also counts the Unicode line breaks.
@@ -177,7 +181,7 @@ func (t text) dropLines(first, last int) splice {
 
 func (t text) apply(splices []splice) []byte {
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.from - b.from })
-	var out []byte
+	out := make([]byte, 0, len(t.data)+1024)
 	at := 0
 	for _, s := range splices {
 		out = append(append(out, t.data[at:max(at, s.from)]...), s.with...)

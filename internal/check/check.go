@@ -49,7 +49,7 @@ func Run(f *source.Files, s Settings) []findings.Finding {
 		if first := c.shipped[m.ID]; first == nil {
 			c.shipped[m.ID] = m
 		} else if !m.Generated {
-			c.add("duplicate-object", m.Pos("metadata", "name"), "delete one of the two files", "%s is also in %s, which is the one that OLM installs", m.ID, first.File)
+			c.add("duplicate-object", m.Pos("metadata", "name"), "delete one of the two files", "%s is also in %s, and the cluster will hold only one of the two", m.ID, first.File)
 		}
 		if manifest.IsStandIn(m.File) {
 			c.standIns = append(c.standIns, m)

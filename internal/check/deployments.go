@@ -35,7 +35,9 @@ func (c *checker) checkDeployments() {
 				"the selector of Deployment %s was %s in %s and is %s now; a selector is immutable, so the upgrade would fail",
 				d.Name, metav1.FormatLabelSelector(&old.Selector), c.Previous.CSV.Name, spelled)
 		}
-		c.warnOfVersions(selector, "Deployment "+d.Name, "a release that changes it cannot be upgraded to")
+		if !versionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated
+			c.warnOfVersions(selector, "Deployment "+d.Name, "a release that changes it cannot be upgraded to")
+		}
 
 		delivered, declared := c.Set.CSV.LabelsAt(at("label")), c.Set.CSV.LabelsAt(at("labels"))
 		if slices.ContainsFunc(slices.Collect(maps.Keys(declared)), func(k string) bool { _, has := delivered[k]; return !has }) {
@@ -67,6 +69,7 @@ func (c *checker) warnOfVersions(s manifest.Selector, owner, risk string) {
 	for _, e := range s.MatchExpressions {
 		values[e.Key] = append(values[e.Key], e.Values...)
 	}
+	delete(values, "controller-tools.k8s.io") // old kubebuilder projects have "1.0" here, for good
 	for k := range values {
 		if i := slices.IndexFunc(values[k], versionLike.MatchString); i >= 0 {
 			c.add("version-in-selector", s.Pos, "keep this value the same in every release, and select by labels without a version in new objects",

@@ -129,6 +129,9 @@ func (c *checker) fieldPos(m *manifest.Manifest, e errors.Error) diag.Pos {
 	if _, named, ok := strings.Cut(e.Detail, "csv."); ok && field == "" {
 		field, _, _ = strings.Cut(named, " ")
 	}
+	if value, _ := e.BadValue.(string); field == "" && strings.HasPrefix(value, "spec.") {
+		field = value
+	}
 	return doc.PosOf(fieldStep.FindAllString(field, -1)...)
 }
 

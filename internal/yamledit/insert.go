@@ -22,7 +22,7 @@ func (d *Doc) insertAll(edits []Edit) (data []byte, undos []Undo, ok bool) {
 	for _, e := range edits {
 		at := d.locate(e.Path)
 		m, missing := at.Value, e.Path[at.found:]
-		if len(e.Quote) > 0 || len(e.Add) == 0 || at.Merged || !isBlockMap(m) || touched[m] {
+		if len(e.Quote) > 0 || len(e.Add) == 0 || at.Merged || !isPlainBlockMap(m) || touched[m] {
 			return nil, nil, false
 		}
 		splices := d.addItems(m, nest(missing, e.Add))
@@ -36,6 +36,19 @@ func (d *Doc) insertAll(edits []Edit) (data []byte, undos []Undo, ok bool) {
 		undos = append(undos, Undo{Added: maps.Clone(e.Add), Created: len(missing)})
 	}
 	return slices.Concat(d.head, d.text.apply(all), d.tail), undos, true
+}
+
+// isPlainBlockMap rules out a tag and "?" keys, with which a key's column is not the map's indentation.
+func isPlainBlockMap(m *yaml.Node) bool {
+	if !isBlockMap(m) || m.Line != m.Content[0].Line {
+		return false
+	}
+	for pair := range slices.Chunk(m.Content, 2) {
+		if pair[0].Column != m.Column {
+			return false
+		}
+	}
+	return true
 }
 
 // confirmInsert parses m from its start to the last new line. That must give the entries that were

@@ -104,6 +104,7 @@ func FuzzApply(f *testing.F) {
 	for _, seed := range []string{
 		"m:\n  labels:\n    a: b\n", `{"m": {"labels": {"a": "b"}}}`, "m:\n  labels: &a {}\nb: *a\n",
 		"s: &s {a: b}\nm:\n  labels: *s\n", "m: {}\n", "- a\n", "m:\n  ? labels\n  : ~\n", "m:\n  a: |\n    x\n",
+		"!0\n  ?", "m:\n  a: \"x\n  # y\"\n  z: 1\n", "a: |+\n  x\n\nm:\n  # c\n  z: [1,\n  2]\n",
 	} {
 		f.Add(seed)
 	}

@@ -27,7 +27,9 @@ func TestGolden(t *testing.T) {
 			plan := expandDir(t, dir, opts).Plan
 			plan.Path = name
 			got := testutil.ReadTree(t, dir)
-			got["plan.txt"] = report.Table([]*bundle.Plan{plan})
+			table, err := report.Plans([]*bundle.Plan{plan}, "table")
+			testutil.Check(t, err)
+			got["plan.txt"] = table
 
 			golden := filepath.Join("..", "testdata", "golden", name)
 			if *update {

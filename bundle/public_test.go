@@ -59,7 +59,8 @@ func checkOnlyLabelsAdded(t *testing.T, plan *bundle.Plan, file, before, after s
 	allowed := []string{"labels:", "label:"}
 	for _, o := range plan.Objects {
 		for k, v := range o.Labels {
-			if o.File == file && o.Sources[k] != "manifest" {
+			// One bundle has two files for an object. Both get the labels, and the plan names the first.
+			if (o.File == file || strings.Contains(before, "  name: "+o.Name+"\n")) && o.Sources[k] != "manifest" {
 				allowed = append(allowed, k+": "+v)
 			}
 		}

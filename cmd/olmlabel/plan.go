@@ -30,11 +30,6 @@ config file, and what that leaves open from the bundle's last run.`,
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		render := map[string]func([]*bundle.Plan) (string, error){
-			"table": func(plans []*bundle.Plan) (string, error) { return report.Table(plans), nil },
-			"json":  report.JSON,
-			"yaml":  report.YAML,
-		}[format.value]
 		if err := errors.Join(flags.read(), mode.read()); err != nil {
 			return err
 		}
@@ -57,7 +52,7 @@ config file, and what that leaves open from the bundle's last run.`,
 		if plans = slices.DeleteFunc(plans, func(p *bundle.Plan) bool { return p == nil }); len(plans) == 0 {
 			return failed
 		}
-		text, err := render(plans)
+		text, err := report.Plans(plans, format.value)
 		if err == nil {
 			err = printOut(cmd, text)
 		}

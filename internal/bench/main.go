@@ -32,7 +32,9 @@ type cost struct {
 
 func (c *cost) add(other cost) { c.time, c.peak = c.time+other.time, max(c.peak, other.peak) }
 
-func (c cost) String() string { return fmt.Sprintf("%.3f s | %d MB", c.time.Seconds(), c.peak*1024/1e6) }
+func (c cost) String() string {
+	return fmt.Sprintf("%.3f s | %d MB", c.time.Seconds(), c.peak*1024/1e6)
+}
 
 func ratio(a, b cost) float64 { return float64(a.time) / float64(b.time) }
 

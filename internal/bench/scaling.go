@@ -16,7 +16,9 @@ type shape struct{ files, kilobytes, entries int }
 func (b *bench) makeBundle(s shape) string {
 	dir := filepath.Join(b.fresh(), "manifests")
 	errs := []error{b.err, os.MkdirAll(dir, 0o755)}
-	write := func(name, text string) { errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644)) }
+	write := func(name, text string) {
+		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
 	for i := range s.files {
 		write(fmt.Sprint(i, ".yaml"), fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%d\ndata:\n  key: value\n", i))
 	}

@@ -109,5 +109,15 @@ var FormatNames = []string{"text", "json", "sarif", "junit", "github"}
 
 // Render returns the report in one of those.
 func (r Report) Render(format string) (string, error) {
-	return map[string]func(Report) (string, error){"text": text, "json": asJSON, "sarif": sarif, "junit": junit, "github": github}[format](r)
+	switch format {
+	case "json":
+		return asJSON(r)
+	case "sarif":
+		return sarif(r)
+	case "junit":
+		return junit(r)
+	case "github":
+		return github(r), nil
+	}
+	return text(r), nil
 }

@@ -9,7 +9,7 @@ import (
 
 var colours = map[Severity]string{Error: "1;31", Warning: "1;33", Note: "1;36"}
 
-func text(r Report) (string, error) {
+func text(r Report) string {
 	paint := func(code, s string) string {
 		if !r.Colour || code == "" {
 			return s
@@ -24,7 +24,7 @@ func text(r Report) (string, error) {
 			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimSuffix(line, "\n")) + "\n")
 		}
 	}
-	return out.String() + r.summary(), nil
+	return out.String() + r.summary()
 }
 
 func (r Report) summary() string {

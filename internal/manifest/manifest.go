@@ -81,7 +81,7 @@ func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
 	if err != nil && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(rel))) {
 		return nil, err
 	}
-	if err != nil || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
+	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
 		s.warn(strayFile, diag.Pos{File: name}, "move it out of manifests/", "skipped; it is not a Kubernetes manifest")
 		return nil, nil
 	}

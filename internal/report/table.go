@@ -13,9 +13,9 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-// Table renders plans for people. Objects whose labels share one fate form a group, so that the labels
+// table renders plans for people. Objects whose labels share one fate form a group, so that the labels
 // are spelled once.
-func Table(plans []*bundle.Plan) string {
+func table(plans []*bundle.Plan) string {
 	var out strings.Builder
 	for i, p := range plans {
 		if i > 0 {

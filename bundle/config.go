@@ -25,8 +25,11 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 }
 
 // Apply returns opts with the file's settings for b's package over them. What opts had from an earlier
-// config file, by way of LastOptions, is taken out first.
+// config file, by way of LastOptions, is taken out first, unless this one is only for checks.
 func (c *Config) Apply(opts Options, b *Bundle) (Options, error) {
+	if c.file.OnlyChecks() {
+		return opts, nil
+	}
 	if old := opts.config; old != nil {
 		if old.Chooses() {
 			opts.Namespace, opts.AnyNamespace, opts.EditOnly = "", false, false

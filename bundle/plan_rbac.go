@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/rbac"
 )
@@ -142,6 +143,6 @@ func (p *planner) addBookkeeping() {
 	p.addImpossible(p.object(rbacVersion, "Role", name, ""), nil, madeByCondition)
 	p.addImpossible(p.object(rbacVersion, "RoleBinding", name, ""), nil, madeByCondition)
 	for _, role := range rbac.APIRoleNames(p.csv) {
-		p.addImpossible(p.object(rbacVersion, "ClusterRole", role, "owned API"), nil, resetByOLM)
+		p.addImpossible(p.object(rbacVersion, "ClusterRole", role, manifest.OriginAPI), nil, resetByOLM)
 	}
 }

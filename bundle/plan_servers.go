@@ -3,6 +3,7 @@ package bundle
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/webhooks"
 )
 
@@ -12,7 +13,7 @@ func (p *planner) addServers() {
 	p.errs = append(p.errs, err)
 	for _, s := range servers {
 		d := s.Deployment
-		origin := "deployment " + d.Name
+		origin := manifest.OriginDeployment + d.Name
 		p.addGenerated(candidate{manifest: s.Service, origin: origin, wanted: wanted{inherited: d.Labels}, slug: s.Service.Name})
 		p.addGenerated(candidate{manifest: s.AuthDelegator, origin: origin, wanted: wanted{inherited: d.Labels}, slug: d.Name + "-auth-delegator", pins: true})
 

@@ -46,9 +46,10 @@ type planner struct {
 
 	edits    map[*manifest.Manifest][]edit
 	standIns []standIn
-	// taken holds the file names in use, in lower case.
-	taken  map[string]bool
-	listed map[manifest.ID]bool
+	// taken holds the file names in use, in lower case. repeats counts the uses of each stem.
+	taken   map[string]bool
+	repeats map[string]int
+	listed  map[manifest.ID]bool
 	// unpinned counts the objects that lack labels for want of a namespace.
 	unpinned int
 	errs     []error
@@ -72,7 +73,8 @@ func (b *Bundle) plan(opts Options, mode InstallMode) (*planner, error) {
 		Plan: Plan{Path: b.tree.Name, CSV: b.csv.Name, Package: b.release.Package, Version: b.csv.Version, InstallModes: modeNames(modes)},
 		b:    b, opts: opts, modes: modes, targets: mode.targets,
 		recovered: map[recoveredKey]csv.Labels{}, skipped: map[string]bool{}, shipped: map[manifest.ID][]*manifest.Manifest{},
-		pickers: map[string][]picker{}, edits: map[*manifest.Manifest][]edit{}, taken: b.fileNames(), listed: map[manifest.ID]bool{},
+		pickers: map[string][]picker{}, edits: map[*manifest.Manifest][]edit{}, taken: b.fileNames(), repeats: map[string]int{},
+		listed: map[manifest.ID]bool{},
 	}
 	p.warn(b.warnings...)
 	if err := p.declare(); err != nil {

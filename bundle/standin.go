@@ -42,8 +42,9 @@ func (p *planner) standInFile(kind, slug string) string {
 	slug = unsafeInFileName.ReplaceAllString(strings.ToLower(slug), "-")
 	stem := fmt.Sprintf("%s/%s%.80s_%d-%s", tree.Manifests, manifest.StandInPrefix, slug, slices.Index(kindOrder, kind)+1, strings.ToLower(kind))
 	file := stem + ".yaml"
-	for n := 2; p.taken[file]; n++ {
-		file = fmt.Sprintf("%s_%d.yaml", stem, n)
+	for p.taken[file] {
+		p.repeats[stem]++
+		file = fmt.Sprintf("%s_%d.yaml", stem, p.repeats[stem]+1)
 	}
 	p.taken[file] = true
 	return file

@@ -48,10 +48,7 @@ func (b *Bundle) undo() error {
 }
 
 func (b *Bundle) dropStandIns() error {
-	prints := map[string][]string{}
-	for _, s := range b.lock.StandIns {
-		prints[s.File] = append(prints[s.File], s.Fingerprint)
-	}
+	prints := b.lock.Fingerprints()
 	var errs []error
 	b.manifests = slices.DeleteFunc(b.manifests, func(m *manifest.Manifest) bool {
 		switch {
@@ -59,7 +56,7 @@ func (b *Bundle) dropStandIns() error {
 			return false
 		case !slices.Contains(prints[m.File], standin.Fingerprint(m.Doc)):
 			errs = append(errs, diag.Errorf(m.Pos(),
-				"declare the labels and delete this file; or, to keep it as your own manifest, rename it without the "+manifest.StandInPrefix+" prefix",
+				"declare the labels or rules, and delete this file; or, to keep a Service or account as your own, rename it without the "+manifest.StandInPrefix+" prefix",
 				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
 		}
 		b.oldStandIns[m.File] = true

@@ -61,7 +61,7 @@ func TestNeighbourAndVerify(t *testing.T) {
 	tree["manifests/account.yaml"] = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: " + first + "-renderer}\n"
 	tr.subscribe(newRelease(t, tree))
 	dir, reader := tr.releases[0].dirs[plain], tr.kubeconfigOfReader(c)
-	tr.requireVerify(1, `ClusterServiceVersion \S+ is not on the cluster \[object-absent\]`, dir, "--install-mode=AllNamespaces")
+	tr.requireVerify(1, `ClusterServiceVersion \S+ is not on the cluster \[not-installed\]`, dir, "--install-mode=AllNamespaces")
 	tr.install(0)
 	users, err := c.Kube.CoreV1().ServiceAccounts("default").Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: first + "-renderer"}}, dryRun)
 	if testutil.Check(t, err); len(users.Labels) > 0 {

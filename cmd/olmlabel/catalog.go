@@ -54,7 +54,7 @@ images do not carry over.`,
 			if err != nil {
 				return fmt.Errorf("%s: %w", e.Name, err)
 			}
-			out.stderr = report.Warnings(r.Plan) + report.Outcome(e.Name+": "+pushed, r.Plan)
+			out.stderr = report.Warnings(r.Plan) + report.Outcome(e.Name+": "+pushed, r)
 			return nil
 		})
 		changes, where := catalog.Changes(), ""

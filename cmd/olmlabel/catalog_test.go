@@ -76,7 +76,10 @@ func TestCatalogEntriesInEveryForm(t *testing.T) {
 		yamlBefore = "# Kept by hand.\nschema: olm.package\nname: shop\n---\nschema: example.notes\npackage: shop\ntext: >\n  folded\n  text\n"
 		jsonBefore = `{"schema":"olm.channel",   "package": "shop", "name": "stable", "entries": [{"name": "shop.v1.0.0"}]}` + "\n"
 	)
-	crlf := func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
+	crlf := func(s string) string {
+		s = strings.Replace(s, "\n    labels:\n", "\n    labels:\n      a.a/maintainers: own\n", 1)
+		return strings.ReplaceAll(s, "\n", "\r\n")
+	}
 	commented := func(s string) string {
 		return strings.Replace(s, "\nproperties:\n", "\nproperties: # ours\n- {type: example.tier, value: gold}\n", 1)
 	}
@@ -164,6 +167,7 @@ func TestBadCatalogs(t *testing.T) {
 		`the registry has no such image`:                  entry(r.image("none")),
 		`index.yaml:8: opm cannot read`:                   entry(r.image("shop")) + "---\n: [\n",
 		`did you mean "shops"`:                            strings.ReplaceAll(entry(r.image("shop")), "shop\n", "shops\n"),
+		`a document has no schema`:                        entry(r.image("shop")) + "---\nformatVersion: 1\n",
 		`holds no olm.bundle entry`:                       "",
 	} {
 		tree := testutil.Tree{"index.yaml": content}

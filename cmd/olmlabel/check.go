@@ -50,7 +50,7 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		bundles, err := flags.run(args)
-		if err != nil {
+		if err != nil && report.format.value == "text" {
 			return err
 		}
 		return report.print(bundles)
@@ -58,10 +58,11 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 	return cmd
 }
 
+// run also returns its error as a finding, for the reader of a report.
 func (f *checkFlags) run(args []string) (bundles []findings.Bundle, err error) {
 	settings, err := f.settings()
 	if err != nil {
-		return nil, err
+		return []findings.Bundle{{Path: args[0], Findings: findings.FromError(findings.CannotRun, args[0], err)}}, err
 	}
 	refs := source.Find(args)
 	batch.Run(len(refs), progress(f.cmd), func(i int) findings.Bundle {
@@ -84,7 +85,7 @@ func (f *checkFlags) files(ref source.Ref) (*source.Files, error) {
 
 func (f *checkFlags) settings() (s check.Settings, err error) {
 	errs := []error{f.read(), notEmpty(f.cmd, "previous")}
-	s = check.Settings{Options: f.over, Require: f.require}
+	s = check.Settings{Options: f.over, Require: f.require, Configured: f.config != nil}
 	for _, key := range f.require {
 		errs = append(errs, label.CheckKey(diag.Pos{File: "--require"}, key))
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,10 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
-const nothingWritten = " (dry run: nothing written)"
+const (
+	nothingWritten = " (dry run: nothing written)"
+	ownTags        = "use {{.Name}}, or {{.Package}} and {{.Version}}"
+)
 
 // destination holds the flags that say where a changed bundle goes.
 type destination struct {
@@ -23,6 +27,8 @@ type destination struct {
 	client          *image.Client
 	outputDir, push string
 	dryRun          bool
+	// taken maps each tag to the bundle that was pushed to it.
+	taken sync.Map
 }
 
 func (d *destination) register(cmd *cobra.Command) {
@@ -47,8 +53,8 @@ func (d *destination) rewrite(args []string, change func(*bundle.Bundle) (r *bun
 	if d.push != "" {
 		_, err := d.target(label.AnyRelease)
 		errs = append(errs, err)
-		if len(refs) > 1 && !strings.Contains(d.push, ".Name") && !strings.Contains(d.push, ".Version") {
-			errs = append(errs, diag.Errorf(diag.Pos{File: "--push"}, "use {{.Name}}, or {{.Package}} and {{.Version}}", "%d bundles would get the same tag", len(refs)))
+		if len(refs) > 1 && !strings.Contains(d.push, "{{") {
+			errs = append(errs, diag.Errorf(diag.Pos{File: "--push"}, ownTags, "%d bundles would get the same tag", len(refs)))
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -87,6 +93,9 @@ func (d *destination) deliver(src *source.Source, r *bundle.Result, below string
 		target, err := d.target(label.Release{Package: r.Plan.Package, Name: r.Plan.CSV, Version: r.Plan.Version})
 		if err != nil {
 			return "", err
+		}
+		if other, taken := d.taken.LoadOrStore(target, src.Name); taken {
+			return "", diag.Errorf(diag.Pos{File: src.Name}, ownTags, "not pushed: %s would get the same tag, %s", other, target)
 		}
 		built, err := src.Build(r)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -122,10 +123,7 @@ func (f *labelFlags) over(opts bundle.Options, b *bundle.Bundle) (_ bundle.Optio
 	if f.config != nil {
 		opts, err = f.config.Apply(opts, b)
 	}
-	if opts.Labels == nil {
-		opts.Labels = map[string]string{}
-	}
-	maps.Copy(opts.Labels, f.opts.Labels)
+	opts.Labels = labels.Merge(opts.Labels, f.opts.Labels)
 	opts.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(opts.SkipKinds, f.opts.SkipKinds))))
 	if f.changed("namespace", "any-namespace", "edit-only") {
 		opts.Namespace, opts.AnyNamespace, opts.EditOnly = f.opts.Namespace, f.opts.AnyNamespace, f.opts.EditOnly

@@ -62,7 +62,7 @@ that leaves open is taken from the bundle's last run.`,
 				return err
 			}
 			warning, err := renderer.Add(i, src, r)
-			if out.stderr = report.Warnings(r.Plan) + report.Outcome(src.Name+": "+r.Plan.CSV, r.Plan); warning != nil {
+			if out.stderr = report.Warnings(r.Plan) + report.Outcome(src.Name+": "+r.Plan.CSV, r); warning != nil {
 				out.stderr += fmt.Sprintln("warning:", warning)
 			}
 			return err

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,7 @@ func validatorOrHelp(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return root.Help()
 	}
-	if info, err := os.Stat(args[0]); err != nil || !info.IsDir() || len(args) > 1 {
+	if _, err := os.Stat(args[0]); len(args) > 1 || err != nil && filepath.Base(args[0]) == args[0] {
 		var names []string
 		for _, cmd := range root.Commands() {
 			names = append(names, cmd.Name())
@@ -27,10 +28,7 @@ func validatorOrHelp(root *cobra.Command, args []string) error {
 	defaults := &cobra.Command{}
 	defaults.SetContext(root.Context())
 	flags.register(defaults)
-	bundles, err := flags.run(args)
-	if err != nil {
-		bundles = []findings.Bundle{{Path: args[0], Findings: findings.FromError(findings.CannotRun, args[0], err)}}
-	}
+	bundles, _ := flags.run(args) // the error is among the findings
 	text, err := findings.Validator(findings.Report{Bundles: bundles})
 	if err != nil {
 		return err

@@ -20,6 +20,8 @@ type Settings struct {
 	Options func(last bundle.Options, b *bundle.Bundle) (bundle.Options, error)
 	// Require lists the keys that every object must have.
 	Require []string
+	// Configured is set if there is a config file. A lock file then excuses no kind from Require.
+	Configured bool
 	// Previous is the release before, or nil.
 	Previous *source.Files
 }

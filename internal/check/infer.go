@@ -24,7 +24,8 @@ func (c *checker) inferOptions() bundle.Options {
 		labels := m.LabelsAt(manifest.Labels)
 		maps.DeleteFunc(opts.Labels, func(k, v string) bool {
 			_, has := labels[k]
-			return !has || label.Check(diag.Pos{}, k, v, false) != nil
+			_, declared := c.CSV.Labels[k]
+			return !has || declared || label.Check(diag.Pos{}, k, v, false) != nil
 		})
 		opts.ServiceAccounts = opts.ServiceAccounts || m.ID.Kind == "ServiceAccount" && c.runsAs(m.ID.Name)
 	}

@@ -2,8 +2,9 @@ package check
 
 import (
 	"cmp"
-	"maps"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -17,10 +18,7 @@ func (c *checker) checkRequired() {
 	if len(c.Require) == 0 {
 		return
 	}
-	opts := c.opts
-	opts.Labels = map[string]string{probe: "x"}
-	maps.Copy(opts.Labels, c.opts.Labels)
-	plan, err := c.original.Plan(opts, bundle.InstallMode{})
+	plan, err := c.reach()
 	if err != nil {
 		c.cannotRun(err)
 		return
@@ -42,6 +40,19 @@ func (c *checker) checkRequired() {
 				"%s cannot get %s from this bundle", diag.Count(len(beyond), "object"), key).Detail = strings.Join(beyond, "\n")
 		}
 	}
+}
+
+// reach returns the plan with the probe as one more install-level label.
+func (c *checker) reach() (_ *bundle.Plan, err error) {
+	opts := c.opts
+	if last, ok := c.original.LastOptions(); ok && c.Configured {
+		last.SkipKinds = nil
+		if opts, err = c.Options(last, c.original); err != nil {
+			return nil, err
+		}
+	}
+	opts.Labels = labels.Merge(opts.Labels, labels.Set{probe: "x"})
+	return c.original.Plan(opts, bundle.InstallMode{})
 }
 
 // labelsOf returns the labels that the bundle, as it stands, gives an object.

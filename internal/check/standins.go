@@ -10,7 +10,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/rbac"
@@ -65,39 +64,49 @@ func (c *checker) generated(namespace string) map[manifest.ID]standin.Object {
 func (c *checker) checkStandIns() {
 	namespace := cmp.Or(c.opts.Namespace, c.pinnedTo())
 	generated := c.generated(namespace)
+	prints := c.lock.Fingerprints()
+	planned := map[manifest.ID]bundle.Object{}
+	if c.plan != nil {
+		for _, o := range slices.Backward(c.plan.Objects) {
+			planned[idOf(o)] = o
+		}
+	}
 	for _, m := range c.Set.All {
-		if !manifest.IsStandIn(m.File) && !c.hasGeneratedName(m) {
+		want, ok := generated[m.ID]
+		// An author may ship a Service, an account or the auth-delegator binding. Only the last grants anything.
+		authors := !manifest.IsStandIn(m.File) && !c.hasGeneratedName(m)
+		if authors && (!ok || m.ID.Group != rbacv1.GroupName) {
 			continue
 		}
-		want, ok := generated[m.ID]
 		if !ok {
 			c.add("stand-in-orphaned", m.Pos("metadata", "name"), expandAgain,
 				"OLM would not generate %s from this CSV, so it would be installed on top of what the CSV asks for", m.ID)
 			continue
 		}
-		for _, path := range standin.Differences(m.Doc, want) {
-			c.add("stand-in-differs", m.Pos(path...), expandAgain, "%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
+		differences := standin.Differences(m.Doc, want)
+		if recorded, ok := prints[m.File]; ok && len(differences) == 0 && !slices.Contains(recorded, standin.Fingerprint(m.Doc)) {
+			c.add("stand-in-differs", m.Pos(manifest.Labels...), "declare the labels, "+expandAgain, "the labels of %s were edited by hand", m.ID)
+		}
+		for _, path := range differences {
+			if !authors || path[0] != "metadata" {
+				c.add("stand-in-differs", m.Pos(path...), expandAgain, "%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
+			}
 		}
 		if namespace == "" && strings.HasPrefix(m.ID.Kind, "Role") && !rbac.StaysHome(c.CSV) {
 			c.add("stand-in-differs", m.Pos("metadata"), expandAgain, "%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
 		}
-		c.checkAggregation(m)
+		if c.plan != nil && strings.HasSuffix(m.ID.Kind, "Role") {
+			c.checkAggregation(m, planned[m.ID])
+		}
 	}
 	c.checkNoneMissing()
 }
 
 // checkAggregation catches the one sort of label that grants rights.
-func (c *checker) checkAggregation(m *manifest.Manifest) {
-	if c.plan == nil || !strings.HasSuffix(m.ID.Kind, "Role") {
-		return
-	}
-	var planned bundle.Object
-	if i := slices.IndexFunc(c.plan.Objects, func(o bundle.Object) bool { return idOf(o) == m.ID }); i >= 0 {
-		planned = c.plan.Objects[i]
-	}
+func (c *checker) checkAggregation(m *manifest.Manifest, planned bundle.Object) {
 	labels := m.LabelsAt(manifest.Labels)
 	for _, k := range slices.Sorted(maps.Keys(labels)) {
-		if label.Aggregates(k) && (planned.Labels[k] != labels[k] || planned.Sources[k] == bundle.FromManifest) {
+		if c.Set.MayAggregate(k) && (planned.Labels[k] != labels[k] || planned.Sources[k] == bundle.FromManifest) {
 			c.add("stand-in-differs", m.Pos("metadata", "labels", k), expandAgain+", or declare the label on its clusterPermissions entry",
 				"%s would hand its rules to other roles through %s, which nothing declares", m.ID, k)
 		}

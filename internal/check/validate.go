@@ -36,6 +36,9 @@ func (c *checker) validate() {
 		c.add("bundle-size", c.Set.CSV.Pos("metadata", "name"), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
+	if c.Package == "" {
+		c.add(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
+	}
 	for _, rel := range c.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests {
 			c.add(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/", "manifests/ may hold no folder and no hidden file")
@@ -62,8 +65,11 @@ func (c *checker) validate() {
 // decode adds a file to b, and validates it if it is a CRD.
 func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest) error {
 	u := &unstructured.Unstructured{}
-	if err := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(u); err != nil || m == nil {
+	if err := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(u); err != nil {
 		return err
+	}
+	if m == nil {
+		return fmt.Errorf("OLM would install a %s from it, but it is not plain YAML or JSON throughout", u.GetKind())
 	}
 	b.Objects = append(b.Objects, u)
 	switch crd := m.ID.Kind == "CustomResourceDefinition"; {

@@ -4,6 +4,7 @@ package config
 import (
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -73,7 +74,7 @@ func (c Check) validate() error {
 	for _, key := range c.Require {
 		errs = append(errs, label.CheckKey(key.Pos, key.Value))
 	}
-	known := slices.DeleteFunc(slices.Collect(maps.Keys(findings.Checks)), func(name string) bool { return name == findings.CannotRun })
+	known := slices.DeleteFunc(slices.Collect(maps.Keys(findings.Checks)), func(name string) bool { return name == findings.CannotRun || name == findings.NotInstalled })
 	for _, name := range c.Disable {
 		if !slices.Contains(known, name.Value) {
 			errs = append(errs, diag.Errorf(name.Pos, diag.Suggest(name.Value, known), "there is no check %q to switch off", name.Value))
@@ -93,6 +94,11 @@ func Parse(name string, data []byte) (*File, error) {
 		errs = append(errs, f.Packages[name].validate())
 	}
 	return &f, errors.Join(errs...)
+}
+
+// OnlyChecks reports whether the file has a check section, and nothing about labels.
+func (f *File) OnlyChecks() bool {
+	return len(f.Check.Require)+len(f.Check.Disable) > 0 && len(f.Packages) == 0 && reflect.DeepEqual(f.Settings, Settings{At: f.At})
 }
 
 // Chooses reports whether the settings say what to do about the namespace.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -66,6 +65,9 @@ func (c *Catalog) survey(ctx context.Context) (map[string]map[string]bool, error
 			c.staged = append(c.staged, file)
 		case err != nil:
 			return c.locate(file, err)
+		case meta.Schema == "":
+			return diag.Errorf(diag.Pos{File: tree.Join(c.dir, file)}, "move the file out of the catalog, or list it in .indexignore",
+				"a document has no schema, so opm would reject the catalog")
 		case meta.Schema == declcfg.SchemaBundle:
 			if filesOf[meta.Package] == nil {
 				filesOf[meta.Package] = map[string]bool{}
@@ -98,10 +100,13 @@ func (c *Catalog) locate(file string, cause error) error {
 
 func (c *Catalog) read(file string, packages []string) error {
 	name := tree.Join(c.dir, file)
-	info, statErr := fs.Stat(os.DirFS(c.dir), file)
+	info, statErr := os.Lstat(name)
 	data, err := os.ReadFile(name)
 	if err := errors.Join(err, statErr); err != nil {
 		return diag.FileError(name, readable, err)
+	}
+	if !info.Mode().IsRegular() {
+		return diag.Errorf(diag.Pos{File: name}, "replace the link with a copy", "this is a symbolic link, so writing through it would change a file that others may use")
 	}
 	c.files[file], c.parts[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}, split(data)
 	var errs []error

@@ -27,7 +27,8 @@ type Entry struct {
 
 // Update points the entry at a new image, and renews what it has copied from the bundle. Only those values
 // change, so the entry keeps its comments, its order and the properties that its maintainer added.
-func (e *Entry) Update(imageRef string, bundle fs.FS) error {
+// was holds the labels of the old image's CSV.
+func (e *Entry) Update(imageRef string, bundle fs.FS, was map[string]string) error {
 	doc, err := yamledit.Parse(e.Pos.File, *e.text)
 	if err != nil {
 		return shift(err, e.linesBefore)
@@ -47,7 +48,7 @@ func (e *Entry) Update(imageRef string, bundle fs.FS) error {
 			return err
 		}
 		if doc, err = setObjects(doc, fresh.Properties); err == nil {
-			doc, err = setCSVLabels(doc, fresh.CsvJSON)
+			doc, err = setCSVLabels(doc, was, fresh.CsvJSON)
 		}
 		if err != nil {
 			return shift(err, e.linesBefore)
@@ -90,25 +91,25 @@ func setObjects(doc *yamledit.Doc, fresh []property.Property) (*yamledit.Doc, er
 	return doc.Set(values)
 }
 
-// setCSVLabels renews the one field of olm.csv.metadata that expanding can change.
-func setCSVLabels(doc *yamledit.Doc, csvJSON string) (*yamledit.Doc, error) {
+// setCSVLabels makes the change to the CSV's labels in olm.csv.metadata too. The maintainer's own stay.
+func setCSVLabels(doc *yamledit.Doc, was map[string]string, csvJSON string) (*yamledit.Doc, error) {
 	var csv metav1.PartialObjectMetadata
 	if err := json.Unmarshal([]byte(csvJSON), &csv); err != nil {
 		return nil, err
 	}
+	stale := maps.Clone(was)
+	maps.DeleteFunc(stale, func(k, v string) bool { now, ok := csv.Labels[k]; return ok && now == v })
 	for _, at := range propertiesOf(doc, property.TypeCSVMetadata) {
 		path := slices.Concat(at, []string{"value", "labels"})
-		stale, add := yamledit.Strings(yamledit.Get(doc.Root, path...)), maps.Clone(csv.Labels)
-		for k, v := range csv.Labels {
-			if have, ok := stale[k]; ok && have == v {
-				delete(stale, k)
-				delete(add, k)
-			}
-		}
 		var err error
 		if doc, err = doc.Revert(path, yamledit.Undo{Added: stale, Created: 1}); err != nil {
 			return nil, err
 		}
+		add := maps.Clone(csv.Labels)
+		maps.DeleteFunc(add, func(k, v string) bool {
+			old, had := was[k]
+			return had && old == v || yamledit.Get(doc.Root, append(path, k)...) != nil
+		})
 		if len(add) == 0 {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -81,8 +82,12 @@ func (r Relabeler) Relabel(ctx context.Context, e *Entry) (result *bundle.Result
 		return nil, "", err
 	}
 	files, err := result.FS()
+	if err != nil {
+		return nil, "", err
+	}
+	old, err := src.Files()
 	if err == nil {
-		err = e.Update(pushed, files)
+		err = e.Update(pushed, files, old.Set.CSV.LabelsAt(manifest.Labels))
 	}
 	if err == nil && !r.DryRun && pushed != e.Image {
 		_, err = r.Client.Push(ctx, target, built)

@@ -17,6 +17,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -30,6 +31,9 @@ func render(name string, fsys fs.FS, imageRef string) (entry declcfg.Bundle, err
 	t, err := tree.Read(name, fsys)
 	if err != nil {
 		return entry, err
+	}
+	if manifest.Annotations(t.Files) == nil { // opm would print nothing, without a word
+		return entry, diag.Errorf(diag.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
 	}
 	err = tree.OnDisk(t.Files, func(dir string) error {
 		input, err := registry.NewImageInput(image.SimpleReference(imageRef), dir)

@@ -1,7 +1,10 @@
 package findings
 
-// CannotRun names a finding that says why the work could not be done.
-const CannotRun = "cannot-run"
+// These two cannot be switched off: the run would pass without having looked at anything.
+const (
+	CannotRun    = "cannot-run"
+	NotInstalled = "not-installed"
+)
 
 // Check describes the findings of one name.
 type Check struct {
@@ -12,7 +15,8 @@ type Check struct {
 
 // Checks holds every check by its name. Users' config files hold these names, so none ever changes.
 var Checks = map[string]Check{
-	CannotRun: {Error, "The input or the cluster could not be read"},
+	CannotRun:    {Error, "The input or the cluster could not be read"},
+	NotInstalled: {Error, "The bundle's CSV is not in the namespace"},
 
 	"drift":               {Error, "Labels are declared, but the bundle is not expanded or not up to date"},
 	"stand-in-missing":    {Error, "An expanded bundle lacks a stand-in"},

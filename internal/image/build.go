@@ -42,7 +42,7 @@ func FromFolder(name string, fsys fs.FS) (*Bundle, error) {
 	}
 	labels := manifest.Annotations(t.Files)
 	if labels == nil {
-		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, "add metadata/annotations.yaml", "no annotations name the package, which a bundle image needs")
+		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage, "no annotation names the package, which a bundle image needs")
 	}
 	if dir := path.Clean(labels[scorecardKey]); dir != "." && fs.ValidPath(dir) {
 		if err := t.ReadFolder(dir); err != nil {

@@ -41,6 +41,9 @@ func readLayout(l Location, dir, tag string) (*Bundle, error) {
 func pick(l Location, images []v1.Descriptor, tag string) (v1.Descriptor, error) {
 	var tags []string
 	for _, d := range images {
+		if d.Digest.String() == tag {
+			return d, nil
+		}
 		tags = append(tags, d.Annotations[tagAnnotation])
 	}
 	switch i := slices.Index(tags, tag); {

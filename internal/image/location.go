@@ -31,7 +31,7 @@ func isLayout(dir string) bool {
 	return dir != "" && err == nil
 }
 
-// layout returns the folder and the tag, or no folder for a registry.
+// layout returns the folder and the tag or digest, or no folder for a registry.
 func (l Location) layout() (dir, tag string) {
 	rest, ok := strings.CutPrefix(string(l), layoutPrefix)
 	if !ok {
@@ -39,6 +39,9 @@ func (l Location) layout() (dir, tag string) {
 			return rest, ""
 		}
 		return "", ""
+	}
+	if dir, digest, ok := strings.Cut(rest, "@sha256:"); ok {
+		return filepath.Clean(dir), "sha256:" + digest
 	}
 	volume := filepath.VolumeName(rest) // has a colon on Windows
 	dir, tag, _ = strings.Cut(rest[len(volume):], ":")
@@ -69,13 +72,13 @@ func (c *Client) parse(l Location) (name.Reference, error) {
 
 // CheckTarget returns why nothing can be pushed to a location, as far as its spelling tells.
 func (c *Client) CheckTarget(l Location) error {
+	if strings.Contains(string(l), "@sha256:") {
+		return diag.Errorf(l.pos(), "give a tag", "the digest of the new image cannot be chosen")
+	}
 	if l.Reference() == "" {
 		return nil
 	}
-	ref, err := c.parse(l)
-	if _, byDigest := ref.(name.Digest); byDigest {
-		return diag.Errorf(l.pos(), "give a tag", "the digest of the new image cannot be chosen")
-	}
+	_, err := c.parse(l)
 	// Without this, a folder's name given by mistake would send the bundle to Docker Hub.
 	if host, _, hasPath := strings.Cut(l.Reference(), "/"); err == nil && (!hasPath || host != "localhost" && !strings.ContainsAny(strings.Trim(host, "."), ".:")) {
 		return diag.Errorf(l.pos(), "start with the registry's host, or with oci: for a folder", "the reference names no registry")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/docker/cli/cli/config"
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -40,7 +41,7 @@ func (k podmanKeychain) files() (out []string) {
 func (k podmanKeychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 	for _, file := range k.files() {
 		data, err := os.ReadFile(file)
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) || err != nil && k.defaults { // after su, the runtime folder is another user's
 			continue
 		}
 		parsed, parseErr := config.LoadFromReader(bytes.NewReader(data))
@@ -50,8 +51,8 @@ func (k podmanKeychain) Resolve(target authn.Resource) (authn.Authenticator, err
 		// Podman keeps credentials for a repository, a part of its path, or the registry.
 		for key := target.String(); key != "."; key = path.Dir(key) {
 			found, ok := parsed.AuthConfigs[key]
-			if !ok && key == name.DefaultRegistry {
-				found, ok = parsed.AuthConfigs["docker.io"]
+			if rest, onHub := strings.CutPrefix(key, name.DefaultRegistry); onHub && !ok {
+				found, ok = parsed.AuthConfigs["docker.io"+rest]
 			}
 			if ok && found.Username+found.IdentityToken != "" {
 				return authn.FromConfig(authn.AuthConfig{Username: found.Username, Password: found.Password, IdentityToken: found.IdentityToken}), nil

@@ -122,3 +122,14 @@ func (l *Lock) Lists(file string) bool {
 	return l != nil && (slices.ContainsFunc(l.StandIns, func(s StandIn) bool { return s.File == file }) ||
 		slices.ContainsFunc(l.Edits, func(e Edit) bool { return e.File == file }))
 }
+
+// Fingerprints returns those on record for each stand-in's file. A nil Lock has none.
+func (l *Lock) Fingerprints() map[string][]string {
+	out := map[string][]string{}
+	if l != nil {
+		for _, s := range l.StandIns {
+			out[s.File] = append(out[s.File], s.Fingerprint)
+		}
+	}
+	return out
+}

@@ -20,6 +20,13 @@ func (s *Set) DeploymentPath(name string) []string {
 	return nil
 }
 
+// The origins of planned objects, besides the entries of the CSV's lists.
+const (
+	OriginAPI = "owned API"
+	// OriginDeployment is followed by the deployment's name.
+	OriginDeployment = "deployment "
+)
+
 var entryOrigin = regexp.MustCompile(`^(\w+)\[(\d+)\]$`)
 
 // Locate returns the line that makes OLM create an object of a plan: its manifest, or else its origin in the CSV.
@@ -30,18 +37,11 @@ func (s *Set) Locate(kind, name, origin string) diag.Pos {
 	if entry := entryOrigin.FindStringSubmatch(origin); entry != nil {
 		return s.CSV.Pos("spec", "install", "spec", entry[1], entry[2])
 	}
-	if deployment, ok := strings.CutPrefix(origin, "deployment "); ok {
+	if deployment, ok := strings.CutPrefix(origin, OriginDeployment); ok {
 		return s.CSV.Pos(s.DeploymentPath(deployment)...)
 	}
 	return s.CSV.Pos("metadata", "name")
 }
 
 // Find returns the manifest that OLM uses for an object, or nil.
-func (s *Set) Find(kind, name string) *Manifest {
-	for _, m := range s.All {
-		if m.ID.Kind == kind && m.ID.Name == name {
-			return m
-		}
-	}
-	return nil
-}
+func (s *Set) Find(kind, name string) *Manifest { return s.byName[ID{Kind: kind, Name: name}] }

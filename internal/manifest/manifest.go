@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,6 +72,8 @@ func (m *Manifest) LabelsAt(path []string) map[string]string {
 	return yamledit.Strings(yamledit.Get(m.Doc.Root, path...))
 }
 
+var kindField = regexp.MustCompile(`(?m)^(kind|\s*"kind"):`)
+
 // read returns nil for a file that holds no object, which OLM skips too.
 func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
 	doc := yamledit.SkimCRD(name, data)
@@ -78,7 +81,8 @@ func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
 	if doc == nil {
 		doc, err = yamledit.Parse(name, data)
 	}
-	if err != nil && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(rel))) {
+	// OLM goes by the content, so a broken file of any name is an error if it may start with an object.
+	if err != nil && (slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(rel))) || kindField.Match(data)) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,4 +89,10 @@ func (m *Manifest) readSelectors() {
 			}
 		}
 	}
+}
+
+// MayAggregate reports whether a key on a role can feed its rules into another role: one of the bundle's,
+// or by the usual spelling of such keys, one of the cluster's.
+func (s *Set) MayAggregate(key string) bool {
+	return strings.Contains(key, "aggregate-to") || slices.ContainsFunc(s.aggregators, func(a Selector) bool { return a.Uses(key) })
 }

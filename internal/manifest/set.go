@@ -22,6 +22,9 @@ type Set struct {
 	// CSV is one of All.
 	CSV      *Manifest
 	Warnings []diag.Problem
+
+	aggregators []Selector
+	byName      map[ID]*Manifest
 }
 
 func (s *Set) warn(name string, pos diag.Pos, fix, format string, args ...any) {
@@ -30,7 +33,7 @@ func (s *Set) warn(name string, pos diag.Pos, fix, format string, args ...any) {
 
 // Read reads every manifest. There must be exactly one CSV.
 func Read(t *tree.Tree) (*Set, error) {
-	s := &Set{}
+	s := &Set{byName: map[ID]*Manifest{}}
 	for _, rel := range t.Skipped {
 		if path.Dir(rel) == tree.Manifests {
 			s.warn(strayFile, diag.Pos{File: t.Path(rel)}, "move it out of manifests/", "skipped; bundle validation rejects folders and hidden files here")
@@ -45,7 +48,10 @@ func Read(t *tree.Tree) (*Set, error) {
 		if errs = append(errs, err); m == nil {
 			continue
 		}
-		s.All = append(s.All, m)
+		s.All, s.aggregators = append(s.All, m), append(s.aggregators, m.RBAC.Aggregators(m.Pos())...)
+		if s.Find(m.ID.Kind, m.ID.Name) == nil {
+			s.byName[ID{Kind: m.ID.Kind, Name: m.ID.Name}] = m
+		}
 		switch {
 		case m.ID.Kind != v1alpha1.ClusterServiceVersionKind:
 		case s.CSV == nil:
@@ -67,6 +73,12 @@ func Read(t *tree.Tree) (*Set, error) {
 
 // PackageKey is the annotation, and the image label, that names a bundle's package.
 const PackageKey = "operators.operatorframework.io.bundle.package.v1"
+
+// AnnotationsFile is its usual place, and SetPackage the fix where it is missing.
+const (
+	AnnotationsFile = tree.Metadata + "/annotations.yaml"
+	SetPackage      = "set " + PackageKey + " in " + AnnotationsFile
+)
 
 // Annotations returns a bundle's annotations, or nil. Like opm, it takes the first file in metadata/ that has some.
 func Annotations(files tree.Files) map[string]string {

@@ -22,6 +22,13 @@ const writtenByOLM = `request.kind.kind == "OperatorCondition" ||
 object.metadata.?labels[?"olm.managed"].orValue("") == "true" &&
 !(request.kind.kind == "ClusterServiceVersion" && "olm.copiedFrom" in object.metadata.labels)`
 
+// The API server refuses a matched request while it lacks the kind's schema, whatever the failure policy.
+// So another operator's custom resources must not get that far.
+const mayBeOurs = `request.kind.group in ["", "rbac.authorization.k8s.io", "apiextensions.k8s.io"] ||
+object.metadata.?name.orValue("").matches(%[1]s) ||
+object.metadata.?labels[?"olm.owner"].orValue("").matches(%[1]s) ||
+object.metadata.?ownerReferences.orValue([]).exists(r, r.name.matches(%[1]s))`
+
 // The CSVs that an object names, in each of the ways that OLM has.
 const owners = `variables.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
 variables.kind == "CustomResourceDefinition" ?
@@ -48,7 +55,7 @@ const keys = `[variables.key] +
 [variables.kind]`
 
 // A label that a client wrote has a field manager. One that admission added has none.
-const stale = `request.operation != "UPDATE" || !has(object.metadata.managedFields) ? [] :
+const stale = `request.operation != "UPDATE" || variables.mine.size() == 0 || !has(object.metadata.managedFields) ? [] :
 variables.shapes.filter(k, k in variables.labels && variables.labels[k].matches(variables.shapes[k]) &&
   !object.metadata.managedFields.exists(m, m.?manager.orValue("") != %s &&
     m.?fieldsV1[?"f:metadata"][?"f:labels"][?("f:" + k)].hasValue()))`
@@ -71,7 +78,10 @@ func (t *table) mainSpec() admission.MutatingAdmissionPolicySpec {
   request.?namespace.orValue("") in ["", %s] && variables.key in %s ||
   variables.kind == "ClusterRole" && variables.refs.exists(r, r.name in %s))`, str(authNamespace), set(t.global), set(t.apis())))
 	spec.MatchConstraints = writesTo(slices.Collect(maps.Keys(manifest.Kinds)))
-	spec.MatchConditions = []admission.MatchCondition{{Name: "written-by-olm", Expression: writtenByOLM}}
+	spec.MatchConditions = []admission.MatchCondition{
+		{Name: "written-by-olm", Expression: writtenByOLM},
+		{Name: "may-be-ours", Expression: fmt.Sprintf(mayBeOurs, str(t.release.pattern()))},
+	}
 	return spec
 }
 

@@ -17,7 +17,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
@@ -61,28 +60,16 @@ func Compile(b *bundle.Bundle, files *source.Files, opts bundle.Options, apiVers
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// Wanted returns the labels that olmlabel is to add to an object, whether or not a bundle can.
-func Wanted(o bundle.Object) map[string]string {
-	out := maps.Clone(o.Missing)
-	for k, v := range o.Labels {
-		if o.Sources[k] != bundle.FromManifest {
-			out[k] = v
-		}
-	}
-	for _, k := range o.Conflicts {
-		delete(out, k)
-	}
-	return out
-}
-
 func refuse(plan *bundle.Plan, files *source.Files) error {
 	var errs []error
+	var refused []string
 	declared := false
 	for _, o := range plan.Objects {
 		labels := Wanted(o)
 		declared = declared || len(labels) > 0
 		for _, k := range slices.Sorted(maps.Keys(labels)) {
-			if label.Aggregates(k) && o.Kind == "ClusterRole" {
+			if strings.HasSuffix(o.Kind, "Role") && files.Set.MayAggregate(k) && !slices.Contains(refused, k) {
+				refused = append(refused, k)
 				errs = append(errs, diag.Errorf(files.Set.Locate(o.Kind, o.Name, o.Origin), `take it out of the declaration; "olmlabel expand" can deliver it`,
 					"a policy may not add %s (from %s): it would hand out the rules of later versions, which nobody has read", k, o.Sources[k]))
 			}

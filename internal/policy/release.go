@@ -37,7 +37,11 @@ func (r release) pattern() string {
 	if r.prefix == "" {
 		return "^" + regexp.QuoteMeta(r.name) + "$"
 	}
-	return "^" + regexp.QuoteMeta(r.prefix) + `[0-9]+([.][0-9]+)+([-+.].*)?$`
+	versions := []string{`[0-9]+[.][0-9]+([.][0-9]+([-+.].*)?)?`}
+	if own := r.name[len(r.prefix):]; !regexp.MustCompile("^" + versions[0] + "$").MatchString(own) {
+		versions = append(versions, regexp.QuoteMeta(own))
+	}
+	return "^" + regexp.QuoteMeta(r.prefix) + "(" + strings.Join(versions, "|") + ")$"
 }
 
 // binds reports whether a label may be untrue of another version.
@@ -64,25 +68,3 @@ func (r release) shape(key, value string) string {
 
 // plainVersion is the only sort that a name spells for sure as spec.version does.
 const plainVersion = `[0-9]+[.][0-9]+[.][0-9]+`
-
-// ownerless lists the kinds that OLM installs from a manifest without saying whose they are.
-var ownerless = []string{"ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"}
-
-const (
-	apiOrigin     = "owned API"
-	authNamespace = "kube-system"
-)
-
-func isOwnerless(o bundle.Object) bool {
-	return o.Origin == apiOrigin || isAuthReader(o) || o.Delivery == bundle.Edit && slices.Contains(ownerless, o.Kind)
-}
-
-func isAuthReader(o bundle.Object) bool {
-	return o.Namespace == authNamespace && o.Delivery == bundle.Impossible && strings.HasSuffix(o.Name, "-auth-reader")
-}
-
-// LeavesOut reports whether the policy keeps a label off an object: one that states a version, on an object
-// that does not say which version it is of.
-func LeavesOut(plan *bundle.Plan, o bundle.Object, key, value string) bool {
-	return isOwnerless(o) && releaseOf(plan).binds(key, value)
-}

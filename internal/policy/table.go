@@ -28,6 +28,8 @@ type table struct {
 	release release
 	// named is set if the plan's namespace is a real one.
 	named bool
+	// entries holds the permissions and clusterPermissions by their place.
+	entries map[string]csv.Permission
 
 	rows map[string]map[string]string
 	// global and local list the objects that name no owner: those whose name is unique in the cluster, and the others.
@@ -39,7 +41,7 @@ type table struct {
 }
 
 func newTable(plan *bundle.Plan, files *source.Files, named bool) *table {
-	t := &table{plan: plan, files: files, release: releaseOf(plan), named: named, rows: map[string]map[string]string{}}
+	t := &table{plan: plan, files: files, release: releaseOf(plan), named: named, entries: map[string]csv.Permission{}, rows: map[string]map[string]string{}}
 	for kind := range manifest.Kinds {
 		if t.rows[kind] = maps.Clone(plan.Labels); slices.Contains(plan.SkipKinds, kind) {
 			t.rows[kind] = nil
@@ -50,12 +52,11 @@ func newTable(plan *bundle.Plan, files *source.Files, named bool) *table {
 			delete(t.rows[o.Kind], k)
 		}
 	}
-	entries := map[string]csv.Permission{}
 	for _, entry := range slices.Concat(files.CSV.Permissions, files.CSV.ClusterPermissions) {
-		entries[entry.Field] = entry
+		t.entries[entry.Field] = entry
 	}
 	for _, o := range plan.Objects {
-		entry, isEntry := entries[o.Origin]
+		entry, isEntry := t.entries[o.Origin]
 		switch _, known := manifest.Kinds[o.Kind]; {
 		case !known || o.InstallModes != nil:
 		case isEntry:
@@ -64,7 +65,7 @@ func newTable(plan *bundle.Plan, files *source.Files, named bool) *table {
 			t.rows[nameKey(o)] = Wanted(o)
 		}
 		switch {
-		case !isOwnerless(o) || o.Origin == apiOrigin:
+		case !isOwnerless(o) || o.Origin == manifest.OriginAPI:
 		case o.Namespace == "" || isAuthReader(o):
 			t.global = append(t.global, nameKey(o))
 		default:

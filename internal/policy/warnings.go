@@ -57,11 +57,10 @@ func (t *table) undecided(o bundle.Object) (lost []string) {
 	if t.named || !o.NameDependsOnNamespace {
 		return nil
 	}
-	for _, entry := range t.files.CSV.ClusterPermissions {
-		for k := range Wanted(o) {
-			if _, kept := t.rows[entryKey(o, entry)][k]; entry.Field == o.Origin && !kept {
-				lost = append(lost, k)
-			}
+	row := t.rows[entryKey(o, t.entries[o.Origin])]
+	for k := range Wanted(o) {
+		if _, kept := row[k]; !kept {
+			lost = append(lost, k)
 		}
 	}
 	slices.Sort(lost)

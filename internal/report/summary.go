@@ -82,11 +82,11 @@ func (t tally) shortfall() (lines []string) {
 	return lines
 }
 
-// Outcome says, below a heading, what becomes of a plan's labels. The remarks go before its last line.
-func Outcome(heading string, p *bundle.Plan, remarks ...string) string {
-	t := tallyOf(p)
+// Outcome says, below a heading, what becomes of an expansion's labels. The remarks go before its last line.
+func Outcome(heading string, r *bundle.Result, remarks ...string) string {
+	p, t := r.Plan, tallyOf(r.Plan)
 	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.labelled, "object"), t.labelledStandIns)},
-		t.shortfall(), remarks)
+		t.shortfall(), retired(r), remarks)
 	switch {
 	case p.PinnedTo != "":
 		lines = append(lines, fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo))
@@ -99,16 +99,13 @@ func Outcome(heading string, p *bundle.Plan, remarks ...string) string {
 // Summary says what an expansion did and what it could not do. where tells what became of the files.
 func Summary(r *bundle.Result, opts bundle.Options, where string) string {
 	var remarks []string
-	if len(r.Retired) > 0 {
-		remarks = append(remarks, "Removed what the last run had added: "+strings.Join(r.Retired, ", ")+".")
-	}
 	if opts.ServiceAccounts {
 		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
 	}
 	if opts.Namespace != "" && r.Plan.PinnedTo == "" && tallyOf(r.Plan).standIns == 0 {
 		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
-	return Outcome(r.Plan.Path+": "+FileCounts(r.Changes())+where, r.Plan, remarks...)
+	return Outcome(r.Plan.Path+": "+FileCounts(r.Changes())+where, r, remarks...)
 }
 
 // Reverted says what a revert did.
@@ -117,11 +114,14 @@ func Reverted(r *bundle.Result, where string) string {
 	if len(changes) == 0 {
 		return r.Plan.Path + ": not expanded, so there is nothing to revert\n"
 	}
-	out := fmt.Sprintf("%s: %s%s\n", r.Plan.Path, FileCounts(changes), where)
-	if len(r.Retired) > 0 {
-		out += "  Removed what the last run had added: " + strings.Join(r.Retired, ", ") + ".\n"
+	return strings.Join(append([]string{r.Plan.Path + ": " + FileCounts(changes) + where}, retired(r)...), "\n  ") + "\n"
+}
+
+func retired(r *bundle.Result) []string {
+	if len(r.Retired) == 0 {
+		return nil
 	}
-	return out
+	return []string{"Removed what the last run had added: " + strings.Join(r.Retired, ", ") + "."}
 }
 
 // FileCounts says how many files changed.

@@ -72,9 +72,11 @@ func fingerprint(f fields) string {
 	meta, _ := f["metadata"].(fields)
 	labels, _ := meta["labels"].(fields)
 	maps.DeleteFunc(labels, func(k string, _ any) bool { return label.Reserved(k) })
+	if ref, _ := f["roleRef"].(fields); reflect.DeepEqual(ref["name"], meta["name"]) {
+		delete(ref, "name")
+	}
 	delete(meta, "name")
 	delete(meta, "ownerReferences")
-	delete(f, "roleRef")
 	raw, _ := json.Marshal(f) // it came from JSON
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(raw))
 }

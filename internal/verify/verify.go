@@ -79,8 +79,10 @@ func (v *verifier) object(ctx context.Context, o bundle.Object) (exists bool, er
 	if err != nil {
 		return false, err
 	}
-	if len(found) == 0 {
-		f := v.add("object-absent", o, "check that this version is installed in this namespace, and that its CSV has succeeded",
+	if len(found) == 0 && o.Kind == "ClusterServiceVersion" {
+		v.add(findings.NotInstalled, o, "name the version that is installed, and its namespace", "%s is not on the cluster", describe(o, o.Name))
+	} else if len(found) == 0 {
+		f := v.add("object-absent", o, "check that the CSV has succeeded, and that it came from this very bundle",
 			"%s is not on the cluster", describe(o, cmp.Or(o.Name, o.GenerateName+"<random>")))
 		if o.InstallModes != nil {
 			f.Severity, f.Fix = findings.Warning, "nothing, if the account has these rights from elsewhere: OLM then makes no copy"

@@ -42,8 +42,8 @@ standIns:
 - file: manifests/olmlabel_backup-operator_2-role.yaml
   fingerprint: sha256:ff9184959d1d7ced574a09abdc4e63bab140c17b3b55365f7d94a2f26a2e1fc3
 - file: manifests/olmlabel_backup-operator_3-rolebinding.yaml
-  fingerprint: sha256:b99811ae965003bb75172a44ce26c31c39f3aff04e9b1014a05ee1682e341fd4
+  fingerprint: sha256:a5b40db715b54cafd6a0669b3029f41e35f209b54e8234762bf752d2e6ed593f
 - file: manifests/olmlabel_backup-worker_2-role.yaml
   fingerprint: sha256:a9f389872e357e740a06047b5430bfc598d9db5260b06d6d6f68db842a9cbf10
 - file: manifests/olmlabel_backup-worker_3-rolebinding.yaml
-  fingerprint: sha256:461f3be8303750e8ed76e14369ff3381aaf33d019135ad4f2dd956888a2c40ca
+  fingerprint: sha256:80453d5da83bbdcca5186ea65b1cf1d7c9bb794d9a88ad676616150b0e04feb3

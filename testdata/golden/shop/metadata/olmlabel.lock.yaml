@@ -64,24 +64,24 @@ standIns:
 - file: manifests/olmlabel_shop-manager_2-role.yaml
   fingerprint: sha256:148f8d4fca112695eebc10b2b2c5808c2c5e3ff4367d7f25df1eb4332df75741
 - file: manifests/olmlabel_shop-manager_3-rolebinding.yaml
-  fingerprint: sha256:993988a62f25abd965edb37558c28865a9659e8d905ca2e487ad76ab00bf3036
+  fingerprint: sha256:f3364a0264d6b6fd0aea67850c2967d99c7b6a1e75720f32d05d60b07d57503e
 - file: manifests/olmlabel_shop-migrator_2-role.yaml
   fingerprint: sha256:615acd574df650126bd28a022dce0b8067719f813bf8bf08546e97144e3da5ad
 - file: manifests/olmlabel_shop-migrator_3-rolebinding.yaml
-  fingerprint: sha256:53a2ff5231a7a60584e9da5334c1daec857bfff2049375dba590cb2c2a3fdbb0
+  fingerprint: sha256:4ff705e8f75f0b4062bce1d973e899f3af4ee7809b70c03369ddd3fa0f6c3adf
 - file: manifests/olmlabel_shop-manager_4-clusterrole.yaml
   fingerprint: sha256:4de09ec0a021d1f87b99a4d60a1690dbf6c2aa15cd5a33e9618761b4c08511da
 - file: manifests/olmlabel_shop-manager_5-clusterrolebinding.yaml
-  fingerprint: sha256:fb871459fd6be88eb9dbb478c600bca5175018152c152097271d0586fa28a48d
+  fingerprint: sha256:52c5a904e1678e355251b9f74db7eb135a67e52b9aecec1bcdcaad81fbb33992
 - file: manifests/olmlabel_shop-reports_4-clusterrole.yaml
   fingerprint: sha256:62ed9a50d95c5718eedd5186eb8ddabced9246bffcc65b3e800500f878e12041
 - file: manifests/olmlabel_shop-reports_5-clusterrolebinding.yaml
-  fingerprint: sha256:59e78a4953ade35901ac5af340d1c0df46385801a9e24f3d67888e471a75237e
+  fingerprint: sha256:54df0de254f294e3f78c4f92e10bf693f624730d846f121698ddb9fc64a4ae3b
 - file: manifests/olmlabel_shop-manager-service_6-service.yaml
   fingerprint: sha256:a6bf5e8a53449f8446502c302e92be1be29169301778fdacf213e143f0f72175
 - file: manifests/olmlabel_shop-manager-auth-delegator_5-clusterrolebinding.yaml
-  fingerprint: sha256:fb871459fd6be88eb9dbb478c600bca5175018152c152097271d0586fa28a48d
+  fingerprint: sha256:a0cf3defa1829dce88a9fcc05f40215cffd8d91c6a2b48bff8a7da6b90a053d2
 - file: manifests/olmlabel_shop-reports-service_6-service.yaml
   fingerprint: sha256:8071a6b08f4fe7d2be22f3c0d6c3e4117655d6864fa7f42a821aa11ce134f922
 - file: manifests/olmlabel_shop-reports-auth-delegator_5-clusterrolebinding.yaml
-  fingerprint: sha256:59e78a4953ade35901ac5af340d1c0df46385801a9e24f3d67888e471a75237e
+  fingerprint: sha256:a28bc524a9513efa4f3e85f1ca14a4303bcd91a8db9a469fe8023487392bfbd7

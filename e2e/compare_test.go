@@ -115,9 +115,7 @@ func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(pla
 				continue
 			}
 			want = tr.withLabels(k, want, promise, earlier[k], i)
-			if promise.InstallModes != nil {
-				want.Labels, got.Labels = withoutComponentLabel(want.Labels), withoutComponentLabel(got.Labels)
-			}
+			want.Labels, got.Labels = withoutTimedLabels(promise, want.Labels), withoutTimedLabels(promise, got.Labels)
 			if !reflect.DeepEqual(want, got) {
 				out = append(out, fmt.Sprintf("%s (-plain and promised +expanded):\n%s", k, cmp.Diff(want, got)))
 			}
@@ -126,10 +124,15 @@ func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(pla
 	}
 }
 
-// withoutComponentLabel drops the label that a copy or a twin has only if OLM had put it on the original by then.
-func withoutComponentLabel(labels map[string]string) map[string]string {
+// withoutTimedLabels drops the labels of OLM's on which two installs of one plain bundle differ.
+func withoutTimedLabels(o bundle.Object, labels map[string]string) map[string]string {
 	labels = maps.Clone(labels)
-	maps.DeleteFunc(labels, func(k, _ string) bool { return strings.HasPrefix(k, "operators.coreos.com/") })
+	if o.InstallModes != nil { // a copy has this one only if OLM had put it on the original by then
+		maps.DeleteFunc(labels, func(k, _ string) bool { return strings.HasPrefix(k, "operators.coreos.com/") })
+	}
+	if o.Origin == "" && strings.HasPrefix(o.Kind, "ClusterRole") { // OLM adds it when it happens to apply a manifest twice
+		delete(labels, "olm.owner")
+	}
 	return labels
 }
 

@@ -182,7 +182,8 @@ func (tr *trial) requireSameAccess() (granted int) {
 // collector is done.
 func leftovers(plain, expanded snapshot) (out []string) {
 	for k, o := range plain {
-		if owners := strings.Join(o.Owners, " "); strings.Contains(owners, "ClusterServiceVersion/") || strings.Contains(owners, "OperatorCondition/") {
+		// OLM copies a CSV's wrong apiVersion into references, and those are never collected.
+		if slices.ContainsFunc(o.Owners, func(owner string) bool { return strings.Contains(owner, " in operators.coreos.com/") }) {
 			out = append(out, fmt.Sprintf("%s: not collected on the plain cluster", k))
 		}
 	}

@@ -75,8 +75,8 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 	// This hashes the pod template, which holds the certificate's hash. The template is compared itself.
 	delete(o.Labels, "olm.deployment-spec-hash")
 	for _, ref := range u.GetOwnerReferences() {
-		o.Owners = append(o.Owners, fmt.Sprintf("%s/%s controller=%v blocking=%v",
-			ref.Kind, ref.Name, ref.Controller != nil && *ref.Controller, ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion))
+		o.Owners = append(o.Owners, fmt.Sprintf("%s/%s in %s controller=%v blocking=%v",
+			ref.Kind, ref.Name, ref.APIVersion, ref.Controller != nil && *ref.Controller, ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion))
 	}
 	slices.Sort(o.Owners)
 

@@ -12,6 +12,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/olmlabel/olmlabel/bundle"
@@ -81,6 +82,30 @@ func TestPolicyAtAdmission(t *testing.T) {
 		got, err := roles.Patch(t.Context(), name+object, types.MergePatchType, []byte(`{"metadata": {"labels": {"olm.owner": "`+name+`.v2.0.0"}}}`), metav1.PatchOptions{})
 		if testutil.Check(t, err); spell(got.Labels) != want {
 			t.Errorf("%s: got %q, want %q", object, spell(got.Labels), want)
+		}
+	}
+}
+
+// OLM now and then applies a step twice, and the second time it patches away all labels but its own.
+func TestPolicyWhenOLMAppliesALaterEntryAgain(t *testing.T) {
+	t.Parallel()
+	testutil.Check(t, startClusters())
+	const name = "again"
+	applyPolicy(t, started[plain], fixture(t, "wiki", name).Write(t, t.TempDir()), name+".v1.0.0")
+	roles := started[plain].Kube.RbacV1().ClusterRoles()
+	olms := map[string]string{"olm.managed": "true", "olm.owner": name + ".v2.0.0", "olm.permissions.hash": "unknown"}
+	twins := labels.Merge(olms, labels.Set{teamKey: "payments"})
+	for object, tt := range map[string]struct {
+		labels map[string]string
+		tier   string
+	}{"entry": {olms, "control"}, "twin": {twins, ""}} {
+		role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name + object, Labels: tt.labels}}
+		created, err := roles.Create(t.Context(), role, metav1.CreateOptions{})
+		testutil.Check(t, err)
+		updated, err := roles.Update(t.Context(), role, metav1.UpdateOptions{})
+		testutil.Check(t, err)
+		if created.Labels["example.com/tier"] != tt.tier || !maps.Equal(created.Labels, updated.Labels) {
+			t.Errorf("%s: had %v, and then %v", object, created.Labels, updated.Labels)
 		}
 	}
 }

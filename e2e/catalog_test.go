@@ -20,7 +20,7 @@ func opm() string { return filepath.Join(*olmBin, "opm") }
 func opmRender(t *testing.T, image string) []byte {
 	t.Helper()
 	home := testutil.Tree{".config/containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, t.TempDir())
-	return runProgram(t, "env", "HOME="+home, "XDG_CONFIG_HOME=", opm(), "render", "--use-http", "-o", "yaml", image)
+	return runProgram(t, "env", "HOME="+home, "XDG_CONFIG_HOME="+filepath.Join(home, ".config"), opm(), "render", "--use-http", "-o", "yaml", image)
 }
 
 // A third party's catalog is installed on one cluster, and the relabelled catalog on the other.

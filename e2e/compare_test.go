@@ -69,7 +69,7 @@ func (tr *trial) promises(i int) map[key]bundle.Object {
 			o.Name = named[n].Name
 		}
 		if r.flags == nil { // never expanded, so what its CSV declares goes nowhere
-			o = bundle.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName}
+			o = bundle.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName, Origin: o.Origin, InstallModes: o.InstallModes}
 		}
 		out[key{o.Kind, o.Namespace, stdcmp.Or(o.Name, o.GenerateName)}] = o
 	}

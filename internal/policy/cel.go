@@ -48,6 +48,10 @@ variables.mine.filter(a, variables.mine.all(b, !semver(b.substring(%[1]d)).isGre
 const ofEntry = `"olm.permissions.hash" in variables.labels &&
 (variables.installed == %s || !variables.kind.startsWith("Cluster") || %s)`
 
+// OLM may apply an entry's objects a second time, which takes their labels away. It never does that to a twin.
+const noTwin = `!%[1]s.exists(k, k in variables.labels) &&
+(request.operation == "CREATE" || %[1]s.exists(k, k in oldObject.metadata.?labels.orValue({})))`
+
 const keys = `[variables.key] +
 (!variables.ofEntry ? [] :
  variables.kind.endsWith("Binding") ? object.?subjects.orValue([]).map(s, variables.kind + "@" + string(s.name)) :
@@ -99,9 +103,9 @@ func (t *table) shippedSpec() admission.MutatingAdmissionPolicySpec {
 
 func (t *table) spec(ours string) admission.MutatingAdmissionPolicySpec {
 	r := t.release
-	untouched := `request.operation == "CREATE" && !` + set(t.copied) + `.exists(k, k in variables.labels)`
-	if t.bareTwins {
-		untouched = "false"
+	untouched := fmt.Sprintf(noTwin, set(t.copied))
+	if t.bareTwins || len(t.copied) == 0 {
+		untouched = strconv.FormatBool(!t.bareTwins)
 	}
 	sets, index := t.distinctRows()
 	versioned, following, shapes := t.versionLabels()

@@ -8,10 +8,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/olmlabel/olmlabel/bundle"
@@ -32,6 +34,9 @@ type Job struct {
 	Fix bool
 }
 
+// OLM writes the status of some objects many times a second while it installs.
+var onConflict = wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5, Jitter: 1}
+
 type verifier struct {
 	Job
 	found []findings.Finding
@@ -45,7 +50,7 @@ func (j Job) Run(ctx context.Context) []findings.Finding {
 	}
 	for i, o := range j.Plan.Objects {
 		var installed bool
-		err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+		err := retry.RetryOnConflict(onConflict, func() (err error) {
 			installed, err = v.object(ctx, o)
 			return err
 		})

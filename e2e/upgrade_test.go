@@ -21,8 +21,7 @@ func TestUpgrades(t *testing.T) {
 		flags             []string
 	}{
 		{"webhooks", "upa", "AllNamespaces", shop, []string{"--namespace=upa"}},
-		{"webhooks and service accounts", "upb", "AllNamespaces", shop, []string{"--namespace=upb", "--service-accounts"}},
-		{"target namespace", "upc", "SingleNamespace=upc-a", wiki, []string{"--namespace=upc", "--pods"}},
+		{"target namespace and service accounts", "upc", "SingleNamespace=upc-a", wiki, []string{"--namespace=upc", "--pods", "--service-accounts"}},
 		{"any namespace and service accounts", "upd", "OwnNamespace", backup, []string{"--any-namespace", "--service-accounts"}},
 	} {
 		t.Run(tt.title, func(t *testing.T) {

@@ -40,7 +40,7 @@ func TestSizeLimit(t *testing.T) {
 	}
 }
 
-// A freshly expanded bundle has an error exactly if the validators rejected it before.
+// A freshly expanded bundle has just the errors that the upstream validators gave before.
 func TestPublicBundles(t *testing.T) {
 	root, dirs := testutil.PublicBundles(t)
 	for _, dir := range dirs {
@@ -59,22 +59,18 @@ func TestPublicBundles(t *testing.T) {
 					t.Errorf("%v", f.Problem())
 				}
 			}
-			if before := rejected(dir); before != (len(errs) > 0) {
-				t.Errorf("the validators rejected it before: %v; now the errors are %v", before, errs)
+			if before := upstreamErrors(t, dir); before != len(errs) {
+				t.Errorf("the validators gave %d errors before; now the errors are %v", before, errs)
 			}
 		})
 	}
 }
 
-func rejected(dir string) bool {
+func upstreamErrors(t *testing.T, dir string) (n int) {
 	b, err := manifests.GetBundleFromDir(dir)
-	if err != nil {
-		return true
-	}
+	testutil.Check(t, err)
 	for _, result := range validation.DefaultBundleValidators.Validate(b.ObjectsToValidate()...) {
-		if result.HasError() {
-			return true
-		}
+		n += len(result.Errors)
 	}
-	return false
+	return n
 }

@@ -30,7 +30,7 @@ func (c *Cluster) playNodes(ctx context.Context) {
 			}
 		}
 	}
-	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
+	for ; ctx.Err() == nil; time.Sleep(400 * time.Millisecond) {
 		for _, job := range typed[batchv1.Job](c, "Job") {
 			once(job.UID, 0, func() error { return c.unpack(ctx, job) })
 		}

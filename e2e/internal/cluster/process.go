@@ -64,7 +64,7 @@ func (c *Cluster) opm(ctx context.Context, args ...string) ([]byte, error) {
 
 // Eventually calls try until it returns nil. When time runs out it returns try's last error.
 func Eventually(ctx context.Context, timeout time.Duration, try func() error) error {
-	for deadline := time.Now().Add(timeout); ; time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(500 * time.Millisecond) {
 		if err := try(); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}

@@ -62,13 +62,14 @@ func Run(f *source.Files, s Settings) []findings.Finding {
 	}
 	c.readLock()
 	c.cannotRun(c.workOutPlan())
-	c.checkStandIns()
+	pinned := cmp.Or(c.opts.Namespace, c.pinnedTo())
+	c.checkStandIns(pinned)
 	if c.plan != nil {
 		c.checkDrift()
 		c.checkRequired()
 	}
 	c.checkDeployments()
-	c.checkManifests()
+	c.checkManifests(pinned)
 	c.validate()
 
 	slices.SortStableFunc(c.found, func(a, b findings.Finding) int {

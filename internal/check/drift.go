@@ -34,9 +34,9 @@ func (c *checker) checkDrift() {
 			c.add(w.Name, diag.Pos{File: c.CSV.File, Line: w.Line}, w.Fix, "%s", w.Text)
 		}
 	}
-	wanted := c.isExpanded() || c.declaresLabels()
+	wanted, reported := c.isExpanded() || c.declaresLabels(), c.reportedAlready()
 	for _, w := range c.plan.Warnings {
-		if !slices.Contains(c.reportedAlready(), w.Name) && (wanted || w.Name == "unknown-package") {
+		if !slices.Contains(reported, w.Name) && (wanted || w.Name == "unknown-package") {
 			c.add(w.Name, diag.Pos{File: w.File, Line: w.Line}, w.Fix, "%s", w.Message)
 		}
 	}

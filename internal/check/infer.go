@@ -41,7 +41,7 @@ func (c *checker) pinnedTo() string {
 	votes := map[string]int{}
 	for _, m := range c.Set.All {
 		ns := m.LabelsAt(manifest.Labels)[owner.NamespaceLabel]
-		if (manifest.IsStandIn(m.File) || c.hasGeneratedName(m)) && label.CheckNamespace(diag.Pos{}, ns) == nil {
+		if countsAsStandIn(m) && label.CheckNamespace(diag.Pos{}, ns) == nil {
 			votes[ns]++
 		}
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -14,8 +13,7 @@ import (
 const instanceLabel = "app.kubernetes.io/instance"
 
 // checkManifests holds the warnings about the author's own manifests.
-func (c *checker) checkManifests() {
-	pinned := cmp.Or(c.opts.Namespace, c.pinnedTo())
+func (c *checker) checkManifests(pinned string) {
 	for _, m := range c.Set.All {
 		if manifest.IsStandIn(m.File) {
 			continue

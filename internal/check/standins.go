@@ -24,10 +24,11 @@ const expandAgain = `delete the file, and run "olmlabel expand" again`
 // hashed matches the end of a generated name. The hash has 38 digits, and now and then a few less.
 var hashed = regexp.MustCompile(`-[0-9a-zA-Z]{33,38}$`)
 
-func (c *checker) hasGeneratedName(m *manifest.Manifest) bool {
+// countsAsStandIn goes by the name of the file, or of the object.
+func countsAsStandIn(m *manifest.Manifest) bool {
 	hash := hashed.FindString(m.ID.Name)
 	// Other hashes in names, such as those of Helm and kustomize, are in lower case.
-	return m.ID.Group == rbacv1.GroupName && hash != strings.ToLower(hash)
+	return manifest.IsStandIn(m.File) || m.ID.Group == rbacv1.GroupName && hash != strings.ToLower(hash)
 }
 
 // generated returns what OLM makes of the CSV in a namespace. An error in the CSV is reported with the plan.
@@ -61,8 +62,7 @@ func (c *checker) generated(namespace string) map[manifest.ID]standin.Object {
 	return out
 }
 
-func (c *checker) checkStandIns() {
-	namespace := cmp.Or(c.opts.Namespace, c.pinnedTo())
+func (c *checker) checkStandIns(namespace string) {
 	generated := c.generated(namespace)
 	prints := c.lock.Fingerprints()
 	planned := map[manifest.ID]bundle.Object{}
@@ -74,7 +74,7 @@ func (c *checker) checkStandIns() {
 	for _, m := range c.Set.All {
 		want, ok := generated[m.ID]
 		// An author may ship a Service, an account or the auth-delegator binding. Only the last grants anything.
-		authors := !manifest.IsStandIn(m.File) && !c.hasGeneratedName(m)
+		authors := !countsAsStandIn(m)
 		if authors && (!ok || m.ID.Group != rbacv1.GroupName) {
 			continue
 		}

@@ -64,8 +64,8 @@ func (c *checker) validate() {
 
 // decode adds a file to b, and validates it if it is a CRD.
 func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest) error {
-	u := &unstructured.Unstructured{}
-	if err := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(u); err != nil {
+	u, err := decodeAs[unstructured.Unstructured](data)
+	if err != nil {
 		return err
 	}
 	if m == nil {
@@ -74,7 +74,6 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	b.Objects = append(b.Objects, u)
 	switch crd := m.ID.Kind == "CustomResourceDefinition"; {
 	case m == c.Set.CSV:
-		var err error
 		b.CSV, err = decodeAs[v1alpha1.ClusterServiceVersion](data)
 		return err
 	case crd && m.APIVersion == apiextv1.SchemeGroupVersion.String():

@@ -58,6 +58,12 @@ func FileError(file, fix string, err error) error {
 	return Errorf(Pos{File: file}, fix, "%v", err)
 }
 
+// Unexplained reports whether err is a failure that holds no Problem yet.
+func Unexplained(err error) bool {
+	_, explained := errors.AsType[*Problem](err)
+	return err != nil && !explained
+}
+
 // Each calls visit for every Problem in err, which may be joined from many.
 func Each(err error, visit func(*Problem)) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {

@@ -76,7 +76,7 @@ func (c *Catalog) survey(ctx context.Context) (map[string]map[string]bool, error
 		}
 		return nil
 	}, declcfg.WithConcurrency(1))
-	if _, explained := errors.AsType[*diag.Problem](err); err != nil && !explained {
+	if diag.Unexplained(err) {
 		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "%v", err)
 	}
 	if err == nil && len(filesOf) == 0 {

@@ -59,7 +59,7 @@ func (c *Client) retry(ctx context.Context, l Location, transfer func([]remote.O
 		limited, cancel := context.WithTimeout(ctx, attemptLimit)
 		err := transfer(c.options(limited))
 		cancel()
-		if _, explained := errors.AsType[*diag.Problem](err); err == nil || explained {
+		if !diag.Unexplained(err) {
 			return err
 		}
 		if n == attempts || !mayPass(err) {

@@ -2,7 +2,6 @@ package image
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"slices"
 
@@ -32,7 +31,7 @@ func readLayout(l Location, dir, tag string) (*Bundle, error) {
 		}
 		return read(l, d, func() (v1.Image, error) { return root.Image(d.Digest) }, func() (v1.ImageIndex, error) { return root.ImageIndex(d.Digest) })
 	}()
-	if _, explained := errors.AsType[*diag.Problem](err); err != nil && !explained {
+	if diag.Unexplained(err) {
 		err = diag.Errorf(l.pos(), "name the folder of a complete OCI layout", "%v", err)
 	}
 	return b, err

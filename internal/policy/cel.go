@@ -80,7 +80,7 @@ variables.stale.filter(k, !(k in variables.wanted))
 func (t *table) mainSpec() admission.MutatingAdmissionPolicySpec {
 	spec := t.spec(fmt.Sprintf(`variables.mine.size() > 0 || variables.owners.size() == 0 && (
   request.?namespace.orValue("") in ["", %s] && variables.key in %s ||
-  variables.kind == "ClusterRole" && variables.refs.exists(r, r.name in %s))`, str(authNamespace), set(t.global), set(t.apis())))
+  variables.kind == "ClusterRole" && variables.refs.exists(r, r.name in %s))`, str(metav1.NamespaceSystem), set(t.global), set(t.apis())))
 	spec.MatchConstraints = writesTo(slices.Collect(maps.Keys(manifest.Kinds)))
 	spec.MatchConditions = []admission.MatchCondition{
 		{Name: "written-by-olm", Expression: writtenByOLM},
@@ -170,8 +170,8 @@ func (t *table) versionLabels() (versioned, following []string, shapes map[strin
 // maxExpression is the length at which the API server's CEL parser gives up.
 const maxExpression = 100_000
 
-func (t *table) checkSize() error {
-	for _, v := range slices.Concat(t.mainSpec().Variables, t.shippedSpec().Variables) {
+func (t *table) checkSize(variables []admission.Variable) error {
+	for _, v := range variables {
 		if len(v.Expression) > maxExpression {
 			return diag.Errorf(t.files.Set.CSV.Pos("spec", "install", "spec"), "declare labels for fewer single entries",
 				"the policy's %s would be over the API server's limit of %d characters", v.Name, maxExpression)

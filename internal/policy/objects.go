@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
@@ -26,14 +28,12 @@ func Wanted(o bundle.Object) map[string]string {
 // ownerless lists the kinds that OLM installs from a manifest without saying whose they are.
 var ownerless = []string{"ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"}
 
-const authNamespace = "kube-system"
-
 func isOwnerless(o bundle.Object) bool {
 	return o.Origin == manifest.OriginAPI || isAuthReader(o) || o.Delivery == bundle.Edit && slices.Contains(ownerless, o.Kind)
 }
 
 func isAuthReader(o bundle.Object) bool {
-	return o.Namespace == authNamespace && o.Delivery == bundle.Impossible && strings.HasSuffix(o.Name, "-auth-reader")
+	return o.Namespace == metav1.NamespaceSystem && o.Delivery == bundle.Impossible && strings.HasSuffix(o.Name, "-auth-reader")
 }
 
 // LeavesOut reports whether the policy keeps a label off an object: one that states a version, on an object

@@ -49,13 +49,14 @@ func Compile(b *bundle.Bundle, files *source.Files, opts bundle.Options, apiVers
 	t := newTable(plan, files, named)
 	p := &Policy{bundle: plan.Path, Name: "olmlabel-" + strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(cmp.Or(plan.Package, t.release.prefix, plan.CSV)), "-"), "-")}
 	p.Warnings = t.warnings()
-	p.add(p.Name, apiVersion, t.mainSpec(), nil)
+	main, shipped := t.mainSpec(), t.shippedSpec()
+	p.add(p.Name, apiVersion, main, nil)
 	if len(t.local) > 0 {
-		p.add(p.Name+".shipped", apiVersion, t.shippedSpec(), &admission.ParamRef{
+		p.add(p.Name+".shipped", apiVersion, shipped, &admission.ParamRef{
 			Selector: &metav1.LabelSelector{}, ParameterNotFoundAction: new(admission.AllowAction),
 		})
 	}
-	return p, t.checkSize()
+	return p, t.checkSize(slices.Concat(main.Variables, shipped.Variables))
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)

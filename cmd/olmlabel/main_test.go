@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,7 +27,15 @@ func TestMain(m *testing.M) {
 // Each script starts with the bundles of testdata in its folder, the expected output in golden/, and an
 // empty registry at $REGISTRY.
 func TestScripts(t *testing.T) {
-	fixtures := os.DirFS(filepath.Join("..", "..", "testdata"))
+	runScripts(t, "testdata", os.DirFS(filepath.Join("..", "..", "testdata")))
+}
+
+// These scripts hold what the first release wrote and printed. Never record them again.
+func TestWhatWasReleased(t *testing.T) {
+	runScripts(t, filepath.Join("testdata", "released"), fstest.MapFS{})
+}
+
+func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 	tree := func(ts *testscript.TestScript, dir string) testutil.Tree { return testutil.ReadTree(t, ts.MkAbs(dir)) }
 	exits := func(ts *testscript.TestScript, _ bool, args []string) {
 		before, code := tree(ts, "."), 0
@@ -41,7 +50,7 @@ func TestScripts(t *testing.T) {
 		}
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REGISTRY", testutil.NewRegistry(t, httptest.NewServer).Host)

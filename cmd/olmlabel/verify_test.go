@@ -6,10 +6,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // A real cluster is in the e2e module. These are the ways of not getting an answer from one.
@@ -35,11 +36,67 @@ func TestVerifyNeverPassesWithoutAnAnswer(t *testing.T) {
 		if t.Cleanup(server.Close); handler == nil {
 			server.Close()
 		}
-		config := "{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: '" + server.URL + "'}}]}"
-		t.Setenv("KUBECONFIG", filepath.Join(testutil.Tree{"config": config}.Write(t, t.TempDir()), "config"))
+		t.Setenv("KUBECONFIG", kubeconfigFor(t, server.URL))
 		stdout, _, err := olmlabel(t, "verify", filepath.Join("..", "..", "testdata", "golden", "shop"))
 		if !errors.Is(err, exitCode(exitFailed)) || !strings.Contains(stdout, want) {
 			t.Errorf("want %q, got %v: %s", want, err, stdout)
 		}
 	}
+}
+
+// requireVerify runs verify, and requires an exit code and that each pattern matches what it prints.
+func (c *fakeCluster) requireVerify(code int, args []string, patterns ...string) {
+	c.t.Helper()
+	stdout, stderr, err := olmlabel(c.t, append([]string{"verify", "--kubeconfig", c.kubeconfig}, args...)...)
+	if got, _ := errors.AsType[exitCode](err); int(got) != code || (err == nil) != (code == 0) {
+		c.t.Fatalf("verify %q: want exit code %d, got %v:\n%s%s", args, code, err, stdout, stderr)
+	}
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(stdout) {
+			c.t.Errorf("verify %q: nothing matches %q in:\n%s", args, pattern, stdout)
+		}
+	}
+}
+
+func TestVerifyAnExpandedBundle(t *testing.T) {
+	c, args := newFakeCluster(t), []string{fixturePath("golden/shop")}
+	c.install("shop-system", true, "--label=example.com/team=payments", fixturePath("shop"))
+	c.requireVerify(0, args,
+		`warning: Secret shop-system/shop-manager-service-cert lacks .*, which this bundle does not deliver \[label-missing\]`,
+		`warning: ValidatingWebhookConfiguration validate.shop.example.com-x7k2p lacks`,
+		`note: ClusterRole carts.shop.example.com-v1-admin lacks app.kubernetes.io/version=1.0.0.*\[label-left-out\]`)
+
+	service := c.find("Service", "shop-metrics")
+	service.SetLabels(labels.Merge(service.GetLabels(), labels.Set{"example.com/team": "risk"}))
+	c.find("ServiceAccount", "shop-migrator").SetLabels(nil)
+	delete(c.find("Deployment", "shop-manager").Object, "spec")
+	c.remove("Secret", "shop-reports-service-cert")
+	c.requireVerify(1, args,
+		`shop-metrics_v1_service.yaml:\d+: error: Service shop-system/shop-metrics has example.com/team=risk, not payments`,
+		`error: ServiceAccount shop-system/shop-migrator lacks`,
+		`error: the pods of Deployment shop-system/shop-manager lack \S*sidecar.istio.io/inject=false`,
+		`clusterserviceversion.yaml:\d+: error: Secret shop-system/shop-reports-service-cert is not on the cluster`, `4 errors`)
+
+	c.remove("ClusterServiceVersion", "shop.v1.0.0")
+	c.requireVerify(1, args, `\[not-installed\]`, `1 error, 0 warnings`)
+	same(t, "patched objects", nil, c.patched)
+}
+
+func TestVerifyFixAddsAndNeverReplaces(t *testing.T) {
+	c, args := newFakeCluster(t), []string{"--namespace=ns", "--label=team=a", fixturePath("shop")}
+	c.install("ns", false, args[1:]...)
+	c.requireVerify(1, args, `error: Deployment ns/shop-reports lacks`)
+
+	c.conflicts = 2
+	c.find("Service", "shop-metrics").SetLabels(labels.Set{"team": "theirs"})
+	c.requireVerify(1, append(args, "--fix"), `has team=theirs, not a \[label-differs\]`, `1 error`,
+		`to Deployment ns/shop-reports \[label-added\]`,
+		`to ClusterRole carts.shop.example.com-v1-edit; without the policy, OLM removes that the next time`,
+		`to Secret ns/shop-manager-service-cert; without the policy, OLM removes that when it renews`)
+	same(t, "Deployment", "component=reports,part-of=shop,team=a,version=1.0.0", spell(c.find("Deployment", "shop-reports").GetLabels()))
+	same(t, "Service", "part-of=monitoring,team=theirs,version=1.0.0", spell(c.find("Service", "shop-metrics").GetLabels()))
+
+	c.patched = nil
+	c.requireVerify(1, append(args, "--fix"), `1 error`)
+	same(t, "objects patched by a second run", nil, c.patched)
 }

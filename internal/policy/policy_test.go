@@ -36,10 +36,13 @@ func TestOutputIsOfTheAPITypes(t *testing.T) {
 		text, err := Marshal([]*Policy{p}, "yaml")
 		testutil.Check(t, err)
 		docs := strings.Split(text, "---\n")[1:]
+		if len(docs) != 4 {
+			t.Errorf("%s: got %d documents, want two policies and their bindings", version, len(docs))
+		}
 		for _, doc := range docs {
 			_, gvk, err := decoder.Decode([]byte(doc), nil, nil)
-			if err != nil || gvk.Version != version || len(docs) != 4 {
-				t.Errorf("%s: got %v in %d documents: %v", version, gvk, len(docs), err)
+			if err != nil || gvk.Version != version {
+				t.Errorf("%s: got %v: %v", version, gvk, err)
 			}
 		}
 	}

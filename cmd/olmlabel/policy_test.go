@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
+
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/testutil"
+)
+
+func fixturePath(name string) string { return filepath.Join("..", "..", "testdata", name) }
+
+// object reads a manifest, and gives it the apiVersion of its kind if it has none.
+func object(t *testing.T, text string) *unstructured.Unstructured {
+	t.Helper()
+	u := &unstructured.Unstructured{}
+	testutil.Check(t, yaml.Unmarshal([]byte(text), &u.Object))
+	u.SetAPIVersion(cmp.Or(u.GetAPIVersion(), strings.TrimPrefix(manifest.Kinds[u.GetKind()].Group+"/v1", "/")))
+	return u
+}
+
+// spell returns the user's labels without their prefixes, as in "team=a,version=1".
+func spell(all map[string]string) string {
+	var pairs []string
+	for k, v := range all {
+		if !label.Reserved(k) {
+			pairs = append(pairs, k[strings.LastIndex(k, "/")+1:]+"="+v)
+		}
+	}
+	slices.Sort(pairs)
+	return strings.Join(pairs, ",")
+}
+
+func TestWhatThePolicyAdds(t *testing.T) {
+	a := newAdmitter(t, "--label=team=a", fixturePath("shop"))
+	const (
+		managed  = `olm.managed: "true"`
+		owned    = managed + ", olm.owner: shop.v1.0.0"
+		later    = managed + ", olm.owner: shop.v2.10.3"
+		hashed   = ", olm.permissions.hash: other"
+		all      = "part-of=shop,team=a,version=1.0.0"
+		timeless = "part-of=shop,team=a"
+	)
+	for text, want := range map[string]string{
+		`{kind: ClusterServiceVersion, metadata: {name: shop.v1.0.0, labels: {` + managed + `}}}`:                                       all,
+		`{kind: ClusterServiceVersion, metadata: {name: shop.v1.0.0, labels: {` + managed + `, olm.copiedFrom: ns}}}`:                   "",
+		`{kind: Deployment, metadata: {name: shop-reports, labels: {` + owned + `}}}`:                                                   "component=reports," + all,
+		`{kind: ValidatingWebhookConfiguration, metadata: {generateName: validate.shop.example.com-, labels: {` + owned + `}}}`:         "component=controller," + all,
+		`{kind: OperatorCondition, metadata: {name: shop.v1.0.0, ownerReferences: [{kind: ClusterServiceVersion, name: shop.v1.0.0}]}}`: all,
+		`{kind: CustomResourceDefinition, metadata: {name: x, labels: {` + managed + `}, annotations: {` +
+			`operatorframework.io/installed-alongside-1: ns/shop.v1.9.0, operatorframework.io/installed-alongside-2: ns/shop.v1.10.0}}}`: timeless + ",version=1.10.0",
+		`{kind: ClusterRoleBinding, metadata: {name: x, labels: {` + owned + hashed + `}}, subjects: [{name: shop-reports}]}`: "component=reports," + all,
+
+		// Objects that name no CSV get no version.
+		`{kind: ClusterRole, metadata: {name: x, labels: {` + managed + `}, ownerReferences: [{kind: CustomResourceDefinition, name: carts.shop.example.com}]}}`: timeless,
+		`{kind: RoleBinding, metadata: {name: shop-manager-service-auth-reader, namespace: kube-system, labels: {` + managed + `}}}`:                             "component=controller," + timeless,
+
+		// Later versions.
+		`{kind: ConfigMap, metadata: {name: x, labels: {` + later + `}}}`:                                               timeless + ",version=2.10.3",
+		`{kind: ConfigMap, metadata: {name: x, labels: {` + managed + `, olm.owner: shop.v2.0.0-1}}}`:                   timeless,
+		`{kind: RoleBinding, metadata: {name: x, labels: {` + later + hashed + `}}, subjects: [{name: shop-migrator}]}`: "component=migrations," + timeless + ",version=2.10.3",
+
+		// What is not ours.
+		`{kind: ConfigMap, metadata: {name: x, labels: {` + owned + `, team: theirs}}}`:                   "part-of=shop,team=theirs,version=1.0.0",
+		`{kind: ConfigMap, metadata: {name: x, labels: {` + managed + `, olm.owner: shop-extra.v1.0.0}}}`: "",
+		`{kind: ConfigMap, metadata: {name: x, labels: {olm.owner: shop.v1.0.0}}}`:                        "",
+		`{kind: ConfigMap, metadata: {name: x}}`:                                                          "",
+	} {
+		if got := spell(a.admit(object(t, text), nil).GetLabels()); got != want {
+			t.Errorf("%s\ngot %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestThePolicyUpdatesOnlyItsOwnVersionLabels(t *testing.T) {
+	a := newAdmitter(t, fixturePath("shop"))
+	old := a.admit(object(t, `{kind: Service, metadata: {name: x, labels: {olm.managed: "true", olm.owner: shop.v1.0.0}}}`), nil)
+	for manager, want := range map[string]string{"olmlabel": "2.0.0", "kubectl": "1.0.0"} {
+		next := old.DeepCopy()
+		next.SetLabels(labels.Merge(old.GetLabels(), labels.Set{"olm.owner": "shop.v2.0.0"}))
+		fields := metav1.NewFieldsV1(`{"f:metadata": {"f:labels": {"f:app.kubernetes.io/version": {}}}}`)
+		next.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: manager, FieldsV1: fields}})
+		same(t, "set by "+manager, "part-of=shop,version="+want, spell(a.admit(next, old).GetLabels()))
+	}
+}
+
+func TestAShippedAccountNeedsASubscriptionBesideIt(t *testing.T) {
+	a := newAdmitter(t, fixturePath("wiki"))
+	account := object(t, `{kind: ServiceAccount, metadata: {name: wiki-renderer, namespace: ns, labels: {olm.managed: "true"}}}`)
+	same(t, "without one", "", spell(a.admit(account, nil).GetLabels()))
+	for pkg, want := range map[string]string{"wiki": "audited=true,schema=1.10,tier=pages", "other": ""} {
+		a.subscription = object(t, `{kind: Subscription, spec: {name: `+pkg+`}}`)
+		same(t, "with one to "+pkg, want, spell(a.admit(account, nil).GetLabels()))
+	}
+}
+
+func TestThePolicyLabelsWhatARealOLMCreated(t *testing.T) {
+	root, _ := testutil.PublicBundles(t)
+	for _, rec := range testutil.Recordings(t) {
+		t.Run(rec.Bundle, func(t *testing.T) {
+			t.Parallel()
+			a := newAdmitter(t, "--label=example.com/team=a", filepath.Join(root, rec.Bundle))
+			i := slices.IndexFunc(rec.Objects, func(r testutil.Recorded) bool { return r.Kind == "ClusterServiceVersion" })
+			csv := rec.Objects[i].Name
+			a.subscription = object(t, `{kind: Subscription, spec: {name: x}, status: {currentCSV: "`+csv+`"}}`)
+			for _, r := range rec.Objects {
+				if a.admit(fromRecording(t, r, csv), nil).GetLabels()["example.com/team"] != "a" {
+					t.Errorf("%s %s got no label", r.Kind, r.Name)
+				}
+			}
+		})
+	}
+}
+
+// fromRecording adds the one annotation that matters, since recordings have none.
+func fromRecording(t *testing.T, r testutil.Recorded, csv string) *unstructured.Unstructured {
+	u := object(t, "kind: "+r.Kind)
+	u.SetName(r.Name)
+	u.SetGenerateName(r.GenerateName)
+	u.SetNamespace(r.Namespace)
+	u.SetLabels(maps.Clone(r.Labels))
+	for _, owner := range r.Owners {
+		kind, name, _ := strings.Cut(owner, "/")
+		u.SetOwnerReferences(append(u.GetOwnerReferences(), metav1.OwnerReference{Kind: kind, Name: name}))
+	}
+	if r.Kind == "CustomResourceDefinition" {
+		u.SetAnnotations(map[string]string{"operatorframework.io/installed-alongside-1": "ns/" + csv})
+	}
+	return u
+}

@@ -9,78 +9,50 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/lock"
-	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
 
 // Bundle is a bundle as its author wrote it. Its methods never change it.
-type Bundle struct {
-	// dir is empty for a bundle that is not in a folder.
-	dir  string
-	tree *tree.Tree
-	// lock lists what the files still hold of the last run. It is nil if there was none.
-	lock *lock.Lock
-
-	// manifests are the author's, without what the last run added. csvFile is one of them.
-	manifests []*manifest.Manifest
-	csvFile   *manifest.Manifest
-	csv       *csv.CSV
-	release   label.Release
-	// oldStandIns holds the files that the last run made.
-	oldStandIns map[string]bool
-	// undone holds the labels that it added to the author's, as key=value.
-	undone   map[string]bool
-	warnings []diag.Problem
-}
+type Bundle struct{ loaded *rewrite.Bundle }
 
 // Load reads the bundle in dir, the folder that holds manifests/ and metadata/.
 func Load(dir string) (*Bundle, error) {
 	b, err := LoadFS(dir, os.DirFS(dir))
 	if err == nil {
-		b.dir = dir
+		b.loaded.Dir = dir
 	}
 	return b, err
 }
 
 // LoadFS reads the bundle at the root of fsys. The name is used in messages.
 func LoadFS(name string, fsys fs.FS) (*Bundle, error) {
-	t, err := tree.Read(name, fsys)
+	loaded, err := rewrite.Load(name, fsys)
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{tree: t, oldStandIns: map[string]bool{}, undone: map[string]bool{}}
-	if f := t.Files[lock.Path]; f != nil {
-		if b.lock, err = lock.Parse(t.Path(lock.Path), f.Data); err != nil {
-			return nil, err
-		}
-	}
-	set, err := manifest.Read(t)
+	return &Bundle{loaded}, nil
+}
+
+// LastOptions returns the options that the bundle was expanded with, if it was.
+func (b *Bundle) LastOptions() (Options, bool) {
+	return optionsOf(b.loaded.Lock.Settings()), b.loaded.Lock != nil
+}
+
+// Plan says what Expand would deliver with these options. Unlike Expand, it needs neither labels nor a
+// choice of namespace.
+func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
+	p, err := plan.New(b.loaded.Snapshot, opts.settings(), mode.mode)
 	if err != nil {
 		return nil, err
 	}
-	b.manifests, b.csvFile, b.warnings = set.All, set.CSV, set.Warnings
-	if err := b.undo(); err != nil {
-		return nil, err
-	}
-	if b.csv, err = csv.FromNode(t.Path(b.csvFile.File), b.csvFile.Doc.Root); err != nil {
-		return nil, b.relocate(err)
-	}
-	for _, w := range b.csv.Warnings {
-		b.warnings = append(b.warnings, diag.Problem{Name: w.Name, Pos: b.csvPos(b.lineOnDisk(b.csvFile, w.Line)), What: w.Text, Fix: w.Fix})
-	}
-	b.release = label.Release{Package: manifest.Annotations(t.Files)[manifest.PackageKey], Name: b.csv.Name, Version: b.csv.Version}
-	return b, nil
+	return PlanOf(p), nil
 }
 
-func (b *Bundle) csvPos(line int) diag.Pos { return diag.Pos{File: b.csv.File, Line: line} }
-
-// pos returns where a path of a manifest is in the file that the user sees.
-func (b *Bundle) pos(m *manifest.Manifest, path ...string) diag.Pos {
-	pos := m.Pos(path...)
-	pos.Line = b.lineOnDisk(m, pos.Line)
-	return pos
+// Expand computes the labelled bundle. The result does not depend on earlier expansions.
+func (b *Bundle) Expand(opts Options) (*Result, error) {
+	return resultOf(b.loaded.Expand(opts.settings()))
 }
+
+// Revert computes the bundle without what Expand added. The Result's Plan lists no objects.
+func (b *Bundle) Revert() (*Result, error) { return resultOf(b.loaded.Revert()) }

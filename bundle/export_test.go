@@ -1,7 +1,8 @@
 package bundle
 
+import "github.com/olmlabel/olmlabel/internal/fsedit"
+
 // These take a disk, so that tests can make it fail.
-var (
-	WriteInPlace = (*Result).writeInPlace
-	WriteCopy    = (*Result).writeCopy
-)
+
+func WriteInPlace(r *Result, disk fsedit.Disk) error { return r.result.WriteOn(disk) }
+func WriteCopy(r *Result, disk fsedit.Disk) error    { return r.result.WriteCopyOn(disk) }

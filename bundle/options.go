@@ -1,17 +1,12 @@
 package bundle
 
 import (
-	"errors"
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/folded"
-	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/sdk"
 )
 
 // Options say which labels to add and how far to go for them. Each is the flag of the same name.
@@ -34,67 +29,72 @@ type Options struct {
 	// FromManifests holds labels that operator-sdk dropped.
 	FromManifests *Manifests
 
-	// config and warnings are set by Config.Apply.
-	config   *config.Settings
-	warnings []diag.Problem
-	// recovered is what an earlier run got from its FromManifests.
-	recovered []folded.Labels
+	// rest holds what only a config file or a lock file can set.
+	rest config.Settings
 }
 
+func (o Options) settings() config.Settings {
+	s := o.rest
+	s.Options = config.Options{
+		Labels: o.Labels, Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
+		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: slices.Clone(o.SkipKinds),
+	}
+	s.Manifests = cmp.Or(o.FromManifests, &Manifests{}).stream
+	return s
+}
+
+func optionsOf(s config.Settings) Options {
+	o := Options{
+		Labels: s.Labels, Namespace: s.Namespace, AnyNamespace: s.AnyNamespace, EditOnly: s.EditOnly,
+		ServiceAccounts: s.ServiceAccounts, Pods: s.Pods, SkipKinds: s.SkipKinds, rest: s,
+	}
+	if s.Manifests != nil {
+		o.FromManifests = &Manifests{s.Manifests}
+	}
+	return o
+}
+
+// Validate checks what can be checked without a bundle. Plan and Expand call it.
+func (o Options) Validate() error { return o.settings().Validate() }
+
 // Manifests is the kustomize output that a bundle was generated from.
-type Manifests struct{ stream *folded.Stream }
+type Manifests struct{ stream *sdk.Stream }
 
 // ParseManifests reads a stream of YAML documents. The name is used in messages.
 func ParseManifests(name string, data []byte) (*Manifests, error) {
-	stream, err := folded.Parse(name, data)
+	stream, err := sdk.Parse(name, data)
 	if err != nil {
 		return nil, err
 	}
 	return &Manifests{stream}, nil
 }
 
-// Validate checks what can be checked without a bundle. Plan and Expand call it.
-func (o Options) Validate() error {
-	_, err := o.flagLabels(label.AnyRelease)
-	errs := []error{err}
-	if o.Namespace != "" {
-		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))
+// Config is an olmlabel.yaml file.
+type Config struct{ file *config.File }
+
+// ParseConfig reads a config file. The name is used in messages, and to find its fromManifests.
+func ParseConfig(name string, data []byte) (*Config, error) {
+	file, err := config.Parse(name, data)
+	if err != nil {
+		return nil, err
 	}
-	if o.Namespace != "" && o.AnyNamespace {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace"))
-	}
-	if o.EditOnly && o.ServiceAccounts {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--service-accounts"}, "choose one of them", "adds manifests, which --edit-only forbids"))
-	}
-	return errors.Join(errs...)
+	return &Config{file}, nil
 }
 
-func (o Options) flagLabels(release label.Release) (csv.Labels, error) {
-	out := csv.Labels{}
-	var errs []error
-	for _, k := range slices.Sorted(maps.Keys(o.Labels)) {
-		value, err := release.Fill(diag.Pos{File: fmt.Sprintf("--label %q", k+"="+o.Labels[k])}, k, o.Labels[k], false)
-		out[k], errs = csv.Label{Value: value, Source: "--label"}, append(errs, err)
-	}
-	return out, errors.Join(errs...)
+// Apply returns opts with the file's settings for b's package over them. What opts had from an earlier
+// config file, by way of LastOptions, is taken out first, unless this one is only for checks.
+func (c *Config) Apply(opts Options, b *Bundle) (Options, error) {
+	s, err := c.file.Apply(b.loaded.Release.Package, opts.settings())
+	return optionsOf(s), err
 }
 
-// LastOptions returns the options that the bundle was expanded with, if it was.
-func (b *Bundle) LastOptions() (Options, bool) {
-	if b.lock == nil {
-		return Options{}, false
-	}
-	o := b.lock.Options
-	return Options{
-		Labels: maps.Clone(o.Labels), Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
-		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: slices.Clone(o.SkipKinds),
-		config: b.lock.Config, recovered: b.lock.Recovered,
-	}, true
-}
+// InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
+// the CSV supports.
+type InstallMode struct{ mode olm.InstallMode }
 
-func (o Options) record() lock.Lock {
-	return lock.Lock{Config: o.config, Recovered: o.recovered, Options: lock.Options{
-		Labels: o.Labels, Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
-		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: o.SkipKinds,
-	}}
+// ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
+// Without the names, a plan shows UnknownTarget in their place.
+func ParseInstallMode(s string) (InstallMode, error) {
+	mode, err := olm.ParseInstallMode(s)
+	return InstallMode{mode}, err
 }

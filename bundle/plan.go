@@ -1,11 +1,13 @@
 package bundle
 
+import "github.com/olmlabel/olmlabel/internal/olm"
+
 // Placeholders for what a plan cannot know.
 const (
 	// UnknownNamespace is the install namespace, when Options.Namespace is empty.
-	UnknownNamespace = "<namespace>"
+	UnknownNamespace = olm.UnknownNamespace
 	// UnknownTarget is each target namespace, when the install mode names none.
-	UnknownTarget = "<target>"
+	UnknownTarget = olm.UnknownTarget
 )
 
 // FromManifest is the source of a label that the object had before.
@@ -97,13 +99,3 @@ const (
 	// Impossible means that no bundle can label the object.
 	Impossible Delivery = "impossible"
 )
-
-// Plan says what Expand would deliver with these options. Unlike Expand, it needs neither labels nor a
-// choice of namespace.
-func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
-	p, err := b.plan(opts, mode)
-	if err != nil {
-		return nil, err
-	}
-	return &p.Plan, nil
-}

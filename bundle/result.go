@@ -2,10 +2,8 @@ package bundle
 
 import (
 	"io/fs"
-	"maps"
 
-	"github.com/olmlabel/olmlabel/internal/fsedit"
-	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -17,10 +15,14 @@ type Result struct {
 	// that this one takes away.
 	Retired []string
 
-	b     *Bundle
-	files tree.Files
-	// record is nil for a reverted bundle.
-	record *lock.Lock
+	result *rewrite.Result
+}
+
+func resultOf(r *rewrite.Result, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Result{PlanOf(r.Plan), r.Retired, r}, nil
 }
 
 // Change is what happens to one file. Before is nil for a new file, and After for a deleted one.
@@ -33,17 +35,19 @@ type Change struct {
 // Changes returns the files that differ from the loaded bundle, by name.
 func (r *Result) Changes() []Change {
 	var out []Change
-	for _, c := range fsedit.Diff(r.b.tree.Files, r.files) {
+	for _, c := range r.result.Changes() {
 		out = append(out, Change{c.Path, tree.Data(c.Before), tree.Data(c.After)})
 	}
 	return out
 }
 
 // FS returns the whole bundle, with its files outside manifests/ and metadata/.
-func (r *Result) FS() (fs.FS, error) { return r.allFiles() }
+func (r *Result) FS() (fs.FS, error) { return r.result.AllFiles() }
 
-func (r *Result) allFiles() (tree.Files, error) {
-	files, err := r.b.tree.ReadRest()
-	maps.Copy(files, r.files)
-	return files, err
-}
+// Write rewrites the bundle in the folder that it was loaded from. However that ends, every file is
+// whole, and the next run can undo it.
+func (r *Result) Write() error { return r.result.Write() }
+
+// WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an
+// expanded bundle of the same package. It is as safe against a kill as Write.
+func (r *Result) WriteCopy(dir string) error { return r.result.WriteCopy(dir) }

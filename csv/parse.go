@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -177,7 +177,7 @@ func (p *parser) deployment(n *yaml.Node, at string) Deployment {
 	if slices.ContainsFunc(p.csv.Deployments, func(other Deployment) bool { return other.Name == d.Name }) {
 		p.fail(yamledit.Get(n, "name"), "rename or remove one of them", "two deployments are named %q", d.Name)
 	}
-	d.Selector = manifest.ReadSelector(yamledit.Get(n, "spec", "selector"))
+	d.Selector = selector.Read(yamledit.Get(n, "spec", "selector"))
 	p.misplaced(yamledit.Get(n, "metadata"), "labels", at+".label")
 	return d
 }

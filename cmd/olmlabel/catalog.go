@@ -3,10 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/report"
@@ -28,15 +29,16 @@ images do not carry over.`,
 		Args: needOne("the catalog's folder"),
 	}
 	flags.register(cmd)
-	relabeler := fbc.Relabeler{Client: registryFlags(cmd), Options: func(b *bundle.Bundle) (bundle.Options, error) { return flags.over(bundle.Options{}, b) }}
+	relabeler := fbc.Relabeler{Client: registryFlags(cmd)}
 	cmd.Flags().StringSliceVar(&packages, "package", nil, "relabel the bundles of the package `NAME`; repeatable (default: the config file's packages)")
 	cmd.Flags().StringVar(&relabeler.Repository, "push-to", "", "push the new images to `REPO`; may use {{.Package}}")
 	cmd.Flags().BoolVar(&relabeler.DryRun, "dry-run", false, "print the catalog's diff; push and write nothing")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		err := errors.Join(flags.read(), relabeler.Validate())
-		if len(packages) == 0 {
-			packages = flags.packages
+		in, err := flags.read()
+		relabeler.Inputs, err = in, errors.Join(err, relabeler.Validate())
+		if len(packages) == 0 && in.File != nil {
+			packages = slices.Sorted(maps.Keys(in.File.Packages))
 		}
 		if err == nil && len(packages) == 0 {
 			err = diag.Errorf(diag.Pos{File: "--package"}, "name one, or list packages in the config file", "no package is chosen")
@@ -54,7 +56,7 @@ images do not carry over.`,
 			if err != nil {
 				return fmt.Errorf("%s: %w", e.Name, err)
 			}
-			out.stderr = report.Warnings(r.Plan) + report.Outcome(e.Name+": "+pushed, r)
+			out.stderr = report.Warnings(r.Plan.AllWarnings()) + report.Outcome(e.Name+": "+pushed, r)
 			return nil
 		})
 		changes, where := catalog.Changes(), ""

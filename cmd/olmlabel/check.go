@@ -7,26 +7,21 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/check"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/image"
-	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 // checkFlags decide what check looks for.
 type checkFlags struct {
 	labelFlags
-	client   *image.Client
-	require  []string
-	previous string
+	request check.Request
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
 	f.labelFlags.register(cmd)
-	f.client = registryFlags(cmd)
-	cmd.Flags().StringSliceVar(&f.require, "require", nil, "every object that the bundle can label must have `KEY`; repeatable")
-	cmd.Flags().StringVar(&f.previous, "previous", "", "compare the Deployments' selectors with those of the release before, `BUNDLE`")
+	f.request.Registry = registryFlags(cmd)
+	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil, "every object that the bundle can label must have `KEY`; repeatable")
+	cmd.Flags().StringVar(&f.request.Previous, "previous", "", "compare the Deployments' selectors with those of the release before, `BUNDLE`")
 }
 
 func checkCommand() *cobra.Command {
@@ -60,44 +55,12 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 
 // run also returns its error as a finding, for the reader of a report.
 func (f *checkFlags) run(args []string) (bundles []findings.Bundle, err error) {
-	settings, err := f.settings()
-	if err != nil {
-		return []findings.Bundle{{Path: args[0], Findings: findings.FromError(findings.CannotRun, args[0], err)}}, err
+	f.request.Inputs, err = f.read()
+	if err = errors.Join(err, notEmpty(f.cmd, "previous"), f.request.Prepare(f.cmd.Context())); err != nil {
+		return []findings.Bundle{findings.Failed(args[0], err)}, err
 	}
 	refs := source.Find(args)
-	batch.Run(len(refs), progress(f.cmd), func(i int) findings.Bundle {
-		files, err := f.files(refs[i])
-		if err != nil {
-			return findings.Bundle{Path: refs[i].Name, Findings: findings.FromError(findings.CannotRun, refs[i].Name, err)}
-		}
-		return findings.Bundle{Path: refs[i].Name, Findings: enabled(f.check, check.Run(files, settings))}
-	}, func(b findings.Bundle) { bundles = append(bundles, b) })
+	batch.Run(len(refs), progress(f.cmd), func(i int) findings.Bundle { return f.request.Run(f.cmd.Context(), refs[i]) },
+		func(b findings.Bundle) { bundles = append(bundles, b) })
 	return bundles, nil
-}
-
-func (f *checkFlags) files(ref source.Ref) (*source.Files, error) {
-	src, err := ref.Open(f.cmd.Context(), f.client)
-	if err != nil {
-		return nil, err
-	}
-	return src.Files()
-}
-
-func (f *checkFlags) settings() (s check.Settings, err error) {
-	errs := []error{f.read(), notEmpty(f.cmd, "previous")}
-	s = check.Settings{Options: f.over, Require: f.require, Configured: f.config != nil}
-	for _, key := range f.require {
-		errs = append(errs, label.CheckKey(diag.Pos{File: "--require"}, key))
-	}
-	for _, key := range f.check.Require {
-		s.Require = append(s.Require, key.Value)
-	}
-	if f.previous != "" {
-		if refs := source.Find([]string{f.previous}); len(refs) > 1 {
-			err = diag.Errorf(diag.Pos{File: "--previous"}, "name one of them", "%s holds %d bundles", f.previous, len(refs))
-		} else {
-			s.Previous, err = f.files(refs[0])
-		}
-	}
-	return s, errors.Join(append(errs, err)...)
 }

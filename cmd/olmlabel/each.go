@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/batch"
+	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func needBundles(cmd *cobra.Command, args []string) error {
@@ -62,6 +64,17 @@ func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error 
 		cmd.PrintErrf("%d of %d bundles failed\n", failed, n)
 	}
 	return exitCode(exitFailed)
+}
+
+// eachSource is each for bundles that are to be loaded.
+func eachSource(cmd *cobra.Command, client *image.Client, refs []source.Ref, work func(int, *source.Source, *output) error) error {
+	return each(cmd, len(refs), func(i int, out *output) error {
+		src, err := refs[i].Load(cmd.Context(), client)
+		if err != nil {
+			return err
+		}
+		return work(i, src, out)
+	})
 }
 
 func printOut(cmd *cobra.Command, text string) error {

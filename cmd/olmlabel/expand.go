@@ -3,8 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
+	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func expandCommand() *cobra.Command {
@@ -28,17 +29,11 @@ Each run first undoes the last one. Run it after every step that changes the CSV
 	to.register(cmd)
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if err := flags.read(); err != nil {
+		in, err := flags.read()
+		if err != nil {
 			return err
 		}
-		return to.rewrite(args, func(b *bundle.Bundle) (*bundle.Result, func(string) string, error) {
-			opts, err := flags.over(bundle.Options{}, b)
-			if err != nil {
-				return nil, nil, err
-			}
-			r, err := b.Expand(opts)
-			return r, func(where string) string { return report.Summary(r, opts, where) }, err
-		})
+		return to.rewrite(args, func(s *source.Source) (*rewrite.Result, error) { return s.Expand(in, source.Afresh) }, report.Summary)
 	}
 	return cmd
 }

@@ -7,9 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/batch"
-	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/strict"
 )
 
 // reportFlags are those that check and verify share.
@@ -38,8 +36,8 @@ func (f *reportFlags) print(bundles []findings.Bundle) error {
 	case r.Incomplete():
 		// Also on stderr, because a report for machines usually goes to a file that nobody reads.
 		for _, reason := range r.All() {
-			if reason.Check == findings.CannotRun && f.format.value != "text" {
-				f.cmd.PrintErrln("error:", reason.Problem())
+			if reason.Name == findings.CannotRun && f.format.value != "text" {
+				f.cmd.PrintErrln("error:", &reason)
 			}
 		}
 		return exitCode(exitFailed)
@@ -47,11 +45,4 @@ func (f *reportFlags) print(bundles []findings.Bundle) error {
 		return exitCode(exitFindings)
 	}
 	return nil
-}
-
-// enabled drops the findings of the checks that the config file switches off.
-func enabled(c config.Check, found []findings.Finding) []findings.Finding {
-	return slices.DeleteFunc(found, func(f findings.Finding) bool {
-		return slices.ContainsFunc(c.Disable, func(name strict.Text) bool { return name.Value == f.Check })
-	})
 }

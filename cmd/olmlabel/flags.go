@@ -1,20 +1,20 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/sdk"
+	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -23,12 +23,7 @@ type labelFlags struct {
 	cmd                     *cobra.Command
 	labels                  []string
 	configName, manifestsIn string
-	opts                    bundle.Options
-
-	// read sets these from the config file, if there is one.
-	config   *bundle.Config
-	check    config.Check
-	packages []string
+	opts                    config.Options
 }
 
 func (f *labelFlags) register(cmd *cobra.Command) {
@@ -46,95 +41,65 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.opts.Pods, "pods", false, "pass install and deployment labels on to pod templates")
 }
 
-func (f *labelFlags) changed(names ...string) bool {
-	return slices.ContainsFunc(names, f.cmd.Flags().Changed)
-}
-
-// given reports whether the user set any flag that changes the labels.
-func (f *labelFlags) given() bool {
-	return f.changed("label", "from-manifests", "skip-kind", "namespace", "any-namespace", "edit-only", "service-accounts", "pods")
-}
-
 // read checks the flags, and reads the files that they name.
-func (f *labelFlags) read() error {
-	f.opts.Labels = map[string]string{}
-	errs := []error{notEmpty(f.cmd, "namespace", "config", "from-manifests")}
-	for _, label := range f.labels {
-		k, v, ok := strings.Cut(label, "=")
-		switch earlier, seen := f.opts.Labels[k]; {
+func (f *labelFlags) read() (config.Inputs, error) {
+	in := config.Inputs{Choices: f.choices(), SkipKinds: f.opts.SkipKinds}
+	var labelsErr, configErr, manifestsErr error
+	in.Labels, labelsErr = pairs(field.Labels, f.labels)
+	in.File, configErr = config.Read(f.configName)
+	in.Manifests, manifestsErr = f.readManifests()
+	return in, errors.Join(notEmpty(f.cmd, "namespace", "config", "from-manifests"), labelsErr, in.Validate(), configErr, manifestsErr)
+}
+
+// choices holds only the flags that were given, so that --pods=false can win over a config file.
+func (f *labelFlags) choices() (c config.Choices) {
+	changed := f.cmd.Flags().Changed
+	if changed("namespace") || changed("any-namespace") || changed("edit-only") {
+		c.Namespace, c.AnyNamespace, c.EditOnly = &strict.Text{Value: f.opts.Namespace}, f.opts.AnyNamespace, f.opts.EditOnly
+	}
+	if changed("service-accounts") {
+		c.ServiceAccounts = &f.opts.ServiceAccounts
+	}
+	if changed("pods") {
+		c.Pods = &f.opts.Pods
+	}
+	return c
+}
+
+func pairs(f *field.Field, args []string) (map[string]string, error) {
+	out := map[string]string{}
+	var errs []error
+	for _, arg := range args {
+		k, v, ok := strings.Cut(arg, "=")
+		pos := diag.Pos{File: fmt.Sprintf("%s %q", f.Flag, arg)}
+		switch earlier, seen := out[k]; {
 		case !ok || strings.Contains(v, "="):
-			errs = append(errs, fmt.Errorf("--label %q: not one key=value pair\n  fix: write --label key=value, once for each label", label))
+			errs = append(errs, diag.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
 		case seen && earlier != v:
-			errs = append(errs, fmt.Errorf("--label %q: %s is also given as %q\n  fix: keep one of them", label, k, earlier))
+			errs = append(errs, diag.Errorf(pos, "keep one of them", "%s is also given as %q", k, earlier))
 		default:
-			f.opts.Labels[k] = v
+			out[k] = v
 		}
 	}
-	return errors.Join(append(errs, f.opts.Validate(), f.readConfig(), f.readManifests())...)
+	return out, errors.Join(errs...)
 }
 
-func (f *labelFlags) readConfig() error {
-	name := cmp.Or(f.configName, config.DefaultName)
-	if _, err := os.Lstat(name); f.configName == "" && errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	data, err := tree.ReadInputFile(name)
-	if err != nil {
-		return err
-	}
-	file, err := config.Parse(name, data)
-	if err != nil {
-		return err
-	}
-	f.check, f.packages = file.Check, slices.Sorted(maps.Keys(file.Packages))
-	f.config, err = bundle.ParseConfig(name, data)
-	return err
-}
-
-func (f *labelFlags) readManifests() (err error) {
+func (f *labelFlags) readManifests() (_ *sdk.Stream, err error) {
 	var data []byte
 	name := f.manifestsIn
 	switch name {
 	case "":
-		return nil
+		return nil, nil
 	case "-":
 		name = "stdin"
 		data, err = tree.ReadInput(name, f.cmd.InOrStdin())
 	default:
 		data, err = tree.ReadInputFile(name)
 	}
-	if err == nil {
-		f.opts.FromManifests, err = bundle.ParseManifests(name, data)
+	if err != nil {
+		return nil, err
 	}
-	return err
-}
-
-// orLast returns the options for a command that shows a bundle: without flags, those of its last run count too.
-func (f *labelFlags) orLast(b *bundle.Bundle) (bundle.Options, error) {
-	if last, ok := b.LastOptions(); ok && !f.given() {
-		return f.over(last, b)
-	}
-	return f.over(bundle.Options{}, b)
-}
-
-// over puts the config file over opts, and the flags over both.
-func (f *labelFlags) over(opts bundle.Options, b *bundle.Bundle) (_ bundle.Options, err error) {
-	opts.FromManifests = f.opts.FromManifests
-	if f.config != nil {
-		opts, err = f.config.Apply(opts, b)
-	}
-	opts.Labels = labels.Merge(opts.Labels, f.opts.Labels)
-	opts.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(opts.SkipKinds, f.opts.SkipKinds))))
-	if f.changed("namespace", "any-namespace", "edit-only") {
-		opts.Namespace, opts.AnyNamespace, opts.EditOnly = f.opts.Namespace, f.opts.AnyNamespace, f.opts.EditOnly
-	}
-	if f.changed("service-accounts") || f.opts.EditOnly {
-		opts.ServiceAccounts = f.opts.ServiceAccounts
-	}
-	if f.changed("pods") {
-		opts.Pods = f.opts.Pods
-	}
-	return opts, err
+	return sdk.Parse(name, data)
 }
 
 // notEmpty catches an unset shell variable, which would otherwise read as a flag not given.

@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // installMode is the flag of plan and verify.
 type installMode struct {
-	bundle.InstallMode
+	olm.InstallMode
 	cmd  *cobra.Command
 	text string
 }
@@ -22,7 +22,7 @@ func installModeFlag(cmd *cobra.Command, byDefault string) *installMode {
 
 func (m *installMode) read() (err error) {
 	if m.cmd.Flags().Changed("install-mode") {
-		m.InstallMode, err = bundle.ParseInstallMode(m.text)
+		m.InstallMode, err = olm.ParseInstallMode(m.text)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
@@ -30,22 +31,20 @@ config file, and what that leaves open from the bundle's last run.`,
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := errors.Join(flags.read(), mode.read()); err != nil {
+		in, err := flags.read()
+		if err := errors.Join(err, mode.read()); err != nil {
 			return err
 		}
 		refs := source.Find(args)
 		plans := make([]*bundle.Plan, len(refs))
-		failed := each(cmd, len(refs), func(i int, out *output) error {
-			_, b, err := load(cmd, client, refs[i])
+		failed := eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
+			settings, err := src.Settings(in, source.UnlessFlags)
 			if err != nil {
 				return err
 			}
-			opts, err := flags.orLast(b)
+			p, err := plan.New(src.Snapshot, settings, mode.InstallMode)
 			if err == nil {
-				plans[i], err = b.Plan(opts, mode.InstallMode)
-			}
-			if err == nil {
-				out.stderr = report.Warnings(plans[i])
+				plans[i], out.stderr = bundle.PlanOf(p), report.Warnings(p.AllWarnings())
 			}
 			return err
 		})

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/policy"
+	"github.com/olmlabel/olmlabel/internal/policy/admission"
+	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -26,34 +26,24 @@ Without flags for labels, the config file is used, and what that leaves open is 
 	flags.register(cmd)
 	client := registryFlags(cmd)
 	format := choose(cmd, "output", "o", "`format`", "yaml", "json")
-	apiVersion := choose(cmd, "api-version", "", "the `version` of admissionregistration.k8s.io that the cluster serves", policy.APIVersions...)
+	apiVersion := choose(cmd, "api-version", "", "the `version` of admissionregistration.k8s.io that the cluster serves", admission.APIVersions...)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := flags.read(); err != nil {
+		in, err := flags.read()
+		if err != nil {
 			return err
 		}
 		refs := source.Find(args)
 		policies := make([]*policy.Policy, len(refs))
-		err := each(cmd, len(refs), func(i int, out *output) error {
-			src, b, err := load(cmd, client, refs[i])
+		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
+			settings, err := src.Settings(in, source.UnlessFlags)
 			if err != nil {
 				return err
 			}
-			files, err := src.Files()
-			if err != nil {
-				return err
+			if policies[i], err = policy.Compile(src.Snapshot, settings, policy.Engines["admission"], apiVersion.value); err == nil {
+				out.stderr = report.Warnings(policies[i].Warnings)
 			}
-			opts, err := flags.orLast(b)
-			if err == nil {
-				policies[i], err = policy.Compile(b, files, opts, apiVersion.value)
-			}
-			if err != nil {
-				return err
-			}
-			for _, w := range policies[i].Warnings {
-				out.stderr += fmt.Sprintln("warning:", &w)
-			}
-			return nil
+			return err
 		})
 		if err != nil { // kubectl would apply the part that was printed
 			return err

@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/image"
-	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 // retryPause is a variable so that tests need not wait.
@@ -19,13 +17,4 @@ func registryFlags(cmd *cobra.Command) *image.Client {
 	cmd.Flags().BoolVar(&client.UseHTTP, "use-http", false, "reach registries over plain HTTP")
 	cmd.Flags().BoolVar(&client.SkipTLSVerify, "skip-tls-verify", false, "accept any certificate from registries")
 	return client
-}
-
-func load(cmd *cobra.Command, client *image.Client, ref source.Ref) (*source.Source, *bundle.Bundle, error) {
-	src, err := ref.Open(cmd.Context(), client)
-	if err != nil {
-		return nil, nil, err
-	}
-	b, err := src.Load()
-	return src, b, err
 }

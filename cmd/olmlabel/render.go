@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,29 +41,20 @@ that leaves open is taken from the bundle's last run.`,
 		}
 		refs := source.Find(args)
 		renderer, err := fbc.NewRenderer(template, level, len(refs))
-		if err == nil {
-			err = flags.read()
-		}
 		if err != nil {
 			return err
 		}
-		err = each(cmd, len(refs), func(i int, out *output) error {
-			src, b, err := load(cmd, client, refs[i])
+		in, err := flags.read()
+		if err != nil {
+			return err
+		}
+		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
+			r, err := src.Expand(in, source.UnlessFlags)
 			if err != nil {
 				return err
 			}
-			opts, err := flags.orLast(b)
-			if err != nil {
-				return err
-			}
-			r, err := b.Expand(opts)
-			if err != nil {
-				return err
-			}
-			warning, err := renderer.Add(i, src, r)
-			if out.stderr = report.Warnings(r.Plan) + report.Outcome(src.Name+": "+r.Plan.CSV, r); warning != nil {
-				out.stderr += fmt.Sprintln("warning:", warning)
-			}
+			warnings, err := renderer.Add(i, src, r)
+			out.stderr = report.Warnings(r.Plan.AllWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) + report.Warnings(warnings)
 			return err
 		})
 		if err != nil { // part of a catalog would be taken for all of it

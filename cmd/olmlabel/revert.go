@@ -3,8 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
+	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func revertCommand() *cobra.Command {
@@ -20,10 +21,7 @@ your edits since then, stay.`,
 	to.register(cmd)
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return to.rewrite(args, func(b *bundle.Bundle) (*bundle.Result, func(string) string, error) {
-			r, err := b.Revert()
-			return r, func(where string) string { return report.Reverted(r, where) }, err
-		})
+		return to.rewrite(args, func(s *source.Source) (*rewrite.Result, error) { return s.Revert() }, report.Reverted)
 	}
 	return cmd
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 // A real cluster is in the e2e module. These are the ways of not getting an answer from one.
@@ -99,4 +101,17 @@ func TestVerifyFixAddsAndNeverReplaces(t *testing.T) {
 	c.patched = nil
 	c.requireVerify(1, append(args, "--fix"), `1 error`)
 	same(t, "objects patched by a second run", nil, c.patched)
+}
+
+func TestVerifyTakesABundleWithOnlyPodLabels(t *testing.T) {
+	tree := testutil.ReadTree(t, fixturePath("backup"))
+	const csv = "manifests/backup.clusterserviceversion.yaml"
+	tree[csv] = strings.Replace(tree[csv], "- labels:", "- none:", 1)
+	tree["olmlabel.yaml"] = "formatVersion: 1\ndeployments: [{name: backup-operator, podLabels: {mesh: 'off'}}]"
+	dir := tree.Write(t, t.TempDir())
+	mustRun(t, "expand", "--config", filepath.Join(dir, "olmlabel.yaml"), dir)
+
+	c := newFakeCluster(t)
+	c.install("ns", true, "--install-mode=OwnNamespace", "--config", filepath.Join(dir, "olmlabel.yaml"), dir)
+	c.requireVerify(0, []string{"--namespace=ns", "--install-mode=OwnNamespace", dir}, "0 errors")
 }

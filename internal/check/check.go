@@ -3,66 +3,77 @@ package check
 
 import (
 	"cmp"
-	"maps"
+	"context"
+	"errors"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
-// Settings are the same for all bundles of a run.
-type Settings struct {
-	// Options puts the flags and the config file over those of the bundle's last run.
-	Options func(last bundle.Options, b *bundle.Bundle) (bundle.Options, error)
-	// Require lists the keys that every object must have.
+// Request is the same for all bundles of a run.
+type Request struct {
+	Registry *image.Client
+	Inputs   config.Inputs
+	// Require lists the keys that every object must have, besides those of the config file.
 	Require []string
-	// Configured is set if there is a config file. A lock file then excuses no kind from Require.
-	Configured bool
-	// Previous is the release before, or nil.
-	Previous *source.Files
+	// Previous names the release before, if any.
+	Previous string
+
+	previous *source.Source
+}
+
+// Prepare checks the request, and reads the previous release.
+func (r *Request) Prepare(ctx context.Context) (err error) {
+	var errs []error
+	for _, key := range r.Require {
+		errs = append(errs, label.CheckKey(diag.Pos{File: "--require"}, key))
+	}
+	for _, key := range r.Inputs.Check().Require {
+		r.Require = append(r.Require, key.Value)
+	}
+	if r.Previous != "" {
+		if refs := source.Find([]string{r.Previous}); len(refs) > 1 {
+			err = diag.Errorf(diag.Pos{File: "--previous"}, "name one of them", "%s holds %d bundles", r.Previous, len(refs))
+		} else {
+			r.previous, err = refs[0].Inspect(ctx, r.Registry)
+		}
+	}
+	return errors.Join(append(errs, err)...)
 }
 
 type checker struct {
-	*source.Files
-	Settings
-	// shipped holds the manifest that OLM uses for each object.
-	shipped  map[manifest.ID]*manifest.Manifest
+	*rewrite.Bundle
+	*Request
+	// standIns are the files with a stand-in's name.
 	standIns []*manifest.Manifest
-	// lock is nil if there is none that can be read.
-	lock *lock.Lock
+	// settings are what the bundle should be expanded with. plan is nil if that could not be worked out.
+	settings config.Settings
+	plan     *plan.Plan
 
-	// original is the bundle as its author wrote it, and opts and plan are what it should be expanded with.
-	// All are unset if that could not be worked out.
-	original *bundle.Bundle
-	opts     bundle.Options
-	plan     *bundle.Plan
-
-	found []findings.Finding
+	found diag.Problems
 }
 
-// Run returns all findings, by file and line.
-func Run(f *source.Files, s Settings) []findings.Finding {
-	c := &checker{Files: f, Settings: s, shipped: map[manifest.ID]*manifest.Manifest{}}
-	for _, m := range f.Set.All {
-		if first := c.shipped[m.ID]; first == nil {
-			c.shipped[m.ID] = m
-		} else if !m.Generated {
-			c.add("duplicate-object", m.Pos("metadata", "name"), "delete one of the two files", "%s is also in %s, and the cluster will hold only one of the two", m.ID, first.File)
-		}
-		if manifest.IsStandIn(m.File) {
-			c.standIns = append(c.standIns, m)
-		}
+// Run returns a bundle's findings, by file and line.
+func (r *Request) Run(ctx context.Context, ref source.Ref) findings.Bundle {
+	src, err := ref.Inspect(ctx, r.Registry)
+	if err != nil {
+		return findings.Failed(ref.Name, err)
 	}
-	for _, w := range f.Set.Warnings {
-		c.add(w.Name, w.Pos, w.Fix, "%s", w.What)
-	}
-	c.readLock()
-	c.cannotRun(c.workOutPlan())
-	pinned := cmp.Or(c.opts.Namespace, c.pinnedTo())
+	c := &checker{Bundle: src.Bundle, Request: r, standIns: src.Generated()}
+	c.checkLock()
+	c.cannotRun(c.makePlan())
+	c.addWarnings()
+	pinned := cmp.Or(c.settings.Namespace, c.pinnedTo())
 	c.checkStandIns(pinned)
 	if c.plan != nil {
 		c.checkDrift()
@@ -72,64 +83,55 @@ func Run(f *source.Files, s Settings) []findings.Finding {
 	c.checkManifests(pinned)
 	c.validate()
 
-	slices.SortStableFunc(c.found, func(a, b findings.Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	slices.SortStableFunc(c.found, func(a, b diag.Problem) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.What, b.What))
 	})
-	return slices.Compact(c.found)
-}
-
-func (c *checker) add(check string, pos diag.Pos, fix, format string, args ...any) *findings.Finding {
-	c.found = append(c.found, findings.New(check, pos, fix, format, args...))
-	return &c.found[len(c.found)-1]
+	return findings.Bundle{Path: ref.Name, Findings: r.Inputs.Check().Enabled(c.found)}
 }
 
 func (c *checker) cannotRun(err error) {
-	c.found = append(c.found, findings.FromError(findings.CannotRun, c.Tree.Name, err)...)
+	c.found.Add(findings.FromError(findings.CannotRun, c.Tree.Name, err)...)
 }
 
-func (c *checker) readLock() {
-	file := c.Tree.Files[lock.Path]
-	if file == nil {
-		if len(c.standIns) > 0 {
-			c.add("lock-missing", c.standIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
-				"the bundle has stand-ins but no lock file, so the next run cannot undo the last")
-		}
-		return
+func (c *checker) checkLock() {
+	if c.Tree.Files[lock.Path] == nil && len(c.standIns) > 0 {
+		c.found.Addf("lock-missing", c.standIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
+			"the bundle has stand-ins but no lock file, so the next run cannot undo the last")
 	}
-	var err error
-	c.lock, err = lock.Parse(c.Tree.Path(lock.Path), file.Data)
-	c.found = append(c.found, findings.FromError("lock-damaged", c.Tree.Name, err)...)
+	c.found.Add(findings.FromError("lock-damaged", c.Tree.Name, c.LockError)...)
 }
 
-func (c *checker) isExpanded() bool { return c.lock != nil || len(c.standIns) > 0 }
+func (c *checker) isExpanded() bool { return c.Lock != nil || len(c.standIns) > 0 }
 
-// workOutPlan hides the stand-ins, so that whatever was done to them cannot shape what they are compared with.
-func (c *checker) workOutPlan() error {
-	files := maps.Clone(c.Tree.Files)
-	for _, m := range c.standIns {
-		delete(files, m.File)
+// usesOlmlabel reports whether the bundle is expanded, or should be.
+func (c *checker) usesOlmlabel() bool {
+	return c.plan != nil && (c.isExpanded() || c.plan.Declared.BeyondOLM)
+}
+
+func (c *checker) makePlan() error {
+	last := c.Lock.Settings()
+	if c.Lock == nil {
+		last.Options = c.inferOptions()
 	}
-	if c.lock == nil {
-		delete(files, lock.Path)
-	}
-	b, err := bundle.LoadFS(c.Tree.Name, files)
+	settings, err := c.Inputs.Resolve(c.Release.Package, last)
 	if err != nil {
 		return err
 	}
-	last, recorded := b.LastOptions()
-	if !recorded {
-		last = c.inferOptions()
-	}
-	opts, err := c.Options(last, b)
-	if err != nil {
-		return err
-	}
-	if c.plan, err = b.Plan(opts, bundle.InstallMode{}); err == nil {
-		c.original, c.opts = b, opts
+	if c.plan, err = plan.New(c.Snapshot, settings, olm.InstallMode{}); err == nil {
+		c.settings = settings
 	}
 	return err
 }
 
-func (c *checker) chosen() bool {
-	return c.opts.Namespace != "" || c.opts.AnyNamespace || c.opts.EditOnly
+// addWarnings leaves out those that matter only once labels are spread, if none are.
+func (c *checker) addWarnings() {
+	if c.usesOlmlabel() {
+		c.found.Add(c.plan.AllWarnings()...)
+		return
+	}
+	for _, w := range slices.Concat(c.Warnings, c.settings.Warnings) {
+		if w.Name != "label-not-spread" {
+			c.found.Add(w)
+		}
+	}
 }

@@ -13,18 +13,14 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/check"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
-func run(t *testing.T, dir string) []findings.Finding {
-	t.Helper()
-	src, err := source.Ref{Name: dir}.Open(t.Context(), nil)
-	testutil.Check(t, err)
-	files, err := src.Files()
-	testutil.Check(t, err)
-	return check.Run(files, check.Settings{Options: func(last bundle.Options, _ *bundle.Bundle) (bundle.Options, error) { return last, nil }})
+func run(t *testing.T, dir string) []diag.Problem {
+	return new(check.Request).Run(t.Context(), source.Ref{Name: dir}).Findings
 }
 
 func TestSizeLimit(t *testing.T) {
@@ -34,7 +30,7 @@ func TestSizeLimit(t *testing.T) {
 		tree := testutil.ReadTree(t, filepath.Join("..", "..", "testdata", "golden", "backup"))
 		tree["manifests/noise.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: noise}, data: {a: " + base64.StdEncoding.EncodeToString(noise) + "}}"
 		found := run(t, tree.Write(t, t.TempDir()))
-		if got := slices.ContainsFunc(found, func(f findings.Finding) bool { return f.Check == "bundle-size" }); got != over {
+		if got := slices.ContainsFunc(found, func(f diag.Problem) bool { return f.Name == "bundle-size" }); got != over {
 			t.Errorf("with %d bytes of noise, bundle-size is %v", size, got)
 		}
 	}
@@ -53,10 +49,10 @@ func TestPublicBundles(t *testing.T) {
 			copied := t.TempDir()
 			testutil.Check(t, r.WriteCopy(copied))
 
-			errs := slices.DeleteFunc(run(t, copied), func(f findings.Finding) bool { return f.Severity != findings.Error })
+			errs := slices.DeleteFunc(run(t, copied), func(f diag.Problem) bool { return findings.SeverityOf(f) != diag.Error })
 			for _, f := range errs {
-				if f.Check != "bundle-validation" && f.Check != "bundle-size" {
-					t.Errorf("%v", f.Problem())
+				if f.Name != "bundle-validation" && f.Name != "bundle-size" {
+					t.Errorf("%v", &f)
 				}
 			}
 			if before := upstreamErrors(t, dir); before != len(errs) {

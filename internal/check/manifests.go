@@ -7,19 +7,23 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/rbac"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 const instanceLabel = "app.kubernetes.io/instance"
 
 // checkManifests holds the warnings about the author's own manifests.
 func (c *checker) checkManifests(pinned string) {
-	for _, m := range c.Set.All {
+	for _, m := range c.Current.All {
+		if first := c.Current.Find(m.ID); first != m && !m.HasGenerateName {
+			c.found.Addf("duplicate-object", m.Pos("metadata", "name"), "delete one of the two files",
+				"%s is also in %s, and the cluster will hold only one of the two", m.ID, first.File)
+		}
 		if manifest.IsStandIn(m.File) {
 			continue
 		}
-		if _, has := m.LabelsAt(manifest.Labels)[instanceLabel]; has && m.ID.Kind == "CustomResourceDefinition" {
-			c.add("instance-on-crd", m.Pos("metadata", "labels", instanceLabel), "remove it, or keep it off with --skip-kind CustomResourceDefinition",
+		if _, has := m.Labels()[instanceLabel]; has && m.ID.Kind == "CustomResourceDefinition" {
+			c.found.Addf("instance-on-crd", m.LabelPos(instanceLabel), "remove it, or keep it off with --skip-kind CustomResourceDefinition",
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects", instanceLabel)
 		}
 		for _, s := range m.Selectors {
@@ -29,7 +33,7 @@ func (c *checker) checkManifests(pinned string) {
 			// Another account, such as that of Prometheus, is meant to be elsewhere.
 			if pinned != "" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace != "" && s.Namespace != pinned && c.isOwnAccount(s.Name) &&
 				!slices.ContainsFunc(m.RBAC.Subjects, func(o rbacv1.Subject) bool { return o.Name == s.Name && o.Namespace == pinned }) {
-				c.add("binding-namespace", m.Pos("subjects", strconv.Itoa(i), "namespace"), "make the two namespaces agree",
+				c.found.Addf("binding-namespace", m.Pos("subjects", strconv.Itoa(i), "namespace"), "make the two namespaces agree",
 					"%s binds the account %s in %q, but the bundle is for %q, so the operator would not get these rights", m.ID, s.Name, s.Namespace, pinned)
 			}
 		}
@@ -37,6 +41,6 @@ func (c *checker) checkManifests(pinned string) {
 }
 
 func (c *checker) isOwnAccount(name string) bool {
-	return c.runsAs(name) || c.shipped[manifest.ID{Kind: "ServiceAccount", Name: name}] != nil ||
-		slices.ContainsFunc(rbac.Accounts(c.CSV), func(a rbac.Account) bool { return a.Manifest.Name == name })
+	return olm.RunsAs(c.CSV, name) || c.Current.Find(manifest.ID{Kind: "ServiceAccount", Name: name}) != nil ||
+		slices.ContainsFunc(olm.Accounts(c.CSV), func(entries []olm.Entry) bool { return entries[0].ServiceAccount == name })
 }

@@ -33,20 +33,20 @@ const (
 // which file an object came from, so the files are decoded here, by the same rules.
 func (c *checker) validate() {
 	if tree.Oversize(c.Tree.Files) {
-		c.add("bundle-size", c.Set.CSV.Pos("metadata", "name"), "shrink the bundle, such as by dropping the descriptions from its CRDs",
+		c.found.Addf("bundle-size", c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
-	if c.Package == "" {
-		c.add(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
+	if c.Release.Package == "" {
+		c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
 	}
 	for _, rel := range c.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			c.add(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/", "manifests/ may hold no folder and no hidden file")
+			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/", "manifests/ may hold no folder and no hidden file")
 		}
 	}
-	b := &manifests.Bundle{Name: c.CSV.Name, Package: c.Package}
+	b := &manifests.Bundle{Name: c.CSV.Name, Package: c.Release.Package}
 	byFile := map[string]*manifest.Manifest{}
-	for _, m := range c.Set.All {
+	for _, m := range c.Current.All {
 		byFile[m.File] = m
 	}
 	for _, rel := range slices.Sorted(maps.Keys(c.Tree.Files)) {
@@ -54,11 +54,11 @@ func (c *checker) validate() {
 			continue
 		}
 		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
-			c.add(validationCheck, diag.Pos{File: c.Tree.Path(rel), Line: 1}, validationFix, "the file does not decode: %.300s", err)
+			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel), Line: 1}, validationFix, "the file does not decode: %.300s", err)
 		}
 	}
 	if b.CSV != nil {
-		c.report(c.Set.CSV, validation.DefaultBundleValidators.Validate(b.CSV, b))
+		c.report(c.Current.CSV, validation.DefaultBundleValidators.Validate(b.CSV, b))
 	}
 }
 
@@ -73,7 +73,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	}
 	b.Objects = append(b.Objects, u)
 	switch crd := m.ID.Kind == "CustomResourceDefinition"; {
-	case m == c.Set.CSV:
+	case m == c.Current.CSV:
 		b.CSV, err = decodeAs[v1alpha1.ClusterServiceVersion](data)
 		return err
 	case crd && m.APIVersion == apiextv1.SchemeGroupVersion.String():
@@ -108,15 +108,15 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 	for _, result := range results {
 		for _, e := range result.Errors {
 			name, _ := e.BadValue.(string)
-			account := c.shipped[manifest.ID{Kind: "ServiceAccount", Name: name}]
+			account := c.Current.Find(manifest.ID{Kind: "ServiceAccount", Name: name})
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
-				c.add(validationCheck, c.fieldPos(m, e), validationFix, "%s", describe(e))
-			case manifest.IsStandIn(account.File) && c.lock != nil && c.lock.Options.ServiceAccounts:
-				c.add("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
+				c.found.Addf(validationCheck, c.fieldPos(m, e), validationFix, "%s", describe(e))
+			case manifest.IsStandIn(account.File) && c.Lock.Settings().ServiceAccounts:
+				c.found.Addf("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)
 			default:
-				c.add(validationCheck, account.Pos("metadata", "name"), validationFix, "the bundle ships the account %s, which a deployment uses", name)
+				c.found.Addf(validationCheck, account.Pos("metadata", "name"), validationFix, "the bundle ships the account %s, which a deployment uses", name)
 			}
 		}
 	}
@@ -124,11 +124,13 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 
 var fieldStep = regexp.MustCompile(`[^.\[\]]+`)
 
-// fieldPos parses the whole file, of which m may show only the metadata.
+// fieldPos parses a CRD whole, since m shows only its metadata.
 func (c *checker) fieldPos(m *manifest.Manifest, e errors.Error) diag.Pos {
-	doc, err := yamledit.Parse(c.Tree.Path(m.File), c.Tree.Files[m.File].Data)
-	if err != nil {
-		return m.Pos()
+	doc := m.Doc
+	if m != c.Current.CSV {
+		if whole, err := yamledit.Parse(c.Tree.Path(m.File), c.Tree.Files[m.File].Data); err == nil {
+			doc = whole
+		}
 	}
 	field := e.Field
 	if _, named, ok := strings.Cut(e.Detail, "csv."); ok && field == "" {

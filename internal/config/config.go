@@ -2,15 +2,19 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/strict"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // DefaultName is the file that commands look for in the working directory.
@@ -21,37 +25,54 @@ const formatVersion = 1
 // File is the whole file.
 type File struct {
 	FormatVersion int `json:"formatVersion"`
-	Settings
+	Section
 	// Packages holds what differs for single packages.
-	Packages map[string]Settings `json:"packages"`
-	Check    Check               `json:"check"`
+	Packages map[string]Section `json:"packages"`
+	Check    Check              `json:"check"`
 }
 
-// Settings decide the labels of one bundle. A lock file records them.
-type Settings struct {
+// Section is the top of the file, or a package's part of it.
+type Section struct {
 	strict.At
-	Namespace          *strict.Text  `json:"namespace,omitempty"`
-	AnyNamespace       bool          `json:"anyNamespace,omitempty"`
-	EditOnly           bool          `json:"editOnly,omitempty"`
-	ServiceAccounts    *bool         `json:"serviceAccounts,omitempty"`
-	Pods               *bool         `json:"pods,omitempty"`
-	SkipKinds          []strict.Text `json:"skipKinds,omitempty"`
-	FromManifests      string        `json:"fromManifests,omitempty"`
-	Labels             Labels        `json:"labels,omitempty"`
-	Deployments        []Deployment  `json:"deployments,omitempty"`
-	Permissions        []Entry       `json:"permissions,omitempty"`
-	ClusterPermissions []Entry       `json:"clusterPermissions,omitempty"`
+	Choices
+	SkipKinds          []strict.Text `json:"skipKinds"`
+	FromManifests      string        `json:"fromManifests"`
+	Labels             Values        `json:"labels"`
+	Deployments        []Deployment  `json:"deployments"`
+	Permissions        []Entry       `json:"permissions"`
+	ClusterPermissions []Entry       `json:"clusterPermissions"`
 }
 
-// Labels maps keys to values, which may be templates.
-type Labels map[string]strict.Text
+// Values maps keys to values, which may be templates.
+type Values = map[string]strict.Text
+
+// Fields holds the values that are declared for one place.
+type Fields struct {
+	Values  map[*field.Field]Values
+	ForPods bool
+}
+
+func fields(labels Values) Fields {
+	return Fields{Values: map[*field.Field]Values{field.Labels: labels}}
+}
+
+// Fields returns the install level.
+func (s Section) Fields() Fields { return fields(s.Labels) }
+
+// Fields returns what is for the Deployment, and what is for its pods.
+func (d Deployment) Fields() (own, pods Fields) {
+	return fields(d.Labels), Fields{fields(d.PodLabels).Values, true}
+}
+
+// Fields returns what is for the entry's role and binding.
+func (e Entry) Fields() Fields { return fields(e.Labels) }
 
 // Deployment declares labels for one of the CSV's deployments.
 type Deployment struct {
 	strict.At
 	Name      string `json:"name"`
-	Labels    Labels `json:"labels,omitempty"`
-	PodLabels Labels `json:"podLabels,omitempty"`
+	Labels    Values `json:"labels"`
+	PodLabels Values `json:"podLabels"`
 }
 
 // Entry declares labels for an account's entries of permissions or clusterPermissions.
@@ -59,8 +80,8 @@ type Entry struct {
 	strict.At
 	ServiceAccount string `json:"serviceAccountName"`
 	// Index picks one of the account's entries, from 0. Without it, all get the labels.
-	Index  *int   `json:"index,omitempty"`
-	Labels Labels `json:"labels,omitempty"`
+	Index  *int   `json:"index"`
+	Labels Values `json:"labels"`
 }
 
 // Check is for "olmlabel check".
@@ -83,6 +104,26 @@ func (c Check) validate() error {
 	return errors.Join(errs...)
 }
 
+// Enabled drops the findings of the checks that are switched off.
+func (c Check) Enabled(found []diag.Problem) []diag.Problem {
+	return slices.DeleteFunc(found, func(f diag.Problem) bool {
+		return slices.ContainsFunc(c.Disable, func(name strict.Text) bool { return name.Value == f.Name })
+	})
+}
+
+// Read reads the file with a name. Without a name it reads DefaultName, and returns nil if there is none.
+func Read(name string) (*File, error) {
+	if _, err := os.Lstat(DefaultName); name == "" && errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	name = cmp.Or(name, DefaultName)
+	data, err := tree.ReadInputFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, data)
+}
+
 // Parse reads a config file, and checks what can be checked without a bundle.
 func Parse(name string, data []byte) (*File, error) {
 	var f File
@@ -96,15 +137,12 @@ func Parse(name string, data []byte) (*File, error) {
 	return &f, errors.Join(errs...)
 }
 
-// OnlyChecks reports whether the file has a check section, and nothing about labels.
-func (f *File) OnlyChecks() bool {
-	return len(f.Check.Require)+len(f.Check.Disable) > 0 && len(f.Packages) == 0 && reflect.DeepEqual(f.Settings, Settings{At: f.At})
+// onlyChecks reports whether the file has a check section, and nothing about labels.
+func (f *File) onlyChecks() bool {
+	return len(f.Check.Require)+len(f.Check.Disable) > 0 && len(f.Packages) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
 }
 
-// Chooses reports whether the settings say what to do about the namespace.
-func (s Settings) Chooses() bool { return s.Namespace != nil || s.AnyNamespace || s.EditOnly }
-
-func (s Settings) validate() error {
+func (s Section) validate() error {
 	var errs []error
 	if s.Namespace != nil {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
@@ -118,26 +156,12 @@ func (s Settings) validate() error {
 	return errors.Join(errs...)
 }
 
-// For returns the settings for one package: the file's own, with the package's over them.
-func (f *File) For(pkg string) Settings {
-	s, own := f.Settings, f.Packages[pkg]
-	if own.Chooses() {
-		s.Namespace, s.AnyNamespace, s.EditOnly = own.Namespace, own.AnyNamespace, own.EditOnly
-	}
-	if own.ServiceAccounts != nil || own.EditOnly {
-		s.ServiceAccounts = own.ServiceAccounts
-	}
-	if own.Pods != nil {
-		s.Pods = own.Pods
-	}
-	if own.FromManifests != "" {
-		s.FromManifests = own.FromManifests
-	}
-	if len(own.Labels) > 0 {
-		s.Labels = Labels{}
-		maps.Copy(s.Labels, f.Labels)
-		maps.Copy(s.Labels, own.Labels)
-	}
+// section returns the settings for one package: the file's own, with the package's over them.
+func (f *File) section(pkg string) Section {
+	s, own := f.Section, f.Packages[pkg]
+	s.Choices = own.over(s.Choices)
+	s.FromManifests = cmp.Or(own.FromManifests, s.FromManifests)
+	s.Labels = merged(s.Labels, own.Labels)
 	s.SkipKinds = slices.Concat(s.SkipKinds, own.SkipKinds)
 	s.Deployments = slices.Concat(s.Deployments, own.Deployments)
 	s.Permissions = slices.Concat(s.Permissions, own.Permissions)
@@ -145,9 +169,9 @@ func (f *File) For(pkg string) Settings {
 	return s
 }
 
-// NearMisses warns of a section that was likely meant for a package that has none. It is no error,
+// nearMisses warns of a section that was likely meant for a package that has none. It is no error,
 // because one file may serve bundles of many packages.
-func (f *File) NearMisses(pkg string) (out []diag.Problem) {
+func (f *File) nearMisses(pkg string) (out []diag.Problem) {
 	if _, has := f.Packages[pkg]; has {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 // Pos is a place in the input. File may also name a flag; Line is 0 when unknown.
@@ -21,18 +22,32 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// Problem is something wrong with the input.
+// Severity says what a problem means for the exit code of check and verify.
+type Severity string
+
+// The severities. A note never fails a run.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Problem is an error in the input, a warning, or a finding of a check.
 type Problem struct {
 	// Name is set on a warning or a finding. Users switch checks off by it, so it never changes.
 	Name string
-	Pos  Pos
-	What string
-	Fix  string
-
-	cause error
+	// Severity is set only where it is not the usual one for the name.
+	Severity Severity
+	Pos      Pos
+	What     string
+	Fix      string
+	// Detail is a diff or a list, of several lines.
+	Detail string
+	// Cause is for errors.Is.
+	Cause error
 }
 
-func (p *Problem) Unwrap() error { return p.cause }
+func (p *Problem) Unwrap() error { return p.Cause }
 
 func (p *Problem) Error() string {
 	return fmt.Sprintf("%s: %s\n  fix: %s", p.Pos, p.What, p.Fix)
@@ -75,13 +90,21 @@ func Each(err error, visit func(*Problem)) {
 	}
 }
 
-// ErrNoLabels is the cause of what NoLabels returns.
-var ErrNoLabels = errors.New("no labels are declared")
+// Problems collects named problems, each once.
+type Problems []Problem
 
-// NoLabels says that there is nothing to do.
-func NoLabels(pos Pos) error {
-	return &Problem{Pos: pos, What: ErrNoLabels.Error(), cause: ErrNoLabels,
-		Fix: "pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels"}
+// Add adds those that are new.
+func (list *Problems) Add(problems ...Problem) {
+	for _, p := range problems {
+		if !slices.Contains(*list, p) {
+			*list = append(*list, p)
+		}
+	}
+}
+
+// Addf adds one.
+func (list *Problems) Addf(name string, pos Pos, fix, format string, args ...any) {
+	list.Add(Named(name, pos, fix, format, args...))
 }
 
 // Count spells a number of things.

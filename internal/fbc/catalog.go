@@ -11,7 +11,6 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -138,7 +137,8 @@ func shift(err error, lines int) error {
 	return err
 }
 
-func (c *Catalog) changes() []fsedit.Change {
+// Changes returns the files whose entries were updated.
+func (c *Catalog) Changes() []fsedit.Change {
 	after := tree.Files{}
 	for file, f := range c.files {
 		after[file] = &tree.File{Data: bytes.Join(c.parts[file], nil), Mode: f.Mode}
@@ -146,17 +146,9 @@ func (c *Catalog) changes() []fsedit.Change {
 	return fsedit.Diff(c.files, after)
 }
 
-// Changes returns the files whose entries were updated.
-func (c *Catalog) Changes() (out []bundle.Change) {
-	for _, change := range c.changes() {
-		out = append(out, bundle.Change{Path: change.Path, Before: change.Before.Data, After: change.After.Data})
-	}
-	return out
-}
-
 // Write replaces those files, unless one has changed since Open.
 func (c *Catalog) Write() error {
-	changes := c.changes()
+	changes := c.Changes()
 	for _, change := range changes {
 		name := tree.Join(c.dir, change.Path)
 		if now, err := os.ReadFile(name); err != nil || !bytes.Equal(now, change.Before.Data) {

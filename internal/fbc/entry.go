@@ -3,7 +3,6 @@ package fbc
 import (
 	"encoding/base64"
 	"encoding/json"
-	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -27,8 +27,7 @@ type Entry struct {
 
 // Update points the entry at a new image, and renews what it has copied from the bundle. Only those values
 // change, so the entry keeps its comments, its order and the properties that its maintainer added.
-// was holds the labels of the old image's CSV.
-func (e *Entry) Update(imageRef string, bundle fs.FS, was map[string]string) error {
+func (e *Entry) Update(imageRef string, r *rewrite.Result) error {
 	doc, err := yamledit.Parse(e.Pos.File, *e.text)
 	if err != nil {
 		return shift(err, e.linesBefore)
@@ -43,12 +42,12 @@ func (e *Entry) Update(imageRef string, bundle fs.FS, was map[string]string) err
 		return shift(err, e.linesBefore)
 	}
 	if len(propertiesOf(doc, property.TypeBundleObject))+len(propertiesOf(doc, property.TypeCSVMetadata)) > 0 {
-		fresh, err := render(e.Image, bundle, imageRef)
+		fresh, err := render(r, imageRef)
 		if err != nil {
 			return err
 		}
 		if doc, err = setObjects(doc, fresh.Properties); err == nil {
-			doc, err = setCSVLabels(doc, was, fresh.CsvJSON)
+			doc, err = setCSVLabels(doc, r.Plan.Current.CSV.Labels(), fresh.CsvJSON)
 		}
 		if err != nil {
 			return shift(err, e.linesBefore)

@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -19,7 +19,7 @@ type Relabeler struct {
 	Client *image.Client
 	// Repository may be a template.
 	Repository string
-	Options    func(*bundle.Bundle) (bundle.Options, error)
+	Inputs     config.Inputs
 	// DryRun pushes nothing.
 	DryRun bool
 }
@@ -35,7 +35,7 @@ func (r Relabeler) Validate() error {
 
 func (r Relabeler) target(release label.Release, tag string) (image.Location, error) {
 	pos := diag.Pos{File: "--push-to"}
-	repository, err := release.Expand(pos, strings.TrimPrefix(r.Repository, image.Docker))
+	repository, err := release.Expand(pos, "it", strings.TrimPrefix(r.Repository, image.Docker))
 	if err != nil {
 		return "", err
 	}
@@ -49,20 +49,20 @@ func (r Relabeler) target(release label.Release, tag string) (image.Location, er
 var unsafeInTag = regexp.MustCompile(`[^\w.-]`)
 
 // Relabel updates an entry in memory, once its new image is pushed. It returns the expansion, and that image.
-func (r Relabeler) Relabel(ctx context.Context, e *Entry) (result *bundle.Result, pushed string, err error) {
+func (r Relabeler) Relabel(ctx context.Context, e *Entry) (result *rewrite.Result, pushed string, err error) {
 	if e.Image == "" {
 		return nil, "", diag.Errorf(e.Pos, `build one with "olmlabel expand --push", and name it here`,
 			"%s has no image, and from inlined objects OLM installs the RBAC without labels", e.Name)
 	}
-	src, err := source.Ref{Name: image.Docker + e.Image, IsImage: true}.Open(ctx, r.Client)
+	src, err := source.Ref{Name: image.Docker + e.Image, IsImage: true}.Load(ctx, r.Client)
 	if err != nil {
 		return nil, "", err
 	}
-	if result, err = r.expand(src); err != nil {
+	if result, err = src.Expand(r.Inputs, source.Afresh); err != nil {
 		return nil, "", err
 	}
-	if result.Plan.CSV != e.Name {
-		return nil, "", diag.Errorf(e.Pos, "correct the entry's image", "the image of %s holds another bundle, %s", e.Name, result.Plan.CSV)
+	if src.CSV.Name != e.Name {
+		return nil, "", diag.Errorf(e.Pos, "correct the entry's image", "the image of %s holds another bundle, %s", e.Name, src.CSV.Name)
 	}
 	built, err := src.Build(result)
 	if err != nil {
@@ -74,35 +74,15 @@ func (r Relabeler) Relabel(ctx context.Context, e *Entry) (result *bundle.Result
 	}
 	// Registries collect images without a tag. With the digest in it, a later run never takes this one's away.
 	tag := fmt.Sprintf("%.100s-%.12s", unsafeInTag.ReplaceAllString(e.Name, "_"), digest.Hex)
-	target, err := r.target(label.Release{Package: e.Package, Name: e.Name, Version: result.Plan.Version}, tag)
+	target, err := r.target(label.Release{Package: e.Package, Name: e.Name, Version: src.CSV.Version}, tag)
 	if err == nil {
 		pushed, err = r.Client.Pin(target, built)
 	}
-	if err != nil {
-		return nil, "", err
-	}
-	files, err := result.FS()
-	if err != nil {
-		return nil, "", err
-	}
-	old, err := src.Files()
 	if err == nil {
-		err = e.Update(pushed, files, old.Set.CSV.LabelsAt(manifest.Labels))
+		err = e.Update(pushed, result)
 	}
 	if err == nil && !r.DryRun && pushed != e.Image {
 		_, err = r.Client.Push(ctx, target, built)
 	}
 	return result, pushed, err
-}
-
-func (r Relabeler) expand(src *source.Source) (*bundle.Result, error) {
-	b, err := src.Load()
-	if err != nil {
-		return nil, err
-	}
-	opts, err := r.Options(b)
-	if err != nil {
-		return nil, err
-	}
-	return b.Expand(opts)
 }

@@ -4,7 +4,6 @@ package fbc
 import (
 	"encoding/json"
 	"io"
-	"io/fs"
 	"maps"
 	"slices"
 	"sort"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -25,23 +25,20 @@ import (
 var silence = sync.OnceFunc(func() { logrus.SetOutput(io.Discard) })
 
 // render returns the entry that "opm render" makes of a bundle. opm's own function for that needs cgo.
-// The name is used in messages, and the image may be empty.
-func render(name string, fsys fs.FS, imageRef string) (entry declcfg.Bundle, err error) {
+// The image may be empty.
+func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error) {
 	silence()
-	t, err := tree.Read(name, fsys)
-	if err != nil {
-		return entry, err
-	}
-	if manifest.Annotations(t.Files) == nil { // opm would print nothing, without a word
+	t := r.Plan.Tree
+	if r.Plan.Annotations == nil { // opm would print nothing, without a word
 		return entry, diag.Errorf(diag.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
 	}
-	err = tree.OnDisk(t.Files, func(dir string) error {
+	err = tree.OnDisk(r.Files, func(dir string) error {
 		input, err := registry.NewImageInput(image.SimpleReference(imageRef), dir)
 		if err == nil {
 			entry, err = entryOf(input.Bundle)
 		}
 		if err != nil {
-			return diag.Errorf(diag.Pos{File: name}, `correct the bundle: "opm render" rejects it too, and "olmlabel check" may name the line`, "%v", err)
+			return diag.Errorf(diag.Pos{File: t.Name}, `correct the bundle: "opm render" rejects it too, and "olmlabel check" may name the line`, "%v", err)
 		}
 		return nil
 	})

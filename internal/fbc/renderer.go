@@ -10,10 +10,11 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/action/migrations"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -49,19 +50,15 @@ func (r *Renderer) imageOf(release label.Release) (string, error) {
 }
 
 // Add renders bundle i. Different bundles may be added at the same time.
-func (r *Renderer) Add(i int, src *source.Source, result *bundle.Result) (warning, err error) {
-	files, err := result.FS()
-	if err != nil {
-		return nil, err
-	}
+func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warnings []diag.Problem, err error) {
 	// An image that lacks the labels is not the entry's.
 	image := src.Reference()
-	if image == "" || slices.ContainsFunc(result.Changes(), func(c bundle.Change) bool { return c.Path != lock.Path }) {
-		if image, err = r.imageOf(label.Release{Package: result.Plan.Package, Name: result.Plan.CSV, Version: result.Plan.Version}); err != nil {
+	if image == "" || slices.ContainsFunc(result.Changes(), func(c fsedit.Change) bool { return c.Path != lock.Path }) {
+		if image, err = r.imageOf(src.Release); err != nil {
 			return nil, err
 		}
 	}
-	entry, err := render(src.Name, files, image)
+	entry, err := render(result, image)
 	if err != nil {
 		return nil, err
 	}
@@ -69,10 +66,11 @@ func (r *Renderer) Add(i int, src *source.Source, result *bundle.Result) (warnin
 	err = r.migrations.Migrate(&config)
 	r.entries[i] = config.Bundles[0]
 	if image == "" {
-		warning = diag.Errorf(diag.Pos{File: src.Name}, `push the result with "olmlabel expand --push", and render that or name it with --image-ref-template`,
-			"the entry has no image, and from inlined objects OLM installs the RBAC without labels")
+		warnings = []diag.Problem{diag.Named("", diag.Pos{File: src.Tree.Name},
+			`push the result with "olmlabel expand --push", and render that or name it with --image-ref-template`,
+			"the entry has no image, and from inlined objects OLM installs the RBAC without labels")}
 	}
-	return warning, err
+	return warnings, err
 }
 
 // Write prints all entries, as json or yaml.

@@ -3,69 +3,39 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-// Severity says what a finding means for the exit code.
-type Severity string
-
-// The severities. A note never fails a run.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-	Note    Severity = "note"
-)
-
-// Finding is one thing that a check found.
-type Finding struct {
-	Check    string   `json:"check"`
-	Severity Severity `json:"severity"`
-	File     string   `json:"file"`
-	Line     int      `json:"line,omitempty"`
-	Message  string   `json:"message"`
-	Fix      string   `json:"fix"`
-	// Detail is a diff or a list, of several lines.
-	Detail string `json:"detail,omitempty"`
-}
-
-// New returns a finding of one of the Checks.
-func New(check string, pos diag.Pos, fix, format string, args ...any) Finding {
-	return Finding{
-		Check: check, Severity: cmp.Or(Checks[check].Severity, Warning),
-		File: pos.File, Line: pos.Line, Message: fmt.Sprintf(format, args...), Fix: fix,
-	}
+// SeverityOf returns a finding's own severity, or else that of its check.
+func SeverityOf(f diag.Problem) diag.Severity {
+	return cmp.Or(f.Severity, Checks[f.Name].Severity, diag.Warning)
 }
 
 // FromError turns each problem in err into a finding. An error that has no place is put at file.
-func FromError(check, file string, err error) (out []Finding) {
-	diag.Each(err, func(p *diag.Problem) { out = append(out, New(check, p.Pos, p.Fix, "%s", p.What)) })
+func FromError(check, file string, err error) (out []diag.Problem) {
+	diag.Each(err, func(p *diag.Problem) { out = append(out, diag.Named(check, p.Pos, p.Fix, "%s", p.What)) })
 	if err != nil && len(out) == 0 {
-		out = append(out, New(check, diag.Pos{File: file}, "correct that, and run the command again", "%v", err))
+		out = append(out, diag.Named(check, diag.Pos{File: file}, "correct that, and run the command again", "%v", err))
 	}
 	return out
 }
 
-func (f Finding) pos() diag.Pos { return diag.Pos{File: f.File, Line: f.Line} }
-
-// Problem returns the finding as an error.
-func (f Finding) Problem() error {
-	return &diag.Problem{Name: f.Check, Pos: f.pos(), What: f.Message, Fix: f.Fix}
-}
-
 // body is all of a finding but its name and place.
-func (f Finding) body() string {
-	return strings.TrimRight(f.Message+"\nfix: "+f.Fix+"\n"+f.Detail, "\n")
+func body(f diag.Problem) string {
+	return strings.TrimRight(f.What+"\nfix: "+f.Fix+"\n"+f.Detail, "\n")
 }
 
 // Bundle holds the findings for one bundle.
 type Bundle struct {
-	Path     string    `json:"path"`
-	Findings []Finding `json:"findings"`
+	Path     string
+	Findings []diag.Problem
 }
+
+// Failed returns the result for a bundle that could not be looked at.
+func Failed(path string, err error) Bundle { return Bundle{path, FromError(CannotRun, path, err)} }
 
 // Report is the result of a run.
 type Report struct {
@@ -77,13 +47,13 @@ type Report struct {
 }
 
 // Fails reports whether a finding fails the run.
-func (r Report) Fails(f Finding) bool {
-	return f.Severity == Error || r.Strict && f.Severity == Warning
+func (r Report) Fails(f diag.Problem) bool {
+	return SeverityOf(f) == diag.Error || r.Strict && SeverityOf(f) == diag.Warning
 }
 
 // All returns the findings of all bundles.
-func (r Report) All() []Finding {
-	var out []Finding
+func (r Report) All() []diag.Problem {
+	var out []diag.Problem
 	for _, b := range r.Bundles {
 		out = append(out, b.Findings...)
 	}
@@ -92,12 +62,12 @@ func (r Report) All() []Finding {
 
 // Incomplete reports whether some of the work could not be done.
 func (r Report) Incomplete() bool {
-	return slices.ContainsFunc(r.All(), func(f Finding) bool { return f.Check == CannotRun })
+	return slices.ContainsFunc(r.All(), func(f diag.Problem) bool { return f.Name == CannotRun })
 }
 
-func (r Report) count(s Severity) (n int) {
+func (r Report) count(s diag.Severity) (n int) {
 	for _, f := range r.All() {
-		if f.Severity == s {
+		if SeverityOf(f) == s {
 			n++
 		}
 	}

@@ -22,10 +22,10 @@ import (
 const hostile = "a \"b\" <c> & ]]> 100%\n::error::forged\r\x1b[2J"
 
 var sample = Report{Bundles: []Bundle{
-	{Path: "my bundle", Findings: []Finding{
-		New("drift", diag.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
-		New("instance-on-crd", diag.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
-		New(CannotRun, diag.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
+	{Path: "my bundle", Findings: []diag.Problem{
+		diag.Named("drift", diag.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
+		diag.Named("instance-on-crd", diag.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
+		diag.Named(CannotRun, diag.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
 	}},
 	{Path: "clean"},
 }}
@@ -117,11 +117,9 @@ func TestTextHasColourOnlyIfAsked(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	got := decodeStrictly[struct {
-		Bundles          []Bundle
-		Errors, Warnings int
-	}](t, render(t, sample, "json"))
-	if got.Errors != 2 || got.Warnings != 1 || got.Bundles[0].Findings[0] != sample.Bundles[0].Findings[0] || got.Bundles[1].Findings == nil {
+	got := decodeStrictly[jsonReport](t, render(t, sample, "json"))
+	first := jsonFinding{"drift", diag.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", ""}
+	if got.Errors != 2 || got.Warnings != 1 || got.Bundles[0].Findings[0] != first || got.Bundles[1].Findings == nil {
 		t.Errorf("got %+v", got)
 	}
 }

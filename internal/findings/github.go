@@ -3,6 +3,8 @@ package findings
 import (
 	"fmt"
 	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 // The escapes of workflow commands. Without them, a line break in a bundle could start a command of its own.
@@ -14,9 +16,9 @@ var (
 func github(r Report) string {
 	var out strings.Builder
 	for _, f := range r.All() {
-		level := map[Severity]string{Error: "error", Warning: "warning", Note: "notice"}[f.Severity]
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", level, inProperty.Replace(fromWorkDir(f.File)), max(f.Line, 1),
-			inProperty.Replace("olmlabel "+f.Check), inMessage.Replace(f.body()))
+		level := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}[SeverityOf(f)]
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", level, inProperty.Replace(fromWorkDir(f.Pos.File)), max(f.Pos.Line, 1),
+			inProperty.Replace("olmlabel "+f.Name), inMessage.Replace(body(f)))
 	}
 	return out.String() + r.summary()
 }

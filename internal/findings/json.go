@@ -3,18 +3,41 @@ package findings
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
+type jsonReport struct {
+	Bundles  []jsonBundle `json:"bundles"`
+	Errors   int          `json:"errors"`
+	Warnings int          `json:"warnings"`
+}
+
+type jsonBundle struct {
+	Path     string        `json:"path"`
+	Findings []jsonFinding `json:"findings"`
+}
+
+type jsonFinding struct {
+	Check    string        `json:"check"`
+	Severity diag.Severity `json:"severity"`
+	File     string        `json:"file"`
+	Line     int           `json:"line,omitempty"`
+	Message  string        `json:"message"`
+	Fix      string        `json:"fix"`
+	Detail   string        `json:"detail,omitempty"`
+}
+
 func asJSON(r Report) (string, error) {
-	bundles := []Bundle{}
+	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning)}
 	for _, b := range r.Bundles {
-		bundles = append(bundles, Bundle{b.Path, append([]Finding{}, b.Findings...)})
+		found := []jsonFinding{}
+		for _, f := range b.Findings {
+			found = append(found, jsonFinding{f.Name, SeverityOf(f), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail})
+		}
+		out.Bundles = append(out.Bundles, jsonBundle{b.Path, found})
 	}
-	return Indented(struct {
-		Bundles  []Bundle `json:"bundles"`
-		Errors   int      `json:"errors"`
-		Warnings int      `json:"warnings"`
-	}{bundles, r.count(Error), r.count(Warning)})
+	return Indented(out)
 }
 
 // Indented renders JSON that people can read too.

@@ -45,17 +45,17 @@ func junit(r Report) (string, error) {
 	for _, b := range r.Bundles {
 		suite, seen := junitSuite{Name: b.Path}, map[string]int{}
 		for _, f := range b.Findings {
-			c := junitCase{Name: f.Check + " " + f.pos().String(), Class: b.Path, File: f.File, Line: f.Line}
+			c := junitCase{Name: f.Name + " " + f.Pos.String(), Class: b.Path, File: f.Pos.File, Line: f.Pos.Line}
 			if seen[c.Name]++; seen[c.Name] > 1 { // some readers show one case of each name
 				c.Name += fmt.Sprintf(" (%d)", seen[c.Name])
 			}
-			switch problem := (&junitProblem{f.Message, f.Check, f.body()}); {
-			case f.Check == CannotRun:
+			switch problem := (&junitProblem{f.What, f.Name, body(f)}); {
+			case f.Name == CannotRun:
 				c.Error, suite.Errors = problem, suite.Errors+1
 			case r.Fails(f):
 				c.Failure, suite.Failures = problem, suite.Failures+1
 			default:
-				c.Output = string(f.Severity) + ": " + f.body()
+				c.Output = string(SeverityOf(f)) + ": " + body(f)
 			}
 			suite.Cases = append(suite.Cases, c)
 		}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 type sarifLog struct {
@@ -41,7 +43,7 @@ type sarifRule struct {
 type sarifResult struct {
 	RuleID    string          `json:"ruleId"`
 	RuleIndex int             `json:"ruleIndex"`
-	Level     Severity        `json:"level"`
+	Level     diag.Severity   `json:"level"`
 	Message   sarifText       `json:"message"`
 	Locations []sarifLocation `json:"locations"`
 }
@@ -61,13 +63,13 @@ func sarif(r Report) (string, error) {
 	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{!r.Incomplete()}}}
 	rules := []sarifRule{}
 	for _, f := range r.All() {
-		rule := sarifRule{f.Check, sarifText{Checks[f.Check].Summary}}
+		rule := sarifRule{f.Name, sarifText{Checks[f.Name].Summary}}
 		if !slices.Contains(rules, rule) {
 			rules = append(rules, rule)
 		}
 		var at sarifLocation
-		at.PhysicalLocation.ArtifactLocation.URI, at.PhysicalLocation.Region.StartLine = uri(f.File), f.Line
-		run.Results = append(run.Results, sarifResult{f.Check, slices.Index(rules, rule), f.Severity, sarifText{f.body()}, []sarifLocation{at}})
+		at.PhysicalLocation.ArtifactLocation.URI, at.PhysicalLocation.Region.StartLine = uri(f.Pos.File), f.Pos.Line
+		run.Results = append(run.Results, sarifResult{f.Name, slices.Index(rules, rule), SeverityOf(f), sarifText{body(f)}, []sarifLocation{at}})
 	}
 	run.Tool.Driver.Name, run.Tool.Driver.Rules = "olmlabel", rules
 	return Indented(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})

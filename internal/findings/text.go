@@ -7,7 +7,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-var colours = map[Severity]string{Error: "1;31", Warning: "1;33", Note: "1;36"}
+var colours = map[diag.Severity]string{diag.Error: "1;31", diag.Warning: "1;33", diag.Note: "1;36"}
 
 func text(r Report) string {
 	paint := func(code, s string) string {
@@ -18,8 +18,8 @@ func text(r Report) string {
 	}
 	var out strings.Builder
 	for _, f := range r.All() {
-		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", printable(f.pos().String()), paint(colours[f.Severity], string(f.Severity)),
-			printable(f.Message), f.Check, printable(f.Fix))
+		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", printable(f.Pos.String()), paint(colours[SeverityOf(f)], string(SeverityOf(f))),
+			printable(f.What), f.Name, printable(f.Fix))
 		for line := range strings.Lines(printable(f.Detail)) {
 			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimSuffix(line, "\n")) + "\n")
 		}
@@ -28,7 +28,7 @@ func text(r Report) string {
 }
 
 func (r Report) summary() string {
-	return fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(Error), "error"), diag.Count(r.count(Warning), "warning"))
+	return fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
 }
 
 // printable keeps text from a bundle from steering the terminal.

@@ -33,19 +33,14 @@ type Built interface {
 
 const scorecardKey = "operators.operatorframework.io.test.config.v1"
 
-// FromFolder returns the image that the bundle.Dockerfile of operator-sdk would make of a folder. The
-// name is used in messages.
-func FromFolder(name string, fsys fs.FS) (*Bundle, error) {
-	t, err := tree.Read(name, fsys)
-	if err != nil {
-		return nil, err
-	}
-	labels := manifest.Annotations(t.Files)
+// FromFolder returns the image that the bundle.Dockerfile of operator-sdk would make of a folder. Its labels
+// are the bundle's annotations.
+func FromFolder(t *tree.Tree, labels map[string]string) (_ *Bundle, err error) {
 	if labels == nil {
 		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage, "no annotation names the package, which a bundle image needs")
 	}
 	if dir := path.Clean(labels[scorecardKey]); dir != "." && fs.ValidPath(dir) {
-		if err := t.ReadFolder(dir); err != nil {
+		if t, err = t.WithFolder(dir); err != nil {
 			return nil, err
 		}
 	}

@@ -62,7 +62,7 @@ func (c *Client) retry(ctx context.Context, l Location, transfer func([]remote.O
 		if !diag.Unexplained(err) {
 			return err
 		}
-		if n == attempts || !mayPass(err) {
+		if n == attempts || !isTransient(err) {
 			return explain(l, err, n)
 		}
 		select {
@@ -80,7 +80,7 @@ func status(err error) int {
 	return 0
 }
 
-func mayPass(err error) bool {
+func isTransient(err error) bool {
 	if code := status(err); code != 0 {
 		return code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code >= http.StatusInternalServerError
 	}
@@ -98,7 +98,7 @@ func explain(l Location, err error, tries int) error {
 		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`, "the registry refused access: %v", err)
 	case code == http.StatusNotFound:
 		return diag.Errorf(l.pos(), "check the repository and the tag", "the registry has no such image: %v", err)
-	case mayPass(err):
+	case isTransient(err):
 		return diag.Errorf(l.pos(), "try again later", "the registry still failed after %d attempts: %v", tries, err)
 	case strings.Contains(text, "x509:"):
 		return diag.Errorf(l.pos(), "trust its certificate, such as with SSL_CERT_FILE, or pass --skip-tls-verify", "the registry's certificate is not trusted: %v", err)

@@ -146,9 +146,11 @@ func TestIndex(t *testing.T) {
 
 func TestFolderGivesOnlyTheBundle(t *testing.T) {
 	annotations := "annotations: {" + manifest.PackageKey + ": shop, " + scorecardKey + ": tests/scorecard/}"
-	b, err := FromFolder("b", fstest.MapFS{
+	folder, err := tree.Read("b", fstest.MapFS{
 		"manifests/a": {}, "metadata/annotations.yaml": {Data: []byte(annotations)}, "tests/scorecard/config.yaml": {}, "secret.env": {}, "manifests/.swp": {},
 	})
+	testutil.Check(t, err)
+	b, err := FromFolder(folder, manifest.Annotations(folder.Files))
 	testutil.Check(t, err)
 	built, err := b.Build(nil)
 	testutil.Check(t, err)

@@ -17,11 +17,8 @@ var AnyRelease = Release{"p", "n", "v"}
 var variable = regexp.MustCompile(`\{\{\s*(.*?)\s*\}\}`)
 
 // Expand fills in a template. Neither a label nor a tag can hold the + of a version, so it becomes _.
-func (r Release) Expand(pos diag.Pos, template string) (string, error) {
-	return r.expand(pos, "it", template)
-}
-
-func (r Release) expand(pos diag.Pos, what, template string) (filled string, err error) {
+// what names the template in messages.
+func (r Release) Expand(pos diag.Pos, what, template string) (filled string, err error) {
 	filled = variable.ReplaceAllStringFunc(template, func(match string) string {
 		name := variable.FindStringSubmatch(match)[1]
 		text, known := map[string]string{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}[name]
@@ -34,14 +31,5 @@ func (r Release) expand(pos diag.Pos, what, template string) (filled string, err
 		}
 		return strings.ReplaceAll(text, "+", "_")
 	})
-	return filled, err
-}
-
-// Fill fills in a value's template, and checks the label that results.
-func (r Release) Fill(pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
-	filled, err := r.expand(pos, "label "+key, value)
-	if problem := Check(pos, key, filled, mayAggregate); err == nil && problem != nil {
-		err = problem
-	}
 	return filled, err
 }

@@ -2,73 +2,27 @@
 package lock
 
 import (
+	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/folded"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/strict"
-	"github.com/olmlabel/olmlabel/internal/yamledit"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // Path is the lock file's place in a bundle.
-const Path = "metadata/olmlabel.lock.yaml"
+const Path = tree.Lock
 
 const (
 	formatVersion = 1
 	header        = "# Written by olmlabel, which needs it to undo its last run. Commit it; do not edit it.\n"
 	restore       = "restore the lock file from version control, or start again from a bundle that was never expanded"
 )
-
-// Lock is the file's content. OLM and opm take a file in metadata/ for theirs if it has a top-level
-// kind, annotations, dependencies or properties, so those names must never be used here. It holds no
-// hash of the author's files, so that it changes only when the labels do.
-type Lock struct {
-	FormatVersion int    `json:"formatVersion"`
-	CSV           string `json:"csv"`
-	// Unfinished is set while files are being replaced. The lists then cover the old state and the new.
-	Unfinished bool             `json:"unfinished,omitempty"`
-	Options    Options          `json:"options,omitzero"`
-	Config     *config.Settings `json:"config,omitempty"`
-	Recovered  []folded.Labels  `json:"recovered,omitempty"`
-	StandIns   []StandIn        `json:"standIns,omitempty"`
-	Edits      []Edit           `json:"edits,omitempty"`
-}
-
-// Options are those of the run.
-type Options struct {
-	Labels          map[string]string `json:"labels,omitempty"`
-	Namespace       string            `json:"namespace,omitempty"`
-	AnyNamespace    bool              `json:"anyNamespace,omitempty"`
-	EditOnly        bool              `json:"editOnly,omitempty"`
-	ServiceAccounts bool              `json:"serviceAccounts,omitempty"`
-	Pods            bool              `json:"pods,omitempty"`
-	SkipKinds       []string          `json:"skipKinds,omitempty"`
-}
-
-// StandIn is a file that the run created.
-type StandIn struct {
-	strict.At
-	File        string `json:"file"`
-	Fingerprint string `json:"fingerprint"`
-}
-
-// Edit is a label map that the run changed. Kind, Name and Deployment find it again after a rename or a move.
-type Edit struct {
-	strict.At
-	File       string `json:"file"`
-	Kind       string `json:"kind"`
-	Name       string `json:"name"`
-	Deployment string `json:"deployment,omitempty"`
-	// Path is dotted, with list indexes as steps.
-	Path string `json:"path"`
-	yamledit.Undo
-}
 
 // Marshal returns the file's bytes in the current format.
 func (l Lock) Marshal() ([]byte, error) {
@@ -77,14 +31,12 @@ func (l Lock) Marshal() ([]byte, error) {
 	return append([]byte(header), data...), err
 }
 
-var labelMap = regexp.MustCompile(`^(metadata\.labels|spec\.install\.spec\.deployments\.\d+\.(label|spec\.template\.metadata\.labels))$`)
-
 // Parse reads a lock file. It may come from anyone, so it can point only at stand-ins and label maps.
 func Parse(name string, data []byte) (*Lock, error) {
 	var l Lock
 	if err := strict.Read(name, data, formatVersion, &l); err != nil {
 		diag.Each(err, func(p *diag.Problem) {
-			if !strings.Contains(p.Fix, "upgrade") {
+			if !errors.Is(p, strict.ErrVersion) {
 				p.What, p.Fix = "the lock file is damaged: "+p.What, restore
 			}
 		})
@@ -96,12 +48,15 @@ func Parse(name string, data []byte) (*Lock, error) {
 		}
 	}
 	for _, e := range l.Edits {
-		if !labelMap.MatchString(e.Path) {
+		if _, ok := e.Location(); !ok {
 			return nil, diag.Errorf(e.Pos, restore, "the lock file lists an edit of %q, which is not a label map", e.Path)
 		}
 	}
 	return &l, nil
 }
+
+// Location returns the map that was edited.
+func (e Edit) Location() (field.Location, bool) { return field.Locate(strings.Split(e.Path, ".")) }
 
 // Between returns the lock for a bundle on its way from one state to another. Either may be nil.
 func Between(from, to *Lock) Lock {

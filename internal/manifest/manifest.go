@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -20,12 +22,6 @@ const StandInPrefix = "olmlabel_"
 
 // IsStandIn reports whether a file has a stand-in's name.
 func IsStandIn(file string) bool { return strings.HasPrefix(path.Base(file), StandInPrefix) }
-
-// Paths within a manifest.
-var (
-	Labels      = []string{"metadata", "labels"}
-	Deployments = []string{"spec", "install", "spec", "deployments"}
-)
 
 // ID tells the objects of one bundle apart.
 type ID struct{ Group, Kind, Name string }
@@ -45,10 +41,10 @@ type Manifest struct {
 	Doc        *yamledit.Doc
 	APIVersion string
 	ID         ID
-	// Generated is set when ID.Name is a generateName.
-	Generated bool
-	RBAC      RBAC
-	Selectors []Selector
+	// HasGenerateName is set when ID.Name is one.
+	HasGenerateName bool
+	RBAC            RBAC
+	Selectors       []selector.Selector
 }
 
 // RBAC holds the fields of any of the four RBAC kinds.
@@ -67,15 +63,23 @@ func (m *Manifest) Text(path ...string) string {
 	return yamledit.Text(yamledit.Get(m.Doc.Root, path...))
 }
 
-// LabelsAt returns the string map at a path, as a new map.
-func (m *Manifest) LabelsAt(path []string) map[string]string {
+// Strings returns the string map at a path, as a new map.
+func (m *Manifest) Strings(path []string) map[string]string {
 	return yamledit.Strings(yamledit.Get(m.Doc.Root, path...))
+}
+
+// Labels returns the object's own labels, as a new map.
+func (m *Manifest) Labels() map[string]string { return m.Strings(field.Labels.Path(field.Manifest, 0)) }
+
+// LabelPos returns where the object has its labels, or one of them.
+func (m *Manifest) LabelPos(key ...string) diag.Pos {
+	return m.Pos(append(field.Labels.Path(field.Manifest, 0), key...)...)
 }
 
 var kindField = regexp.MustCompile(`(?m)^(kind|\s*"kind"):`)
 
 // read returns nil for a file that holds no object, which OLM skips too.
-func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
+func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 	doc := yamledit.SkimCRD(name, data)
 	var err error
 	if doc == nil {
@@ -86,14 +90,14 @@ func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
-		s.warn(strayFile, diag.Pos{File: name}, "move it out of manifests/", "skipped; it is not a Kubernetes manifest")
+		s.Warnings.Addf(strayFile, diag.Pos{File: name}, "move it out of manifests/", "skipped; it is not a Kubernetes manifest")
 		return nil, nil
 	}
 	m := &Manifest{File: rel, Doc: doc}
 	m.APIVersion = m.Text("apiVersion")
 	m.ID = Identify(m.APIVersion, m.Text("kind"), m.Text("metadata", "name"))
 	if m.ID.Name == "" {
-		m.ID.Name, m.Generated = m.Text("metadata", "generateName"), true
+		m.ID.Name, m.HasGenerateName = m.Text("metadata", "generateName"), true
 	}
 	if m.ID.Name == "" {
 		return nil, diag.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file", "the %s has no name", m.ID.Kind)
@@ -110,21 +114,21 @@ func (s *Set) read(name, rel string, data []byte) (*Manifest, error) {
 	return m, nil
 }
 
-func (s *Set) warnOfOddities(m *Manifest) {
-	doc := m.Doc
+func (s *Snapshot) warnOfOddities(m *Manifest) {
+	doc, path := m.Doc, field.Labels.Path(field.Manifest, 0)
 	if doc.NextLine > 0 {
-		s.warn("second-document", diag.Pos{File: m.Pos().File, Line: doc.NextLine}, "move it to a file of its own",
+		s.Warnings.Addf("second-document", diag.Pos{File: m.Pos().File, Line: doc.NextLine}, "move it to a file of its own",
 			"not labelled: OLM installs only the first document of a file")
 	}
-	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, Labels...)) {
+	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
-			s.warn("label-not-text", doc.Pos(e.Key), "put it in quotes", "label %s is not a string, which OLM cannot install", e.Key.Value)
+			s.Warnings.Addf("label-not-text", doc.Pos(e.Key), "put it in quotes", "label %s is not a string, which OLM cannot install", e.Key.Value)
 		}
 	}
-	for i := range len(Labels) + 1 {
-		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, Labels[:i]...)) {
-			if i == len(Labels) || key.Value == Labels[i] {
-				s.warn("duplicate-key", doc.Pos(key), "keep one of them", "%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
+	for i := range len(path) + 1 {
+		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, path[:i]...)) {
+			if i == len(path) || key.Value == path[i] {
+				s.Warnings.Addf("duplicate-key", doc.Pos(key), "keep one of them", "%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
 			}
 		}
 	}

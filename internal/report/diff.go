@@ -6,12 +6,12 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // Diff renders the changes to a bundle as a unified diff, which "patch -p0" applies.
-func Diff(path string, changes []bundle.Change) string {
+func Diff(path string, changes []fsedit.Change) string {
 	var out strings.Builder
 	for _, c := range changes {
 		name := filepath.ToSlash(tree.Join(path, c.Path))
@@ -25,7 +25,7 @@ func Diff(path string, changes []bundle.Change) string {
 		if c.After == nil {
 			to = "/dev/null"
 		}
-		out.WriteString(udiff.Unified(from, to, string(c.Before), string(c.After)))
+		out.WriteString(udiff.Unified(from, to, string(tree.Data(c.Before)), string(tree.Data(c.After))))
 	}
 	return out.String()
 }

@@ -6,15 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/fsedit"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
 
-// Warnings renders a plan's warnings.
-func Warnings(p *bundle.Plan) string {
+// Warnings renders warnings.
+func Warnings(warnings []diag.Problem) string {
 	var out strings.Builder
-	for _, w := range p.Warnings {
-		out.WriteString("warning: " + (&diag.Problem{Pos: diag.Pos{File: w.File, Line: w.Line}, What: w.Message, Fix: w.Fix}).Error() + "\n")
+	for _, w := range warnings {
+		out.WriteString("warning: " + w.Error() + "\n")
 	}
 	return out.String()
 }
@@ -27,33 +30,33 @@ type tally struct {
 	pods                          []string
 }
 
-func tallyOf(p *bundle.Plan) tally {
+func tallyOf(p *plan.Plan) tally {
 	t := tally{withheld: map[string]int{}, overridden: map[string]int{}}
 	for _, o := range p.Objects {
+		labels := o.Labels()
 		switch {
-		case o.InstallModes != nil: // a copy shares the fate of its original
+		case o.CopyOf != nil: // a copy shares the fate of its original
 			continue
-		case len(o.Missing) > 0 && o.Delivery == bundle.Impossible:
+		case len(labels.Missing) > 0 && o.Delivery == plan.Impossible:
 			t.impossible++
-		case len(o.Missing) > 0:
-			t.withheld[o.Reason]++
-		case len(o.Skipped) > 0:
+		case len(labels.Missing) > 0:
+			t.withheld[labels.Reason()]++
+		case len(labels.Skipped) > 0:
 			t.skipped++
-		case len(o.Labels) > 0:
+		case len(labels.Values) > 0:
 			t.labelled++
-			if o.Delivery == bundle.StandIn {
+			if o.Delivery == plan.ByStandIn {
 				t.labelledStandIns++
 			}
 		}
-		if o.Delivery == bundle.StandIn {
+		if o.Delivery == plan.ByStandIn {
 			t.standIns++
 		}
-		lost := map[string]string{}
-		maps.Copy(lost, o.Overridden)
-		if o.Pods != nil {
-			maps.Copy(lost, o.Pods.Overridden)
-			if o.Pods.Reason != "" {
-				t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(len(o.Pods.Missing), "label"), o.Pods.Reason))
+		lost := maps.Clone(labels.Overridden)
+		if pods := o.Pods[field.Labels]; pods != nil {
+			maps.Copy(lost, pods.Overridden)
+			if len(pods.Missing) > 0 {
+				t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(len(pods.Missing), "label"), pods.Reason()))
 			}
 		}
 		for k, v := range lost {
@@ -83,7 +86,7 @@ func (t tally) shortfall() (lines []string) {
 }
 
 // Outcome says, below a heading, what becomes of an expansion's labels. The remarks go before its last line.
-func Outcome(heading string, r *bundle.Result, remarks ...string) string {
+func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 	p, t := r.Plan, tallyOf(r.Plan)
 	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.labelled, "object"), t.labelledStandIns)},
 		t.shortfall(), retired(r), remarks)
@@ -97,27 +100,28 @@ func Outcome(heading string, r *bundle.Result, remarks ...string) string {
 }
 
 // Summary says what an expansion did and what it could not do. where tells what became of the files.
-func Summary(r *bundle.Result, opts bundle.Options, where string) string {
+func Summary(r *rewrite.Result, where string) string {
 	var remarks []string
+	opts := r.Plan.Settings
 	if opts.ServiceAccounts {
 		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
 	}
 	if opts.Namespace != "" && r.Plan.PinnedTo == "" && tallyOf(r.Plan).standIns == 0 {
 		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
-	return Outcome(r.Plan.Path+": "+FileCounts(r.Changes())+where, r, remarks...)
+	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where, r, remarks...)
 }
 
 // Reverted says what a revert did.
-func Reverted(r *bundle.Result, where string) string {
+func Reverted(r *rewrite.Result, where string) string {
 	changes := r.Changes()
 	if len(changes) == 0 {
-		return r.Plan.Path + ": not expanded, so there is nothing to revert\n"
+		return r.Plan.Tree.Name + ": not expanded, so there is nothing to revert\n"
 	}
-	return strings.Join(append([]string{r.Plan.Path + ": " + FileCounts(changes) + where}, retired(r)...), "\n  ") + "\n"
+	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where}, retired(r)...), "\n  ") + "\n"
 }
 
-func retired(r *bundle.Result) []string {
+func retired(r *rewrite.Result) []string {
 	if len(r.Retired) == 0 {
 		return nil
 	}
@@ -125,7 +129,7 @@ func retired(r *bundle.Result) []string {
 }
 
 // FileCounts says how many files changed.
-func FileCounts(changes []bundle.Change) string {
+func FileCounts(changes []fsedit.Change) string {
 	var edited, added, removed int
 	for _, c := range changes {
 		switch {

@@ -5,39 +5,74 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
+	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
-// Source is a bundle's folder or image, ready to be read.
+// Source is a bundle, and the folder or image that it came from.
 type Source struct {
-	Name string
-	FS   fs.FS
+	*rewrite.Bundle
 	// image is nil for a folder.
 	image *image.Bundle
 }
 
-// Open pulls the bundle if it is an image.
-func (r Ref) Open(ctx context.Context, client *image.Client) (*Source, error) {
-	if r.Err != nil {
+// Load reads the bundle to change it, and pulls it if it is an image.
+func (r Ref) Load(ctx context.Context, client *image.Client) (*Source, error) {
+	return r.open(ctx, client, rewrite.Load)
+}
+
+// Inspect reads the bundle to judge it.
+func (r Ref) Inspect(ctx context.Context, client *image.Client) (*Source, error) {
+	return r.open(ctx, client, rewrite.Inspect)
+}
+
+func (r Ref) open(ctx context.Context, client *image.Client, read func(string, fs.FS) (*rewrite.Bundle, error)) (s *Source, err error) {
+	s = &Source{}
+	switch {
+	case r.Err != nil:
 		return nil, r.Err
+	case r.IsImage:
+		if s.image, err = client.Pull(ctx, image.Location(r.Name)); err == nil {
+			s.Bundle, err = read(r.Name, s.image.Files)
+		}
+	default:
+		if s.Bundle, err = read(r.Name, os.DirFS(r.Name)); err == nil {
+			s.Dir = r.Name
+		}
 	}
-	if !r.IsImage {
-		return &Source{Name: r.Name, FS: os.DirFS(r.Name)}, nil
+	return s, err
+}
+
+// History says what a bundle's last run counts for.
+type History int
+
+// The choices.
+const (
+	// Afresh leaves it out, so that a result does not depend on earlier ones.
+	Afresh History = iota
+	// UnlessFlags shows the bundle as it was expanded, unless flags ask what else it could be.
+	UnlessFlags
+	// Always takes from it whatever the flags and the config file leave open.
+	Always
+)
+
+// Settings resolves the inputs for this bundle.
+func (s *Source) Settings(in config.Inputs, history History) (config.Settings, error) {
+	if history == Afresh || history == UnlessFlags && in.HasFlags() {
+		return in.Resolve(s.Release.Package, config.Settings{})
 	}
-	img, err := client.Pull(ctx, image.Location(r.Name))
+	return in.Resolve(s.Release.Package, s.Lock.Settings())
+}
+
+// Expand computes the labelled bundle.
+func (s *Source) Expand(in config.Inputs, history History) (*rewrite.Result, error) {
+	settings, err := s.Settings(in, history)
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Name: r.Name, FS: img.Files, image: img}, nil
-}
-
-// Load reads the bundle.
-func (s *Source) Load() (*bundle.Bundle, error) {
-	if s.image != nil {
-		return bundle.LoadFS(s.Name, s.FS)
-	}
-	return bundle.Load(s.Name)
+	return s.Bundle.Expand(settings)
 }
 
 // Reference returns the name by which a cluster could pull the bundle, or "".
@@ -45,21 +80,20 @@ func (s *Source) Reference() string {
 	if s.image == nil {
 		return ""
 	}
-	return image.Location(s.Name).Reference()
+	return image.Location(s.Tree.Name).Reference()
 }
 
 // Build returns the bundle's image, with the changes of a result.
-func (s *Source) Build(r *bundle.Result) (image.Built, error) {
+func (s *Source) Build(r *rewrite.Result) (_ image.Built, err error) {
 	img := s.image
 	if img == nil {
-		var err error
-		if img, err = image.FromFolder(s.Name, s.FS); err != nil {
+		if img, err = image.FromFolder(s.Tree, s.Annotations); err != nil {
 			return nil, err
 		}
 	}
 	changes := map[string][]byte{}
 	for _, c := range r.Changes() {
-		changes[c.Path] = c.After
+		changes[c.Path] = tree.Data(c.After)
 	}
 	return img.Build(changes)
 }

@@ -2,8 +2,10 @@
 package standin
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -11,9 +13,15 @@ import (
 
 	"go.yaml.in/yaml/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/owner"
+	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -42,9 +50,17 @@ func fieldsIn(doc *yamledit.Doc) fields {
 	return out
 }
 
-// Marshal returns the file for an object, and its fingerprint.
-func Marshal(o Object) (data []byte, sum string, err error) {
+// Marshal returns the file for an object with the user's values, and its fingerprint.
+func Marshal(o Object, values func(*field.Field) map[string]string) (data []byte, sum string, err error) {
 	f := fieldsOf(o)
+	for _, added := range field.All {
+		for k, v := range values(added) {
+			err = errors.Join(err, unstructured.SetNestedField(f, v, append(added.Path(field.Manifest, 0), k)...))
+		}
+	}
+	if err != nil {
+		return nil, "", err
+	}
 	data, err = yaml.Marshal(f)
 	return append([]byte(header), data...), fingerprint(f), err
 }
@@ -109,4 +125,16 @@ func differences(at []string, got, want fields) (out [][]string) {
 		}
 	}
 	return out
+}
+
+// Owner returns the CSV and the namespace that a stand-in was made for. Either is empty if it does not say.
+func Owner(m *manifest.Manifest) (csv, namespace string) {
+	labels := m.Labels()
+	return cmp.Or(labels[owner.NameLabel], m.Text("metadata", "ownerReferences", "0", "name")), labels[owner.NamespaceLabel]
+}
+
+// Leftover returns the error for a stand-in that the lock file does not list.
+func Leftover(m *manifest.Manifest, why string) error {
+	return diag.Errorf(m.Pos("metadata", "name"), "restore the lock file, or delete this file",
+		"olmlabel wrote this file, but %s does not list it and %s", tree.Lock, why)
 }

@@ -4,6 +4,7 @@ package strict
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -25,6 +26,9 @@ type Text struct {
 // MarshalText implements encoding.TextMarshaler.
 func (t Text) MarshalText() ([]byte, error) { return []byte(t.Value), nil }
 
+// ErrVersion is the cause of the error for a format version that this olmlabel does not know.
+var ErrVersion = errors.New("unknown format version")
+
 // Read fills the struct that v points to, by its json tags. The file must have the given formatVersion.
 func Read(name string, data []byte, version int, v any) error {
 	doc, err := yamledit.Parse(name, data)
@@ -37,7 +41,8 @@ func Read(name string, data []byte, version int, v any) error {
 	case "":
 		return diag.Errorf(doc.Pos(doc.Root), `add the line "formatVersion: `+want+`"`, "the file has no formatVersion")
 	default:
-		return diag.Errorf(doc.Pos(n), "upgrade olmlabel", "the file has format version %s, and this olmlabel reads %s", yamledit.Text(n), want)
+		what := fmt.Sprintf("the file has format version %s, and this olmlabel reads %s", yamledit.Text(n), want)
+		return &diag.Problem{Pos: doc.Pos(n), What: what, Fix: "upgrade olmlabel", Cause: ErrVersion}
 	}
 	if doc.NextLine > 0 {
 		return diag.Errorf(diag.Pos{File: name, Line: doc.NextLine}, "join it with the first", "a second YAML document")

@@ -4,6 +4,7 @@ package tree
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,6 +20,9 @@ const (
 	Manifests = "manifests"
 	Metadata  = "metadata"
 )
+
+// Lock is the file in which olmlabel records its last run.
+const Lock = Metadata + "/olmlabel.lock.yaml"
 
 // File is a file's content, mode and time.
 type File = fstest.MapFile
@@ -103,12 +107,13 @@ func (t *Tree) ReadRest() (Files, error) {
 	return rest.Files, err
 }
 
-// ReadFolder adds all files below a folder, if there is one.
-func (t *Tree) ReadFolder(dir string) error {
+// WithFolder returns a copy that also has all files below a folder, if there is one.
+func (t Tree) WithFolder(dir string) (*Tree, error) {
 	if _, err := fs.Stat(t.fsys, dir); errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return &t, nil
 	}
-	return t.readDir(dir, true)
+	t.Files, t.Skipped, t.Staged = maps.Clone(t.Files), nil, nil
+	return &t, t.readDir(dir, true)
 }
 
 const makeReadable = "make it a file or folder that can be read, or remove it"

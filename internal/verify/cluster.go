@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
@@ -20,25 +19,25 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/owner"
-	"github.com/olmlabel/olmlabel/internal/policy"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
-// Cluster reads only metadata, but for OperatorGroups and Deployments.
-type Cluster struct {
+// cluster reads only metadata, but for OperatorGroups and Deployments.
+type cluster struct {
 	host     string
 	metadata metadata.Interface
 	whole    dynamic.Interface
 }
 
-// Connect follows kubectl's rules. Either argument may be empty.
-func Connect(kubeconfig, kubeContext string) (*Cluster, error) {
+// connect follows kubectl's rules. Either argument may be empty.
+func connect(kubeconfig, kubeContext string) (*cluster, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = kubeconfig, nil // migrating would write a file
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: kubeContext}).ClientConfig()
-	c := &Cluster{}
+	c := &cluster{}
 	if err == nil {
 		config.QPS, config.Burst, config.Timeout, config.WarningHandler = 100, 200, 30*time.Second, rest.NoWarnings{}
 		c.host = config.Host
@@ -56,7 +55,7 @@ func Connect(kubeconfig, kubeContext string) (*Cluster, error) {
 	return c, nil
 }
 
-func (c *Cluster) explain(verb, kind string, err error) error {
+func (c *cluster) explain(verb, kind string, err error) error {
 	pos := diag.Pos{File: c.host}
 	switch {
 	case apierrors.IsForbidden(err):
@@ -69,29 +68,29 @@ func (c *Cluster) explain(verb, kind string, err error) error {
 	return diag.Errorf(pos, "run the command again", "cannot %s the kind %s: %v", verb, kind, err)
 }
 
-// InstallMode reads the mode off the namespace's OperatorGroup.
-func (c *Cluster) InstallMode(ctx context.Context, namespace string) (bundle.InstallMode, error) {
+// installMode reads the mode off the namespace's OperatorGroup.
+func (c *cluster) installMode(ctx context.Context, namespace string) (olm.InstallMode, error) {
 	const fix = "name the namespace that the operator is installed in, or pass --install-mode"
 	groups, err := c.whole.Resource(resource("operators.coreos.com/v1", "OperatorGroup")).Namespace(namespace).List(ctx, metav1.ListOptions{})
 	switch pos := (diag.Pos{File: c.host}); {
 	case apierrors.IsNotFound(err):
-		return bundle.InstallMode{}, diag.Errorf(pos, "pick the cluster with --context", "the cluster has no OLM v0: it does not know OperatorGroups")
+		return olm.InstallMode{}, diag.Errorf(pos, "pick the cluster with --context", "the cluster has no OLM v0: it does not know OperatorGroups")
 	case err != nil:
-		return bundle.InstallMode{}, c.explain("list", "OperatorGroup", err)
+		return olm.InstallMode{}, c.explain("list", "OperatorGroup", err)
 	case len(groups.Items) != 1:
-		return bundle.InstallMode{}, diag.Errorf(pos, fix, "the namespace %s has %s, and OLM needs exactly one", namespace, diag.Count(len(groups.Items), "OperatorGroup"))
+		return olm.InstallMode{}, diag.Errorf(pos, fix, "the namespace %s has %s, and OLM needs exactly one", namespace, diag.Count(len(groups.Items), "OperatorGroup"))
 	}
 	switch targets, _, _ := unstructured.NestedStringSlice(groups.Items[0].Object, "status", "namespaces"); {
 	case len(targets) == 0:
-		return bundle.InstallMode{}, diag.Errorf(diag.Pos{File: c.host}, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
+		return olm.InstallMode{}, diag.Errorf(diag.Pos{File: c.host}, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
 	case slices.Equal(targets, []string{""}):
-		return bundle.ParseInstallMode("AllNamespaces")
+		return olm.ParseInstallMode("AllNamespaces")
 	case slices.Equal(targets, []string{namespace}):
-		return bundle.ParseInstallMode("OwnNamespace")
+		return olm.ParseInstallMode("OwnNamespace")
 	case len(targets) == 1:
-		return bundle.ParseInstallMode("SingleNamespace=" + targets[0])
+		return olm.ParseInstallMode("SingleNamespace=" + targets[0])
 	default:
-		return bundle.ParseInstallMode("MultiNamespace=" + strings.Join(targets, ","))
+		return olm.ParseInstallMode("MultiNamespace=" + strings.Join(targets, ","))
 	}
 }
 
@@ -100,12 +99,12 @@ func resource(apiVersion, kind string) schema.GroupVersionResource {
 	return gvr
 }
 
-func (c *Cluster) client(o bundle.Object) metadata.ResourceInterface {
+func (c *cluster) client(o *plan.Object) metadata.ResourceInterface {
 	return c.metadata.Resource(resource(o.APIVersion, o.Kind)).Namespace(o.Namespace)
 }
 
 // find returns a planned object, or several if its name is generated.
-func (c *Cluster) find(ctx context.Context, o bundle.Object, csv, namespace string) ([]metav1.PartialObjectMetadata, error) {
+func (c *cluster) find(ctx context.Context, o *plan.Object) ([]metav1.PartialObjectMetadata, error) {
 	if o.Name != "" {
 		found, err := c.client(o).Get(ctx, o.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
@@ -115,31 +114,27 @@ func (c *Cluster) find(ctx context.Context, o bundle.Object, csv, namespace stri
 		}
 		return []metav1.PartialObjectMetadata{*found}, nil
 	}
-	selector := labels.Set{"olm.managed": "true"}
-	if o.Origin != "" {
-		selector = owner.Labels(csv, namespace)
-	}
-	list, err := c.client(o).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
+	list, err := c.client(o).List(ctx, metav1.ListOptions{LabelSelector: o.Selector.String()})
 	if err != nil {
 		return nil, c.explain("list", o.Kind, err)
 	}
 	return slices.DeleteFunc(list.Items, func(m metav1.PartialObjectMetadata) bool { return m.GenerateName != o.GenerateName }), nil
 }
 
-func (c *Cluster) podLabels(ctx context.Context, o bundle.Object) (map[string]string, error) {
+func (c *cluster) podLabels(ctx context.Context, o *plan.Object) (map[string]string, error) {
 	d, err := c.whole.Resource(resource(o.APIVersion, o.Kind)).Namespace(o.Namespace).Get(ctx, o.Name, metav1.GetOptions{})
 	if err != nil {
 		return nil, c.explain("get", o.Kind, err)
 	}
-	found, _, err := unstructured.NestedStringMap(d.Object, "spec", "template", "metadata", "labels")
+	found, _, err := unstructured.NestedStringMap(d.Object, field.Labels.Paths[field.Pods]...)
 	return found, err
 }
 
 // addLabels fails with a conflict if the object has changed since it was read, so it never replaces a value.
-func (c *Cluster) addLabels(ctx context.Context, o bundle.Object, live metav1.PartialObjectMetadata, add map[string]string) error {
+func (c *cluster) addLabels(ctx context.Context, o *plan.Object, live metav1.PartialObjectMetadata, add map[string]string) error {
 	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Labels: add, ResourceVersion: live.ResourceVersion}})
 	if err == nil {
-		_, err = c.client(o).Patch(ctx, live.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: policy.FieldManager})
+		_, err = c.client(o).Patch(ctx, live.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: field.Manager})
 	}
 	return err
 }

@@ -20,21 +20,28 @@ type Edit struct {
 	Quote []string
 }
 
-// Undo is what Revert needs to know of an edit. It is stored in lock files.
+// Undo is what Without needs to know of an edit.
 type Undo struct {
-	Added  map[string]string `json:"added,omitempty"`
-	Quoted []string          `json:"quoted,omitempty"`
+	Added  map[string]string
+	Quoted []string
 	// Created counts the keys at the end of the path that did not exist.
-	Created int `json:"created,omitempty"`
+	Created int
 	// Was is the text of an empty value that gave way to a map, such as " {}" or " null".
-	Was string `json:"was,omitempty"`
+	Was string
 	// Unshared says that the map was an anchor or alias, and now merges it.
-	Unshared bool `json:"unshared,omitempty"`
+	Unshared bool
 }
 
 // Apply makes the edits, given in document order, and confirms that nothing else changed.
 // It returns the whole file.
 func (d *Doc) Apply(edits []Edit) ([]byte, []Undo, error) {
+	d, err := d.Restore()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(edits) == 0 {
+		return d.Bytes(), nil, nil
+	}
 	if data, undos, ok := d.insertAll(edits); ok {
 		return data, undos, nil
 	}
@@ -57,7 +64,11 @@ func (d *Doc) applyEach(edits []Edit) ([]byte, []Undo, error) {
 
 func (d *Doc) apply(e Edit) (*Doc, Undo, error) {
 	undo := Undo{Added: maps.Clone(e.Add), Quoted: e.Quote}
-	d, err := d.splice(e.Path, d.requote(e.Path, e.Quote, quote))
+	var quotes []splice
+	for _, v := range d.scalars(e.Path, e.Quote) {
+		quotes = append(quotes, d.text.replaceScalar(v, quote(v.Value)))
+	}
+	d, err := d.splice(e.Path, quotes)
 	if err != nil || len(e.Add) == 0 {
 		return d, undo, err
 	}
@@ -75,7 +86,8 @@ func (d *Doc) apply(e Edit) (*Doc, Undo, error) {
 	var splices []splice
 	switch value := Resolve(at.Value); {
 	case !IsNull(value) && !IsMap(value):
-		return nil, undo, diag.Errorf(d.Pos(at.Value), "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
+		pos := d.Pos(d.asRead().locate(e.Path).Value)
+		return nil, undo, diag.Errorf(pos, "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
 	case at.Merged && len(missing) == 0:
 		// An own key replaces a merged one whole, so it repeats what was inherited.
 		maps.Copy(undo.Added, Strings(value))
@@ -120,20 +132,25 @@ func (d *Doc) splice(path []string, splices []splice) (*Doc, error) {
 	if err != nil || out.Root == nil {
 		return nil, d.cannotEdit(path)
 	}
-	out.NextLine = d.NextLine
+	out.NextLine, out.read = d.NextLine, d.asRead()
 	return out, nil
 }
 
-// requote rewrites the values of the given keys.
-func (d *Doc) requote(path, keys []string, rewrite func(string) string) []splice {
-	var out []splice
+// Unquoted returns the keys of a map whose values OLM would read as numbers or booleans.
+func (d *Doc) Unquoted(path []string) (keys []string) {
+	for _, e := range Entries(Get(d.Root, path...)) {
+		if !IsText(e.Value) && Text(e.Value) != "" {
+			keys = append(keys, e.Key.Value)
+		}
+	}
+	return keys
+}
+
+// scalars returns the values of the given keys of a map.
+func (d *Doc) scalars(path, keys []string) (out []*yaml.Node) {
 	for _, e := range Entries(Get(d.Root, path...)) {
 		if v := Resolve(e.Value); slices.Contains(keys, e.Key.Value) && v.Kind == yaml.ScalarNode {
-			with := rewrite(v.Value)
-			if v.Anchor != "" {
-				with = "&" + v.Anchor + " " + with
-			}
-			out = append(out, splice{d.text.offset(v), d.text.end(v), with})
+			out = append(out, v)
 		}
 	}
 	return out

@@ -77,6 +77,7 @@ func (d *Doc) sharedOn(path []string) *yaml.Node {
 }
 
 func (d *Doc) cannotEdit(path []string) error {
+	d = d.asRead()
 	if n := d.sharedOn(path); n != nil {
 		return diag.Errorf(d.Pos(n), "write this block out in full, without the anchor or alias",
 			"%s is inside a block that is shared through a YAML anchor, so a change to it would show elsewhere", dotted(path))

@@ -5,6 +5,7 @@ package yamledit
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"iter"
@@ -29,7 +30,16 @@ type Doc struct {
 	text       text
 	aliased    map[*yaml.Node]bool
 	anchored   bool
+	// undoing is set on a Doc from Without, whose text is ahead of its tree.
+	undoing *undoing
+	// read is the Doc that this one was spliced from at first. Its lines are those that the user sees.
+	read *Doc
 }
+
+func (d *Doc) asRead() *Doc { return cmp.Or(d.read, d) }
+
+// newDecoder is a variable so that a test can count the parses.
+var newDecoder = yaml.NewDecoder
 
 // Parse reads data. The name is used in errors.
 func Parse(name string, data []byte) (*Doc, error) {
@@ -63,7 +73,7 @@ func ParseAll(name string, data []byte) ([]*yaml.Node, error) {
 func documents(name string, body []byte) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
 		masked, unmask := maskJSONEscapes(body)
-		for dec := yaml.NewDecoder(bytes.NewReader(masked)); ; {
+		for dec := newDecoder(bytes.NewReader(masked)); ; {
 			var n yaml.Node
 			if err := dec.Decode(&n); err != nil {
 				if !errors.Is(err, io.EOF) {
@@ -93,7 +103,7 @@ func parse(name string, head, body, tail []byte) (*Doc, error) {
 	return d, d.measure()
 }
 
-// Bytes returns the whole file.
+// Bytes returns the whole file. After Without, call Restore first.
 func (d *Doc) Bytes() []byte {
 	return slices.Concat(d.head, d.text.data, d.tail)
 }
@@ -133,10 +143,10 @@ func (d *Doc) Narrow(key string) *Doc {
 		}
 	}
 	at := d.text.lineStart(cut)
-	narrow, err := parse(d.name, d.head, d.text.data[:at], slices.Concat(d.text.data[at:], d.tail))
-	if err != nil {
-		return d
-	}
-	narrow.NextLine = d.NextLine
+	root := *d.Root
+	root.Content = slices.Clone(root.Content[:next])
+	narrow := &Doc{Root: &root, NextLine: d.NextLine, name: d.name, head: d.head, text: newText(d.text.data[:at])}
+	narrow.tail = slices.Concat(d.text.data[at:], d.tail)
+	_ = narrow.measure() // it is part of a tree that passed
 	return narrow
 }

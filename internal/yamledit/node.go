@@ -44,6 +44,8 @@ func IsText(n *yaml.Node) bool {
 
 func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 
+func isQuoted(n *yaml.Node) bool { return n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 }
+
 func isBlockMap(n *yaml.Node) bool { return n != nil && n.Kind == yaml.MappingNode && !isFlow(n) }
 
 func isMergeKey(n *yaml.Node) bool { return n.ShortTag() == "!!merge" }

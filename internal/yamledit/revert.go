@@ -8,36 +8,63 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var bareToken = regexp.MustCompile(`^[\w.+~-]+$`)
+// Past is an earlier edit, and the path at which its map is now.
+type Past struct {
+	Path []string
+	Undo
+}
 
-// Revert takes an edit out of the map at path. The file may have been edited, reformatted or generated
-// anew since: an entry that is gone or has another value is no longer ours, and stays as it is.
-func (d *Doc) Revert(path []string, u Undo) (*Doc, error) {
-	out, err := d.remove(path, u)
-	if err != nil {
-		return nil, err
+// undoing is what the text still holds of the edits that Without took out of the tree.
+type undoing struct {
+	edits    []Past
+	removals []*removal
+	byMap    map[*yaml.Node]*removal
+	unquotes []splice
+}
+
+// removal takes keys out of one map. Its place holds the map as it is in the text.
+type removal struct {
+	place
+	path []string
+	keys []string
+	was  string
+}
+
+// Without returns the document as it was before the edits, without parsing anything: its nodes keep the
+// lines that they have in the file. The file may have been edited, reformatted or generated anew since. An
+// entry that is gone or has another value is no longer ours, and stays as it is.
+func (d *Doc) Without(edits []Past) *Doc {
+	if len(edits) == 0 {
+		return d
 	}
-	if u.Unshared {
-		if at := out.locate(path); at.found == len(path) && !at.Merged {
-			if out, err = out.splice(path, out.reshare(at)); err != nil {
-				return nil, err
-			}
-		}
+	view := *d
+	view.Root = clone(d.Root, map[*yaml.Node]*yaml.Node{})
+	view.undoing = &undoing{edits: edits, byMap: map[*yaml.Node]*removal{}}
+	for _, e := range edits {
+		view.remove(e.Path, e.Undo)
+		view.unquote(e.Path, e.Quoted)
 	}
-	unquote := func(v string) string {
-		if bareToken.MatchString(v) {
-			return v
-		}
-		return quote(v)
+	_ = view.measure() // the tree has only shrunk
+	return &view
+}
+
+func clone(n *yaml.Node, anchors map[*yaml.Node]*yaml.Node) *yaml.Node {
+	out := *n
+	out.Alias, out.Content = anchors[n.Alias], slices.Clone(n.Content)
+	if n.Anchor != "" {
+		anchors[n] = &out
 	}
-	return out.splice(path, out.requote(path, u.Quoted, unquote))
+	for i, child := range n.Content {
+		out.Content[i] = clone(child, anchors)
+	}
+	return &out
 }
 
 // remove deletes the added entries, and the maps that were made to hold them.
-func (d *Doc) remove(path []string, u Undo) (*Doc, error) {
+func (d *Doc) remove(path []string, u Undo) {
 	at := d.locate(path)
 	if at.found < len(path) || at.Merged || at.Value.Kind != yaml.MappingNode {
-		return d, nil
+		return
 	}
 	var keys []string
 	for _, e := range Entries(at.Value) {
@@ -46,54 +73,89 @@ func (d *Doc) remove(path []string, u Undo) (*Doc, error) {
 		}
 	}
 	if len(keys) == 0 {
-		return d, nil
+		return
 	}
-	all := func() bool { return 2*len(keys) == len(at.Value.Content) }
-	for created := u.Created; created > 0 && all() && at.Key != nil; created-- {
+	for created := u.Created; created > 0 && at.holdsOnly(keys); created-- {
 		keys, path = []string{at.Key.Value}, path[:len(path)-1]
 		at = d.locate(path)
 	}
-
-	var splices []splice
-	if all() && at.Key != nil {
-		splices = d.empty(at, u.Was)
-	} else {
-		splices = d.dropKeys(Resolve(at.Value), keys)
+	m := Resolve(at.Value)
+	r := d.undoing.byMap[m]
+	if r == nil {
+		r = &removal{place: at, path: path}
+		r.Value = new(*m)
+		d.undoing.byMap[m], d.undoing.removals = r, append(d.undoing.removals, r)
 	}
-	out, err := d.splice(path, splices)
+	r.keys, r.was = append(r.keys, keys...), u.Was
+	m.Content = nil
+	for pair := range slices.Chunk(r.Value.Content, 2) {
+		if !slices.Contains(r.keys, pair[0].Value) {
+			m.Content = append(m.Content, pair...)
+		}
+	}
+}
+
+// holdsOnly reports whether the place is the value of a key, and a map of just these keys.
+func (at place) holdsOnly(keys []string) bool {
+	return at.Key != nil && 2*len(keys) == len(at.Value.Content)
+}
+
+var bareToken = regexp.MustCompile(`^[\w.+~-]+$`)
+
+func (d *Doc) unquote(path, keys []string) {
+	for _, v := range d.scalars(path, keys) {
+		if isQuoted(v) && bareToken.MatchString(v.Value) {
+			d.undoing.unquotes = append(d.undoing.unquotes, d.text.replaceScalar(v, v.Value))
+			v.Style, v.Tag = 0, ""
+		}
+	}
+}
+
+// Restore takes out of the text what Without took out of the tree, all edits at once, and confirms the result.
+func (d *Doc) Restore() (*Doc, error) {
+	u := d.undoing
+	if u == nil {
+		return d, nil
+	}
+	splices, path := slices.Clone(u.unquotes), u.edits[0].Path
+	for _, r := range u.removals {
+		if r.holdsOnly(r.keys) {
+			splices = append(splices, d.empty(r)...)
+		} else {
+			splices = append(splices, d.dropKeys(r.Value, r.keys)...)
+		}
+	}
+	view := *d
+	view.undoing = nil
+	out, err := view.splice(path, splices)
+	if err == nil {
+		out, err = out.splice(path, out.reshareAll(u.edits))
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !d.sameBesides(out, path, keys) {
+	want, got := plain(d.Root), plain(out.Root)
+	for _, r := range u.removals { // an emptied map may read as null
+		mapAt(want, r.path)
+		mapAt(got, r.path)
+	}
+	if !reflect.DeepEqual(want, got) {
 		return nil, d.cannotEdit(path)
 	}
 	return out, nil
 }
 
-// sameBesides reports whether out is d without the given keys of the map at path.
-func (d *Doc) sameBesides(out *Doc, path, keys []string) bool {
-	if len(d.aliased) > 0 {
-		// What inherits from the map changes with it, as it did when the keys were added.
-		return len(Entries(Get(out.Root, path...))) <= len(Entries(Get(d.Root, path...)))
-	}
-	want, got := plain(d.Root), plain(out.Root)
-	for _, k := range keys {
-		delete(mapAt(want, path), k)
-	}
-	mapAt(got, path) // an emptied map may read as null
-	return reflect.DeepEqual(want, got)
+// Revert takes one edit out.
+func (d *Doc) Revert(path []string, u Undo) (*Doc, error) {
+	return d.Without([]Past{{path, u}}).Restore()
 }
 
 // empty puts back the value that a map replaced.
-func (d *Doc) empty(at place, was string) []splice {
-	t := d.text
+func (d *Doc) empty(r *removal) []splice {
+	t, at, was := d.text, r.place, r.was
 	from := t.afterColon(at.Key)
 	if !isFlow(at.Value) {
-		var keys []string
-		for _, e := range Entries(at.Value) {
-			keys = append(keys, e.Key.Value)
-		}
-		return append([]splice{insert(from, was)}, d.dropKeys(at.Value, keys)...)
+		return append([]splice{insert(from, was)}, d.dropKeys(at.Value, r.keys)...)
 	}
 	if was == "" && isFlow(at.parent) {
 		was = " {}"

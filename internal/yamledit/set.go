@@ -33,11 +33,8 @@ func (d *Doc) Set(values []Value) (*Doc, error) {
 		if n.Style == 0 && unquoted.MatchString(v.Text) {
 			with = v.Text
 		}
-		if n.Anchor != "" {
-			with = "&" + n.Anchor + " " + with
-		}
 		if Text(n) != v.Text {
-			splices = append(splices, splice{d.text.offset(n), d.text.end(n), with})
+			splices = append(splices, d.text.replaceScalar(n, with))
 		}
 	}
 	return d.spliceTo(want, values[0].Path, splices)

@@ -26,6 +26,16 @@ func (d *Doc) unshare(at place) []splice {
 	return out
 }
 
+func (d *Doc) reshareAll(edits []Past) (out []splice) {
+	seen := map[*yaml.Node]bool{}
+	for _, e := range edits {
+		if at := d.locate(e.Path); e.Unshared && at.found == len(e.Path) && !at.Merged && !seen[at.Value] {
+			out, seen[at.Value] = append(out, d.reshare(at)...), true
+		}
+	}
+	return out
+}
+
 // reshare turns {<<: V} back into V, if nothing else is in the map.
 func (d *Doc) reshare(at place) []splice {
 	t, m := d.text, at.Value

@@ -117,7 +117,7 @@ func (t text) end(n *yaml.Node) int {
 	if n.Kind == yaml.AliasNode {
 		return at + len("*"+n.Value)
 	}
-	if n.Kind == yaml.ScalarNode && n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) == 0 {
+	if n.Kind == yaml.ScalarNode && !isQuoted(n) {
 		return at + max(bytes.Index(t.data[at:], []byte(n.Value)), 0) + len(n.Value)
 	}
 	for depth := 0; at < len(t.data); at++ {
@@ -161,6 +161,14 @@ type splice struct {
 }
 
 func insert(at int, s string) splice { return splice{at, at, s} }
+
+// replaceScalar keeps the anchor, if there is one.
+func (t text) replaceScalar(n *yaml.Node, with string) splice {
+	if n.Anchor != "" {
+		with = "&" + n.Anchor + " " + with
+	}
+	return splice{t.offset(n), t.end(n), with}
+}
 
 // linesAfter inserts lines after line n. A file without a final newline stays so.
 func (t text) linesAfter(n int, lines []string) splice {

@@ -1,0 +1,53 @@
+package bundle
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/plan"
+)
+
+// PlanOf serves olmlabel's own commands, which print a Plan. Other programs call Bundle.Plan.
+func PlanOf(p *plan.Plan) *Plan {
+	out := &Plan{
+		Path: p.Tree.Name, CSV: p.CSV.Name, Package: p.Release.Package, Version: p.CSV.Version,
+		InstallModes: modeNames(p.Modes), PinnedTo: p.PinnedTo,
+		Labels: p.Declared.Install[field.Labels].Values(), SkipKinds: p.Declared.SkipKinds,
+	}
+	for _, w := range p.AllWarnings() {
+		out.Warnings = append(out.Warnings, Warning{w.Name, w.Pos.File, w.Pos.Line, w.What, w.Fix})
+	}
+	for _, o := range p.Objects {
+		out.Objects = append(out.Objects, Object{
+			APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
+			NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: modeNames(o.Modes), Origin: o.Origin(),
+			Delivery: Delivery(o.Delivery), File: o.File, LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
+		})
+	}
+	return out
+}
+
+func labelSetOf(o *plan.Outcome) *LabelSet {
+	if o == nil {
+		return nil
+	}
+	sources := maps.Clone(o.Sources)
+	for k := range o.Values {
+		sources[k] = cmp.Or(sources[k], FromManifest)
+	}
+	return &LabelSet{
+		Labels: maps.Clone(o.Values), Missing: maps.Clone(o.Missing), Reason: o.Reason(), Conflicts: slices.Clone(o.Conflicts),
+		Sources: sources, Overridden: maps.Clone(o.Overridden), Skipped: maps.Clone(o.Skipped),
+	}
+}
+
+func modeNames(modes []v1alpha1.InstallModeType) (out []string) {
+	for _, m := range modes {
+		out = append(out, string(m))
+	}
+	return out
+}

@@ -1,0 +1,132 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/sdk"
+	"github.com/olmlabel/olmlabel/internal/strict"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// Choices are the options that one source replaces whole. What is nil or false, it leaves open.
+type Choices struct {
+	Namespace       *strict.Text `json:"namespace"`
+	AnyNamespace    bool         `json:"anyNamespace"`
+	EditOnly        bool         `json:"editOnly"`
+	ServiceAccounts *bool        `json:"serviceAccounts"`
+	Pods            *bool        `json:"pods"`
+}
+
+func (c Choices) hasRoute() bool { return c.Namespace != nil || c.AnyNamespace || c.EditOnly }
+
+// over is the one rule by which a source wins over a lower one. The three routes are one choice.
+func (c Choices) over(lower Choices) Choices {
+	if !c.EditOnly { // which rules out accounts
+		c.ServiceAccounts = cmp.Or(c.ServiceAccounts, lower.ServiceAccounts)
+	}
+	if !c.hasRoute() {
+		c.Namespace, c.AnyNamespace, c.EditOnly = lower.Namespace, lower.AnyNamespace, lower.EditOnly
+	}
+	c.Pods = cmp.Or(c.Pods, lower.Pods)
+	return c
+}
+
+// reset returns choices that put back the default wherever c has a say.
+func (c Choices) reset() (out Choices) {
+	if c.hasRoute() {
+		out.Namespace = &strict.Text{}
+	}
+	if c.ServiceAccounts != nil {
+		out.ServiceAccounts = new(false)
+	}
+	if c.Pods != nil {
+		out.Pods = new(false)
+	}
+	return out
+}
+
+func (o *Options) choose(c Choices) {
+	c = c.over(Choices{&strict.Text{Value: o.Namespace}, o.AnyNamespace, o.EditOnly, &o.ServiceAccounts, &o.Pods})
+	o.Namespace, o.AnyNamespace, o.EditOnly = cmp.Or(c.Namespace, &strict.Text{}).Value, c.AnyNamespace, c.EditOnly
+	o.ServiceAccounts, o.Pods = c.ServiceAccounts != nil && *c.ServiceAccounts, *c.Pods
+}
+
+func merged[V any](lower, higher map[string]V) map[string]V {
+	out := map[string]V{}
+	maps.Copy(out, lower)
+	maps.Copy(out, higher)
+	return out
+}
+
+// Inputs are what the user gave a command. They are the same for all its bundles.
+type Inputs struct {
+	// File is nil if there is none.
+	File *File
+	// The rest is from flags.
+	Choices
+	Labels    map[string]string
+	SkipKinds []string
+	Manifests *sdk.Stream
+}
+
+// HasFlags reports whether any flag changes the labels.
+func (in Inputs) HasFlags() bool {
+	return in.Choices != Choices{} || len(in.Labels)+len(in.SkipKinds) > 0 || in.Manifests != nil
+}
+
+// Check returns the config file's section for checks, if there is one.
+func (in Inputs) Check() Check { return cmp.Or(in.File, &File{}).Check }
+
+// Validate checks the flags.
+func (in Inputs) Validate() error {
+	o := Options{Labels: in.Labels}
+	o.choose(in.Choices)
+	return o.Validate()
+}
+
+// Resolve returns a package's settings: the flags over the config file, and both over the last run.
+func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
+	s = last
+	s.Manifests = in.Manifests
+	if in.File != nil {
+		s, err = in.File.Apply(pkg, s)
+	}
+	s.choose(in.Choices)
+	s.Labels = merged(s.Labels, in.Labels)
+	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
+	return s, err
+}
+
+// Apply puts the file's section for a package over s, in place of the section that s had. A file that is only
+// for checks changes nothing.
+func (f *File) Apply(pkg string, s Settings) (Settings, error) {
+	if f.onlyChecks() {
+		return s, nil
+	}
+	if old := s.Section; old != nil {
+		if s.choose(old.reset()); old.FromManifests != "" {
+			s.Recovered = nil
+		}
+	}
+	section := f.section(pkg)
+	s.Section, s.Warnings = &section, f.nearMisses(pkg)
+	s.choose(section.Choices)
+	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
+	s.Labels = maps.Clone(s.Labels)
+	maps.DeleteFunc(s.Labels, func(k, _ string) bool { _, declared := section.Labels[k]; return declared })
+	if section.FromManifests == "" || s.Manifests != nil {
+		return s, nil
+	}
+	name := section.FromManifests
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(filepath.Dir(f.Pos.File), name)
+	}
+	data, err := tree.ReadInputFile(name)
+	if err == nil {
+		s.Manifests, err = sdk.Parse(name, data)
+	}
+	return s, err
+}

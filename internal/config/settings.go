@@ -1,0 +1,69 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/sdk"
+)
+
+// Settings are all that decides a bundle's plan, besides its files.
+type Settings struct {
+	Options
+	// Section is the config file's part for the package, or nil.
+	Section *Section
+	// Manifests is operator-sdk's input, or nil. Without it, Recovered holds what an earlier run got from there.
+	Manifests *sdk.Stream
+	Recovered []sdk.Recovered
+	Warnings  []diag.Problem
+}
+
+// Options are the flags of the same names.
+type Options struct {
+	Labels                 map[string]string
+	Namespace              string
+	AnyNamespace, EditOnly bool
+	ServiceAccounts, Pods  bool
+	SkipKinds              []string
+}
+
+// HasRoute reports whether the options say what to do about the namespace.
+func (o Options) HasRoute() bool { return o.Namespace != "" || o.AnyNamespace || o.EditOnly }
+
+// Install returns the install level that the options declare.
+func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, error) {
+	out := map[*field.Field]csv.Labels{}
+	var errs []error
+	given := map[*field.Field]map[string]string{field.Labels: o.Labels}
+	for _, f := range field.All {
+		out[f] = csv.Labels{}
+		for _, k := range slices.Sorted(maps.Keys(given[f])) {
+			pos := diag.Pos{File: fmt.Sprintf("%s %q", f.Flag, k+"="+given[f][k])}
+			value, err := f.Fill(release, pos, k, given[f][k], false)
+			out[f][k], errs = csv.Label{Value: value, Source: f.Flag}, append(errs, err)
+		}
+	}
+	return out, errors.Join(errs...)
+}
+
+// Validate checks what can be checked without a bundle.
+func (o Options) Validate() error {
+	_, err := o.Install(label.AnyRelease)
+	errs := []error{err}
+	if o.Namespace != "" {
+		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))
+	}
+	if o.Namespace != "" && o.AnyNamespace {
+		errs = append(errs, diag.Errorf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace"))
+	}
+	if o.EditOnly && o.ServiceAccounts {
+		errs = append(errs, diag.Errorf(diag.Pos{File: "--service-accounts"}, "choose one of them", "adds manifests, which --edit-only forbids"))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,99 @@
+package lock
+
+import "github.com/olmlabel/olmlabel/internal/strict"
+
+// The types in this file are the format, and no other package has a say in it.
+
+// Lock is the file's content. OLM and opm take a file in metadata/ for theirs if it has a top-level
+// kind, annotations, dependencies or properties, so those names must never be used here. It holds no
+// hash of the author's files, so that it changes only when the labels do.
+type Lock struct {
+	FormatVersion int    `json:"formatVersion"`
+	CSV           string `json:"csv"`
+	// Unfinished is set while files are being replaced. The lists then cover the old state and the new.
+	Unfinished bool        `json:"unfinished,omitempty"`
+	Options    options     `json:"options,omitzero"`
+	Config     *section    `json:"config,omitempty"`
+	Recovered  []recovered `json:"recovered,omitempty"`
+	StandIns   []StandIn   `json:"standIns,omitempty"`
+	Edits      []Edit      `json:"edits,omitempty"`
+}
+
+type options struct {
+	Labels          map[string]string `json:"labels,omitempty"`
+	Namespace       string            `json:"namespace,omitempty"`
+	AnyNamespace    bool              `json:"anyNamespace,omitempty"`
+	EditOnly        bool              `json:"editOnly,omitempty"`
+	ServiceAccounts bool              `json:"serviceAccounts,omitempty"`
+	Pods            bool              `json:"pods,omitempty"`
+	SkipKinds       []string          `json:"skipKinds,omitempty"`
+}
+
+type values = map[string]strict.Text
+
+type section struct {
+	choices
+	SkipKinds          []strict.Text `json:"skipKinds,omitempty"`
+	FromManifests      string        `json:"fromManifests,omitempty"`
+	Labels             values        `json:"labels,omitempty"`
+	Deployments        []deployment  `json:"deployments,omitempty"`
+	Permissions        []entry       `json:"permissions,omitempty"`
+	ClusterPermissions []entry       `json:"clusterPermissions,omitempty"`
+}
+
+type choices struct {
+	Namespace       *strict.Text `json:"namespace,omitempty"`
+	AnyNamespace    bool         `json:"anyNamespace,omitempty"`
+	EditOnly        bool         `json:"editOnly,omitempty"`
+	ServiceAccounts *bool        `json:"serviceAccounts,omitempty"`
+	Pods            *bool        `json:"pods,omitempty"`
+}
+
+type deployment struct {
+	strict.At
+	Name      string `json:"name"`
+	Labels    values `json:"labels,omitempty"`
+	PodLabels values `json:"podLabels,omitempty"`
+}
+
+type entry struct {
+	strict.At
+	ServiceAccount string `json:"serviceAccountName"`
+	Index          *int   `json:"index,omitempty"`
+	Labels         values `json:"labels,omitempty"`
+}
+
+type recovered struct {
+	Kind           string            `json:"kind"`
+	ServiceAccount string            `json:"serviceAccountName"`
+	Index          int               `json:"index,omitempty"`
+	Labels         map[string]string `json:"labels"`
+}
+
+// StandIn is a file that the run created.
+type StandIn struct {
+	strict.At
+	File        string `json:"file"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Edit is a map that the run changed. Kind, Name and Deployment find it again after a rename or a move.
+type Edit struct {
+	strict.At
+	File       string `json:"file"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	Deployment string `json:"deployment,omitempty"`
+	// Path is dotted, with list indexes as steps.
+	Path string `json:"path"`
+	Undo
+}
+
+// Undo holds a yamledit.Undo.
+type Undo struct {
+	Added    map[string]string `json:"added,omitempty"`
+	Quoted   []string          `json:"quoted,omitempty"`
+	Created  int               `json:"created,omitempty"`
+	Was      string            `json:"was,omitempty"`
+	Unshared bool              `json:"unshared,omitempty"`
+}

@@ -1,0 +1,76 @@
+package olm
+
+import (
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/olmlabel/olmlabel/csv"
+)
+
+// Deployment is an entry of the CSV's deployments.
+type Deployment struct {
+	csv.Deployment
+	Position int
+}
+
+// Deployments returns them all.
+func Deployments(c *csv.CSV) (out []*Deployment) {
+	for i, d := range c.Deployments {
+		out = append(out, &Deployment{d, i})
+	}
+	return out
+}
+
+// RunsAs reports whether a deployment uses an account.
+func RunsAs(c *csv.CSV, account string) bool {
+	return slices.ContainsFunc(c.Deployments, func(d csv.Deployment) bool { return d.ServiceAccount == account })
+}
+
+// List is one of the CSV's two lists of entries, by its key.
+type List string
+
+// The lists.
+const (
+	Permissions        List = "permissions"
+	ClusterPermissions List = "clusterPermissions"
+)
+
+// Entry is an entry of one of them.
+type Entry struct {
+	csv.Permission
+	List     List
+	Position int
+}
+
+// Entries returns those of the given lists.
+func Entries(c *csv.CSV, lists ...List) (out []Entry) {
+	for _, list := range lists {
+		for i, p := range map[List][]csv.Permission{Permissions: c.Permissions, ClusterPermissions: c.ClusterPermissions}[list] {
+			out = append(out, Entry{p, list, i})
+		}
+	}
+	return out
+}
+
+// Group puts the entries with one key together, in the order in which each key first occurs.
+func Group(entries []Entry, key func(Entry) string) (groups [][]Entry) {
+	index := map[string]int{}
+	for _, e := range entries {
+		k := key(e)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], e)
+	}
+	return groups
+}
+
+// Accounts returns the entries of each account that OLM creates. It never creates "default".
+func Accounts(c *csv.CSV) [][]Entry {
+	groups := Group(Entries(c, Permissions, ClusterPermissions), func(e Entry) string { return e.ServiceAccount })
+	return slices.DeleteFunc(groups, func(entries []Entry) bool { return entries[0].ServiceAccount == "default" })
+}
+
+// ReadNamespaces is the rule that OLM adds when it makes a ClusterRole of an entry of permissions.
+var ReadNamespaces = rbacv1.PolicyRule{Verbs: []string{"get", "list", "watch"}, APIGroups: []string{""}, Resources: []string{"namespaces"}}

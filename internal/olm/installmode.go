@@ -1,0 +1,63 @@
+package olm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/label"
+)
+
+// InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
+// the CSV supports.
+type InstallMode struct {
+	Type    v1alpha1.InstallModeType
+	Targets []string
+}
+
+// ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
+// Without the names, a plan shows UnknownTarget in their place.
+func ParseInstallMode(s string) (InstallMode, error) {
+	name, list, hasTargets := strings.Cut(s, "=")
+	m := InstallMode{Type: v1alpha1.InstallModeType(name)}
+	var errs []error
+	if hasTargets {
+		for target := range strings.SplitSeq(list, ",") {
+			if target = strings.TrimSpace(target); !slices.Contains(m.Targets, target) {
+				m.Targets = append(m.Targets, target)
+				errs = append(errs, label.CheckNamespace(diag.Pos{File: "--install-mode"}, target))
+			}
+		}
+	}
+	var valid bool
+	switch m.Type {
+	case v1alpha1.InstallModeTypeAllNamespaces, v1alpha1.InstallModeTypeOwnNamespace:
+		valid = !hasTargets
+	case v1alpha1.InstallModeTypeSingleNamespace:
+		valid = len(m.Targets) <= 1
+	case v1alpha1.InstallModeTypeMultiNamespace:
+		valid = true
+	}
+	if !valid {
+		return InstallMode{}, diag.Errorf(diag.Pos{File: "--install-mode"},
+			"use AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b", "%q is not an install mode", s)
+	}
+	return m, errors.Join(errs...)
+}
+
+// ModesOf returns the modes to plan for.
+func (m InstallMode) ModesOf(c *csv.CSV) ([]v1alpha1.InstallModeType, error) {
+	if m.Type == "" {
+		return c.InstallModes, nil
+	}
+	if !slices.Contains(c.InstallModes, m.Type) {
+		return nil, diag.Errorf(diag.Pos{File: c.File}, fmt.Sprintf("give --install-mode one of %v", c.InstallModes),
+			"the CSV does not support the install mode %s", m.Type)
+	}
+	return []v1alpha1.InstallModeType{m.Type}, nil
+}

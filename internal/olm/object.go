@@ -1,0 +1,138 @@
+package olm
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/standin"
+)
+
+// Object is something that an OLM creates for a bundle.
+type Object struct {
+	APIVersion, Kind              string
+	Namespace, Name, GenerateName string
+	// NameHashesNamespace marks a name that is known only with the install namespace.
+	NameHashesNamespace bool
+
+	Purpose Purpose
+	// Entries cause a Grant or an Account. Deployment causes a Workload and what serves it.
+	Entries    []Entry
+	Deployment *Deployment
+	// CopyOf is set on OLM's copy of another object, which exists only in these Modes.
+	CopyOf *Object
+	Modes  []v1alpha1.InstallModeType
+	// Aggregable is set on a ClusterRole, and on a Role whose labels can reach one.
+	Aggregable bool
+
+	Identity Identity
+	// Selector finds an object with a GenerateName on a cluster.
+	Selector labels.Set
+
+	// Files are the bundle's own manifests for the object.
+	Files []*manifest.Manifest
+	// StandIn is how a bundle without such a file can ship the object. If it cannot, Obstacle says why.
+	StandIn  *StandIn
+	Obstacle Obstacle
+}
+
+// Purpose says what an object is for.
+type Purpose int
+
+// The purposes.
+const (
+	// Shipped is a manifest that nothing in the CSV causes.
+	Shipped Purpose = iota
+	// CSV is the ClusterServiceVersion itself.
+	CSV
+	// Workload is a Deployment.
+	Workload
+	// Account is a ServiceAccount that entries name.
+	Account
+	// Grant is the role or the binding of an entry.
+	Grant
+	// Serving lets the API server call a deployment, and Certificate secures that.
+	Serving
+	Certificate
+	// APIRole gives users access to an owned API.
+	APIRole
+	// Condition is the OperatorCondition, or its role or binding.
+	Condition
+)
+
+// Identity says how an object on a cluster is known to be the operator's.
+type Identity int
+
+// The identities. All but the first leave open which version the object is of.
+const (
+	// ByOwner is a label, an annotation or a reference that names the owner.
+	ByOwner Identity = iota
+	// ByAPI is an owner reference to a CRD or an APIService.
+	ByAPI
+	// ByUniqueName is a name that no other object of its kind in the cluster has.
+	ByUniqueName
+	// ByLocalName is a name that another operator may use in another namespace.
+	ByLocalName
+)
+
+// StandIn is a manifest that OLM installs in place of the object that it would generate.
+type StandIn struct {
+	Manifest standin.Object
+	// Subject goes into the file's name: the account or the deployment that the object is for.
+	Subject string
+	// NeedsNamespace is set if the manifest holds the install namespace.
+	NeedsNamespace bool
+	// FailsValidation is set on an account that a deployment uses, which "operator-sdk bundle validate" rejects.
+	FailsValidation bool
+}
+
+// Obstacle is why a bundle delivers nothing to an object.
+type Obstacle string
+
+// The obstacles that other options remove. A target has its own for what no bundle can do.
+const (
+	NeedsNamespace       Obstacle = "its stand-in needs the install namespace: use --namespace"
+	NeedsManifest        Obstacle = "it needs a stand-in, and --edit-only adds none"
+	NeedsServiceAccounts Obstacle = "bundle validation rejects a deployment's account: use --service-accounts"
+)
+
+// ID returns the ID of the object's manifest.
+func (o *Object) ID() manifest.ID {
+	return manifest.Identify(o.APIVersion, o.Kind, cmp.Or(o.Name, o.GenerateName))
+}
+
+// IsRole reports whether the object is a Role or a ClusterRole.
+func (o *Object) IsRole() bool { return o.Kind == "Role" || o.Kind == "ClusterRole" }
+
+// Origin spells the part of the CSV that causes the object, for people.
+func (o *Object) Origin() string {
+	switch o.Purpose {
+	case Grant:
+		return o.Entries[0].Field
+	case Workload:
+		return fmt.Sprintf("deployments[%d]", o.Deployment.Position)
+	case Serving, Certificate:
+		return "deployment " + o.Deployment.Name
+	case APIRole:
+		return "owned API"
+	}
+	return ""
+}
+
+// Pos returns the line that makes OLM create the object: its manifest, or else its cause in the CSV.
+func (o *Object) Pos(b *manifest.Snapshot) diag.Pos {
+	switch m := b.Current.Find(o.ID()); {
+	case m != nil:
+		return m.Pos("metadata", "name")
+	case o.Purpose == Grant:
+		return b.InstallPos(string(o.Entries[0].List), strconv.Itoa(o.Entries[0].Position))
+	case o.Deployment != nil:
+		return b.InstallPos("deployments", strconv.Itoa(o.Deployment.Position))
+	}
+	return b.NamePos()
+}

@@ -1,0 +1,137 @@
+package v0
+
+import (
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/rbac"
+)
+
+// accounts, roles and clusterRoles mirror registry/resolver/rbac.go. The errors of package rbac are about
+// labels, so the plan reports them.
+
+func accounts(in olm.Install) (out []*olm.Object, _ error) {
+	entries := olm.Accounts(in.CSV)
+	for i, a := range rbac.Accounts(in.CSV) {
+		o := in.StandInFor(olm.Account, olm.StandIn{Manifest: a.Manifest, Subject: a.Manifest.Name})
+		o.Entries, o.StandIn.FailsValidation, out = entries[i], olm.RunsAs(in.CSV, o.Name), append(out, o)
+	}
+	return out, nil
+}
+
+// identical groups a list's entries as package rbac does.
+func identical(in olm.Install, list olm.List) [][]olm.Entry {
+	return olm.Group(olm.Entries(in.CSV, list), func(e olm.Entry) string { return e.ServiceAccount + " " + rbac.RulesHash(e.Rules) })
+}
+
+func grant(in olm.Install, m standin.Object, entries []olm.Entry, needsNamespace bool) *olm.Object {
+	o := in.StandInFor(olm.Grant, olm.StandIn{Manifest: m, Subject: entries[0].ServiceAccount, NeedsNamespace: needsNamespace})
+	o.Entries = entries
+	return o
+}
+
+func roles(in olm.Install) (out []*olm.Object, _ error) {
+	grants, _ := rbac.Roles(in.CSV, in.Namespace)
+	entries, copied := identical(in, olm.Permissions), !rbac.Covered(in.CSV, shippedGrants(in))
+	for i, g := range grants {
+		for _, m := range []standin.Object{g.Role, g.Binding} {
+			o := grant(in, m, entries[i], !rbac.StaysHome(in.CSV) || in.Namespace != "")
+			o.Aggregable = o.IsRole() && slices.Contains(in.CSV.InstallModes, v1alpha1.InstallModeTypeAllNamespaces)
+			if out = append(out, o); copied {
+				out = append(out, copies(in, o)...)
+			}
+		}
+	}
+	return out, nil
+}
+
+// hashLength is the usual length of the hash in a generated name.
+const hashLength = 38
+
+func clusterRoles(in olm.Install) (out []*olm.Object, _ error) {
+	grants, _ := rbac.ClusterRoles(in.CSV, in.Namespace)
+	entries := identical(in, olm.ClusterPermissions)
+	for i, g := range grants {
+		for _, m := range []standin.Object{g.Role, g.Binding} {
+			o := grant(in, m, entries[i], true)
+			if o.NameHashesNamespace = true; in.Namespace == "" {
+				o.Name = in.CSV.Name[:min(len(in.CSV.Name), 62-hashLength)] + "-<hash>"
+			}
+			out = append(out, o)
+		}
+	}
+	return out, nil
+}
+
+// copies mirrors ensureRBACInTargetNamespace in operators/olm/operatorgroup.go: it returns what OLM makes of a
+// Role or RoleBinding to reach beyond the install namespace.
+func copies(in olm.Install, original *olm.Object) (out []*olm.Object) {
+	add := func(kind, namespace string, modes ...v1alpha1.InstallModeType) {
+		modes = slices.DeleteFunc(modes, func(m v1alpha1.InstallModeType) bool { return !slices.Contains(in.Modes, m) })
+		if len(modes) > 0 && namespace != original.Namespace {
+			o := *original
+			o.Kind, o.Namespace, o.CopyOf, o.Modes, o.StandIn = kind, namespace, original, modes, nil
+			out = append(out, &o)
+		}
+	}
+	add("Cluster"+original.Kind, "", v1alpha1.InstallModeTypeAllNamespaces)
+	targets := in.Targets
+	if len(targets) == 0 {
+		targets = []string{olm.UnknownTarget}
+	}
+	for _, target := range targets {
+		add(original.Kind, target, v1alpha1.InstallModeTypeSingleNamespace, v1alpha1.InstallModeTypeMultiNamespace)
+	}
+	return out
+}
+
+// shippedGrants returns the cluster-wide rules that the bundle's own bindings give each account.
+func shippedGrants(in olm.Install) map[string][]rbacv1.PolicyRule {
+	all := []string{"*"}
+	roles := map[string][]rbacv1.PolicyRule{
+		"cluster-admin": {{Verbs: all, APIGroups: all, Resources: all}, {Verbs: all, NonResourceURLs: all}},
+	}
+	for _, m := range in.Original.All {
+		if m.ID.Kind == "ClusterRole" {
+			roles[m.ID.Name] = m.RBAC.Rules
+		}
+	}
+	out := map[string][]rbacv1.PolicyRule{}
+	for _, m := range in.Original.All {
+		for _, s := range m.RBAC.Subjects {
+			if m.ID.Kind == "ClusterRoleBinding" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace == in.ShownNamespace() {
+				out[s.Name] = append(out[s.Name], roles[m.RBAC.RoleRef.Name]...)
+			}
+		}
+	}
+	return out
+}
+
+// Warnings covers the one known case where stand-ins can change access. While an account does not exist yet,
+// OLM takes its rights for missing and lifts all Roles to ClusterRoles, adding the right to read namespaces.
+// That moment is brief for a plain bundle, but stand-ins precede every generated account.
+func (Target) Warnings(in olm.Install, objects, standIns []*olm.Object) []diag.Problem {
+	bindsEarly := slices.ContainsFunc(standIns, func(o *olm.Object) bool { return o.Kind == "RoleBinding" })
+	accountIsLate := slices.ContainsFunc(objects, func(o *olm.Object) bool {
+		return o.Purpose == olm.Account && o.Files == nil && !slices.Contains(standIns, o)
+	})
+	if !bindsEarly || !accountIsLate || !slices.Contains(in.Modes, v1alpha1.InstallModeTypeAllNamespaces) {
+		return nil
+	}
+	lifted := *in.CSV
+	lifted.Permissions = slices.Clone(lifted.Permissions)
+	for i := range lifted.Permissions {
+		lifted.Permissions[i].Rules = []rbacv1.PolicyRule{olm.ReadNamespaces}
+	}
+	if granted := shippedGrants(in); !rbac.Covered(in.CSV, granted) || rbac.Covered(&lifted, granted) {
+		return nil
+	}
+	return []diag.Problem{diag.Named("covered-permissions", in.InstallPos("permissions"),
+		"drop the permissions entries, which clusterPermissions already cover",
+		"in AllNamespaces mode the operator will likely be able to read namespaces, which OLM grants the plain bundle only now and then")}
+}

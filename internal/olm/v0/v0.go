@@ -1,0 +1,110 @@
+// Package v0 describes what OLM v0 creates. The paths in its comments are below pkg/controller in
+// operator-lifecycle-manager.
+package v0
+
+import (
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/owner"
+	"github.com/olmlabel/olmlabel/rbac"
+	"github.com/olmlabel/olmlabel/webhooks"
+)
+
+// Why no bundle can label an object.
+const (
+	labelsReset     olm.Obstacle = "OLM resets its labels"
+	otherNamespace  olm.Obstacle = "it is in another namespace"
+	kindNotAllowed  olm.Obstacle = "a bundle may not hold this kind"
+	racesController olm.Obstacle = "a shipped one would race with OLM's controller"
+)
+
+const rbacVersion = rbacv1.GroupName + "/v1"
+
+// Target is OLM v0.
+type Target struct{}
+
+// Objects implements olm.Target.
+func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
+	objects, err := olm.Generate(in, theCSV, olm.Workloads, accounts, roles, clusterRoles, servers, condition, apiRoles)
+	for _, o := range objects {
+		if o.Selector == nil {
+			o.Selector = labels.Set{"olm.managed": "true"}
+		}
+		// OLM installs these kinds from a manifest without saying whose they are.
+		unowned := o.Kind == rbacv1.ServiceAccountKind || o.ID().Group == rbacv1.GroupName
+		switch {
+		case !unowned || o.Files == nil || o.CopyOf != nil || o.Obstacle != "":
+		case o.Namespace == "":
+			o.Identity = olm.ByUniqueName
+		default:
+			o.Identity = olm.ByLocalName
+		}
+	}
+	return objects, err
+}
+
+func theCSV(in olm.Install) ([]*olm.Object, error) {
+	m := in.Original.CSV
+	return []*olm.Object{in.Object(olm.CSV, m.APIVersion, m.ID.Kind, m.ID.Name)}, nil
+}
+
+// condition mirrors operators/operatorconditiongenerator_controller.go and operatorcondition_controller.go.
+func condition(in olm.Install) ([]*olm.Object, error) {
+	out := []*olm.Object{
+		in.Object(olm.Condition, "operators.coreos.com/v2", "OperatorCondition", in.CSV.Name),
+		in.Object(olm.Condition, rbacVersion, "Role", in.CSV.Name),
+		in.Object(olm.Condition, rbacVersion, "RoleBinding", in.CSV.Name),
+	}
+	for _, o := range out {
+		o.Obstacle = racesController
+	}
+	return out, nil
+}
+
+// apiRoles mirrors ensureClusterRolesForCSV in operators/olm/operatorgroup.go.
+func apiRoles(in olm.Install) (out []*olm.Object, _ error) {
+	for _, name := range rbac.APIRoleNames(in.CSV) {
+		o := in.Object(olm.APIRole, rbacVersion, "ClusterRole", name)
+		o.Identity, o.Obstacle, out = olm.ByAPI, labelsReset, append(out, o)
+	}
+	return out, nil
+}
+
+// servers mirrors install/certresources.go, webhook.go and apiservice.go.
+func servers(in olm.Install) (out []*olm.Object, err error) {
+	all, err := webhooks.Servers(in.CSV, in.Namespace)
+	deployments := olm.Deployments(in.CSV)
+	for _, s := range all {
+		d := deployments[slices.IndexFunc(deployments, func(d *olm.Deployment) bool { return d.Name == s.Deployment.Name })]
+		add := func(o *olm.Object, obstacle olm.Obstacle) *olm.Object {
+			o.Deployment, o.Obstacle, o.Selector = d, obstacle, owner.Labels(in.CSV.Name, in.Namespace)
+			out = append(out, o)
+			return o
+		}
+		add(in.StandInFor(olm.Serving, olm.StandIn{Manifest: s.Service, Subject: s.Service.Name}), "")
+		delegator := olm.StandIn{Manifest: s.AuthDelegator, Subject: d.Name + "-auth-delegator", NeedsNamespace: true}
+		add(in.StandInFor(olm.Serving, delegator), "")
+		add(in.Object(olm.Certificate, "v1", "Secret", s.Cert), labelsReset)
+		add(in.Object(olm.Certificate, rbacVersion, "Role", s.Cert), labelsReset)
+		add(in.Object(olm.Certificate, rbacVersion, "RoleBinding", s.Cert), labelsReset)
+		reader := add(in.Object(olm.Serving, rbacVersion, "RoleBinding", s.AuthReader), otherNamespace)
+		reader.Namespace, reader.Identity = metav1.NamespaceSystem, olm.ByUniqueName
+
+		const admission = "admissionregistration.k8s.io/v1"
+		for _, prefix := range s.Validating {
+			add(in.Object(olm.Serving, admission, "ValidatingWebhookConfiguration", ""), kindNotAllowed).GenerateName = prefix
+		}
+		for _, prefix := range s.Mutating {
+			add(in.Object(olm.Serving, admission, "MutatingWebhookConfiguration", ""), kindNotAllowed).GenerateName = prefix
+		}
+		for _, name := range s.APIServices {
+			add(in.Object(olm.Serving, "apiregistration.k8s.io/v1", "APIService", name), kindNotAllowed)
+		}
+	}
+	return out, err
+}

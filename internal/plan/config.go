@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+func (d *declarer) fromConfig(s *config.Section) {
+	d.put(d.Install, s.Fields(), "config ", false)
+	// In AllNamespaces mode a Role's labels reach a ClusterRole, so only clusterPermissions may aggregate.
+	d.putEntries(olm.Permissions, s.Permissions, false)
+	d.putEntries(olm.ClusterPermissions, s.ClusterPermissions, true)
+	d.putDeployments(s.Deployments)
+	for _, kind := range s.SkipKinds {
+		d.skip(kind)
+	}
+}
+
+// put declares values over those that a place has. The field's name completes source.
+func (d *declarer) put(place Values, fields config.Fields, source string, mayAggregate bool) {
+	for _, f := range field.All {
+		name := f.Name
+		if fields.ForPods {
+			name = f.PodName
+		}
+		place[f] = csv.Merge(place[f])
+		for _, key := range slices.Sorted(maps.Keys(fields.Values[f])) {
+			value, err := f.Fill(d.b.Release, fields.Values[f][key].Pos, key, fields.Values[f][key].Value, mayAggregate)
+			place[f][key], d.errs, d.BeyondOLM = csv.Label{Value: value, Source: source + name}, append(d.errs, err), true
+		}
+	}
+}
+
+func (d *declarer) putDeployments(declared []config.Deployment) {
+	var names []string
+	for _, deployment := range d.b.CSV.Deployments {
+		names = append(names, deployment.Name)
+	}
+	for n, c := range declared {
+		i := slices.Index(names, c.Name)
+		if i < 0 {
+			d.errs = append(d.errs, diag.Errorf(c.Pos, diag.Suggest(c.Name, names), "%s has no deployment with the name %q", d.b.CSV.Name, c.Name))
+			continue
+		}
+		own, pods := c.Fields()
+		d.put(d.deployments[i], own, fmt.Sprintf("config deployments[%d].", n), true)
+		d.put(d.pods[i], pods, fmt.Sprintf("config deployments[%d].", n), true)
+	}
+}
+
+func (d *declarer) putEntries(list olm.List, declared []config.Entry, mayAggregate bool) {
+	byAccount := map[string][]int{}
+	for _, e := range olm.Entries(d.b.CSV, list) {
+		byAccount[e.ServiceAccount] = append(byAccount[e.ServiceAccount], e.Position)
+	}
+	// What names one entry is more specific than what names all of an account's, so it goes last.
+	for _, indexed := range []bool{false, true} {
+		for n, c := range declared {
+			if (c.Index != nil) != indexed {
+				continue
+			}
+			named := d.entriesNamedBy(c, list, byAccount)
+			for _, i := range named {
+				d.put(d.entries[list][i], c.Fields(), fmt.Sprintf("config %s[%d].", list, n), mayAggregate && len(named) == 1)
+			}
+		}
+	}
+}
+
+func (d *declarer) entriesNamedBy(c config.Entry, list olm.List, byAccount map[string][]int) []int {
+	switch all := byAccount[c.ServiceAccount]; {
+	case len(all) == 0:
+		d.errs = append(d.errs, diag.Errorf(c.Pos, diag.Suggest(c.ServiceAccount, slices.Collect(maps.Keys(byAccount))),
+			"%s has no %s entry with the serviceAccountName %q", d.b.CSV.Name, list, c.ServiceAccount))
+	case c.Index == nil:
+		return all
+	case *c.Index < 0 || *c.Index >= len(all):
+		d.errs = append(d.errs, diag.Errorf(c.Pos, fmt.Sprintf("did you mean %d? The index counts this account's entries, from 0", len(all)-1),
+			"%s has no index %d among the %d %s entries of %s", d.b.CSV.Name, *c.Index, len(all), list, c.ServiceAccount))
+	default:
+		return all[*c.Index : *c.Index+1]
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/sdk"
+	"github.com/olmlabel/olmlabel/internal/strict"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// Values holds what is declared for one place, by field.
+type Values map[*field.Field]csv.Labels
+
+func (v Values) isEmpty() bool {
+	return !slices.ContainsFunc(field.All, func(f *field.Field) bool { return len(v[f]) > 0 })
+}
+
+// Declared joins what the CSV, the config file, the flags and operator-sdk's input declare.
+type Declared struct {
+	Install Values
+	// SkipKinds lists the kinds that inherit nothing, in order.
+	SkipKinds []string
+	// BeyondOLM is set if anything is declared besides the labels of the CSV's deployments, which need no olmlabel.
+	BeyondOLM bool
+
+	// deployments and pods are in the CSV's order.
+	deployments, pods []Values
+	entries           map[olm.List][]Values
+	recovered         map[recoveredKey]Values
+}
+
+// recoveredKey names a generated object the way a lock file does.
+type recoveredKey struct {
+	kind, account string
+	index         int
+}
+
+// RequireLabels returns an error if nothing at all is declared.
+func (p *Plan) RequireLabels() error {
+	if d := p.Declared; d.BeyondOLM || anyIn(d.deployments) {
+		return nil
+	}
+	return diag.Errorf(p.InstallPos(), "pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels",
+		"no labels are declared")
+}
+
+func anyIn(places []Values) bool {
+	return slices.ContainsFunc(places, func(v Values) bool { return !v.isEmpty() })
+}
+
+// declarer puts each source over those before it.
+type declarer struct {
+	Declared
+	b    *manifest.Snapshot
+	errs []error
+}
+
+func declare(b *manifest.Snapshot, s config.Settings) (Declared, error) {
+	flags, err := s.Install(b.Release)
+	d := &declarer{b: b, errs: []error{err}}
+	d.fromCSV()
+	if s.Section != nil {
+		d.fromConfig(s.Section)
+	}
+	for f, values := range flags {
+		d.Install[f] = csv.Merge(d.Install[f], values)
+	}
+	for _, kind := range s.SkipKinds {
+		d.skip(strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}})
+	}
+	d.SkipKinds = slices.Compact(slices.Sorted(slices.Values(d.SkipKinds)))
+	d.fromRecovered(s.Recovered)
+	d.BeyondOLM = d.BeyondOLM || !d.Install.isEmpty() || len(d.recovered) > 0 || anyIn(d.pods) || s.Pods && anyIn(d.deployments) ||
+		anyIn(d.entries[olm.Permissions]) || anyIn(d.entries[olm.ClusterPermissions])
+	return d.Declared, errors.Join(d.errs...)
+}
+
+func (d *declarer) fromCSV() {
+	c := d.b.CSV
+	d.Install, d.entries = Values{field.Labels: c.Labels}, map[olm.List][]Values{}
+	for _, e := range olm.Entries(c, olm.Permissions, olm.ClusterPermissions) {
+		d.entries[e.List] = append(d.entries[e.List], Values{field.Labels: e.Labels})
+	}
+	for _, deployment := range c.Deployments {
+		d.deployments = append(d.deployments, Values{field.Labels: deployment.Labels})
+		d.pods = append(d.pods, Values{field.Labels: deployment.PodLabels})
+	}
+}
+
+func (d *declarer) fromRecovered(all []sdk.Recovered) {
+	d.recovered = map[recoveredKey]Values{}
+	for _, r := range all {
+		labels := csv.Labels{}
+		for _, k := range slices.Sorted(maps.Keys(r.Labels)) {
+			labels[k] = csv.Label{Value: r.Labels[k], Source: "--from-manifests"}
+			if problem := label.Check(diag.Pos{File: d.b.Tree.Path(tree.Lock)}, k, r.Labels[k], false); problem != nil {
+				d.errs = append(d.errs, problem)
+			}
+		}
+		d.recovered[recoveredKey{r.Kind, r.ServiceAccount, r.Index}] = Values{field.Labels: labels}
+	}
+}
+
+var shortNames = map[string]string{"CustomResourceDefinition": "crd", "ClusterServiceVersion": "csv"}
+
+// skip accepts a kind as kubectl does: in any case, and in the plural.
+func (d *declarer) skip(kind strict.Text) {
+	known := slices.Sorted(maps.Keys(manifest.Kinds))
+	for _, m := range d.b.Original.All {
+		known = append(known, m.ID.Kind)
+	}
+	for _, k := range known {
+		spellings := []string{k, k + "s", k + "es", strings.TrimSuffix(k, "y") + "ies", shortNames[k], shortNames[k] + "s"}
+		if len(kind.Value) > 1 && slices.ContainsFunc(spellings, func(s string) bool { return strings.EqualFold(s, kind.Value) }) {
+			d.SkipKinds = append(d.SkipKinds, k)
+			return
+		}
+	}
+	d.errs = append(d.errs, diag.Errorf(kind.Pos, diag.Suggest(kind.Value, known), "OLM installs no kind %q", kind.Value))
+}

@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// fileNames hands out the names of stand-ins.
+type fileNames struct {
+	// taken holds the names in use, in lower case. repeats counts the uses of each stem.
+	taken   map[string]bool
+	repeats map[string]int
+}
+
+func newFileNames(b *manifest.Snapshot) *fileNames {
+	files := maps.Clone(b.Tree.Files)
+	for _, m := range b.Generated() {
+		delete(files, m.File)
+	}
+	n := &fileNames{map[string]bool{}, map[string]int{}}
+	for _, file := range slices.AppendSeq(slices.Clone(b.Tree.Skipped), maps.Keys(files)) {
+		n.taken[strings.ToLower(file)] = true
+	}
+	return n
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^a-z0-9.-]+`)
+
+// kindOrder is the order in which OLM creates each account's objects. OLM applies a bundle's files in
+// name order, so stand-ins are numbered to match: an installer with limited rights can bind only a role
+// that exists, and the order decides which Roles OLM copies.
+var kindOrder = []string{"ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "Service"}
+
+// next returns a name that no other file has, in any letter case. It holds neither version nor
+// hash, so that it stays the same from release to release.
+func (n *fileNames) next(kind, subject string) string {
+	subject = unsafeInFileName.ReplaceAllString(strings.ToLower(subject), "-")
+	stem := fmt.Sprintf("%s/%s%.80s_%d-%s", tree.Manifests, manifest.StandInPrefix, subject, slices.Index(kindOrder, kind)+1, strings.ToLower(kind))
+	file := stem + ".yaml"
+	for n.taken[file] {
+		n.repeats[stem]++
+		file = fmt.Sprintf("%s_%d.yaml", stem, n.repeats[stem]+1)
+	}
+	n.taken[file] = true
+	return file
+}

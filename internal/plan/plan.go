@@ -1,0 +1,114 @@
+// Package plan works out, for every object that an OLM creates, which values it should get, where they came from
+// and how they can get there. It reads no file and changes nothing.
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	v0 "github.com/olmlabel/olmlabel/internal/olm/v0"
+)
+
+// Plan is what every command is a view of.
+type Plan struct {
+	olm.Install
+	Target   olm.Target
+	Settings config.Settings
+	Declared Declared
+	Objects  []*Object
+	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
+	PinnedTo string
+	// Warnings holds the snapshot's too. RouteWarnings are true only of an expanded bundle.
+	Warnings, RouteWarnings diag.Problems
+}
+
+// Object is an object and what becomes of the values for it.
+type Object struct {
+	*olm.Object
+	Delivery Delivery
+	// Blocked is why the bundle can deliver nothing to the object, whether or not there is anything.
+	Blocked olm.Obstacle
+	// Skipped is set if the object inherits nothing.
+	Skipped bool
+	// File is the manifest that carries the values, relative to the bundle.
+	File string
+	// Fields has every field. Pods has those with a value that is meant for a Deployment's pods.
+	Fields, Pods map[*field.Field]*Outcome
+	// Edits are for the bundle's own files.
+	Edits []Edit
+}
+
+// Labels returns what becomes of the object's labels.
+func (o *Object) Labels() *Outcome { return o.Fields[field.Labels] }
+
+// Delivery is how values get to an object. The public bundle.Delivery describes each.
+type Delivery string
+
+// The ways of delivery.
+const (
+	ByEdit     Delivery = "edit"
+	ByStandIn  Delivery = "stand-in"
+	Inherited  Delivery = "inherited"
+	Unneeded   Delivery = "unneeded"
+	Withheld   Delivery = "withheld"
+	Impossible Delivery = "impossible"
+)
+
+// Edit holds the values to add to one map of a manifest. There may be none.
+type Edit struct {
+	Manifest *manifest.Manifest
+	field.Location
+	Add map[string]string
+}
+
+// New returns the plan for a bundle. It needs neither labels nor a choice of namespace.
+func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	modes, err := mode.ModesOf(b.CSV)
+	if err != nil {
+		return nil, err
+	}
+	p := Empty(b)
+	p.Target, p.Settings, p.Namespace, p.Modes, p.Targets = TargetFor(s), s, s.Namespace, modes, mode.Targets
+	p.Warnings.Add(s.Warnings...)
+	if s.Manifests != nil {
+		var warnings []diag.Problem
+		p.Settings.Recovered, warnings = s.Manifests.Recover(b.CSV)
+		p.Warnings.Add(warnings...)
+	}
+	if p.Declared, err = declare(b, p.Settings); err != nil {
+		return nil, err
+	}
+	objects, err := p.Target.Objects(p.Install)
+	if err := errors.Join(p.Declared.conflicts(b, objects), err, p.refuseLeftovers(objects)); err != nil {
+		return nil, err
+	}
+	p.Objects = newResolver(p).resolveAll(objects)
+	p.pin()
+	p.warnOfRoute(objects)
+	return p, nil
+}
+
+// Empty returns a plan without objects.
+func Empty(b *manifest.Snapshot) *Plan {
+	return &Plan{Install: olm.Install{Snapshot: b}, Warnings: slices.Clone(b.Warnings)}
+}
+
+// TargetFor returns the OLM that the settings are for.
+func TargetFor(config.Settings) olm.Target { return v0.Target{} }
+
+// AllWarnings returns both sorts.
+func (p *Plan) AllWarnings() []diag.Problem { return slices.Concat(p.Warnings, p.RouteWarnings) }
+
+// GoesStale reports whether a value would be wrong after an upgrade that leaves the object as it is: it states
+// a version, and nothing on the object says which version that is of.
+func (p *Plan) GoesStale(o *Object, key, value string) bool {
+	return o.Identity != olm.ByOwner && olm.VersionsOf(p.Release).States(key, value)
+}

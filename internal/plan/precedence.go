@@ -1,0 +1,147 @@
+package plan
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// Outcome is what becomes of one field's values in one place. OLM's own keys are left out.
+type Outcome struct {
+	// Values will be there. Added is the part of them that is not there yet.
+	Values, Added map[string]string
+	// Missing should be there, but the bundle cannot deliver them. Reasons say why.
+	Missing map[string]string
+	Reasons []string
+	// Conflicts lists the keys of Missing that no route may add, since they would change what a selector matches.
+	Conflicts []string
+	// Sources names the declaration of each key of Values and Missing. A value that the object keeps has none.
+	Sources map[string]string
+	// Overridden lost to a value of higher precedence. Skipped are what a skipped object would have inherited.
+	Overridden, Skipped map[string]string
+}
+
+// Wanted returns the declared values that the object should have, whether or not a bundle can deliver them.
+func (o *Outcome) Wanted() map[string]string {
+	out := labels.Merge(o.Values, o.Missing)
+	maps.DeleteFunc(out, func(k, _ string) bool { return o.Sources[k] == "" || slices.Contains(o.Conflicts, k) })
+	return out
+}
+
+// Reason joins the reasons.
+func (o *Outcome) Reason() string { return strings.Join(o.Reasons, "; ") }
+
+// withhold gives up all that was to be added.
+func (o *Outcome) withhold(why olm.Obstacle) {
+	for k, v := range o.Added {
+		delete(o.Values, k)
+		o.Missing[k] = v
+	}
+	o.Added, o.Reasons = nil, append(o.Reasons, string(why))
+}
+
+// refuse gives up one value, on every route.
+func (o *Outcome) refuse(key, value, why string) {
+	if _, added := o.Added[key]; added {
+		delete(o.Values, key)
+		delete(o.Added, key)
+	}
+	o.Missing[key], o.Reasons, o.Conflicts = value, append(o.Reasons, why), append(o.Conflicts, key)
+}
+
+// merge lets each level win over those before it, and what the object has already over all.
+func merge(f *field.Field, own map[string]string, levels ...csv.Labels) *Outcome {
+	declared := csv.Merge(levels...)
+	o := &Outcome{
+		Values: declared.Values(), Added: declared.Values(),
+		Missing: map[string]string{}, Sources: map[string]string{}, Overridden: map[string]string{},
+	}
+	for k, l := range declared {
+		if v, has := own[k]; !has || v == l.Value {
+			o.Sources[k] = l.Source
+		}
+	}
+	for k, v := range own {
+		if delete(o.Added, k); !f.Reserved(k) {
+			o.Values[k] = v
+		}
+	}
+	for _, level := range levels {
+		for k, l := range level {
+			if o.Values[k] != l.Value {
+				o.Overridden[k] = l.Value
+			}
+		}
+	}
+	return o
+}
+
+// levels holds what is declared for an object in one field, lowest first.
+type levels struct {
+	install csv.Labels
+	// recovered were the object's before operator-sdk dropped them.
+	recovered csv.Labels
+	// inherited are declared for something that the object belongs to, and direct for the object itself.
+	inherited, direct csv.Labels
+}
+
+func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
+	l := levels{install: d.Install[f]}
+	switch o.Purpose {
+	case olm.Workload:
+		l.direct = d.deployments[o.Deployment.Position][f]
+	case olm.Serving, olm.Certificate:
+		l.inherited = d.deployments[o.Deployment.Position][f]
+	case olm.Account: // gets what all its entries agree on
+		l.recovered = d.recovered[recoveredKey{o.Kind, o.Name, 0}][f]
+		l.inherited = csv.Merge(d.ofEntry(o.Entries[0], f))
+		for _, e := range o.Entries[1:] {
+			maps.DeleteFunc(l.inherited, func(k string, first csv.Label) bool {
+				other, ok := d.ofEntry(e, f)[k]
+				return !ok || other.Value != first.Value
+			})
+		}
+	case olm.Grant: // gets what any of its identical entries has
+		l.recovered = d.recovered[recoveredKey{o.Kind, o.Entries[0].ServiceAccount, o.Entries[0].Index}][f]
+		for _, e := range o.Entries {
+			l.direct = csv.Merge(d.ofEntry(e, f), l.direct)
+		}
+	}
+	return l
+}
+
+func (d Declared) ofEntry(e olm.Entry, f *field.Field) csv.Labels {
+	return d.entries[e.List][e.Position][f]
+}
+
+// conflicts finds the identical entries that disagree on a value.
+func (d Declared) conflicts(b *manifest.Snapshot, objects []*olm.Object) error {
+	var errs []error
+	for _, o := range objects {
+		if o.Purpose != olm.Grant || !o.IsRole() || o.CopyOf != nil {
+			continue
+		}
+		for _, f := range field.All {
+			joined := d.levelsFor(o, f).direct
+			for _, e := range o.Entries[1:] {
+				for _, k := range slices.Sorted(maps.Keys(d.ofEntry(e, f))) {
+					if l := d.ofEntry(e, f)[k]; l.Value != joined[k].Value {
+						errs = append(errs, diag.Errorf(diag.Pos{File: b.CSV.File, Line: l.Line}, "give both the same value, or remove one entry",
+							"%s and %s have the same account and rules, so OLM makes one role of them, but they disagree on %s %s",
+							o.Origin(), e.Field, f.Noun, k))
+					}
+				}
+			}
+		}
+	}
+	return errors.Join(errs...)
+}

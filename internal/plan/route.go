@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/standin"
+)
+
+// obstacle returns why the options rule out a stand-in, or "".
+func obstacle(s *olm.StandIn, opts config.Options) olm.Obstacle {
+	switch {
+	case opts.EditOnly:
+		return olm.NeedsManifest
+	case s.NeedsNamespace && opts.Namespace == "":
+		return olm.NeedsNamespace
+	case s.FailsValidation && !opts.ServiceAccounts:
+		return olm.NeedsServiceAccounts
+	}
+	return ""
+}
+
+// refuseLeftovers catches the stand-ins that no lock file lists any more, and that OLM would not generate now.
+// They would grant rights that the CSV does not ask for, or fail the install for want of their owner.
+func (p *Plan) refuseLeftovers(objects []*olm.Object) error {
+	var errs []error
+	for _, o := range objects {
+		for _, m := range o.Files {
+			if !manifest.IsStandIn(m.File) {
+				continue
+			}
+			switch csv, namespace := standin.Owner(m); {
+			case o.Purpose == olm.Shipped:
+				errs = append(errs, standin.Leftover(m, "OLM would not generate it with these options"))
+			case csv != "" && csv != p.CSV.Name:
+				errs = append(errs, standin.Leftover(m, "it belongs to "+csv))
+			case namespace != "" && namespace != p.Namespace:
+				errs = append(errs, standin.Leftover(m, "it is for the namespace "+namespace))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (p *Plan) pin() {
+	namesNamespace := func(m *manifest.Manifest) bool {
+		_, namespace := standin.Owner(m)
+		return manifest.IsStandIn(m.File) && namespace != ""
+	}
+	for _, o := range p.Objects {
+		if o.Delivery == ByStandIn && o.StandIn.NeedsNamespace || slices.ContainsFunc(o.Files, namesNamespace) {
+			p.PinnedTo = p.Namespace
+		}
+	}
+}
+
+func (p *Plan) warnOfRoute(objects []*olm.Object) {
+	var standIns []*olm.Object
+	for _, o := range p.Objects {
+		if o.Delivery == ByStandIn {
+			standIns = append(standIns, o.Object)
+		}
+	}
+	p.RouteWarnings.Add(p.Target.Warnings(p.Install, objects, standIns)...)
+	if suggested := p.CSV.SuggestedNamespace; p.PinnedTo != "" && suggested != "" && suggested != p.PinnedTo {
+		pos := p.Original.CSV.Pos("metadata", "annotations", "operatorframework.io/suggested-namespace")
+		p.RouteWarnings.Addf("suggested-namespace", pos, "make the two agree",
+			"suggested-namespace is %q, but the bundle is for %q: an install that follows the suggestion will not work", suggested, p.PinnedTo)
+	}
+}
+
+// RequireRoute returns an error if labels need a namespace, and the user has not said what to do about that.
+func (p *Plan) RequireRoute() error {
+	unpinned := 0
+	for _, o := range p.Objects {
+		if o.Delivery == Withheld && o.Blocked == olm.NeedsNamespace && o.CopyOf == nil {
+			unpinned++
+		}
+	}
+	if unpinned == 0 || p.Settings.AnyNamespace {
+		return nil
+	}
+	fix := `choose one:
+    --namespace NS    label them; the bundle will install in NS and nowhere else
+    --any-namespace   leave them unlabelled; the bundle will install anywhere
+    --edit-only       add no manifests at all; the bundle will work on OLM v1 too`
+	if ns := p.CSV.SuggestedNamespace; ns != "" {
+		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q. If every user installs there, use --namespace %s.", ns, ns)
+	}
+	return diag.Errorf(diag.Pos{File: p.CSV.File}, fix,
+		"the labels for %d RBAC object(s) need the install namespace, which OLM builds into their names, owners or subjects", unpinned)
+}

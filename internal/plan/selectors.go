@@ -1,0 +1,133 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/selector"
+)
+
+// A new label can change what a selector in the bundle matches. Where that would change traffic or rights,
+// an inherited label is left off. One declared for that very place is delivered: that can be what it is for.
+
+const selectorMatch = "selector-match"
+
+// selectors holds the bundle's selectors, by the kind that they select.
+type selectors struct {
+	byKind   map[string][]ownedSelector
+	warnings *diag.Problems
+}
+
+type ownedSelector struct {
+	selector.Selector
+	owner manifest.ID
+}
+
+func newSelectors(b *manifest.Snapshot, warnings *diag.Problems) *selectors {
+	all := &selectors{map[string][]ownedSelector{}, warnings}
+	add := func(owner manifest.ID, s selector.Selector) {
+		all.byKind[s.Kind] = append(all.byKind[s.Kind], ownedSelector{s, owner})
+	}
+	for _, d := range b.CSV.Deployments {
+		owner := manifest.ID{Kind: "Deployment", Name: d.Name}
+		s := selector.Selector{LabelSelector: d.Selector, Kind: "Pod", Pos: diag.Pos{File: b.CSV.File, Line: d.Line}}
+		if add(owner, s); len(s.MatchExpressions) > 0 { // the Service that OLM makes for it uses matchLabels alone
+			s.MatchExpressions = nil
+			add(owner, s)
+		}
+	}
+	for _, m := range b.Original.All {
+		for _, s := range m.Selectors {
+			add(m.ID, s)
+		}
+	}
+	return all
+}
+
+// flipped returns the selectors of a kind whose choice changes when an object gets one more label.
+func (all *selectors) flipped(kind string, have labels.Set, key, value string) (out []ownedSelector) {
+	for _, s := range all.byKind[kind] {
+		if s.Uses(key) && s.Flips(have, labels.Merge(have, labels.Set{key: value})) {
+			out = append(out, s)
+		}
+	}
+	return out
+}
+
+// admit adds a label to have, unless it is inherited and flips a selector. It returns why not.
+func (all *selectors) admit(what string, have labels.Set, key, value string, direct bool, flipped []ownedSelector) (reason string) {
+	for _, s := range flipped {
+		if direct {
+			all.warnOfMatch(s, what, !s.Matches(have), key+"="+value)
+			continue
+		}
+		reason = fmt.Sprintf("%s would change what %s selects", key, s.owner)
+		all.warnings.Addf(selectorMatch, s.Pos, "use another key, or declare the label for just the place that should match",
+			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.owner, what)
+	}
+	if reason == "" {
+		have[key] = value
+	}
+	return reason
+}
+
+func (all *selectors) warnOfMatch(s ownedSelector, what string, gains bool, cause string) {
+	change := map[bool]string{true: "now selects", false: "no longer selects"}[gains]
+	all.warnings.Addf(selectorMatch, s.Pos, "if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
+		"%s %s %s, because of %s", s.owner, change, what, cause)
+}
+
+// keepOutOfAggregates refuses the labels that would feed a role into one of the bundle's aggregated roles.
+func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out *Outcome, direct csv.Labels) {
+	have := labels.Merge(own, nil)
+	for _, k := range slices.Sorted(maps.Keys(out.Added)) {
+		_, isDirect := direct[k]
+		value := out.Added[k]
+		others := slices.DeleteFunc(all.flipped("ClusterRole", have, k, value), func(s ownedSelector) bool { return s.owner.Name == o.Name })
+		// Whoever labels a Role does not mean the ClusterRole that OLM makes of it.
+		if reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect && o.Kind == "ClusterRole", others); reason != "" {
+			out.refuse(k, value, reason)
+		}
+	}
+}
+
+// keepPodsSelected refuses the pod labels that would change what the Deployment, or another selector, matches.
+func (all *selectors) keepPodsSelected(d *olm.Deployment, own map[string]string, out *Outcome, meant, direct csv.Labels) {
+	have, theirs := labels.Merge(own, nil), selector.Selector{LabelSelector: d.Selector}
+	for _, k := range slices.Sorted(maps.Keys(meant)) {
+		value, reason := meant[k].Value, ""
+		_, isDirect := direct[k]
+		if fixed, ok := d.Selector.MatchLabels[k]; ok && fixed != value || theirs.Flips(have, labels.Merge(have, labels.Set{k: value})) {
+			reason = fmt.Sprintf("%s would change what Deployment %s selects", k, d.Name)
+		} else if !have.Has(k) {
+			reason = all.admit("the pods of "+d.Name, have, k, value, isDirect, all.flipped("Pod", have, k, value))
+		}
+		if reason != "" {
+			out.refuse(k, value, reason)
+			out.Sources[k] = meant[k].Source
+			delete(out.Overridden, k)
+		}
+	}
+}
+
+// warnOfMonitors tells of a ServiceMonitor that the added labels point at a Service, or away from it.
+func (all *selectors) warnOfMonitors(o *Object, own map[string]string) {
+	if o.Kind != "Service" {
+		return
+	}
+	after := labels.Merge(own, o.Labels().Added)
+	for _, s := range all.byKind["Service"] {
+		if s.Flips(own, after) {
+			cause := maps.Clone(o.Labels().Added)
+			maps.DeleteFunc(cause, func(k, _ string) bool { return !s.Uses(k) })
+			all.warnOfMatch(s, "Service "+o.Name, s.Matches(after), labels.Set(cause).String())
+		}
+	}
+}

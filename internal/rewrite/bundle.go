@@ -1,0 +1,55 @@
+// Package rewrite turns a plan into changes to a bundle's files, and takes those of the last run back.
+package rewrite
+
+import (
+	"io/fs"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// Bundle is a snapshot, and what is known of the run that left it so.
+type Bundle struct {
+	*manifest.Snapshot
+	// Dir is empty for a bundle that is not in a folder.
+	Dir string
+	// Lock lists what the files still hold of the last run. It is nil if there was none.
+	Lock *lock.Lock
+	// LockError is why Inspect did without the lock file.
+	LockError error
+
+	// undone holds the labels that the last run added to the author's, as key=value.
+	undone map[string]bool
+}
+
+// Load reads the bundle at the root of fsys, to change it. The name is used in messages.
+func Load(name string, fsys fs.FS) (*Bundle, error) { return read(name, fsys, false) }
+
+// Inspect reads a bundle to judge it. It trusts no stand-in, whether or not the lock file lists it, so that
+// whatever was done to one cannot shape what it is compared with.
+func Inspect(name string, fsys fs.FS) (*Bundle, error) { return read(name, fsys, true) }
+
+func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
+	t, err := tree.Read(name, fsys)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{undone: map[string]bool{}}
+	if f := t.Files[lock.Path]; f != nil {
+		b.Lock, b.LockError = lock.Parse(t.Path(lock.Path), f.Data)
+	}
+	if b.LockError != nil && !inspect {
+		return nil, b.LockError
+	}
+	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []diag.Problem, error) {
+		authors, err := withoutStandIns(current.All, b.Lock, inspect)
+		if err != nil || b.Lock == nil {
+			return manifest.NewSet(authors), nil, err
+		}
+		original, warnings := b.undoEdits(t, manifest.NewSet(authors))
+		return original, warnings, nil
+	})
+	return b, err
+}

@@ -1,0 +1,158 @@
+package rewrite
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/fsedit"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// Result is an expanded or reverted bundle that has not been written yet.
+type Result struct {
+	Plan *plan.Plan
+	// Files holds those of manifests/ and metadata/.
+	Files tree.Files
+	// Retired lists, as key=value, the labels that the last run added to the bundle's own manifests and
+	// that this one takes away.
+	Retired []string
+
+	b *Bundle
+	// record is nil for a reverted bundle.
+	record *lock.Lock
+}
+
+// Changes returns the files that differ from the loaded bundle, by name.
+func (r *Result) Changes() []fsedit.Change { return fsedit.Diff(r.b.Tree.Files, r.Files) }
+
+// AllFiles returns the whole bundle, with its files outside manifests/ and metadata/.
+func (r *Result) AllFiles() (tree.Files, error) {
+	files, err := r.b.Tree.ReadRest()
+	maps.Copy(files, r.Files)
+	return files, err
+}
+
+// Expand plans, and computes the labelled bundle. The result does not depend on earlier expansions.
+func (b *Bundle) Expand(s config.Settings) (*Result, error) {
+	p, err := plan.New(b.Snapshot, s, olm.InstallMode{})
+	if err == nil {
+		err = cmp.Or(p.RequireLabels(), p.RequireRoute())
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := b.Apply(p)
+	if err == nil && len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels]) == 0 {
+		p.Warnings.Addf("nothing-added", b.InstallPos(), "pass --label, or declare labels in olmlabel.yaml", "no label was added")
+	}
+	return r, err
+}
+
+// Revert computes the bundle without what Expand added. The Result's Plan lists no objects.
+func (b *Bundle) Revert() (*Result, error) {
+	for _, m := range b.Original.All {
+		if manifest.IsStandIn(m.File) {
+			return nil, standin.Leftover(m, "nothing else tells what that run added")
+		}
+	}
+	return b.rewrite(plan.Empty(b.Snapshot), nil)
+}
+
+// Apply computes the bundle that carries out a plan.
+func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
+	r, err := b.rewrite(p, lock.New(b.CSV.Name, p.Settings))
+	if err != nil {
+		return nil, err
+	}
+	data, err := r.record.Marshal()
+	r.generate(lock.Path, data)
+	if tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
+		return nil, diag.Errorf(diag.Pos{File: b.Tree.Name}, "shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
+			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression")
+	}
+	return r, err
+}
+
+// rewrite starts from the author's files, and makes the plan's edits and stand-ins.
+func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
+	r := &Result{Plan: p, Files: maps.Clone(b.Tree.Files), b: b, record: record}
+	delete(r.Files, lock.Path)
+	for _, m := range b.Generated() {
+		delete(r.Files, m.File)
+	}
+	var errs []error
+	edits, retired := map[*manifest.Manifest][]plan.Edit{}, maps.Clone(b.undone)
+	for _, o := range p.Objects {
+		for _, e := range o.Edits {
+			edits[e.Manifest] = append(edits[e.Manifest], e)
+			for k, v := range e.Add {
+				delete(retired, k+"="+v)
+			}
+		}
+		if o.Delivery == plan.ByStandIn {
+			errs = append(errs, r.ship(o))
+		}
+	}
+	for _, m := range b.Original.All {
+		errs = append(errs, r.edit(m, edits[m]))
+	}
+	r.Retired = slices.Sorted(maps.Keys(retired))
+	return r, errors.Join(errs...)
+}
+
+func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
+	var edits []yamledit.Edit
+	var records []lock.Edit
+	for _, e := range planned {
+		edit := yamledit.Edit{Path: e.Field.Path(e.Place, e.Deployment), Add: e.Add}
+		record := lock.Edit{File: m.File, Kind: m.ID.Kind, Name: m.ID.Name, Path: strings.Join(edit.Path, ".")}
+		if e.Place != field.Manifest {
+			record.Deployment = r.b.CSV.Deployments[e.Deployment].Name
+		}
+		if e.Place == field.Deployment { // OLM cannot decode a CSV with an unquoted true or 1.10 here
+			edit.Quote = m.Doc.Unquoted(edit.Path)
+		}
+		if len(edit.Add)+len(edit.Quote) > 0 {
+			edits, records = append(edits, edit), append(records, record)
+		}
+	}
+	data, undos, err := m.Doc.Apply(edits)
+	for i, undo := range undos {
+		records[i].Undo = lock.Undo(undo)
+		r.record.Edits = append(r.record.Edits, records[i])
+	}
+	r.Files[m.File] = &tree.File{Data: data, Mode: r.Files[m.File].Mode}
+	return err
+}
+
+func (r *Result) ship(o *plan.Object) error {
+	data, fingerprint, err := standin.Marshal(o.StandIn.Manifest, func(f *field.Field) map[string]string { return o.Fields[f].Added })
+	r.record.StandIns = append(r.record.StandIns, lock.StandIn{File: o.File, Fingerprint: fingerprint})
+	r.generate(o.File, data)
+	return err
+}
+
+// generate sets a file that olmlabel owns. One that a Windows checkout has turned to CRLF stays so.
+func (r *Result) generate(file string, data []byte) {
+	f := &tree.File{Data: data, Mode: 0o644}
+	if old := r.b.Tree.Files[file]; old != nil {
+		f.Mode = old.Mode
+		if crlf := []byte("\r\n"); bytes.Contains(old.Data, crlf) {
+			f.Data = bytes.ReplaceAll(data, []byte("\n"), crlf)
+		}
+	}
+	r.Files[file] = f
+}

@@ -1,0 +1,129 @@
+package rewrite
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// withoutStandIns returns the manifests besides the stand-ins: all of them, or those that the lock lists.
+func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) (out []*manifest.Manifest, err error) {
+	prints := l.Fingerprints()
+	for _, m := range manifests {
+		switch {
+		case !manifest.IsStandIn(m.File) || !all && prints[m.File] == nil:
+			out = append(out, m)
+		case !all && !slices.Contains(prints[m.File], standin.Fingerprint(m.Doc)):
+			err = errors.Join(err, diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or "+
+				"account as your own, rename it without the "+manifest.StandInPrefix+" prefix",
+				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
+		}
+	}
+	return out, err
+}
+
+// pastEdit is an edit of the last run, found again in today's files.
+type pastEdit struct {
+	lock.Edit
+	m    *manifest.Manifest
+	path []string
+	// kept holds the added labels that are still there, as key=value. lost counts the keys that are gone.
+	kept []string
+	lost int
+}
+
+// undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
+func (b *Bundle) undoEdits(t *tree.Tree, authors *manifest.Set) (*manifest.Set, []diag.Problem) {
+	edits, warnings := findEdits(authors, b.Lock), []diag.Problem(nil)
+	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
+		edits, warnings = withoutRegenerated(t, edits)
+	}
+	b.Lock.Edits = nil
+	past := map[*manifest.Manifest][]yamledit.Past{}
+	for _, e := range edits {
+		b.Lock.Edits = append(b.Lock.Edits, e.Edit)
+		past[e.m] = append(past[e.m], yamledit.Past{Path: e.path, Undo: yamledit.Undo(e.Undo)})
+		for _, l := range e.kept {
+			b.undone[l] = true
+		}
+	}
+	var originals []*manifest.Manifest
+	for _, m := range authors.All {
+		original := *m
+		original.Doc, originals = m.Doc.Without(past[m]), append(originals, &original)
+	}
+	return manifest.NewSet(originals), warnings
+}
+
+func findEdits(set *manifest.Set, l *lock.Lock) (out []pastEdit) {
+	for _, recorded := range l.Edits {
+		e := pastEdit{Edit: recorded, m: editedManifest(set, l, recorded)}
+		at, _ := recorded.Location() // lock.Parse has checked it
+		if at.Place != field.Manifest && recorded.Deployment != "" {
+			at.Deployment = editedDeployment(set, l, recorded.Deployment, at.Deployment)
+		}
+		if e.m == nil || at.Deployment < 0 {
+			continue
+		}
+		e.path = at.Field.Path(at.Place, at.Deployment)
+		have := e.m.Strings(e.path)
+		for k, added := range e.Added {
+			if v, ok := have[k]; !ok {
+				e.lost++
+			} else if v == added {
+				e.kept = append(e.kept, k+"="+v)
+			}
+		}
+		out = append(out, e)
+	}
+	return out
+}
+
+// editedManifest finds the object of an edit, though its file or its name may have changed.
+func editedManifest(set *manifest.Set, l *lock.Lock, e lock.Edit) *manifest.Manifest {
+	if e.Kind == v1alpha1.ClusterServiceVersionKind {
+		return set.CSV
+	}
+	var byName, byFile *manifest.Manifest
+	for _, m := range set.All {
+		switch {
+		case m.ID.Kind != e.Kind:
+		case m.ID.Name == e.Name && m.File == e.File:
+			return m
+		case m.ID.Name == e.Name:
+			byName = m
+		case m.File == e.File:
+			byFile = m
+		}
+	}
+	// If the recorded file is gone and the lock knows this one too, it is a duplicate with an edit of its own.
+	if byName != nil && !slices.ContainsFunc(l.Edits, func(o lock.Edit) bool { return o.File == byName.File && o.Name == e.Name }) {
+		return byName
+	}
+	return byFile
+}
+
+// editedDeployment returns the index of a deployment, which may have moved, or -1. If it is gone, the one in
+// its place counts as the same one renamed, unless the lock knows that one too.
+func editedDeployment(set *manifest.Set, l *lock.Lock, name string, was int) int {
+	var names []string
+	for _, n := range yamledit.Items(yamledit.Get(set.CSV.Doc.Root, field.Deployments...)) {
+		names = append(names, yamledit.Text(yamledit.Get(n, "name")))
+	}
+	if i := slices.Index(names, name); i >= 0 || was >= len(names) {
+		return i
+	}
+	if names[was] == "" || slices.ContainsFunc(l.Edits, func(e lock.Edit) bool { return e.Deployment == names[was] }) {
+		return -1
+	}
+	return was
+}

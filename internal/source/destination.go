@@ -1,0 +1,89 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
+)
+
+const ownTags = "use {{.Name}}, or {{.Package}} and {{.Version}}"
+
+// Destination is where changed bundles go. Without a folder or an image, each is rewritten in place.
+type Destination struct {
+	Client          *image.Client
+	OutputDir, Push string
+
+	// taken maps each tag to the bundle that was pushed to it.
+	taken sync.Map
+}
+
+// Delivered says where a bundle went. What does not apply is empty.
+type Delivered struct {
+	// Tag and Digest are the two names of the image.
+	Tag, Digest string
+	Dir         string
+}
+
+// InPlace reports whether the originals are rewritten.
+func (d *Destination) InPlace() bool { return d.OutputDir == "" && d.Push == "" }
+
+// Validate checks that a number of bundles can go there.
+func (d *Destination) Validate(bundles int) error {
+	if d.Push == "" {
+		return nil
+	}
+	_, err := d.tag(label.AnyRelease)
+	if bundles > 1 && !strings.Contains(d.Push, "{{") {
+		err = errors.Join(err, diag.Errorf(diag.Pos{File: "--push"}, ownTags, "%d bundles would get the same tag", bundles))
+	}
+	return err
+}
+
+func (d *Destination) tag(release label.Release) (image.Location, error) {
+	ref, err := release.Expand(diag.Pos{File: "--push"}, "it", d.Push)
+	if err != nil {
+		return "", err
+	}
+	return image.Location(ref), d.Client.CheckTarget(image.Location(ref))
+}
+
+// Deliver writes a result. below is its place in the output folder.
+func (d *Destination) Deliver(ctx context.Context, src *Source, r *rewrite.Result, below string) (out Delivered, err error) {
+	if d.InPlace() {
+		return out, r.Write()
+	}
+	if d.Push != "" {
+		out, err = d.push(ctx, src, r)
+	}
+	if d.OutputDir != "" && err == nil {
+		out.Dir = filepath.Join(d.OutputDir, below)
+		err = r.WriteCopy(out.Dir)
+	}
+	return out, err
+}
+
+func (d *Destination) push(ctx context.Context, src *Source, r *rewrite.Result) (out Delivered, err error) {
+	tag, err := d.tag(src.Release)
+	if err != nil {
+		return out, err
+	}
+	if other, taken := d.taken.LoadOrStore(tag, src.Tree.Name); taken {
+		return out, diag.Errorf(diag.Pos{File: src.Tree.Name}, ownTags, "not pushed: %s would get the same tag, %s", other, tag)
+	}
+	built, err := src.Build(r)
+	if err != nil {
+		return out, err
+	}
+	digest, err := d.Client.Push(ctx, tag, built)
+	if err != nil {
+		return out, err
+	}
+	return Delivered{Tag: string(tag), Digest: digest}, nil
+}

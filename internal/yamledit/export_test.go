@@ -1,0 +1,4 @@
+package yamledit
+
+// NewDecoder lets a test see every text that is parsed.
+var NewDecoder = &newDecoder

@@ -37,6 +37,8 @@ lint: $(filter $(TOOLS)/%,$(GOLANGCI_LINT) $(ACTIONLINT))
 
 olm:
 	cd e2e && go build $(TAGS) -o $(TOOLS)/olm/ tool
+	cd e2e/olmv1 && go build $(TAGS) -o $(TOOLS)/olm/ tool
+	cd e2e/olmv1 && install -m 644 $$(go list -m -f '{{.Dir}}' github.com/operator-framework/operator-controller)/config/base/*/crd/standard/olm.*.yaml $(TOOLS)/olm/
 
 E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -args \
 	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/sdk"
 )
@@ -28,16 +29,40 @@ type Options struct {
 	SkipKinds []string
 	// FromManifests holds labels that operator-sdk dropped.
 	FromManifests *Manifests
+	// OLM will install the bundle. The default is OLMv0.
+	OLM OLM
+	// CertProvider and InstallMode count only on OLMv1. The defaults are CertManager and AllNamespaces.
+	CertProvider CertProvider
+	InstallMode  InstallMode
 
 	// rest holds what only a config file or a lock file can set.
 	rest config.Settings
 }
+
+// OLM is a generation of the Operator Lifecycle Manager.
+type OLM string
+
+// The generations.
+const (
+	OLMv0 OLM = olm.V0
+	OLMv1 OLM = olm.V1
+)
+
+// CertProvider makes the certificates of webhooks on OLM v1.
+type CertProvider string
+
+// The providers. ServiceCA is OpenShift's.
+const (
+	CertManager CertProvider = olm.CertManager
+	ServiceCA   CertProvider = olm.ServiceCA
+)
 
 func (o Options) settings() config.Settings {
 	s := o.rest
 	s.Options = config.Options{
 		Labels: o.Labels, Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
 		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: slices.Clone(o.SkipKinds),
+		OLM: string(o.OLM), CertProvider: string(o.CertProvider), InstallMode: o.InstallMode.mode.String(),
 	}
 	s.Manifests = cmp.Or(o.FromManifests, &Manifests{}).stream
 	return s
@@ -47,6 +72,7 @@ func optionsOf(s config.Settings) Options {
 	o := Options{
 		Labels: s.Labels, Namespace: s.Namespace, AnyNamespace: s.AnyNamespace, EditOnly: s.EditOnly,
 		ServiceAccounts: s.ServiceAccounts, Pods: s.Pods, SkipKinds: s.SkipKinds, rest: s,
+		OLM: OLM(s.OLM), CertProvider: CertProvider(s.CertProvider), InstallMode: InstallMode{s.Mode()},
 	}
 	if s.Manifests != nil {
 		o.FromManifests = &Manifests{s.Manifests}
@@ -89,12 +115,12 @@ func (c *Config) Apply(opts Options, b *Bundle) (Options, error) {
 }
 
 // InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
-// the CSV supports.
+// the CSV supports, and on OLMv1 for AllNamespaces.
 type InstallMode struct{ mode olm.InstallMode }
 
 // ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
 // Without the names, a plan shows UnknownTarget in their place.
 func ParseInstallMode(s string) (InstallMode, error) {
-	mode, err := olm.ParseInstallMode(s)
+	mode, err := olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, s)
 	return InstallMode{mode}, err
 }

@@ -20,10 +20,14 @@ type Plan struct {
 	CSV     string `json:"csv"`
 	Package string `json:"package,omitempty"`
 	Version string `json:"version,omitempty"`
+	// OLM is empty for OLMv0.
+	OLM OLM `json:"olm,omitempty"`
 	// InstallModes are the modes that the plan covers.
 	InstallModes []string `json:"installModes,omitempty"`
 	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
 	PinnedTo string `json:"pinnedTo,omitempty"`
+	// Moved names the CSV's lists that stand-ins replace on OLMv1: permissions, clusterPermissions or both.
+	Moved []string `json:"moved,omitempty"`
 	// Labels is the install level, and SkipKinds lists the kinds that do not inherit it.
 	Labels    map[string]string `json:"labels,omitempty"`
 	SkipKinds []string          `json:"skipKinds,omitempty"`

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -15,8 +13,11 @@ import (
 func PlanOf(p *plan.Plan) *Plan {
 	out := &Plan{
 		Path: p.Tree.Name, CSV: p.CSV.Name, Package: p.Release.Package, Version: p.CSV.Version,
-		InstallModes: modeNames(p.Modes), PinnedTo: p.PinnedTo,
+		InstallModes: names(p.Modes), PinnedTo: p.PinnedTo,
 		Labels: p.Declared.Install[field.Labels].Values(), SkipKinds: p.Declared.SkipKinds,
+	}
+	if p.Settings.IsV1() {
+		out.OLM, out.Moved = OLMv1, names(p.Moved)
 	}
 	for _, w := range p.AllWarnings() {
 		out.Warnings = append(out.Warnings, Warning{w.Name, w.Pos.File, w.Pos.Line, w.What, w.Fix})
@@ -24,7 +25,7 @@ func PlanOf(p *plan.Plan) *Plan {
 	for _, o := range p.Objects {
 		out.Objects = append(out.Objects, Object{
 			APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
-			NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: modeNames(o.Modes), Origin: o.Origin(),
+			NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: names(o.Modes), Origin: o.Origin(),
 			Delivery: Delivery(o.Delivery), File: o.File, LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
 		})
 	}
@@ -45,9 +46,9 @@ func labelSetOf(o *plan.Outcome) *LabelSet {
 	}
 }
 
-func modeNames(modes []v1alpha1.InstallModeType) (out []string) {
-	for _, m := range modes {
-		out = append(out, string(m))
+func names[T ~string](list []T) (out []string) {
+	for _, name := range list {
+		out = append(out, string(name))
 	}
 	return out
 }

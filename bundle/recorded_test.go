@@ -104,3 +104,39 @@ func asRecorded(t *testing.T, content string, o bundle.Object, csvName string) t
 	}
 	return r
 }
+
+func TestRecordedOnV1(t *testing.T) {
+	root, _ := testutil.PublicBundles(t)
+	for _, rec := range testutil.RecordingsV1(t) {
+		t.Run(rec.Bundle, func(t *testing.T) {
+			t.Parallel()
+			dir := filepath.Join(root, rec.Bundle)
+			mode, err := bundle.ParseInstallMode(rec.Mode())
+			testutil.Check(t, err)
+			original := testutil.ReadTree(t, dir)
+			plan := expandDir(t, dir, bundle.Options{
+				Labels: team, Namespace: rec.Namespace, OLM: bundle.OLMv1, CertProvider: bundle.CertProvider(rec.CertProvider), InstallMode: mode,
+			}).Plan
+			files := testutil.ReadTree(t, dir)
+
+			// The renderer gives some objects twice, and a cluster holds each once.
+			recorded := map[string]testutil.Recorded{}
+			for _, r := range rec.Objects {
+				recorded[r.Kind+" "+r.Namespace+"/"+r.Name] = r
+			}
+			var got []string
+			for _, o := range plan.Objects {
+				key := o.Kind + " " + o.Namespace + "/" + o.Name
+				want := recorded[key]
+				if got = append(got, key); o.Delivery == bundle.StandIn {
+					same(t, key, withLabels(want, o.Labels), asRecorded(t, files[o.File], o, plan.CSV), cmpopts.EquateEmpty())
+				} else if isRBAC := strings.Contains(o.Kind, "Role") || o.Kind == "ServiceAccount"; isRBAC && o.Delivery != bundle.Edit {
+					t.Errorf("%s is %s", key, o.Delivery)
+				}
+			}
+			same(t, "objects", slices.Collect(maps.Keys(recorded)), got, cmpopts.SortSlices(strings.Compare))
+			revertDir(t, dir)
+			same(t, "reverted", original, testutil.ReadTree(t, dir))
+		})
+	}
+}

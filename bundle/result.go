@@ -9,7 +9,7 @@ import (
 
 // Result is an expanded or reverted bundle that has not been written yet.
 type Result struct {
-	// Plan covers every install mode that the CSV supports.
+	// Plan covers every install mode that the CSV supports, or on OLMv1 the one of the Options.
 	Plan *Plan
 	// Retired lists, as key=value, the labels that the last run added to the bundle's own manifests and
 	// that this one takes away.

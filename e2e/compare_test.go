@@ -152,9 +152,14 @@ func (tr *trial) withLabels(k key, o object, promise, earlier bundle.Object, i i
 		}
 		o.Body = strings.Replace(o.Body, fmt.Sprintf(",\n   \"namespace\": %q", tr.namespace), "", 1)
 	}
-	maps.Copy(o.Labels, promise.Labels)
+	return o.with(promise)
+}
+
+// with returns the object with what a plan promises.
+func (o object) with(promise bundle.Object) object {
+	o.Labels = labels.Merge(o.Labels, promise.Labels)
 	if promise.Pods != nil {
-		maps.Copy(o.PodLabels, promise.Pods.Labels)
+		o.PodLabels = labels.Merge(o.PodLabels, promise.Pods.Labels)
 	}
 	return o
 }

@@ -45,7 +45,7 @@ func isScaffolding(u *unstructured.Unstructured) bool {
 			return true
 		}
 	}
-	return labels["olm.owner.kind"] == "OperatorGroup" || labels[scaffoldingLabel] != "" ||
+	return u.GetNamespace() == "olmv1-system" || labels["olm.owner.kind"] == "OperatorGroup" || labels[scaffoldingLabel] != "" ||
 		labels["kube-aggregator.kubernetes.io/automanaged"] != "" ||
 		u.GetKind() == v1alpha1.ClusterServiceVersionKind && labels[v1alpha1.CopiedLabelKey] != "" ||
 		u.GetKind() == "ServiceAccount" && u.GetName() == "default"

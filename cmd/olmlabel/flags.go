@@ -13,6 +13,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/sdk"
 	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -24,6 +25,7 @@ type labelFlags struct {
 	labels                  []string
 	configName, manifestsIn string
 	opts                    config.Options
+	modeIsView              bool
 }
 
 func (f *labelFlags) register(cmd *cobra.Command) {
@@ -36,9 +38,15 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
 	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
-	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: safe on OLM v1 too")
+	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: right on both OLMs, in any namespace")
 	flags.BoolVar(&f.opts.ServiceAccounts, "service-accounts", false, "also label the accounts that deployments use; \"bundle validate\" rejects the result")
 	flags.BoolVar(&f.opts.Pods, "pods", false, "pass install and deployment labels on to pod templates")
+	flags.StringVar(&f.opts.OLM, "olm", "", "the `OLM` that will install the bundle: v0 or v1 (default: v0)")
+	complete(cmd, "olm", olm.V0, olm.V1)
+	flags.StringVar(&f.opts.CertProvider, "cert-provider", "", "on OLM v1, `who` makes webhook certificates: cert-manager or service-ca (default: cert-manager)")
+	complete(cmd, "cert-provider", olm.CertManager, olm.ServiceCA)
+	flags.StringVar(&f.opts.InstallMode, "install-mode", "", "on OLM v1, the one `mode`: AllNamespaces, OwnNamespace or SingleNamespace=a (default: AllNamespaces)")
+	complete(cmd, "install-mode", "AllNamespaces", "OwnNamespace", "SingleNamespace=", "MultiNamespace=")
 }
 
 // read checks the flags, and reads the files that they name.
@@ -48,7 +56,8 @@ func (f *labelFlags) read() (config.Inputs, error) {
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
 	in.File, configErr = config.Read(f.configName)
 	in.Manifests, manifestsErr = f.readManifests()
-	return in, errors.Join(notEmpty(f.cmd, "namespace", "config", "from-manifests"), labelsErr, in.Validate(), configErr, manifestsErr)
+	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode")
+	return in, errors.Join(empty, labelsErr, in.Validate(), configErr, manifestsErr)
 }
 
 // choices holds only the flags that were given, so that --pods=false can win over a config file.
@@ -63,7 +72,19 @@ func (f *labelFlags) choices() (c config.Choices) {
 	if changed("pods") {
 		c.Pods = &f.opts.Pods
 	}
+	c.OLM, c.CertProvider = f.word("olm"), f.word("cert-provider")
+	if !f.modeIsView {
+		c.InstallMode = f.word("install-mode")
+	}
 	return c
+}
+
+// word returns nil for a flag that is not given.
+func (f *labelFlags) word(name string) *strict.Text {
+	if flag := f.cmd.Flags().Lookup(name); flag.Changed {
+		return &strict.Text{Value: flag.Value.String(), Pos: diag.Pos{File: "--" + name}}
+	}
+	return nil
 }
 
 func pairs(f *field.Field, args []string) (map[string]string, error) {

@@ -1,28 +1,21 @@
 package main
 
 import (
-	"github.com/spf13/cobra"
-
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// installMode is the flag of plan and verify.
-type installMode struct {
-	olm.InstallMode
-	cmd  *cobra.Command
-	text string
+// view makes --install-mode pick what plan or verify looks at. It is then no option of the bundle's, and so
+// counts on OLM v0 too.
+func (f *labelFlags) view(byDefault string) {
+	f.modeIsView = true
+	f.cmd.Flags().Lookup("install-mode").Usage = "one `mode`: AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b (default: " + byDefault + ")"
 }
 
-func installModeFlag(cmd *cobra.Command, byDefault string) *installMode {
-	m := &installMode{cmd: cmd}
-	cmd.Flags().StringVar(&m.text, "install-mode", "", "one `mode`: AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b (default: "+byDefault+")")
-	complete(cmd, "install-mode", "AllNamespaces", "OwnNamespace", "SingleNamespace=", "MultiNamespace=")
-	return m
-}
-
-func (m *installMode) read() (err error) {
-	if m.cmd.Flags().Changed("install-mode") {
-		m.InstallMode, err = olm.ParseInstallMode(m.text)
+// mode returns the zero value if the flag is not given.
+func (f *labelFlags) mode() (olm.InstallMode, error) {
+	if !f.cmd.Flags().Changed("install-mode") {
+		return olm.InstallMode{}, nil
 	}
-	return err
+	return olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, f.opts.InstallMode)
 }

@@ -27,12 +27,14 @@ config file, and what that leaves open from the bundle's last run.`,
 		Args:    needBundles,
 	}
 	flags.register(cmd)
-	client, mode := registryFlags(cmd), installModeFlag(cmd, "all that the CSV supports")
+	flags.view("all that the CSV supports; on OLM v1, AllNamespaces")
+	client := registryFlags(cmd)
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
-		if err := errors.Join(err, mode.read()); err != nil {
+		mode, modeErr := flags.mode()
+		if err := errors.Join(err, modeErr); err != nil {
 			return err
 		}
 		refs := source.Find(args)
@@ -42,7 +44,7 @@ config file, and what that leaves open from the bundle's last run.`,
 			if err != nil {
 				return err
 			}
-			p, err := plan.New(src.Snapshot, settings, mode.InstallMode)
+			p, err := plan.New(src.Snapshot, settings, mode.Or(settings.Mode()))
 			if err == nil {
 				plans[i], out.stderr = bundle.PlanOf(p), report.Warnings(p.AllWarnings())
 			}

@@ -27,7 +27,7 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 	flags.register(cmd)
 	report.register(cmd)
 	request.Registry = registryFlags(cmd)
-	mode := installModeFlag(cmd, "the OperatorGroup's")
+	flags.view("the one on the cluster")
 	cmd.Flags().Lookup("namespace").Usage = "the operator is installed in `NS` (default: the one that the bundle is pinned to)"
 	cmd.Flags().StringVar(&request.Kubeconfig, "kubeconfig", "", "reach the cluster through `FILE` (default: as kubectl does)")
 	cmd.Flags().StringVar(&request.Context, "context", "", "use the kubeconfig's context `NAME`")
@@ -35,10 +35,11 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
-		if err := errors.Join(err, mode.read(), notEmpty(cmd, "kubeconfig", "context")); err != nil {
+		mode, modeErr := flags.mode()
+		if err := errors.Join(err, modeErr, notEmpty(cmd, "kubeconfig", "context")); err != nil {
 			return err
 		}
-		request.Bundle, request.Inputs, request.Mode = args[0], in, mode.InstallMode
+		request.Bundle, request.Inputs, request.Mode = args[0], in, mode
 		return report.print([]findings.Bundle{verify.Run(cmd.Context(), request)})
 	}
 	return cmd

@@ -28,6 +28,8 @@ type Request struct {
 	Require []string
 	// Previous names the release before, if any.
 	Previous string
+	// Portable says that the bundle is for a public catalog.
+	Portable bool
 
 	previous *source.Source
 }
@@ -56,6 +58,8 @@ type checker struct {
 	*Request
 	// standIns are the files with a stand-in's name.
 	standIns []*manifest.Manifest
+	// moved are the lists that the CSV hides from OLM.
+	moved []olm.List
 	// settings are what the bundle should be expanded with. plan is nil if that could not be worked out.
 	settings config.Settings
 	plan     *plan.Plan
@@ -69,7 +73,7 @@ func (r *Request) Run(ctx context.Context, ref source.Ref) findings.Bundle {
 	if err != nil {
 		return findings.Failed(ref.Name, err)
 	}
-	c := &checker{Bundle: src.Bundle, Request: r, standIns: src.Generated()}
+	c := &checker{Bundle: src.Bundle, Request: r, standIns: src.Generated(), moved: olm.MovedLists(src.Current.CSV)}
 	c.checkLock()
 	c.cannotRun(c.makePlan())
 	c.addWarnings()
@@ -80,6 +84,10 @@ func (r *Request) Run(ctx context.Context, ref source.Ref) findings.Bundle {
 		c.checkRequired()
 	}
 	c.checkDeployments()
+	c.checkServices()
+	if r.Portable || r.Inputs.Check().Portable {
+		c.checkPortable()
+	}
 	c.checkManifests(pinned)
 	c.validate()
 
@@ -101,7 +109,7 @@ func (c *checker) checkLock() {
 	c.found.Add(findings.FromError("lock-damaged", c.Tree.Name, c.LockError)...)
 }
 
-func (c *checker) isExpanded() bool { return c.Lock != nil || len(c.standIns) > 0 }
+func (c *checker) isExpanded() bool { return c.Lock != nil || len(c.standIns)+len(c.moved) > 0 }
 
 // usesOlmlabel reports whether the bundle is expanded, or should be.
 func (c *checker) usesOlmlabel() bool {
@@ -117,6 +125,7 @@ func (c *checker) makePlan() error {
 	if err != nil {
 		return err
 	}
+	c.settings.OLM, c.settings.InstallMode = settings.OLM, settings.InstallMode // the stand-ins are judged even without a plan
 	if c.plan, err = plan.New(c.Snapshot, settings, olm.InstallMode{}); err == nil {
 		c.settings = settings
 	}

@@ -19,19 +19,27 @@ import (
 
 const expandAgain = `delete the file, and run "olmlabel expand" again`
 
-// hashed matches the end of a generated name. The hash has 38 digits, and now and then a few less.
-var hashed = regexp.MustCompile(`-[0-9a-zA-Z]{33,38}$`)
+// These match the end of a generated name. The hash has 38 digits on v0 and 44 on v1, and now and then a few less.
+var (
+	hashedByV0 = regexp.MustCompile(`-[0-9a-zA-Z]{33,38}$`)
+	hashedByV1 = regexp.MustCompile(`-[0-9a-z]{39,44}$`)
+)
 
 // countsAsStandIn goes by the name of the file, or of the object.
-func countsAsStandIn(m *manifest.Manifest) bool {
-	hash := hashed.FindString(m.ID.Name)
+func (c *checker) countsAsStandIn(m *manifest.Manifest) bool {
+	if m.ID.Group != rbacv1.GroupName || manifest.IsStandIn(m.File) {
+		return manifest.IsStandIn(m.File)
+	}
 	// Other hashes in names, such as those of Helm and kustomize, are in lower case.
-	return manifest.IsStandIn(m.File) || m.ID.Group == rbacv1.GroupName && hash != strings.ToLower(hash)
+	hash := hashedByV0.FindString(m.ID.Name)
+	return hash != strings.ToLower(hash) || len(c.moved) > 0 && hashedByV1.MatchString(m.ID.Name)
 }
 
 // generated returns the stand-ins that are right in a namespace. An error in the CSV is reported with the plan.
 func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
-	objects, _ := plan.TargetFor(c.settings).Objects(olm.Install{Snapshot: c.Snapshot, Namespace: namespace})
+	target, mode := plan.TargetFor(c.settings), c.settings.Mode()
+	modes, _ := target.Modes(c.Snapshot, mode)
+	objects, _ := target.Objects(olm.Install{Snapshot: c.Snapshot, Namespace: namespace, Modes: modes, Targets: mode.Targets})
 	out := map[manifest.ID]*olm.Object{}
 	for _, o := range objects {
 		// A Role or RoleBinding that lacks a namespace has a message of its own.
@@ -53,7 +61,7 @@ func (c *checker) checkStandIns(namespace string) {
 	for _, m := range c.Current.All {
 		want, ok := generated[m.ID]
 		// An author may ship a Service, an account or the auth-delegator binding. Only the last grants anything.
-		authors := !countsAsStandIn(m)
+		authors := !c.countsAsStandIn(m)
 		if authors && (!ok || m.ID.Group != rbacv1.GroupName) {
 			continue
 		}
@@ -78,7 +86,7 @@ func (c *checker) checkStandIns(namespace string) {
 			c.checkAggregation(m, planned[m.ID])
 		}
 	}
-	c.checkNoneMissing()
+	c.checkNoneMissing(generated)
 }
 
 // checkAggregation catches the one sort of label that grants rights.
@@ -95,12 +103,18 @@ func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
 	}
 }
 
-func (c *checker) checkNoneMissing() {
+func (c *checker) checkNoneMissing(generated map[manifest.ID]*olm.Object) {
+	for id, o := range generated {
+		if o.StandIn.Replaces(c.moved) && c.Current.Find(id) == nil {
+			c.found.Addf("stand-in-missing", o.Pos(c.Snapshot), `run "olmlabel expand" again`,
+				"%s has no stand-in, and the CSV's permissions are moved, so nothing would create it", id)
+		}
+	}
 	if c.plan == nil || !c.isExpanded() {
 		return
 	}
 	for _, o := range c.plan.Objects {
-		if o.Delivery == plan.ByStandIn && c.Current.Find(o.ID()) == nil {
+		if o.Delivery == plan.ByStandIn && !o.StandIn.Replaces(c.moved) && c.Current.Find(o.ID()) == nil {
 			c.found.Addf("stand-in-missing", o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, so OLM would create it without your labels", o.ID())
 		}

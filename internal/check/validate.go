@@ -112,6 +112,11 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
 				c.found.Addf(validationCheck, c.fieldPos(m, e), validationFix, "%s", describe(e))
+			case manifest.IsStandIn(account.File) && len(c.moved) > 0:
+				note := diag.Named("shipped-account", account.Pos("metadata", "name"), "run that validation before expand",
+					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM v1 needs it shipped`, name)
+				note.Severity = diag.Note
+				c.found.Add(note)
 			case manifest.IsStandIn(account.File) && c.Lock.Settings().ServiceAccounts:
 				c.found.Addf("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)

@@ -86,8 +86,9 @@ type Entry struct {
 
 // Check is for "olmlabel check".
 type Check struct {
-	Require []strict.Text `json:"require"`
-	Disable []strict.Text `json:"disable"`
+	Require  []strict.Text `json:"require"`
+	Disable  []strict.Text `json:"disable"`
+	Portable bool          `json:"portable"`
 }
 
 func (c Check) validate() error {
@@ -139,11 +140,11 @@ func Parse(name string, data []byte) (*File, error) {
 
 // onlyChecks reports whether the file has a check section, and nothing about labels.
 func (f *File) onlyChecks() bool {
-	return len(f.Check.Require)+len(f.Check.Disable) > 0 && len(f.Packages) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
+	return (len(f.Check.Require)+len(f.Check.Disable) > 0 || f.Check.Portable) && len(f.Packages) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
 }
 
 func (s Section) validate() error {
-	var errs []error
+	errs := []error{s.validateWords()}
 	if s.Namespace != nil {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
 		if s.AnyNamespace {

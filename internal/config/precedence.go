@@ -2,10 +2,14 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/sdk"
 	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -18,6 +22,9 @@ type Choices struct {
 	EditOnly        bool         `json:"editOnly"`
 	ServiceAccounts *bool        `json:"serviceAccounts"`
 	Pods            *bool        `json:"pods"`
+	OLM             *strict.Text `json:"olm"`
+	CertProvider    *strict.Text `json:"certProvider"`
+	InstallMode     *strict.Text `json:"installMode"`
 }
 
 func (c Choices) hasRoute() bool { return c.Namespace != nil || c.AnyNamespace || c.EditOnly }
@@ -30,7 +37,8 @@ func (c Choices) over(lower Choices) Choices {
 	if !c.hasRoute() {
 		c.Namespace, c.AnyNamespace, c.EditOnly = lower.Namespace, lower.AnyNamespace, lower.EditOnly
 	}
-	c.Pods = cmp.Or(c.Pods, lower.Pods)
+	c.Pods, c.OLM = cmp.Or(c.Pods, lower.Pods), cmp.Or(c.OLM, lower.OLM)
+	c.CertProvider, c.InstallMode = cmp.Or(c.CertProvider, lower.CertProvider), cmp.Or(c.InstallMode, lower.InstallMode)
 	return c
 }
 
@@ -39,19 +47,50 @@ func (c Choices) reset() (out Choices) {
 	if c.hasRoute() {
 		out.Namespace = &strict.Text{}
 	}
-	if c.ServiceAccounts != nil {
-		out.ServiceAccounts = new(false)
-	}
-	if c.Pods != nil {
-		out.Pods = new(false)
-	}
+	out.ServiceAccounts, out.Pods = zeroIfSet(c.ServiceAccounts), zeroIfSet(c.Pods)
+	out.OLM, out.CertProvider, out.InstallMode = zeroIfSet(c.OLM), zeroIfSet(c.CertProvider), zeroIfSet(c.InstallMode)
 	return out
 }
 
+func zeroIfSet[T any](choice *T) *T {
+	if choice == nil {
+		return nil
+	}
+	return new(T)
+}
+
 func (o *Options) choose(c Choices) {
-	c = c.over(Choices{&strict.Text{Value: o.Namespace}, o.AnyNamespace, o.EditOnly, &o.ServiceAccounts, &o.Pods})
+	c = c.over(o.choices())
 	o.Namespace, o.AnyNamespace, o.EditOnly = cmp.Or(c.Namespace, &strict.Text{}).Value, c.AnyNamespace, c.EditOnly
 	o.ServiceAccounts, o.Pods = c.ServiceAccounts != nil && *c.ServiceAccounts, *c.Pods
+	o.OLM, o.CertProvider, o.InstallMode = c.OLM.Value, c.CertProvider.Value, c.InstallMode.Value
+}
+
+// choices spells the options as choices, each at its flag.
+func (o *Options) choices() Choices {
+	at := func(flag, value string) *strict.Text { return &strict.Text{Value: value, Pos: diag.Pos{File: flag}} }
+	return Choices{
+		Namespace: at("--namespace", o.Namespace), AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
+		ServiceAccounts: &o.ServiceAccounts, Pods: &o.Pods,
+		OLM: at("--olm", o.OLM), CertProvider: at("--cert-provider", o.CertProvider), InstallMode: at("--install-mode", o.InstallMode),
+	}
+}
+
+// validateWords checks the choices that take one of a few words.
+func (c Choices) validateWords() error {
+	oneOf := func(choice *strict.Text, what string, allowed ...string) error {
+		if choice == nil || choice.Value == "" || slices.Contains(allowed, choice.Value) {
+			return nil
+		}
+		return diag.Errorf(choice.Pos, "use "+strings.Join(allowed, " or "), "%q is not %s", choice.Value, what)
+	}
+	var modeErr error
+	if mode := c.InstallMode; mode != nil && mode.Value != "" {
+		_, modeErr = olm.ParseInstallMode(mode.Pos, mode.Value)
+	}
+	return errors.Join(modeErr,
+		oneOf(c.OLM, "an OLM", olm.V0, olm.V1),
+		oneOf(c.CertProvider, "a certificate provider", olm.CertManager, olm.ServiceCA))
 }
 
 func merged[V any](lower, higher map[string]V) map[string]V {
@@ -97,6 +136,9 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s.choose(in.Choices)
 	s.Labels = merged(s.Labels, in.Labels)
 	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
+	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.IsV1() {
+		err = errors.Join(err, diag.Errorf(flag.Pos, "add --olm v1, or leave it out", "it has no meaning here for OLM v0"))
+	}
 	return s, err
 }
 

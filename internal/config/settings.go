@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/sdk"
 )
 
@@ -31,6 +32,17 @@ type Options struct {
 	AnyNamespace, EditOnly bool
 	ServiceAccounts, Pods  bool
 	SkipKinds              []string
+	// What is empty here has its default.
+	OLM, CertProvider, InstallMode string
+}
+
+// IsV1 reports whether the options are for OLM v1.
+func (o Options) IsV1() bool { return o.OLM == olm.V1 }
+
+// Mode returns the install mode of options that are valid.
+func (o Options) Mode() olm.InstallMode {
+	mode, _ := olm.ParseInstallMode(diag.Pos{}, o.InstallMode) // none gives the zero value
+	return mode
 }
 
 // HasRoute reports whether the options say what to do about the namespace.
@@ -55,7 +67,7 @@ func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, er
 // Validate checks what can be checked without a bundle.
 func (o Options) Validate() error {
 	_, err := o.Install(label.AnyRelease)
-	errs := []error{err}
+	errs := []error{err, o.choices().validateWords()}
 	if o.Namespace != "" {
 		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))
 	}

@@ -2,7 +2,8 @@ package lock
 
 import "github.com/olmlabel/olmlabel/internal/strict"
 
-// The types in this file are the format, and no other package has a say in it.
+// The types in this file are the format, and no other package has a say in it. A field tagged since:"2" is
+// not in format 1.
 
 // Lock is the file's content. OLM and opm take a file in metadata/ for theirs if it has a top-level
 // kind, annotations, dependencies or properties, so those names must never be used here. It holds no
@@ -27,6 +28,9 @@ type options struct {
 	ServiceAccounts bool              `json:"serviceAccounts,omitempty"`
 	Pods            bool              `json:"pods,omitempty"`
 	SkipKinds       []string          `json:"skipKinds,omitempty"`
+	OLM             string            `json:"olm,omitempty" since:"2"`
+	CertProvider    string            `json:"certProvider,omitempty" since:"2"`
+	InstallMode     string            `json:"installMode,omitempty" since:"2"`
 }
 
 type values = map[string]strict.Text
@@ -47,6 +51,9 @@ type choices struct {
 	EditOnly        bool         `json:"editOnly,omitempty"`
 	ServiceAccounts *bool        `json:"serviceAccounts,omitempty"`
 	Pods            *bool        `json:"pods,omitempty"`
+	OLM             *strict.Text `json:"olm,omitempty" since:"2"`
+	CertProvider    *strict.Text `json:"certProvider,omitempty" since:"2"`
+	InstallMode     *strict.Text `json:"installMode,omitempty" since:"2"`
 }
 
 type deployment struct {

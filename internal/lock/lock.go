@@ -19,14 +19,13 @@ import (
 const Path = tree.Lock
 
 const (
-	formatVersion = 1
-	header        = "# Written by olmlabel, which needs it to undo its last run. Commit it; do not edit it.\n"
-	restore       = "restore the lock file from version control, or start again from a bundle that was never expanded"
+	header  = "# Written by olmlabel, which needs it to undo its last run. Commit it; do not edit it.\n"
+	restore = "restore the lock file from version control, or start again from a bundle that was never expanded"
 )
 
-// Marshal returns the file's bytes in the current format.
+// Marshal returns the file's bytes.
 func (l Lock) Marshal() ([]byte, error) {
-	l.FormatVersion = formatVersion
+	l.FormatVersion = max(l.FormatVersion, l.oldestFormat())
 	data, err := yaml.Marshal(l)
 	return append([]byte(header), data...), err
 }
@@ -34,7 +33,7 @@ func (l Lock) Marshal() ([]byte, error) {
 // Parse reads a lock file. It may come from anyone, so it can point only at stand-ins and label maps.
 func Parse(name string, data []byte) (*Lock, error) {
 	var l Lock
-	if err := strict.Read(name, data, formatVersion, &l); err != nil {
+	if err := strict.Read(name, data, newestFormat, &l); err != nil {
 		diag.Each(err, func(p *diag.Problem) {
 			if !errors.Is(p, strict.ErrVersion) {
 				p.What, p.Fix = "the lock file is damaged: "+p.What, restore
@@ -64,8 +63,9 @@ func Between(from, to *Lock) Lock {
 	for _, l := range []*Lock{from, to} {
 		if l != nil {
 			standIns, edits := slices.Concat(l.StandIns, out.StandIns), slices.Concat(l.Edits, out.Edits)
+			format := max(out.FormatVersion, l.oldestFormat())
 			out = *l
-			out.StandIns, out.Edits = standIns, edits
+			out.StandIns, out.Edits, out.FormatVersion = standIns, edits, format
 		}
 	}
 	out.Unfinished = true

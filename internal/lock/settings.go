@@ -13,6 +13,9 @@ import (
 // New returns a lock that records the settings of a run.
 func New(csv string, s config.Settings) *Lock {
 	l := &Lock{CSV: csv, Options: options(s.Options)}
+	if !s.IsV1() { // they change nothing in the bundle
+		l.Options.OLM, l.Options.CertProvider, l.Options.InstallMode = "", "", ""
+	}
 	l.Recovered = convert(s.Recovered, func(r sdk.Recovered) recovered { return recovered(r) })
 	if c := s.Section; c != nil {
 		toEntry := func(e config.Entry) entry { return entry(e) }

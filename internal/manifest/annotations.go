@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -18,17 +19,42 @@ const (
 	SetPackage      = "set " + PackageKey + " in " + AnnotationsFile
 )
 
-// Annotations returns a bundle's annotations, or nil. Like opm, it takes the first file in metadata/ that has some.
+// Annotations returns a bundle's annotations, or nil.
 func Annotations(files tree.Files) map[string]string {
-	for _, rel := range slices.Sorted(maps.Keys(files)) {
+	return annotationsIn(annotationsDoc(readMetadata(&tree.Tree{Files: files})))
+}
+
+// readMetadata parses the author's files in metadata/.
+func readMetadata(t *tree.Tree) (docs []*yamledit.Doc) {
+	for _, rel := range slices.Sorted(maps.Keys(t.Files)) {
 		if path.Dir(rel) != tree.Metadata || rel == tree.Lock {
 			continue
 		}
-		if doc, err := yamledit.Parse(rel, files[rel].Data); err == nil {
-			if found := yamledit.Strings(yamledit.Get(doc.Root, "annotations")); found[PackageKey] != "" {
-				return found
-			}
+		if doc, err := yamledit.Parse(t.Path(rel), t.Files[rel].Data); err == nil {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
+}
+
+// annotationsDoc takes the first file that names a package, like opm. It returns nil if none does.
+func annotationsDoc(docs []*yamledit.Doc) *yamledit.Doc {
+	for _, doc := range docs {
+		if annotationsIn(doc)[PackageKey] != "" {
+			return doc
 		}
 	}
 	return nil
+}
+
+func annotationsIn(doc *yamledit.Doc) map[string]string {
+	if doc == nil {
+		return nil
+	}
+	return yamledit.Strings(yamledit.Get(doc.Root, "annotations"))
+}
+
+// AnnotationPos returns where the bundle has one of its annotations.
+func (s *Snapshot) AnnotationPos(key string) diag.Pos {
+	return annotationsDoc(s.Metadata).PosOf("annotations", key)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 const strayFile = "stray-file"
@@ -19,6 +20,8 @@ const strayFile = "stray-file"
 // Snapshot is a bundle with each file parsed once. All its positions are lines of the files as they are.
 type Snapshot struct {
 	Tree *tree.Tree
+	// Metadata holds the author's files in metadata/.
+	Metadata []*yamledit.Doc
 	// Annotations are those in metadata/. They are nil if none names the package.
 	Annotations map[string]string
 	// Current is what OLM would be given. Original is what the author wrote, without what the last run added.
@@ -34,7 +37,8 @@ type Undo func(current *Set) (original *Set, warnings []diag.Problem, err error)
 
 // Read reads a bundle, which must have exactly one CSV.
 func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
-	s := &Snapshot{Tree: t, Annotations: Annotations(t.Files)}
+	s := &Snapshot{Tree: t, Metadata: readMetadata(t)}
+	s.Annotations = annotationsIn(annotationsDoc(s.Metadata))
 	err := s.readManifests()
 	if err != nil {
 		return nil, err

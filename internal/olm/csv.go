@@ -2,10 +2,13 @@ package olm
 
 import (
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Deployment is an entry of the CSV's deployments.
@@ -36,7 +39,21 @@ const (
 	ClusterPermissions List = "clusterPermissions"
 )
 
-// Entry is an entry of one of them.
+// Lists holds both.
+var Lists = []List{Permissions, ClusterPermissions}
+
+// Path returns where a CSV has the list.
+func (l List) Path() []string { return []string{"spec", "install", "spec", string(l)} }
+
+// Moved returns the key under which people can read the list, and no OLM does.
+func (l List) Moved() List { return "moved" + List(strings.ToUpper(string(l[:1]))) + l[1:] }
+
+// MovedLists returns the lists that a CSV has under those keys.
+func MovedLists(csv *manifest.Manifest) []List {
+	return slices.DeleteFunc(slices.Clone(Lists), func(l List) bool { return yamledit.Get(csv.Doc.Root, l.Moved().Path()...) == nil })
+}
+
+// Entry is an entry of a list.
 type Entry struct {
 	csv.Permission
 	List     List

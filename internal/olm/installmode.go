@@ -22,7 +22,7 @@ type InstallMode struct {
 
 // ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
 // Without the names, a plan shows UnknownTarget in their place.
-func ParseInstallMode(s string) (InstallMode, error) {
+func ParseInstallMode(pos diag.Pos, s string) (InstallMode, error) {
 	name, list, hasTargets := strings.Cut(s, "=")
 	m := InstallMode{Type: v1alpha1.InstallModeType(name)}
 	var errs []error
@@ -30,7 +30,7 @@ func ParseInstallMode(s string) (InstallMode, error) {
 		for target := range strings.SplitSeq(list, ",") {
 			if target = strings.TrimSpace(target); !slices.Contains(m.Targets, target) {
 				m.Targets = append(m.Targets, target)
-				errs = append(errs, label.CheckNamespace(diag.Pos{File: "--install-mode"}, target))
+				errs = append(errs, label.CheckNamespace(pos, target))
 			}
 		}
 	}
@@ -44,10 +44,23 @@ func ParseInstallMode(s string) (InstallMode, error) {
 		valid = true
 	}
 	if !valid {
-		return InstallMode{}, diag.Errorf(diag.Pos{File: "--install-mode"},
+		return InstallMode{}, diag.Errorf(pos,
 			"use AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b", "%q is not an install mode", s)
 	}
 	return m, errors.Join(errs...)
+}
+
+// Or returns m, or the other if m is the zero value.
+func (m InstallMode) Or(other InstallMode) InstallMode {
+	if m.Type == "" {
+		return other
+	}
+	return m
+}
+
+// String is the reverse of ParseInstallMode.
+func (m InstallMode) String() string {
+	return strings.TrimSuffix(string(m.Type)+"="+strings.Join(m.Targets, ","), "=")
 }
 
 // ModesOf returns the modes to plan for.

@@ -3,6 +3,7 @@ package olm
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -89,6 +90,13 @@ type StandIn struct {
 	NeedsNamespace bool
 	// FailsValidation is set on an account that a deployment uses, which "operator-sdk bundle validate" rejects.
 	FailsValidation bool
+	// Moves names the lists that must leave the CSV, or OLM would create the object twice.
+	Moves []List
+}
+
+// Replaces reports whether nothing but the stand-in creates the object, once these lists have left the CSV.
+func (s *StandIn) Replaces(moved []List) bool {
+	return s != nil && len(s.Moves) > 0 && !slices.ContainsFunc(s.Moves, func(l List) bool { return !slices.Contains(moved, l) })
 }
 
 // Obstacle is why a bundle delivers nothing to an object.
@@ -100,6 +108,9 @@ const (
 	NeedsManifest        Obstacle = "it needs a stand-in, and --edit-only adds none"
 	NeedsServiceAccounts Obstacle = "bundle validation rejects a deployment's account: use --service-accounts"
 )
+
+// KindNotAllowed holds on every OLM.
+const KindNotAllowed Obstacle = "a bundle may not hold this kind"
 
 // ID returns the ID of the object's manifest.
 func (o *Object) ID() manifest.ID {

@@ -17,8 +17,22 @@ const (
 	UnknownTarget    = "<target>"
 )
 
+// The names of the OLMs.
+const (
+	V0 = "v0"
+	V1 = "v1"
+)
+
+// Who makes webhook certificates on OLM v1.
+const (
+	CertManager = "cert-manager"
+	ServiceCA   = "service-ca"
+)
+
 // Target is one OLM. It knows nothing of the user's labels.
 type Target interface {
+	// Modes returns the install modes to plan for, given the one that was asked for, if any.
+	Modes(b *manifest.Snapshot, asked InstallMode) ([]v1alpha1.InstallModeType, error)
 	// Objects returns all that the OLM creates, even with an error.
 	Objects(Install) ([]*Object, error)
 	// Warnings tells of what shipping these stand-ins changes besides labels.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -16,6 +17,20 @@ type fileNames struct {
 	// taken holds the names in use, in lower case. repeats counts the uses of each stem.
 	taken   map[string]bool
 	repeats map[string]int
+}
+
+// nameFiles gives each stand-in its file. A copy shows that of its original.
+func (p *Plan) nameFiles() {
+	names, files := newFileNames(p.Snapshot), map[*olm.Object]string{}
+	for _, o := range p.Objects {
+		switch o.Delivery {
+		case ByStandIn:
+			o.File = names.next(o.Kind, o.StandIn.Subject)
+		case Inherited:
+			o.File = files[o.CopyOf]
+		}
+		files[o.Object] = o.File
+	}
 }
 
 func newFileNames(b *manifest.Snapshot) *fileNames {

@@ -11,7 +11,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	v0 "github.com/olmlabel/olmlabel/internal/olm/v0"
+	olmv0 "github.com/olmlabel/olmlabel/internal/olm/v0"
+	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 )
 
 // Plan is what every command is a view of.
@@ -23,6 +24,8 @@ type Plan struct {
 	Objects  []*Object
 	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
 	PinnedTo string
+	// Moved names the lists that leave the CSV, for stand-ins to take their place.
+	Moved []olm.List
 	// Warnings holds the snapshot's too. RouteWarnings are true only of an expanded bundle.
 	Warnings, RouteWarnings diag.Problems
 }
@@ -71,7 +74,10 @@ func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, 
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	modes, err := mode.ModesOf(b.CSV)
+	if s.IsV1() {
+		mode = mode.Or(s.Mode())
+	}
+	modes, err := TargetFor(s).Modes(b, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +97,8 @@ func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, 
 		return nil, err
 	}
 	p.Objects = newResolver(p).resolveAll(objects)
+	p.move()
+	p.nameFiles()
 	p.pin()
 	p.warnOfRoute(objects)
 	return p, nil
@@ -102,7 +110,12 @@ func Empty(b *manifest.Snapshot) *Plan {
 }
 
 // TargetFor returns the OLM that the settings are for.
-func TargetFor(config.Settings) olm.Target { return v0.Target{} }
+func TargetFor(s config.Settings) olm.Target {
+	if s.IsV1() {
+		return olmv1.Target{CertProvider: s.CertProvider}
+	}
+	return olmv0.Target{}
+}
 
 // AllWarnings returns both sorts.
 func (p *Plan) AllWarnings() []diag.Problem { return slices.Concat(p.Warnings, p.RouteWarnings) }

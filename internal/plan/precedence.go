@@ -111,12 +111,20 @@ func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
 			})
 		}
 	case olm.Grant: // gets what any of its identical entries has
-		l.recovered = d.recovered[recoveredKey{o.Kind, o.Entries[0].ServiceAccount, o.Entries[0].Index}][f]
+		l.recovered = d.recovered[recoveredKey{declaredKind(o), o.Entries[0].ServiceAccount, o.Entries[0].Index}][f]
 		for _, e := range o.Entries {
 			l.direct = csv.Merge(d.ofEntry(e, f), l.direct)
 		}
 	}
 	return l
+}
+
+// declaredKind returns the kind that a grant has in the CSV. OLM v1 may make a ClusterRole of a Role.
+func declaredKind(o *olm.Object) string {
+	if o.Purpose == olm.Grant && o.Entries[0].List == olm.Permissions {
+		return strings.TrimPrefix(o.Kind, "Cluster")
+	}
+	return o.Kind
 }
 
 func (d Declared) ofEntry(e olm.Entry, f *field.Field) csv.Labels {

@@ -17,11 +17,10 @@ type resolver struct {
 	options   config.Options
 	csvFile   *manifest.Manifest
 	selectors *selectors
-	fileNames *fileNames
 }
 
 func newResolver(p *Plan) *resolver {
-	return &resolver{p.Declared, p.Settings.Options, p.Original.CSV, newSelectors(p.Snapshot, &p.Warnings), newFileNames(p.Snapshot)}
+	return &resolver{p.Declared, p.Settings.Options, p.Original.CSV, newSelectors(p.Snapshot, &p.Warnings)}
 }
 
 func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
@@ -31,7 +30,7 @@ func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 		switch {
 		case o.CopyOf != nil:
 			*o = *resolved[o.CopyOf]
-			if o.Object, o.Edits = target, nil; o.File != "" {
+			if o.Object, o.Edits = target, nil; o.Delivery == ByStandIn || o.File != "" {
 				o.Delivery = Inherited
 			}
 		case o.Purpose == olm.Workload:
@@ -121,7 +120,7 @@ func (r *resolver) standIn(o *Object) {
 	case o.Blocked != "":
 		o.giveUp(Withheld, o.Blocked)
 	default:
-		o.Delivery, o.File = ByStandIn, r.fileNames.next(o.Kind, o.StandIn.Subject)
+		o.Delivery = ByStandIn
 		r.selectors.warnOfMonitors(o, nil)
 	}
 }

@@ -47,6 +47,24 @@ func (p *Plan) refuseLeftovers(objects []*olm.Object) error {
 	return errors.Join(errs...)
 }
 
+// move takes out of the CSV each list that a stand-in needs gone. Nothing else then creates that list's objects,
+// so they all get stand-ins, with or without labels.
+func (p *Plan) move() {
+	isStandIn := func(m *manifest.Manifest) bool { return manifest.IsStandIn(m.File) }
+	for _, list := range olm.Lists {
+		if slices.ContainsFunc(p.Objects, func(o *Object) bool {
+			return o.StandIn != nil && slices.Contains(o.StandIn.Moves, list) && (o.Delivery == ByStandIn || slices.ContainsFunc(o.Files, isStandIn))
+		}) {
+			p.Moved = append(p.Moved, list)
+		}
+	}
+	for _, o := range p.Objects {
+		if o.Delivery == Unneeded && o.StandIn.Replaces(p.Moved) {
+			o.Delivery = ByStandIn
+		}
+	}
+}
+
 func (p *Plan) pin() {
 	namesNamespace := func(m *manifest.Manifest) bool {
 		_, namespace := standin.Owner(m)
@@ -85,13 +103,25 @@ func (p *Plan) RequireRoute() error {
 	if unpinned == 0 || p.Settings.AnyNamespace {
 		return nil
 	}
-	fix := `choose one:
-    --namespace NS    label them; the bundle will install in NS and nowhere else
-    --any-namespace   leave them unlabelled; the bundle will install anywhere
-    --edit-only       add no manifests at all; the bundle will work on OLM v1 too`
-	if ns := p.CSV.SuggestedNamespace; ns != "" {
-		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q. If every user installs there, use --namespace %s.", ns, ns)
+	fix, why := routesOnV0, "which OLM builds into their names, owners or subjects"
+	if p.Settings.IsV1() {
+		fix, why = routesOnV1, "which their bindings must name"
 	}
-	return diag.Errorf(diag.Pos{File: p.CSV.File}, fix,
-		"the labels for %d RBAC object(s) need the install namespace, which OLM builds into their names, owners or subjects", unpinned)
+	if ns := p.CSV.SuggestedNamespace; ns != "" {
+		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q, but nothing makes users install there.", ns)
+	}
+	return diag.Errorf(diag.Pos{File: p.CSV.File}, fix, "the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), why)
 }
+
+const (
+	routesOnV0 = `say where the bundle is going:
+    my own catalog, on OLM v0   --namespace NS            labels them; the bundle then installs in NS only
+                                --any-namespace           leaves them unlabelled; it installs in any namespace
+    my own catalog, on OLM v1   --olm v1 --namespace NS   labels them; it then installs in NS only, on v1 only
+` + otherRoutes
+	routesOnV1 = `say where the bundle is going:
+    my own catalog              --namespace NS            labels them; it then installs in NS only, on v1 only
+` + otherRoutes
+	otherRoutes = `    a public catalog            --edit-only               adds no manifests; publish "olmlabel policy" beside it
+    I run the cluster           olmlabel policy           labels everything, and the bundle stays as it is`
+)

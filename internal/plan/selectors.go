@@ -92,7 +92,7 @@ func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out 
 		value := out.Added[k]
 		others := slices.DeleteFunc(all.flipped("ClusterRole", have, k, value), func(s ownedSelector) bool { return s.owner.Name == o.Name })
 		// Whoever labels a Role does not mean the ClusterRole that OLM makes of it.
-		if reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect && o.Kind == "ClusterRole", others); reason != "" {
+		if reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect && declaredKind(o.Object) == "ClusterRole", others); reason != "" {
 			out.refuse(k, value, reason)
 		}
 	}

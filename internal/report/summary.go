@@ -9,6 +9,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -90,7 +91,12 @@ func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 	p, t := r.Plan, tallyOf(r.Plan)
 	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.labelled, "object"), t.labelledStandIns)},
 		t.shortfall(), retired(r), remarks)
+	if p.Settings.IsV1() && t.impossible+len(t.withheld) > 0 {
+		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy --olm v1".`)
+	}
 	switch {
+	case len(p.Moved) > 0:
+		lines = append(lines, movedFor(p), "Never offer it to OLM v0, which would leave its accounts, roles and bindings behind on uninstall.")
 	case p.PinnedTo != "":
 		lines = append(lines, fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo))
 	case t.standIns > 0:
@@ -99,11 +105,22 @@ func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 	return strings.Join(lines, "\n  ") + "\n"
 }
 
+func movedFor(p *plan.Plan) string {
+	line := fmt.Sprintf("The bundle is now for OLM v1 only, in the namespace %q only", p.PinnedTo)
+	if !slices.Contains(p.Moved, olm.Permissions) {
+		return line + "."
+	}
+	return fmt.Sprintf("%s, and its roles are those of %s mode, whatever the ClusterExtension watches.", line, p.Modes[0])
+}
+
 // Summary says what an expansion did and what it could not do. where tells what became of the files.
 func Summary(r *rewrite.Result, where string) string {
 	var remarks []string
 	opts := r.Plan.Settings
-	if opts.ServiceAccounts {
+	shipsAccount := func(o *plan.Object) bool {
+		return o.Delivery == plan.ByStandIn && o.Purpose == olm.Account && olm.RunsAs(r.Plan.CSV, o.Name)
+	}
+	if opts.ServiceAccounts || slices.ContainsFunc(r.Plan.Objects, shipsAccount) {
 		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
 	}
 	if opts.Namespace != "" && r.Plan.PinnedTo == "" && tallyOf(r.Plan).standIns == 0 {

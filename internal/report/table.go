@@ -21,7 +21,11 @@ func table(plans []*bundle.Plan) string {
 		if i > 0 {
 			out.WriteString("\n")
 		}
-		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, diag.Count(len(p.Objects), "object"), strings.Join(p.InstallModes, ", "))
+		scope := strings.Join(p.InstallModes, ", ")
+		if p.OLM != "" {
+			scope = fmt.Sprintf("OLM %s, %s", p.OLM, scope)
+		}
+		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, diag.Count(len(p.Objects), "object"), scope)
 		var order []string
 		groups := map[string][]bundle.Object{}
 		for _, o := range p.Objects {

@@ -45,11 +45,15 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 	}
 	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []diag.Problem, error) {
 		authors, err := withoutStandIns(current.All, b.Lock, inspect)
-		if err != nil || b.Lock == nil {
-			return manifest.NewSet(authors), nil, err
+		if err != nil {
+			return nil, nil, err
 		}
-		original, warnings := b.undoEdits(t, manifest.NewSet(authors))
-		return original, warnings, nil
+		original, warnings := manifest.NewSet(authors), []diag.Problem(nil)
+		if b.Lock != nil {
+			original, warnings = b.undoEdits(t, original)
+		}
+		original, err = withListsBack(original)
+		return original, warnings, err
 	})
 	return b, err
 }

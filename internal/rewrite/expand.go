@@ -129,7 +129,14 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 			edits, records = append(edits, edit), append(records, record)
 		}
 	}
-	data, undos, err := m.Doc.Apply(edits)
+	doc := m.Doc
+	if m == r.b.Original.CSV {
+		var err error
+		if doc, err = withListsMoved(doc, r.Plan.Moved); err != nil {
+			return err
+		}
+	}
+	data, undos, err := doc.Apply(edits)
 	for i, undo := range undos {
 		records[i].Undo = lock.Undo(undo)
 		r.record.Edits = append(r.record.Edits, records[i])

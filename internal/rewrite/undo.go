@@ -20,7 +20,7 @@ func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) (ou
 	prints := l.Fingerprints()
 	for _, m := range manifests {
 		switch {
-		case !manifest.IsStandIn(m.File) || !all && prints[m.File] == nil:
+		case !manifest.IsStandIn(m.File) || m.ID.Kind == v1alpha1.ClusterServiceVersionKind || !all && prints[m.File] == nil:
 			out = append(out, m)
 		case !all && !slices.Contains(prints[m.File], standin.Fingerprint(m.Doc)):
 			err = errors.Join(err, diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or "+

@@ -130,7 +130,8 @@ func differences(at []string, got, want fields) (out [][]string) {
 // Owner returns the CSV and the namespace that a stand-in was made for. Either is empty if it does not say.
 func Owner(m *manifest.Manifest) (csv, namespace string) {
 	labels := m.Labels()
-	return cmp.Or(labels[owner.NameLabel], m.Text("metadata", "ownerReferences", "0", "name")), labels[owner.NamespaceLabel]
+	return cmp.Or(labels[owner.NameLabel], m.Text("metadata", "ownerReferences", "0", "name")),
+		cmp.Or(labels[owner.NamespaceLabel], m.Text("subjects", "0", "namespace"))
 }
 
 // Leftover returns the error for a stand-in that the lock file does not list.

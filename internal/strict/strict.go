@@ -29,19 +29,18 @@ func (t Text) MarshalText() ([]byte, error) { return []byte(t.Value), nil }
 // ErrVersion is the cause of the error for a format version that this olmlabel does not know.
 var ErrVersion = errors.New("unknown format version")
 
-// Read fills the struct that v points to, by its json tags. The file must have the given formatVersion.
-func Read(name string, data []byte, version int, v any) error {
+// Read fills the struct that v points to, by its json tags. The file's formatVersion must be from 1 to newest.
+func Read(name string, data []byte, newest int, v any) error {
 	doc, err := yamledit.Parse(name, data)
 	if err != nil {
 		return err
 	}
-	want := strconv.Itoa(version)
-	switch n := yamledit.Get(doc.Root, "formatVersion"); yamledit.Text(n) {
-	case want:
-	case "":
-		return diag.Errorf(doc.Pos(doc.Root), `add the line "formatVersion: `+want+`"`, "the file has no formatVersion")
-	default:
-		what := fmt.Sprintf("the file has format version %s, and this olmlabel reads %s", yamledit.Text(n), want)
+	n := yamledit.Get(doc.Root, "formatVersion")
+	switch version, _ := strconv.Atoi(yamledit.Text(n)); {
+	case yamledit.Text(n) == "":
+		return diag.Errorf(doc.Pos(doc.Root), `add the line "formatVersion: 1"`, "the file has no formatVersion")
+	case version < 1 || version > newest:
+		what := fmt.Sprintf("the file has format version %s, and this olmlabel reads up to %d", yamledit.Text(n), newest)
 		return &diag.Problem{Pos: doc.Pos(n), What: what, Fix: "upgrade olmlabel", Cause: ErrVersion}
 	}
 	if doc.NextLine > 0 {

@@ -13,9 +13,9 @@ import (
 
 // Recording is what a real OLM created for a public bundle.
 type Recording struct {
-	Bundle, InstallMode, Namespace string
-	TargetNamespaces               []string
-	Objects                        []Recorded
+	Bundle, InstallMode, Namespace, CertProvider string
+	TargetNamespaces                             []string
+	Objects                                      []Recorded
 }
 
 // Recorded is one object of a recording.
@@ -50,10 +50,21 @@ func (r Recording) Mode() string {
 	return r.InstallMode
 }
 
-// Recordings reads all recordings, or skips the test.
+// Recordings reads those of OLM v0, or skips the test.
 func Recordings(t testing.TB) []Recording {
 	t.Helper()
-	files, err := filepath.Glob(filepath.Join(Shared(t), "recorded", "*.json"))
+	return readRecordings(t, "recorded")
+}
+
+// RecordingsV1 reads those of OLM v1's renderer, or skips the test.
+func RecordingsV1(t testing.TB) []Recording {
+	t.Helper()
+	return readRecordings(t, "recorded-v1")
+}
+
+func readRecordings(t testing.TB, folder string) []Recording {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(Shared(t), folder, "*.json"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no recordings: %v", err)
 	}

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -84,13 +84,13 @@ func (c *cluster) installMode(ctx context.Context, namespace string) (olm.Instal
 	case len(targets) == 0:
 		return olm.InstallMode{}, diag.Errorf(diag.Pos{File: c.host}, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
 	case slices.Equal(targets, []string{""}):
-		return olm.ParseInstallMode("AllNamespaces")
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeAllNamespaces}, nil
 	case slices.Equal(targets, []string{namespace}):
-		return olm.ParseInstallMode("OwnNamespace")
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeOwnNamespace}, nil
 	case len(targets) == 1:
-		return olm.ParseInstallMode("SingleNamespace=" + targets[0])
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeSingleNamespace, Targets: targets}, nil
 	default:
-		return olm.ParseInstallMode("MultiNamespace=" + strings.Join(targets, ","))
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeMultiNamespace, Targets: targets}, nil
 	}
 }
 

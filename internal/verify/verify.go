@@ -91,7 +91,7 @@ func prepare(ctx context.Context, r Request) (*verifier, error) {
 	if v.cluster, err = connect(r.Kubeconfig, r.Context); err != nil {
 		return nil, err
 	}
-	if r.Mode.Type == "" {
+	if r.Mode.Type == "" && !settings.IsV1() {
 		if r.Mode, err = v.cluster.installMode(ctx, settings.Namespace); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"cmp"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,10 +17,12 @@ type Past struct {
 
 // undoing is what the text still holds of the edits that Without took out of the tree.
 type undoing struct {
-	edits    []Past
-	removals []*removal
-	byMap    map[*yaml.Node]*removal
-	unquotes []splice
+	// path is that of one change, for messages.
+	path         []string
+	edits        []Past
+	removals     []*removal
+	byMap        map[*yaml.Node]*removal
+	replacements []splice
 }
 
 // removal takes keys out of one map. Its place holds the map as it is in the text.
@@ -37,14 +40,21 @@ func (d *Doc) Without(edits []Past) *Doc {
 	if len(edits) == 0 {
 		return d
 	}
-	view := *d
-	view.Root = clone(d.Root, map[*yaml.Node]*yaml.Node{})
-	view.undoing = &undoing{edits: edits, byMap: map[*yaml.Node]*removal{}}
+	view := d.view(edits[0].Path)
+	view.undoing.edits = edits
 	for _, e := range edits {
 		view.remove(e.Path, e.Undo)
 		view.unquote(e.Path, e.Quoted)
 	}
 	_ = view.measure() // the tree has only shrunk
+	return view
+}
+
+// view returns a copy whose tree may be changed ahead of its text.
+func (d *Doc) view(path []string) *Doc {
+	view, u := *d, *cmp.Or(d.undoing, &undoing{path: path})
+	u.byMap, u.removals, u.replacements = map[*yaml.Node]*removal{}, slices.Clip(u.removals), slices.Clip(u.replacements)
+	view.Root, view.undoing = clone(d.Root, map[*yaml.Node]*yaml.Node{}), &u
 	return &view
 }
 
@@ -105,7 +115,7 @@ var bareToken = regexp.MustCompile(`^[\w.+~-]+$`)
 func (d *Doc) unquote(path, keys []string) {
 	for _, v := range d.scalars(path, keys) {
 		if isQuoted(v) && bareToken.MatchString(v.Value) {
-			d.undoing.unquotes = append(d.undoing.unquotes, d.text.replaceScalar(v, v.Value))
+			d.undoing.replacements = append(d.undoing.replacements, d.text.replaceScalar(v, v.Value))
 			v.Style, v.Tag = 0, ""
 		}
 	}
@@ -117,7 +127,7 @@ func (d *Doc) Restore() (*Doc, error) {
 	if u == nil {
 		return d, nil
 	}
-	splices, path := slices.Clone(u.unquotes), u.edits[0].Path
+	splices, path := slices.Clone(u.replacements), u.path
 	for _, r := range u.removals {
 		if r.holdsOnly(r.keys) {
 			splices = append(splices, d.empty(r)...)

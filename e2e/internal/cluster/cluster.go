@@ -1,4 +1,4 @@
-// Package cluster runs a Kubernetes control plane with a stock OLM, and plays the part of its nodes.
+// Package cluster runs a Kubernetes control plane with stock OLM v0 and v1, and plays the part of its nodes.
 // It needs Linux, and must be used inside Isolate.
 package cluster
 
@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -20,15 +21,13 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/keyutil"
-
-	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned"
 )
 
 // Programs says where the binaries are.
 type Programs struct {
 	// Kube holds etcd, kube-apiserver and kube-controller-manager.
 	Kube string
-	// OLM holds olm, catalog and opm.
+	// OLM holds olm, catalog, opm and operator-controller, and the CRDs of the last.
 	OLM string
 }
 
@@ -67,7 +66,7 @@ func Start(programs Programs, dir string, number int) (*Cluster, error) {
 		return c, err
 	}
 	// The garbage collector looks for new kinds only every 30 seconds, so the CRDs come first.
-	for _, step := range []func(context.Context) error{c.installCRDs, c.startControllers, c.watch} {
+	for _, step := range []func(context.Context) error{c.installCRDs, c.startControllers, c.startV1, c.watch} {
 		if err := step(ctx); err != nil {
 			return c, err
 		}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -22,6 +23,9 @@ func Isolate(main func() int) (exitCode int, err error) {
 		if err := loopbackUp(); err != nil {
 			return 1, fmt.Errorf("bringing up loopback: %w", err)
 		}
+		if err := mountToken(); err != nil {
+			return 1, fmt.Errorf("mounting an account token: %w", err)
+		}
 		return main(), nil
 	}
 	self, err := os.Executable()
@@ -31,7 +35,7 @@ func Isolate(main func() int) (exitCode int, err error) {
 	runtime.LockOSThread() // Pdeathsig follows the thread
 	cmd := exec.Command(self, os.Args[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), isolatedVar+"=1"), os.Stdout, os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() != 0 {
 		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWUSER
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
@@ -54,6 +58,21 @@ func Isolate(main func() int) (exitCode int, err error) {
 		return 1, err
 	}
 	return 0, nil
+}
+
+// mountToken gives operator-controller the file that it reads its own account's name from, unverified. The file is
+// on a tmpfs that only this mount namespace has.
+func mountToken() error {
+	const dir = "/var/run/secrets/kubernetes.io/serviceaccount"
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		return err
+	}
+	if err := unix.Mount("tmpfs", "/var/run", "tmpfs", 0, ""); err != nil {
+		return err
+	}
+	encode := func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) }
+	token := encode(`{"alg":"HS256"}`) + "." + encode(`{"sub":"system:serviceaccount:`+systemNamespace+`:operator-controller"}`) + "." + encode("unsigned")
+	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/token", []byte(token), 0o600))
 }
 
 func loopbackUp() error {

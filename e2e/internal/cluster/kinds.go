@@ -39,6 +39,7 @@ var (
 	}
 	addOnKinds = map[string][]string{
 		"monitoring.coreos.com/v1": {"PrometheusRule", "ServiceMonitor"},
+		"cert-manager.io/v1":       {"Certificate", "Issuer"},
 		"console.openshift.io/v1":  {"ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin", "ConsoleQuickStart", "ConsoleYAMLSample"},
 	}
 )
@@ -87,7 +88,9 @@ func (c *Cluster) installCRDs(ctx context.Context) error {
 			all = append(all, addOnCRD(apiVersion, kind))
 		}
 	}
-	var errs []error
+	ofV1, err := c.readV1CRDs()
+	all = append(all, ofV1...)
+	errs := []error{err}
 	for _, crd := range all {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crd)
 		if err == nil {

@@ -112,10 +112,10 @@ func shippedGrants(in olm.Install) map[string][]rbacv1.PolicyRule {
 	return out
 }
 
-// Warnings covers the one known case where stand-ins can change access. While an account does not exist yet,
+// earlyBindings covers the one known case where stand-ins can change access. While an account does not exist yet,
 // OLM takes its rights for missing and lifts all Roles to ClusterRoles, adding the right to read namespaces.
 // That moment is brief for a plain bundle, but stand-ins precede every generated account.
-func (Target) Warnings(in olm.Install, objects, standIns []*olm.Object) []diag.Problem {
+func earlyBindings(in olm.Install, objects, standIns []*olm.Object) []diag.Problem {
 	bindsEarly := slices.ContainsFunc(standIns, func(o *olm.Object) bool { return o.Kind == "RoleBinding" })
 	accountIsLate := slices.ContainsFunc(objects, func(o *olm.Object) bool {
 		return o.Purpose == olm.Account && o.Files == nil && !slices.Contains(standIns, o)

@@ -5,10 +5,13 @@ package v0
 import (
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/owner"
 	"github.com/olmlabel/olmlabel/rbac"
@@ -19,7 +22,6 @@ import (
 const (
 	labelsReset     olm.Obstacle = "OLM resets its labels"
 	otherNamespace  olm.Obstacle = "it is in another namespace"
-	kindNotAllowed  olm.Obstacle = "a bundle may not hold this kind"
 	racesController olm.Obstacle = "a shipped one would race with OLM's controller"
 )
 
@@ -27,6 +29,11 @@ const rbacVersion = rbacv1.GroupName + "/v1"
 
 // Target is OLM v0.
 type Target struct{}
+
+// Modes implements olm.Target. One bundle serves all modes.
+func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.InstallModeType, error) {
+	return asked.ModesOf(b.CSV)
+}
 
 // Objects implements olm.Target.
 func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
@@ -97,14 +104,22 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 
 		const admission = "admissionregistration.k8s.io/v1"
 		for _, prefix := range s.Validating {
-			add(in.Object(olm.Serving, admission, "ValidatingWebhookConfiguration", ""), kindNotAllowed).GenerateName = prefix
+			add(in.Object(olm.Serving, admission, "ValidatingWebhookConfiguration", ""), olm.KindNotAllowed).GenerateName = prefix
 		}
 		for _, prefix := range s.Mutating {
-			add(in.Object(olm.Serving, admission, "MutatingWebhookConfiguration", ""), kindNotAllowed).GenerateName = prefix
+			add(in.Object(olm.Serving, admission, "MutatingWebhookConfiguration", ""), olm.KindNotAllowed).GenerateName = prefix
 		}
 		for _, name := range s.APIServices {
-			add(in.Object(olm.Serving, "apiregistration.k8s.io/v1", "APIService", name), kindNotAllowed)
+			add(in.Object(olm.Serving, "apiregistration.k8s.io/v1", "APIService", name), olm.KindNotAllowed)
 		}
 	}
 	return out, err
+}
+
+// Warnings implements olm.Target.
+func (Target) Warnings(in olm.Install, objects, standIns []*olm.Object) []diag.Problem {
+	if len(standIns) == 0 {
+		return nil
+	}
+	return append(earlyBindings(in, objects, standIns), TooOld(in.Snapshot)...)
 }

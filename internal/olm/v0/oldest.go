@@ -1,0 +1,51 @@
+package v0
+
+import (
+	"regexp"
+	"strconv"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+)
+
+// Stand-ins need OLM 0.28. OpenShift has it from 4.15, which is Kubernetes 1.28.
+const (
+	oldestOpenShift = 15
+	oldestKube      = 28
+)
+
+const openShiftVersions = "com.redhat.openshift.versions"
+
+var (
+	openShiftMinor = regexp.MustCompile(`\b[vV]?4\.(\d+)`)
+	kubeMinor      = regexp.MustCompile(`^[vV]?([01])\.(\d+)`)
+)
+
+// StatesOldest reports whether a bundle says how old a cluster may be.
+func StatesOldest(b *manifest.Snapshot) bool {
+	return openShiftMinor.MatchString(b.Annotations[openShiftVersions]) || kubeMinor.MatchString(minKubeVersion(b))
+}
+
+func minKubeVersion(b *manifest.Snapshot) string {
+	return b.Original.CSV.Text("spec", "minKubeVersion")
+}
+
+// TooOld returns a problem for each statement of a bundle that admits an OLM too old for stand-ins.
+func TooOld(b *manifest.Snapshot) (out []diag.Problem) {
+	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, and OLM's own stay unlabelled"
+	// A range, a list and a single version all start with the oldest.
+	if m := openShiftMinor.FindStringSubmatch(b.Annotations[openShiftVersions]); m != nil && number(m[1]) < oldestOpenShift {
+		out = append(out, diag.Named("old-olm", b.AnnotationPos(openShiftVersions), "start it at v4.15, or use --edit-only",
+			"%s admits OpenShift 4.%s, but %s", openShiftVersions, m[1], harm))
+	}
+	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
+		out = append(out, diag.Named("old-olm", b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
+			"minKubeVersion %s admits OpenShift 4.14, but %s", minKubeVersion(b), harm))
+	}
+	return out
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // too many digits give the largest int
+	return n
+}

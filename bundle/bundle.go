@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -29,7 +30,7 @@ func Load(dir string) (*Bundle, error) {
 func LoadFS(name string, fsys fs.FS) (*Bundle, error) {
 	loaded, err := rewrite.Load(name, fsys)
 	if err != nil {
-		return nil, err
+		return nil, public(diag.BadBundle, err)
 	}
 	return &Bundle{loaded}, nil
 }
@@ -44,7 +45,7 @@ func (b *Bundle) LastOptions() (Options, bool) {
 func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
 	p, err := plan.New(b.loaded.Snapshot, opts.settings(), mode.mode)
 	if err != nil {
-		return nil, err
+		return nil, public(diag.BadBundle, err)
 	}
 	return PlanOf(p), nil
 }

@@ -26,3 +26,22 @@ func ExampleBundle_Expand() {
 	// manifests/olmlabel_backup-worker_3-rolebinding.yaml
 	// metadata/olmlabel.lock.yaml
 }
+
+func ExampleDeclarations() {
+	b, err := bundle.Load("../testdata/wiki")
+	if err != nil {
+		panic(err)
+	}
+	plan, err := b.Plan(bundle.Options{OLM: bundle.OLMv1, Namespace: "docs", Declarations: bundle.Declarations{
+		Objects: []bundle.ForObjects{{Kind: "ServiceAccount", Name: "*-operator", Annotations: map[string]string{"example.com/role": "wiki"}}},
+	}}, bundle.InstallMode{})
+	if err != nil {
+		panic(err)
+	}
+	for _, o := range plan.Objects {
+		if o.Annotations != nil {
+			fmt.Println(o.Kind, o.Name, o.Delivery, o.Annotations.Values)
+		}
+	}
+	// Output: ServiceAccount wiki-operator stand-in map[example.com/role:wiki]
+}

@@ -12,9 +12,15 @@ import (
 
 // Options say which labels to add and how far to go for them. Each is the flag of the same name.
 type Options struct {
-	// Labels are install-level labels. They win over a Config's and the CSV's. A value may use
-	// {{.Version}}, {{.Package}} and {{.Name}}.
+	// Labels are install-level labels. They win over the CSV's. Config.Apply puts a file's over them, so set
+	// those that should win over the file after that call. A value may use {{.Version}}, {{.Package}} and {{.Name}}.
 	Labels map[string]string
+	// Annotations are install-level annotations, and rank as Labels do.
+	Annotations map[string]string
+	// Declarations are for what is below the install level. They win over a Config's.
+	Declarations Declarations
+	// Spread says how far the labels that a deployment already has travel. The default is SpreadWebhooks.
+	Spread Spread
 	// Namespace pins the bundle: it will be installed there and nowhere else.
 	Namespace string
 	// AnyNamespace accepts that objects whose stand-ins need a namespace stay unlabelled.
@@ -27,7 +33,7 @@ type Options struct {
 	Pods bool
 	// SkipKinds lists kinds that inherit no labels.
 	SkipKinds []string
-	// FromManifests holds labels that operator-sdk dropped.
+	// FromManifests holds the values that operator-sdk dropped.
 	FromManifests *Manifests
 	// OLM will install the bundle. The default is OLMv0.
 	OLM OLM
@@ -38,6 +44,19 @@ type Options struct {
 	// rest holds what only a config file or a lock file can set.
 	rest config.Settings
 }
+
+// Spread is how far a deployment's labels travel.
+type Spread string
+
+// The choices.
+const (
+	// SpreadNone leaves those that a deployment already has where they are.
+	SpreadNone Spread = config.SpreadNone
+	// SpreadWebhooks carries them to what OLM makes for the deployment's webhooks.
+	SpreadWebhooks Spread = config.SpreadWebhooks
+	// SpreadRBAC also carries them to its account and that account's roles and bindings.
+	SpreadRBAC Spread = config.SpreadRBAC
+)
 
 // OLM is a generation of the Operator Lifecycle Manager.
 type OLM string
@@ -63,7 +82,9 @@ func (o Options) settings() config.Settings {
 		Labels: o.Labels, Namespace: o.Namespace, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
 		ServiceAccounts: o.ServiceAccounts, Pods: o.Pods, SkipKinds: slices.Clone(o.SkipKinds),
 		OLM: string(o.OLM), CertProvider: string(o.CertProvider), InstallMode: o.InstallMode.mode.String(),
+		Annotations: o.Annotations, Spread: string(o.Spread),
 	}
+	s.Places = o.Declarations.places()
 	s.Manifests = cmp.Or(o.FromManifests, &Manifests{}).stream
 	return s
 }
@@ -73,6 +94,7 @@ func optionsOf(s config.Settings) Options {
 		Labels: s.Labels, Namespace: s.Namespace, AnyNamespace: s.AnyNamespace, EditOnly: s.EditOnly,
 		ServiceAccounts: s.ServiceAccounts, Pods: s.Pods, SkipKinds: s.SkipKinds, rest: s,
 		OLM: OLM(s.OLM), CertProvider: CertProvider(s.CertProvider), InstallMode: InstallMode{s.Mode()},
+		Annotations: s.Annotations, Spread: Spread(s.Spread), Declarations: declarationsOf(s.Places),
 	}
 	if s.Manifests != nil {
 		o.FromManifests = &Manifests{s.Manifests}
@@ -81,7 +103,7 @@ func optionsOf(s config.Settings) Options {
 }
 
 // Validate checks what can be checked without a bundle. Plan and Expand call it.
-func (o Options) Validate() error { return o.settings().Validate() }
+func (o Options) Validate() error { return public(diag.BadDeclaration, o.settings().Validate()) }
 
 // Manifests is the kustomize output that a bundle was generated from.
 type Manifests struct{ stream *sdk.Stream }
@@ -90,7 +112,7 @@ type Manifests struct{ stream *sdk.Stream }
 func ParseManifests(name string, data []byte) (*Manifests, error) {
 	stream, err := sdk.Parse(name, data)
 	if err != nil {
-		return nil, err
+		return nil, public(diag.BadDeclaration, err)
 	}
 	return &Manifests{stream}, nil
 }
@@ -102,7 +124,7 @@ type Config struct{ file *config.File }
 func ParseConfig(name string, data []byte) (*Config, error) {
 	file, err := config.Parse(name, data)
 	if err != nil {
-		return nil, err
+		return nil, public(diag.BadDeclaration, err)
 	}
 	return &Config{file}, nil
 }
@@ -111,7 +133,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 // config file, by way of LastOptions, is taken out first, unless this one is only for checks.
 func (c *Config) Apply(opts Options, b *Bundle) (Options, error) {
 	s, err := c.file.Apply(b.loaded.Release.Package, opts.settings())
-	return optionsOf(s), err
+	return optionsOf(s), public(diag.BadDeclaration, err)
 }
 
 // InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
@@ -122,5 +144,5 @@ type InstallMode struct{ mode olm.InstallMode }
 // Without the names, a plan shows UnknownTarget in their place.
 func ParseInstallMode(s string) (InstallMode, error) {
 	mode, err := olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, s)
-	return InstallMode{mode}, err
+	return InstallMode{mode}, public(diag.BadDeclaration, err)
 }

@@ -31,8 +31,12 @@ type Plan struct {
 	// Labels is the install level, and SkipKinds lists the kinds that do not inherit it.
 	Labels    map[string]string `json:"labels,omitempty"`
 	SkipKinds []string          `json:"skipKinds,omitempty"`
-	Objects   []Object          `json:"objects"`
-	Warnings  []Warning         `json:"warnings,omitempty"`
+	// Annotations is the install level.
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// UninstalledCSV is set if values are aimed at the CSV on OLMv1, which installs none. Catalogs show them.
+	UninstalledCSV *Object   `json:"uninstalledCSV,omitempty"`
+	Objects        []Object  `json:"objects"`
+	Warnings       []Warning `json:"warnings,omitempty"`
 }
 
 // Warning is something that the user should know of, and that stops nothing.
@@ -65,6 +69,26 @@ type Object struct {
 	LabelSet
 	// Pods describes a Deployment's pod template, if any label is meant for it.
 	Pods *LabelSet `json:"pods,omitempty"`
+	// These are nil unless something is declared for them.
+	Annotations    *ValueSet `json:"annotations,omitempty"`
+	PodAnnotations *ValueSet `json:"podAnnotations,omitempty"`
+	// ImagePullSecrets has the name of each Secret as a key, with an empty value.
+	ImagePullSecrets *ValueSet `json:"imagePullSecrets,omitempty"`
+	// SkippedBy names the entry of objects that keeps inherited values off the object, if one does.
+	SkippedBy string `json:"skippedBy,omitempty"`
+}
+
+// ValueSet is a LabelSet for annotations or pull secrets. It lists only keys that are declared.
+type ValueSet struct {
+	// Values will be there.
+	Values map[string]string `json:"values,omitempty"`
+	// Missing should be there, but the bundle cannot deliver them. Reason says why.
+	Missing    map[string]string `json:"missing,omitempty"`
+	Reason     string            `json:"reason,omitempty"`
+	Sources    map[string]string `json:"sources,omitempty"`
+	Overridden map[string]string `json:"overridden,omitempty"`
+	// Skipped are kept off by a skip. On the CSV they are kept off because OLM would copy them to pods.
+	Skipped map[string]string `json:"skipped,omitempty"`
 }
 
 // LabelSet is the fate of the labels meant for one place. OLM's own labels are left out.
@@ -81,7 +105,7 @@ type LabelSet struct {
 	Sources map[string]string `json:"sources,omitempty"`
 	// Overridden holds declared values that lost to one of higher precedence.
 	Overridden map[string]string `json:"overridden,omitempty"`
-	// Skipped holds the labels that Options.SkipKinds keeps off.
+	// Skipped holds the labels that a skip keeps off.
 	Skipped map[string]string `json:"skipped,omitempty"`
 }
 

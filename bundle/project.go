@@ -23,13 +23,43 @@ func PlanOf(p *plan.Plan) *Plan {
 		out.Warnings = append(out.Warnings, Warning{w.Name, w.Pos.File, w.Pos.Line, w.What, w.Fix})
 	}
 	for _, o := range p.Objects {
-		out.Objects = append(out.Objects, Object{
-			APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
-			NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: names(o.Modes), Origin: o.Origin(),
-			Delivery: Delivery(o.Delivery), File: o.File, LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
-		})
+		out.Objects = append(out.Objects, objectOf(o))
+	}
+	if p.UninstalledCSV != nil {
+		out.UninstalledCSV = new(objectOf(p.UninstalledCSV))
+	}
+	if declared := p.Declared.Install[field.Annotations]; len(declared) > 0 {
+		out.Annotations = declared.Values()
 	}
 	return out
+}
+
+func objectOf(o *plan.Object) Object {
+	out := Object{
+		APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
+		NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: names(o.Modes), Origin: o.Origin(),
+		Delivery: Delivery(o.Delivery), File: o.File, LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
+		Annotations: valueSetOf(o.Fields[field.Annotations]), PodAnnotations: valueSetOf(o.Pods[field.Annotations]),
+		ImagePullSecrets: valueSetOf(o.Fields[field.PullSecrets]),
+	}
+	if o.SkippedBy != plan.SkippedByKind {
+		out.SkippedBy = o.SkippedBy
+	}
+	return out
+}
+
+func valueSetOf(o *plan.Outcome) *ValueSet {
+	if o == nil || len(o.Sources)+len(o.Overridden)+len(o.Skipped) == 0 {
+		return nil
+	}
+	s := labelSetOf(o)
+	undeclared := func(k, _ string) bool { _, lost := o.Overridden[k]; return o.Sources[k] == "" && !lost }
+	maps.DeleteFunc(s.Labels, undeclared)
+	maps.DeleteFunc(s.Sources, undeclared)
+	if len(s.Missing) == 0 {
+		s.Reason = ""
+	}
+	return &ValueSet{s.Labels, s.Missing, s.Reason, s.Sources, s.Overridden, s.Skipped}
 }
 
 func labelSetOf(o *plan.Outcome) *LabelSet {

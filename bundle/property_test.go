@@ -14,6 +14,14 @@ import (
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
+func randomAnnotations(r *rand.Rand) map[string]string {
+	out := map[string]string{}
+	for range r.IntN(3) {
+		out[pick(r, "a", "Z", "capabilities", "example.com/note")] = pick(r, testutil.AwkwardTexts...)
+	}
+	return out
+}
+
 // Some of these keys are in the fixtures' own labels and selectors.
 func randomOptions(r *rand.Rand) bundle.Options {
 	opts := bundle.Options{Labels: map[string]string{}, Pods: r.IntN(2) == 0}
@@ -31,6 +39,14 @@ func randomOptions(r *rand.Rand) bundle.Options {
 	}
 	if r.IntN(3) == 0 {
 		opts.SkipKinds = []string{pick(r, "crd", "Service", "Deployment", "roles")}
+	}
+	opts.Annotations, opts.Spread = randomAnnotations(r), pick(r, "", bundle.SpreadNone, bundle.SpreadRBAC)
+	for range r.IntN(3) {
+		opts.Declarations.Objects = append(opts.Declarations.Objects, pick(r,
+			bundle.ForObjects{Kind: "ServiceAccount", ImagePullSecrets: []string{pick(r, "a", "1"), "z"}, Annotations: randomAnnotations(r)},
+			bundle.ForObjects{Kind: "csv", Labels: map[string]string{"a": "aimed"}, Annotations: randomAnnotations(r)},
+			bundle.ForObjects{Kind: "Role", Name: "*", Skip: new(true)},
+		))
 	}
 	return opts
 }
@@ -54,6 +70,8 @@ func TestRandomRunsLeaveNoTraceAndRevertExactly(t *testing.T) {
 				expandDir(t, dir, last)
 			}
 			same(t, "three runs against the last alone", expand(t, original, last), testutil.ReadTree(t, dir))
+			recorded, _ := load(t, dir).LastOptions()
+			same(t, "changes with the recorded options", nil, expandDir(t, dir, recorded).Changes())
 			revertDir(t, dir)
 			same(t, "reverted", original, testutil.ReadTree(t, dir))
 		})

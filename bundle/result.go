@@ -3,6 +3,8 @@ package bundle
 import (
 	"io/fs"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
@@ -20,9 +22,15 @@ type Result struct {
 
 func resultOf(r *rewrite.Result, err error) (*Result, error) {
 	if err != nil {
-		return nil, err
+		return nil, public(diag.BadBundle, err)
 	}
-	return &Result{PlanOf(r.Plan), r.Retired, r}, nil
+	out := &Result{Plan: PlanOf(r.Plan), result: r}
+	for _, v := range r.Retired {
+		if v.Field == field.Labels {
+			out.Retired = append(out.Retired, v.String())
+		}
+	}
+	return out, nil
 }
 
 // Change is what happens to one file. Before is nil for a new file, and After for a deleted one.
@@ -42,12 +50,17 @@ func (r *Result) Changes() []Change {
 }
 
 // FS returns the whole bundle, with its files outside manifests/ and metadata/.
-func (r *Result) FS() (fs.FS, error) { return r.result.AllFiles() }
+func (r *Result) FS() (fs.FS, error) {
+	files, err := r.result.AllFiles()
+	return files, public(diag.BadBundle, err)
+}
 
 // Write rewrites the bundle in the folder that it was loaded from. However that ends, every file is
 // whole, and the next run can undo it.
-func (r *Result) Write() error { return r.result.Write() }
+func (r *Result) Write() error { return public(diag.CannotWrite, r.result.Write()) }
 
 // WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an
 // expanded bundle of the same package. It is as safe against a kill as Write.
-func (r *Result) WriteCopy(dir string) error { return r.result.WriteCopy(dir) }
+func (r *Result) WriteCopy(dir string) error {
+	return public(diag.CannotWrite, r.result.WriteCopy(dir))
+}

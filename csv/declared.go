@@ -2,6 +2,7 @@ package csv
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,7 +21,7 @@ func (p *parser) declared(n *yaml.Node, source string, mayAggregate bool) Labels
 		key, value := e.Key.Value, yamledit.Text(e.Value)
 		if yamledit.Resolve(e.Value).Kind != yaml.ScalarNode {
 			p.fail(e.Key, "give it one string", "label %s in %s is a list or a map", key, source)
-		} else if problem := label.Check(p.pos(e.Key), key, value, mayAggregate); problem != nil {
+		} else if problem := label.Check(p.pos(e.Key), key, value, mayAggregate || !isKubernetesKey(key)); problem != nil {
 			p.errs = append(p.errs, problem)
 		}
 		out[key] = Label{Value: value, Source: source, Line: e.Key.Line}
@@ -74,5 +75,18 @@ func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 func (p *parser) misplaced(n *yaml.Node, field, instead string) {
 	if wrong := yamledit.Get(n, field); !yamledit.IsNull(wrong) {
 		p.warn("ignored-field", wrong, "use "+instead, "neither OLM nor olmlabel reads %q here", field)
+	}
+}
+
+// isKubernetesKey picks the aggregation labels that stop a CSV from being read. The plan refuses the others,
+// so that a bundle that was expanded with one can still be reverted.
+func isKubernetesKey(key string) bool { return strings.HasPrefix(key, "rbac.authorization.k8s.io/") }
+
+// annotationsOf notes annotations beside a map of labels, where only the config file can have them.
+func (p *parser) annotationsOf(n *yaml.Node, fields ...string) {
+	for _, field := range fields {
+		if found := yamledit.Get(n, field); !yamledit.IsNull(found) {
+			p.warn("ignored-annotations", found, "declare them in olmlabel.yaml", "neither OLM nor olmlabel reads %q here", field)
+		}
 	}
 }

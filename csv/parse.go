@@ -123,6 +123,7 @@ func (p *parser) install(spec *yaml.Node) {
 	}
 	p.misplaced(yamledit.Get(spec, "install"), "labels", "spec.install.spec.labels")
 	p.misplaced(install, "label", "labels")
+	p.annotationsOf(install, "annotations")
 	p.misplaced(install, "podLabels", "deployments[].podLabels")
 	p.csv.Labels = p.declared(yamledit.Get(install, "labels"), "install.spec.labels", false)
 	// In AllNamespaces mode a Role's labels reach a ClusterRole, so only clusterPermissions may aggregate.
@@ -149,6 +150,7 @@ func (p *parser) permissions(install *yaml.Node, field string, mayAggregate bool
 			p.fail(n, "set serviceAccountName", "%s names no service account", at)
 		}
 		p.misplaced(n, "label", "labels")
+		p.annotationsOf(n, "annotations")
 		if !yamledit.IsNull(yamledit.Get(n, "rules")) {
 			entry.Rules = []rbacv1.PolicyRule{}
 		}
@@ -177,6 +179,7 @@ func (p *parser) deployment(n *yaml.Node, at string) Deployment {
 	if slices.ContainsFunc(p.csv.Deployments, func(other Deployment) bool { return other.Name == d.Name }) {
 		p.fail(yamledit.Get(n, "name"), "rename or remove one of them", "two deployments are named %q", d.Name)
 	}
+	p.annotationsOf(n, "annotations", "podAnnotations")
 	d.Selector = selector.Read(yamledit.Get(n, "spec", "selector"))
 	p.misplaced(yamledit.Get(n, "metadata"), "labels", at+".label")
 	return d

@@ -161,6 +161,10 @@ func (o object) with(promise bundle.Object) object {
 	if promise.Pods != nil {
 		o.PodLabels = labels.Merge(o.PodLabels, promise.Pods.Labels)
 	}
+	none := &bundle.ValueSet{}
+	o.Annotations = labels.Merge(o.Annotations, stdcmp.Or(promise.Annotations, none).Values)
+	o.PodAnnotations = labels.Merge(o.PodAnnotations, stdcmp.Or(promise.PodAnnotations, none).Values)
+	o.PullSecrets = labels.Merge(o.PullSecrets, stdcmp.Or(promise.ImagePullSecrets, none).Values)
 	return o
 }
 

@@ -26,8 +26,10 @@ func keyOf(u *unstructured.Unstructured) key {
 // object is all of an object but what two clusters never have in common.
 type object struct {
 	Labels, PodLabels map[string]string
-	Owners            []string
-	// Body holds annotations, rules, subjects, ports, selectors and the rest, as indented JSON.
+	// Annotations and PodAnnotations hold those under example.com. PullSecrets has names as keys.
+	Annotations, PodAnnotations, PullSecrets map[string]string
+	Owners                                   []string
+	// Body holds other annotations, rules, subjects, ports, selectors and the rest, as indented JSON.
 	Body string
 }
 
@@ -70,7 +72,8 @@ func normalize(u *unstructured.Unstructured) object {
 }
 
 func normalizeAnew(u *unstructured.Unstructured) object {
-	o := object{Labels: map[string]string{}, PodLabels: map[string]string{}}
+	o := object{Labels: map[string]string{}, PodLabels: map[string]string{}, PodAnnotations: map[string]string{}, PullSecrets: map[string]string{}}
+	o.Annotations = takeAnnotations(u.Object)
 	maps.Copy(o.Labels, u.GetLabels())
 	// This hashes the pod template, which holds the certificate's hash. The template is compared itself.
 	delete(o.Labels, "olm.deployment-spec-hash")
@@ -86,6 +89,13 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 		labels, _, _ := unstructured.NestedStringMap(u.Object, podLabels...)
 		maps.Copy(o.PodLabels, labels)
 		unstructured.RemoveNestedField(u.Object, podLabels...)
+		o.PodAnnotations = takeAnnotations(u.Object, "spec", "template")
+	case "ServiceAccount":
+		secrets, _, _ := unstructured.NestedSlice(u.Object, "imagePullSecrets")
+		for _, secret := range secrets {
+			o.PullSecrets[secret.(map[string]any)["name"].(string)] = ""
+		}
+		delete(u.Object, "imagePullSecrets")
 	case v1alpha1.ClusterServiceVersionKind:
 		// These labels are compared on the Deployments.
 		field, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "install", "spec", "deployments")
@@ -93,6 +103,7 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 		for _, d := range deployments {
 			unstructured.RemoveNestedField(d.(map[string]any), "label")
 			unstructured.RemoveNestedField(d.(map[string]any), podLabels...)
+			takeAnnotations(d.(map[string]any), "spec", "template")
 		}
 	}
 	annotations := u.GetAnnotations()
@@ -106,4 +117,21 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 	}
 	o.Body = random.ReplaceAllString(string(body), "<random>")
 	return o
+}
+
+// takeAnnotations moves those under example.com out of an object, or of the template at a path.
+func takeAnnotations(object map[string]any, path ...string) map[string]string {
+	path = append(path, "metadata", "annotations")
+	rest, _, _ := unstructured.NestedStringMap(object, path...)
+	taken := map[string]string{}
+	for k, v := range rest {
+		if strings.HasPrefix(k, "example.com/") {
+			taken[k] = v
+			unstructured.RemoveNestedField(object, append(path, k)...)
+		}
+	}
+	if len(taken) == len(rest) {
+		unstructured.RemoveNestedField(object, path...)
+	}
+	return taken
 }

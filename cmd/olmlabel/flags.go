@@ -22,7 +22,7 @@ import (
 // labelFlags are the flags that decide which labels go where.
 type labelFlags struct {
 	cmd                     *cobra.Command
-	labels                  []string
+	labels, annotations     []string
 	configName, manifestsIn string
 	opts                    config.Options
 	modeIsView              bool
@@ -33,14 +33,17 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.configName, "config", "", "read labels and options from `FILE` (default: "+config.DefaultName+", if there is one)")
 	flags.StringArrayVar(&f.labels, "label", nil, "an install-level label, as `key=value`; repeatable")
-	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
+	flags.StringArrayVar(&f.annotations, "annotation", nil, "an install-level annotation, as `key=value`; repeatable")
+	flags.StringVar(&f.opts.Spread, "spread", "", "how `far` the labels that a deployment already has travel: none, webhooks or rbac (default: webhooks)")
+	complete(cmd, "spread", config.SpreadNone, config.SpreadWebhooks, config.SpreadRBAC)
+	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
 	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
 	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
 	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: right on both OLMs, in any namespace")
 	flags.BoolVar(&f.opts.ServiceAccounts, "service-accounts", false, "also label the accounts that deployments use; \"bundle validate\" rejects the result")
-	flags.BoolVar(&f.opts.Pods, "pods", false, "pass install and deployment labels on to pod templates")
+	flags.BoolVar(&f.opts.Pods, "pods", false, "pass install and deployment labels and annotations on to pod templates")
 	flags.StringVar(&f.opts.OLM, "olm", "", "the `OLM` that will install the bundle: v0 or v1 (default: v0)")
 	complete(cmd, "olm", olm.V0, olm.V1)
 	flags.StringVar(&f.opts.CertProvider, "cert-provider", "", "on OLM v1, `who` makes webhook certificates: cert-manager or service-ca (default: cert-manager)")
@@ -52,12 +55,13 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 // read checks the flags, and reads the files that they name.
 func (f *labelFlags) read() (config.Inputs, error) {
 	in := config.Inputs{Choices: f.choices(), SkipKinds: f.opts.SkipKinds}
-	var labelsErr, configErr, manifestsErr error
+	var labelsErr, annotationsErr, configErr, manifestsErr error
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
+	in.Annotations, annotationsErr = pairs(field.Annotations, f.annotations)
 	in.File, configErr = config.Read(f.configName)
 	in.Manifests, manifestsErr = f.readManifests()
-	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode")
-	return in, errors.Join(empty, labelsErr, in.Validate(), configErr, manifestsErr)
+	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode", "spread")
+	return in, errors.Join(empty, labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)
 }
 
 // choices holds only the flags that were given, so that --pods=false can win over a config file.
@@ -72,7 +76,7 @@ func (f *labelFlags) choices() (c config.Choices) {
 	if changed("pods") {
 		c.Pods = &f.opts.Pods
 	}
-	c.OLM, c.CertProvider = f.word("olm"), f.word("cert-provider")
+	c.OLM, c.CertProvider, c.Spread = f.word("olm"), f.word("cert-provider"), f.word("spread")
 	if !f.modeIsView {
 		c.InstallMode = f.word("install-mode")
 	}
@@ -94,7 +98,7 @@ func pairs(f *field.Field, args []string) (map[string]string, error) {
 		k, v, ok := strings.Cut(arg, "=")
 		pos := diag.Pos{File: fmt.Sprintf("%s %q", f.Flag, arg)}
 		switch earlier, seen := out[k]; {
-		case !ok || strings.Contains(v, "="):
+		case !ok || f == field.Labels && strings.Contains(v, "="):
 			errs = append(errs, diag.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
 		case seen && earlier != v:
 			errs = append(errs, diag.Errorf(pos, "keep one of them", "%s is also given as %q", k, earlier))

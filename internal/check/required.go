@@ -68,8 +68,10 @@ func (c *checker) labelsOf(o *plan.Object) map[string]string {
 func (c *checker) outOfReach(o *plan.Object, key string) string {
 	_, missing := o.Labels().Missing[key]
 	switch {
-	case o.Skipped:
+	case o.SkippedBy == plan.SkippedByKind:
 		return "its kind is skipped"
+	case o.SkippedBy != "":
+		return o.SkippedBy + " skips it"
 	case o.Blocked == olm.NeedsNamespace && !c.settings.HasRoute():
 		return "" // a namespace is all that it takes
 	case missing:

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/strict"
@@ -35,54 +34,15 @@ type File struct {
 type Section struct {
 	strict.At
 	Choices
-	SkipKinds          []strict.Text `json:"skipKinds"`
-	FromManifests      string        `json:"fromManifests"`
-	Labels             Values        `json:"labels"`
-	Deployments        []Deployment  `json:"deployments"`
-	Permissions        []Entry       `json:"permissions"`
-	ClusterPermissions []Entry       `json:"clusterPermissions"`
-}
-
-// Values maps keys to values, which may be templates.
-type Values = map[string]strict.Text
-
-// Fields holds the values that are declared for one place.
-type Fields struct {
-	Values  map[*field.Field]Values
-	ForPods bool
-}
-
-func fields(labels Values) Fields {
-	return Fields{Values: map[*field.Field]Values{field.Labels: labels}}
+	SkipKinds     []strict.Text `json:"skipKinds"`
+	FromManifests string        `json:"fromManifests"`
+	Labels        Values        `json:"labels"`
+	Annotations   Values        `json:"annotations"`
+	Places
 }
 
 // Fields returns the install level.
-func (s Section) Fields() Fields { return fields(s.Labels) }
-
-// Fields returns what is for the Deployment, and what is for its pods.
-func (d Deployment) Fields() (own, pods Fields) {
-	return fields(d.Labels), Fields{fields(d.PodLabels).Values, true}
-}
-
-// Fields returns what is for the entry's role and binding.
-func (e Entry) Fields() Fields { return fields(e.Labels) }
-
-// Deployment declares labels for one of the CSV's deployments.
-type Deployment struct {
-	strict.At
-	Name      string `json:"name"`
-	Labels    Values `json:"labels"`
-	PodLabels Values `json:"podLabels"`
-}
-
-// Entry declares labels for an account's entries of permissions or clusterPermissions.
-type Entry struct {
-	strict.At
-	ServiceAccount string `json:"serviceAccountName"`
-	// Index picks one of the account's entries, from 0. Without it, all get the labels.
-	Index  *int   `json:"index"`
-	Labels Values `json:"labels"`
-}
+func (s Section) Fields() Fields { return fields(s.Labels, s.Annotations) }
 
 // Check is for "olmlabel check".
 type Check struct {
@@ -144,7 +104,7 @@ func (f *File) onlyChecks() bool {
 }
 
 func (s Section) validate() error {
-	errs := []error{s.validateWords()}
+	errs := []error{s.validateWords(), s.Places.validate()}
 	if s.Namespace != nil {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
 		if s.AnyNamespace {
@@ -162,11 +122,9 @@ func (f *File) section(pkg string) Section {
 	s, own := f.Section, f.Packages[pkg]
 	s.Choices = own.over(s.Choices)
 	s.FromManifests = cmp.Or(own.FromManifests, s.FromManifests)
-	s.Labels = merged(s.Labels, own.Labels)
+	s.Labels, s.Annotations = merged(s.Labels, own.Labels), merged(s.Annotations, own.Annotations)
 	s.SkipKinds = slices.Concat(s.SkipKinds, own.SkipKinds)
-	s.Deployments = slices.Concat(s.Deployments, own.Deployments)
-	s.Permissions = slices.Concat(s.Permissions, own.Permissions)
-	s.ClusterPermissions = slices.Concat(s.ClusterPermissions, own.ClusterPermissions)
+	s.Places = s.then(own.Places)
 	return s
 }
 

@@ -25,6 +25,7 @@ type Choices struct {
 	OLM             *strict.Text `json:"olm"`
 	CertProvider    *strict.Text `json:"certProvider"`
 	InstallMode     *strict.Text `json:"installMode"`
+	Spread          *strict.Text `json:"spread"`
 }
 
 func (c Choices) hasRoute() bool { return c.Namespace != nil || c.AnyNamespace || c.EditOnly }
@@ -37,7 +38,7 @@ func (c Choices) over(lower Choices) Choices {
 	if !c.hasRoute() {
 		c.Namespace, c.AnyNamespace, c.EditOnly = lower.Namespace, lower.AnyNamespace, lower.EditOnly
 	}
-	c.Pods, c.OLM = cmp.Or(c.Pods, lower.Pods), cmp.Or(c.OLM, lower.OLM)
+	c.Pods, c.OLM, c.Spread = cmp.Or(c.Pods, lower.Pods), cmp.Or(c.OLM, lower.OLM), cmp.Or(c.Spread, lower.Spread)
 	c.CertProvider, c.InstallMode = cmp.Or(c.CertProvider, lower.CertProvider), cmp.Or(c.InstallMode, lower.InstallMode)
 	return c
 }
@@ -47,7 +48,7 @@ func (c Choices) reset() (out Choices) {
 	if c.hasRoute() {
 		out.Namespace = &strict.Text{}
 	}
-	out.ServiceAccounts, out.Pods = zeroIfSet(c.ServiceAccounts), zeroIfSet(c.Pods)
+	out.ServiceAccounts, out.Pods, out.Spread = zeroIfSet(c.ServiceAccounts), zeroIfSet(c.Pods), zeroIfSet(c.Spread)
 	out.OLM, out.CertProvider, out.InstallMode = zeroIfSet(c.OLM), zeroIfSet(c.CertProvider), zeroIfSet(c.InstallMode)
 	return out
 }
@@ -63,7 +64,7 @@ func (o *Options) choose(c Choices) {
 	c = c.over(o.choices())
 	o.Namespace, o.AnyNamespace, o.EditOnly = cmp.Or(c.Namespace, &strict.Text{}).Value, c.AnyNamespace, c.EditOnly
 	o.ServiceAccounts, o.Pods = c.ServiceAccounts != nil && *c.ServiceAccounts, *c.Pods
-	o.OLM, o.CertProvider, o.InstallMode = c.OLM.Value, c.CertProvider.Value, c.InstallMode.Value
+	o.OLM, o.CertProvider, o.InstallMode, o.Spread = c.OLM.Value, c.CertProvider.Value, c.InstallMode.Value, c.Spread.Value
 }
 
 // choices spells the options as choices, each at its flag.
@@ -71,7 +72,7 @@ func (o *Options) choices() Choices {
 	at := func(flag, value string) *strict.Text { return &strict.Text{Value: value, Pos: diag.Pos{File: flag}} }
 	return Choices{
 		Namespace: at("--namespace", o.Namespace), AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
-		ServiceAccounts: &o.ServiceAccounts, Pods: &o.Pods,
+		ServiceAccounts: &o.ServiceAccounts, Pods: &o.Pods, Spread: at("--spread", o.Spread),
 		OLM: at("--olm", o.OLM), CertProvider: at("--cert-provider", o.CertProvider), InstallMode: at("--install-mode", o.InstallMode),
 	}
 }
@@ -89,6 +90,7 @@ func (c Choices) validateWords() error {
 		_, modeErr = olm.ParseInstallMode(mode.Pos, mode.Value)
 	}
 	return errors.Join(modeErr,
+		oneOf(c.Spread, "a way to spread labels", SpreadNone, SpreadWebhooks, SpreadRBAC),
 		oneOf(c.OLM, "an OLM", olm.V0, olm.V1),
 		oneOf(c.CertProvider, "a certificate provider", olm.CertManager, olm.ServiceCA))
 }
@@ -100,20 +102,26 @@ func merged[V any](lower, higher map[string]V) map[string]V {
 	return out
 }
 
+func without(values map[string]string, declared Values) map[string]string {
+	values = maps.Clone(values)
+	maps.DeleteFunc(values, func(k, _ string) bool { _, has := declared[k]; return has })
+	return values
+}
+
 // Inputs are what the user gave a command. They are the same for all its bundles.
 type Inputs struct {
 	// File is nil if there is none.
 	File *File
 	// The rest is from flags.
 	Choices
-	Labels    map[string]string
-	SkipKinds []string
-	Manifests *sdk.Stream
+	Labels, Annotations map[string]string
+	SkipKinds           []string
+	Manifests           *sdk.Stream
 }
 
 // HasFlags reports whether any flag changes the labels.
 func (in Inputs) HasFlags() bool {
-	return in.Choices != Choices{} || len(in.Labels)+len(in.SkipKinds) > 0 || in.Manifests != nil
+	return in.Choices != Choices{} || len(in.Labels)+len(in.Annotations)+len(in.SkipKinds) > 0 || in.Manifests != nil
 }
 
 // Check returns the config file's section for checks, if there is one.
@@ -121,7 +129,7 @@ func (in Inputs) Check() Check { return cmp.Or(in.File, &File{}).Check }
 
 // Validate checks the flags.
 func (in Inputs) Validate() error {
-	o := Options{Labels: in.Labels}
+	o := Options{Labels: in.Labels, Annotations: in.Annotations}
 	o.choose(in.Choices)
 	return o.Validate()
 }
@@ -134,7 +142,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 		s, err = in.File.Apply(pkg, s)
 	}
 	s.choose(in.Choices)
-	s.Labels = merged(s.Labels, in.Labels)
+	s.Labels, s.Annotations = merged(s.Labels, in.Labels), merged(s.Annotations, in.Annotations)
 	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
 	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.IsV1() {
 		err = errors.Join(err, diag.Errorf(flag.Pos, "add --olm v1, or leave it out", "it has no meaning here for OLM v0"))
@@ -157,8 +165,7 @@ func (f *File) Apply(pkg string, s Settings) (Settings, error) {
 	s.Section, s.Warnings = &section, f.nearMisses(pkg)
 	s.choose(section.Choices)
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
-	s.Labels = maps.Clone(s.Labels)
-	maps.DeleteFunc(s.Labels, func(k, _ string) bool { _, declared := section.Labels[k]; return declared })
+	s.Labels, s.Annotations = without(s.Labels, section.Labels), without(s.Annotations, section.Annotations)
 	if section.FromManifests == "" || s.Manifests != nil {
 		return s, nil
 	}

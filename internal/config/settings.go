@@ -19,6 +19,8 @@ type Settings struct {
 	Options
 	// Section is the config file's part for the package, or nil.
 	Section *Section
+	// Places are those that a Go program declares. They go over the section's.
+	Places Places
 	// Manifests is operator-sdk's input, or nil. Without it, Recovered holds what an earlier run got from there.
 	Manifests *sdk.Stream
 	Recovered []sdk.Recovered
@@ -33,8 +35,16 @@ type Options struct {
 	ServiceAccounts, Pods  bool
 	SkipKinds              []string
 	// What is empty here has its default.
-	OLM, CertProvider, InstallMode string
+	OLM, CertProvider, InstallMode, Spread string
+	Annotations                            map[string]string
 }
+
+// How far the labels that a deployment already has travel. SpreadWebhooks is the default.
+const (
+	SpreadNone     = "none"
+	SpreadWebhooks = "webhooks"
+	SpreadRBAC     = "rbac"
+)
 
 // IsV1 reports whether the options are for OLM v1.
 func (o Options) IsV1() bool { return o.OLM == olm.V1 }
@@ -52,11 +62,11 @@ func (o Options) HasRoute() bool { return o.Namespace != "" || o.AnyNamespace ||
 func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, error) {
 	out := map[*field.Field]csv.Labels{}
 	var errs []error
-	given := map[*field.Field]map[string]string{field.Labels: o.Labels}
+	given := map[*field.Field]map[string]string{field.Labels: o.Labels, field.Annotations: o.Annotations}
 	for _, f := range field.All {
 		out[f] = csv.Labels{}
 		for _, k := range slices.Sorted(maps.Keys(given[f])) {
-			pos := diag.Pos{File: fmt.Sprintf("%s %q", f.Flag, k+"="+given[f][k])}
+			pos := diag.Pos{File: fmt.Sprintf("%s %.400q", f.Flag, k+"="+given[f][k])}
 			value, err := f.Fill(release, pos, k, given[f][k], false)
 			out[f][k], errs = csv.Label{Value: value, Source: f.Flag}, append(errs, err)
 		}
@@ -65,6 +75,11 @@ func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, er
 }
 
 // Validate checks what can be checked without a bundle.
+func (s Settings) Validate() error {
+	return diag.Mark(diag.BadDeclaration, errors.Join(s.Options.Validate(), s.Places.validate()))
+}
+
+// Validate checks the options.
 func (o Options) Validate() error {
 	_, err := o.Install(label.AnyRelease)
 	errs := []error{err, o.choices().validateWords()}

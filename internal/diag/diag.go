@@ -2,6 +2,7 @@
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,6 +44,8 @@ type Problem struct {
 	Fix      string
 	// Detail is a diff or a list, of several lines.
 	Detail string
+	// Kind is set on an error, for programs that use the library.
+	Kind Kind
 	// Cause is for errors.Is.
 	Cause error
 }
@@ -63,6 +66,12 @@ func Named(name string, pos Pos, fix, format string, args ...any) Problem {
 	return Problem{Name: name, Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
 }
 
+// AsNote returns the problem as advice, which fails no run.
+func (p Problem) AsNote() Problem {
+	p.Severity = Note
+	return p
+}
+
 // FileError turns an error of the file system into a Problem, without the system call's name.
 func FileError(file, fix string, err error) error {
 	if path, ok := errors.AsType[*fs.PathError](err); ok {
@@ -70,7 +79,7 @@ func FileError(file, fix string, err error) error {
 	} else if link, ok := errors.AsType[*os.LinkError](err); ok {
 		err = link.Err
 	}
-	return Errorf(Pos{File: file}, fix, "%v", err)
+	return &Problem{Pos: Pos{File: file}, What: err.Error(), Fix: fix, Cause: err}
 }
 
 // Unexplained reports whether err is a failure that holds no Problem yet.
@@ -88,6 +97,26 @@ func Each(err error, visit func(*Problem)) {
 	} else if p, ok := errors.AsType[*Problem](err); ok {
 		visit(p)
 	}
+}
+
+// Kind tells errors apart. The public bundle.ErrorKind describes each.
+type Kind string
+
+// The kinds.
+const (
+	BadBundle       Kind = "bad-bundle"
+	BadDeclaration  Kind = "bad-declaration"
+	NoMatch         Kind = "no-match"
+	NothingDeclared Kind = "nothing-declared"
+	NeedsNamespace  Kind = "needs-namespace"
+	NotInstallable  Kind = "not-installable"
+	CannotWrite     Kind = "cannot-write"
+)
+
+// Mark gives a kind to each Problem in err that has none, and returns err.
+func Mark(kind Kind, err error) error {
+	Each(err, func(p *Problem) { p.Kind = cmp.Or(p.Kind, kind) })
+	return err
 }
 
 // Problems collects named problems, each once.

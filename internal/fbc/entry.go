@@ -2,15 +2,15 @@ package fbc
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/operator-framework/operator-registry/alpha/property"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -47,7 +47,7 @@ func (e *Entry) Update(imageRef string, r *rewrite.Result) error {
 			return err
 		}
 		if doc, err = setObjects(doc, fresh.Properties); err == nil {
-			doc, err = setCSVLabels(doc, r.Plan.Current.CSV.Labels(), fresh.CsvJSON)
+			doc, err = setCSVMetadata(doc, r.Plan.Current.CSV, r.Files[r.Plan.Current.CSV.File].Data)
 		}
 		if err != nil {
 			return shift(err, e.linesBefore)
@@ -90,21 +90,27 @@ func setObjects(doc *yamledit.Doc, fresh []property.Property) (*yamledit.Doc, er
 	return doc.Set(values)
 }
 
-// setCSVLabels makes the change to the CSV's labels in olm.csv.metadata too. The maintainer's own stay.
-func setCSVLabels(doc *yamledit.Doc, was map[string]string, csvJSON string) (*yamledit.Doc, error) {
-	var csv metav1.PartialObjectMetadata
-	if err := json.Unmarshal([]byte(csvJSON), &csv); err != nil {
-		return nil, err
+// setCSVMetadata makes the changes to the CSV's metadata in olm.csv.metadata too. The maintainer's own values stay.
+func setCSVMetadata(doc *yamledit.Doc, before *manifest.Manifest, expanded []byte) (*yamledit.Doc, error) {
+	after, err := yamledit.Parse(before.File, expanded)
+	for _, f := range field.Metadata {
+		if err == nil {
+			doc, err = setCSVField(doc, f, f.Read(before.Doc.Root, field.Manifest, 0), f.Read(after.Root, field.Manifest, 0))
+		}
 	}
+	return doc, err
+}
+
+func setCSVField(doc *yamledit.Doc, f *field.Field, was, now map[string]string) (*yamledit.Doc, error) {
 	stale := maps.Clone(was)
-	maps.DeleteFunc(stale, func(k, v string) bool { now, ok := csv.Labels[k]; return ok && now == v })
+	maps.DeleteFunc(stale, func(k, v string) bool { value, ok := now[k]; return ok && value == v })
 	for _, at := range propertiesOf(doc, property.TypeCSVMetadata) {
-		path := slices.Concat(at, []string{"value", "labels"})
+		path := slices.Concat(at, []string{"value", f.Name})
 		var err error
 		if doc, err = doc.Revert(path, yamledit.Undo{Added: stale, Created: 1}); err != nil {
 			return nil, err
 		}
-		add := maps.Clone(csv.Labels)
+		add := maps.Clone(now)
 		maps.DeleteFunc(add, func(k, v string) bool {
 			old, had := was[k]
 			return had && old == v || yamledit.Get(doc.Root, append(path, k)...) != nil

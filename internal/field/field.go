@@ -2,11 +2,16 @@
 package field
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Manager is the field manager under which "verify --fix" writes. A policy treats those values as its own.
@@ -27,7 +32,8 @@ const (
 // Deployments is the path of that list.
 var Deployments = []string{"spec", "install", "spec", "deployments"}
 
-// Field is a map of strings on an object. Its declared values are merged key by key.
+// Field is a map of strings on an object, or a list of names, which counts as a map with empty values.
+// Its declared values are merged key by key.
 type Field struct {
 	// Name and PodName are its keys in the config file. Flag declares one value for the whole install.
 	Name, PodName, Flag string
@@ -35,6 +41,14 @@ type Field struct {
 	Noun string
 	// Paths leads to the map from each place: from the root of a file, or from a deployment's entry.
 	Paths map[Place][]string
+	// ItemKey is set on a list: it is the key under which each item has its name.
+	ItemKey string
+	// Kind is set if only objects of that kind have the field.
+	Kind string
+	// MaxBytes limits the keys and values of one object together, if it is set.
+	MaxBytes int
+	// Expand fills in a value's template.
+	Expand func(r label.Release, pos diag.Pos, what, template string) (string, error)
 	// Check returns why a value may not be declared, or nil.
 	Check func(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem
 	// Reserved reports whether OLM owns a key.
@@ -51,11 +65,70 @@ var Labels = &Field{
 		Deployment: {"label"},
 		Pods:       {"spec", "template", "metadata", "labels"},
 	},
-	Check: label.Check, Reserved: label.Reserved, Selectable: true,
+	Expand: label.Release.Expand, Check: label.Check, Reserved: label.Reserved, Selectable: true,
 }
 
-// All lists the fields.
-var All = []*Field{Labels}
+// Annotations is metadata.annotations. A CSV has no place for those of a Deployment.
+var Annotations = &Field{
+	Name: "annotations", PodName: "podAnnotations", Flag: "--annotation", Noun: "annotation",
+	Paths: map[Place][]string{
+		Manifest: {"metadata", "annotations"},
+		Pods:     {"spec", "template", "metadata", "annotations"},
+	},
+	MaxBytes: maxAnnotations, Expand: label.Release.ExpandText, Check: checkAnnotation, Reserved: reservedAnnotation,
+}
+
+// PullSecrets is the imagePullSecrets of an account.
+var PullSecrets = &Field{
+	Name: "imagePullSecrets", Noun: "pull secret", ItemKey: "name", Kind: "ServiceAccount",
+	Paths:  map[Place][]string{Manifest: {"imagePullSecrets"}},
+	Expand: label.Release.Expand, Check: checkSecretName, Reserved: func(string) bool { return false },
+}
+
+// All lists the fields, and Metadata those that every object has.
+var (
+	All      = []*Field{Labels, Annotations, PullSecrets}
+	Metadata = []*Field{Labels, Annotations}
+)
+
+// Read returns the values at a place in a file, as a new map.
+func (f *Field) Read(root *yaml.Node, place Place, deployment int) map[string]string {
+	switch {
+	case f.Paths[place] == nil:
+		return map[string]string{}
+	case f.ItemKey != "":
+		return yamledit.Names(yamledit.Get(root, f.Path(place, deployment)...), f.ItemKey)
+	}
+	return yamledit.Strings(yamledit.Get(root, f.Path(place, deployment)...))
+}
+
+// Value is one entry of a field.
+type Value struct {
+	Field      *Field
+	Key, Value string
+}
+
+// Compare orders values for people.
+func Compare(a, b Value) int {
+	return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.Value, b.Value))
+}
+
+// Spell joins values for a message.
+func Spell(values []Value) string {
+	var words []string
+	for _, v := range slices.SortedFunc(slices.Values(values), Compare) {
+		words = append(words, v.String())
+	}
+	return strings.Join(slices.Compact(words), ", ")
+}
+
+// String leaves out the value of an annotation, which may be any text.
+func (v Value) String() string {
+	if v.Field == Labels {
+		return v.Key + "=" + v.Value
+	}
+	return v.Field.Noun + " " + v.Key
+}
 
 // Path returns the field's path in a file. deployment is an index, for the places that need one.
 func (f *Field) Path(place Place, deployment int) []string {
@@ -67,7 +140,7 @@ func (f *Field) Path(place Place, deployment int) []string {
 
 // Fill fills in a declared value's template, and checks the result.
 func (f *Field) Fill(r label.Release, pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
-	filled, err := r.Expand(pos, f.Noun+" "+key, value)
+	filled, err := f.Expand(r, pos, f.Noun+" "+key, value)
 	if problem := f.Check(pos, key, filled, mayAggregate); err == nil && problem != nil {
 		err = problem
 	}

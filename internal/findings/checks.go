@@ -52,6 +52,8 @@ var Checks = map[string]Check{
 	"suggested-namespace": {diag.Warning, "The CSV suggests another namespace than the pinned one"},
 	"covered-permissions": {diag.Warning, "Stand-ins make it likelier that OLM grants the right to read namespaces"},
 	"v1-dependency":       {diag.Warning, "A bundle for OLM v1 declares a dependency, which OLM v1 refuses"},
+	"helm-annotation":     {diag.Warning, "An added annotation is one that Helm, and so OLM v1, obeys"},
+	"ignored-annotations": {diag.Note, "The CSV has annotations in a field that nothing reads"},
 	"old-olm":             {diag.Note, "The bundle has stand-ins, and admits clusters whose OLM is too old for them"},
 	"beyond-reach":        {diag.Note, "Objects that this bundle cannot label lack a required key"},
 

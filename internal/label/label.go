@@ -15,10 +15,13 @@ func Reserved(key string) bool {
 	return strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "operators.coreos.com/")
 }
 
-// Aggregates reports whether a key feeds a ClusterRole's rules into one of Kubernetes' own roles.
-func Aggregates(key string) bool {
-	return strings.HasPrefix(key, "rbac.authorization.k8s.io/aggregate-to-")
-}
+// Aggregates reports whether a key feeds a ClusterRole's rules into another role. Kubernetes, Crossplane and
+// others all spell such keys alike.
+func Aggregates(key string) bool { return strings.Contains(key, "aggregate-to") }
+
+// KeySyntax is the fix for a key that Kubernetes refuses.
+const KeySyntax = "use NAME or PREFIX/NAME: PREFIX is a lower-case DNS name, and NAME is at most 63 letters, digits, " +
+	"'-', '_' or '.', with a letter or digit at each end"
 
 // Check returns why a label may not be declared, or nil.
 func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
@@ -27,8 +30,7 @@ func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
 	}
 	switch {
 	case len(validation.IsQualifiedName(key)) > 0:
-		return problem("use NAME or PREFIX/NAME: PREFIX is a lower-case DNS name, and NAME is at most 63 letters, digits, "+
-			"'-', '_' or '.', with a letter or digit at each end", "invalid label key %q", key)
+		return problem(KeySyntax, "invalid label key %q", key)
 	case len(validation.IsValidLabelValue(value)) > 0:
 		return problem("use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end",
 			"invalid value %q for label %s", value, key)

@@ -14,14 +14,19 @@ type Release struct{ Package, Name, Version string }
 var AnyRelease = Release{"p", "n", "v"}
 
 // Only variables are allowed, not all of text/template: a lock file from anywhere must not run loops.
-var variable = regexp.MustCompile(`\{\{\s*(.*?)\s*\}\}`)
+var variable = regexp.MustCompile(`(?s)\{\{\s*(.*?)\s*\}\}`)
 
 // Expand fills in a template. Neither a label nor a tag can hold the + of a version, so it becomes _.
 // what names the template in messages.
-func (r Release) Expand(pos diag.Pos, what, template string) (filled string, err error) {
+func (r Release) Expand(pos diag.Pos, what, template string) (string, error) {
+	safe := func(s string) string { return strings.ReplaceAll(s, "+", "_") }
+	return Release{safe(r.Package), safe(r.Name), safe(r.Version)}.expand(pos, what, template)
+}
+
+func (r Release) expand(pos diag.Pos, what, template string) (filled string, err error) {
 	filled = variable.ReplaceAllStringFunc(template, func(match string) string {
 		name := variable.FindStringSubmatch(match)[1]
-		text, known := map[string]string{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}[name]
+		text, known := r.variables()[name]
 		switch {
 		case !known:
 			err = diag.Errorf(pos, diag.Suggest(name, []string{".Package", ".Name", ".Version"}), "%s uses the unknown variable %s", what, match)
@@ -29,7 +34,21 @@ func (r Release) Expand(pos diag.Pos, what, template string) (filled string, err
 			err = diag.Errorf(pos, "set spec.version in the CSV, and the package in metadata/annotations.yaml",
 				"%s uses %s, which this bundle does not state", what, match)
 		}
-		return strings.ReplaceAll(text, "+", "_")
+		return text
 	})
 	return filled, err
+}
+
+// ExpandText fills in free text. Text with any other {{...}} is some other program's template, and stays whole.
+func (r Release) ExpandText(pos diag.Pos, what, text string) (string, error) {
+	for _, match := range variable.FindAllStringSubmatch(text, -1) {
+		if _, known := r.variables()[match[1]]; !known {
+			return text, nil
+		}
+	}
+	return r.expand(pos, what, text)
+}
+
+func (r Release) variables() map[string]string {
+	return map[string]string{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}
 }

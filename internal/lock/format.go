@@ -12,12 +12,14 @@ type Lock struct {
 	FormatVersion int    `json:"formatVersion"`
 	CSV           string `json:"csv"`
 	// Unfinished is set while files are being replaced. The lists then cover the old state and the new.
-	Unfinished bool        `json:"unfinished,omitempty"`
-	Options    options     `json:"options,omitzero"`
-	Config     *section    `json:"config,omitempty"`
-	Recovered  []recovered `json:"recovered,omitempty"`
-	StandIns   []StandIn   `json:"standIns,omitempty"`
-	Edits      []Edit      `json:"edits,omitempty"`
+	Unfinished bool     `json:"unfinished,omitempty"`
+	Options    options  `json:"options,omitzero"`
+	Config     *section `json:"config,omitempty"`
+	// Declared is what a Go program declared below the install level.
+	Declared  places      `json:"declared,omitzero" since:"2"`
+	Recovered []recovered `json:"recovered,omitempty"`
+	StandIns  []StandIn   `json:"standIns,omitempty"`
+	Edits     []Edit      `json:"edits,omitempty"`
 }
 
 type options struct {
@@ -31,18 +33,26 @@ type options struct {
 	OLM             string            `json:"olm,omitempty" since:"2"`
 	CertProvider    string            `json:"certProvider,omitempty" since:"2"`
 	InstallMode     string            `json:"installMode,omitempty" since:"2"`
+	Spread          string            `json:"spread,omitempty" since:"2"`
+	Annotations     map[string]string `json:"annotations,omitempty" since:"2"`
 }
 
 type values = map[string]strict.Text
 
 type section struct {
 	choices
-	SkipKinds          []strict.Text `json:"skipKinds,omitempty"`
-	FromManifests      string        `json:"fromManifests,omitempty"`
-	Labels             values        `json:"labels,omitempty"`
-	Deployments        []deployment  `json:"deployments,omitempty"`
-	Permissions        []entry       `json:"permissions,omitempty"`
-	ClusterPermissions []entry       `json:"clusterPermissions,omitempty"`
+	SkipKinds     []strict.Text `json:"skipKinds,omitempty"`
+	FromManifests string        `json:"fromManifests,omitempty"`
+	Labels        values        `json:"labels,omitempty"`
+	Annotations   values        `json:"annotations,omitempty" since:"2"`
+	places
+}
+
+type places struct {
+	Deployments        []deployment `json:"deployments,omitempty"`
+	Permissions        []entry      `json:"permissions,omitempty"`
+	ClusterPermissions []entry      `json:"clusterPermissions,omitempty"`
+	Objects            []object     `json:"objects,omitempty" since:"2"`
 }
 
 type choices struct {
@@ -54,13 +64,16 @@ type choices struct {
 	OLM             *strict.Text `json:"olm,omitempty" since:"2"`
 	CertProvider    *strict.Text `json:"certProvider,omitempty" since:"2"`
 	InstallMode     *strict.Text `json:"installMode,omitempty" since:"2"`
+	Spread          *strict.Text `json:"spread,omitempty" since:"2"`
 }
 
 type deployment struct {
 	strict.At
-	Name      string `json:"name"`
-	Labels    values `json:"labels,omitempty"`
-	PodLabels values `json:"podLabels,omitempty"`
+	Name           string `json:"name"`
+	Labels         values `json:"labels,omitempty"`
+	PodLabels      values `json:"podLabels,omitempty"`
+	Annotations    values `json:"annotations,omitempty" since:"2"`
+	PodAnnotations values `json:"podAnnotations,omitempty" since:"2"`
 }
 
 type entry struct {
@@ -68,13 +81,26 @@ type entry struct {
 	ServiceAccount string `json:"serviceAccountName"`
 	Index          *int   `json:"index,omitempty"`
 	Labels         values `json:"labels,omitempty"`
+	Annotations    values `json:"annotations,omitempty" since:"2"`
+}
+
+type object struct {
+	strict.At
+	Kind        string        `json:"kind"`
+	Name        string        `json:"name,omitempty"`
+	Labels      values        `json:"labels,omitempty"`
+	Annotations values        `json:"annotations,omitempty"`
+	PullSecrets []strict.Text `json:"imagePullSecrets,omitempty"`
+	Skip        *bool         `json:"skip,omitempty"`
 }
 
 type recovered struct {
 	Kind           string            `json:"kind"`
 	ServiceAccount string            `json:"serviceAccountName"`
 	Index          int               `json:"index,omitempty"`
-	Labels         map[string]string `json:"labels"`
+	Labels         map[string]string `json:"labels,omitempty"`
+	Annotations    map[string]string `json:"annotations,omitempty" since:"2"`
+	PullSecrets    map[string]string `json:"imagePullSecrets,omitempty" since:"2"`
 }
 
 // StandIn is a file that the run created.

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Path is the lock file's place in a bundle.
@@ -26,11 +25,11 @@ const (
 // Marshal returns the file's bytes.
 func (l Lock) Marshal() ([]byte, error) {
 	l.FormatVersion = max(l.FormatVersion, l.oldestFormat())
-	data, err := yaml.Marshal(l)
+	data, err := yamledit.Marshal(l)
 	return append([]byte(header), data...), err
 }
 
-// Parse reads a lock file. It may come from anyone, so it can point only at stand-ins and label maps.
+// Parse reads a lock file. It may come from anyone, so it can point only at stand-ins and at what olmlabel edits.
 func Parse(name string, data []byte) (*Lock, error) {
 	var l Lock
 	if err := strict.Read(name, data, newestFormat, &l); err != nil {
@@ -48,7 +47,7 @@ func Parse(name string, data []byte) (*Lock, error) {
 	}
 	for _, e := range l.Edits {
 		if _, ok := e.Location(); !ok {
-			return nil, diag.Errorf(e.Pos, restore, "the lock file lists an edit of %q, which is not a label map", e.Path)
+			return nil, diag.Errorf(e.Pos, restore, "the lock file lists an edit of %q, which olmlabel never edits", e.Path)
 		}
 	}
 	return &l, nil

@@ -108,7 +108,7 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		_ = yamledit.Decode(doc.Root, &m.RBAC)
 	}
 	m.readSelectors()
-	if m.ID.Kind != v1alpha1.ClusterServiceVersionKind && m.ID.Group != rbacv1.GroupName && !IsStandIn(rel) {
+	if m.ID.Kind != v1alpha1.ClusterServiceVersionKind && m.ID.Kind != field.PullSecrets.Kind && m.ID.Group != rbacv1.GroupName && !IsStandIn(rel) {
 		m.Doc = doc.Narrow("metadata")
 	}
 	return m, nil

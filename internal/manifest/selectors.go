@@ -2,12 +2,12 @@ package manifest
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -56,5 +56,5 @@ func (m *Manifest) readSelectors() {
 // MayAggregate reports whether a key on a role can feed its rules into another role: one of the bundle's,
 // or by the usual spelling of such keys, one of the cluster's.
 func (s *Set) MayAggregate(key string) bool {
-	return strings.Contains(key, "aggregate-to") || slices.ContainsFunc(s.aggregators, func(a selector.Selector) bool { return a.Uses(key) })
+	return label.Aggregates(key) || slices.ContainsFunc(s.aggregators, func(a selector.Selector) bool { return a.Uses(key) })
 }

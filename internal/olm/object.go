@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/standin"
 )
@@ -40,6 +41,8 @@ type Object struct {
 	// StandIn is how a bundle without such a file can ship the object. If it cannot, Obstacle says why.
 	StandIn  *StandIn
 	Obstacle Obstacle
+	// Drops says why a field cannot arrive where others can.
+	Drops map[*field.Field]Obstacle
 }
 
 // Purpose says what an object is for.

@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
 
@@ -37,6 +38,8 @@ type Target interface {
 	Objects(Install) ([]*Object, error)
 	// Warnings tells of what shipping these stand-ins changes besides labels.
 	Warnings(in Install, objects, standIns []*Object) []diag.Problem
+	// Obeys returns how a key that is not the OLM's own changes the install, or "".
+	Obeys(f *field.Field, key string) string
 }
 
 // Install is a bundle, as its author wrote it, and how it is installed.
@@ -102,6 +105,7 @@ func Generate(in Install, generators ...Generator) (out []*Object, err error) {
 func Workloads(in Install) (out []*Object, _ error) {
 	for _, d := range Deployments(in.CSV) {
 		o := in.Object(Workload, "apps/v1", "Deployment", d.Name)
+		o.Drops = map[*field.Field]Obstacle{field.Annotations: "a CSV has no field for a Deployment's annotations"}
 		o.Deployment, out = d, append(out, o)
 	}
 	return out, nil

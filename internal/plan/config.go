@@ -12,15 +12,24 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-func (d *declarer) fromConfig(s *config.Section) {
+func (d *declarer) fromConfig(s *config.Section, objects []*olm.Object) {
 	d.put(d.Install, s.Fields(), "config ", false)
-	// In AllNamespaces mode a Role's labels reach a ClusterRole, so only clusterPermissions may aggregate.
-	d.putEntries(olm.Permissions, s.Permissions, false)
-	d.putEntries(olm.ClusterPermissions, s.ClusterPermissions, true)
-	d.putDeployments(s.Deployments)
+	d.fromPlaces(s.Places, "config ", objects)
 	for _, kind := range s.SkipKinds {
 		d.skip(kind)
 	}
+}
+
+// fromPlaces declares what is below the install level. source starts the name of each declaration.
+func (d *declarer) fromPlaces(p config.Places, source string, objects []*olm.Object) {
+	d.putEntries(olm.Permissions, p.Permissions, source)
+	d.putEntries(olm.ClusterPermissions, p.ClusterPermissions, source)
+	d.putDeployments(p.Deployments, source)
+	d.putObjects(p.Objects, source, objects)
+}
+
+func (d *declarer) noMatch(pos diag.Pos, fix, format string, args ...any) {
+	d.errs = append(d.errs, diag.Mark(diag.NoMatch, diag.Errorf(pos, fix, format, args...)))
 }
 
 // put declares values over those that a place has. The field's name completes source.
@@ -38,7 +47,7 @@ func (d *declarer) put(place Values, fields config.Fields, source string, mayAgg
 	}
 }
 
-func (d *declarer) putDeployments(declared []config.Deployment) {
+func (d *declarer) putDeployments(declared []config.Deployment, source string) {
 	var names []string
 	for _, deployment := range d.b.CSV.Deployments {
 		names = append(names, deployment.Name)
@@ -46,16 +55,18 @@ func (d *declarer) putDeployments(declared []config.Deployment) {
 	for n, c := range declared {
 		i := slices.Index(names, c.Name)
 		if i < 0 {
-			d.errs = append(d.errs, diag.Errorf(c.Pos, diag.Suggest(c.Name, names), "%s has no deployment with the name %q", d.b.CSV.Name, c.Name))
+			d.noMatch(c.Pos, diag.Suggest(c.Name, names), "%s has no deployment with the name %q", d.b.CSV.Name, c.Name)
 			continue
 		}
 		own, pods := c.Fields()
-		d.put(d.deployments[i], own, fmt.Sprintf("config deployments[%d].", n), true)
-		d.put(d.pods[i], pods, fmt.Sprintf("config deployments[%d].", n), true)
+		d.put(d.deployments[i], own, fmt.Sprintf("%sdeployments[%d].", source, n), true)
+		d.put(d.pods[i], pods, fmt.Sprintf("%sdeployments[%d].", source, n), true)
 	}
 }
 
-func (d *declarer) putEntries(list olm.List, declared []config.Entry, mayAggregate bool) {
+func (d *declarer) putEntries(list olm.List, declared []config.Entry, source string) {
+	// In AllNamespaces mode a Role's labels reach a ClusterRole, so only clusterPermissions may aggregate.
+	mayAggregate := list == olm.ClusterPermissions
 	byAccount := map[string][]int{}
 	for _, e := range olm.Entries(d.b.CSV, list) {
 		byAccount[e.ServiceAccount] = append(byAccount[e.ServiceAccount], e.Position)
@@ -68,7 +79,7 @@ func (d *declarer) putEntries(list olm.List, declared []config.Entry, mayAggrega
 			}
 			named := d.entriesNamedBy(c, list, byAccount)
 			for _, i := range named {
-				d.put(d.entries[list][i], c.Fields(), fmt.Sprintf("config %s[%d].", list, n), mayAggregate && len(named) == 1)
+				d.put(d.entries[list][i], c.Fields(), fmt.Sprintf("%s%s[%d].", source, list, n), mayAggregate && len(named) == 1)
 			}
 		}
 	}
@@ -77,13 +88,13 @@ func (d *declarer) putEntries(list olm.List, declared []config.Entry, mayAggrega
 func (d *declarer) entriesNamedBy(c config.Entry, list olm.List, byAccount map[string][]int) []int {
 	switch all := byAccount[c.ServiceAccount]; {
 	case len(all) == 0:
-		d.errs = append(d.errs, diag.Errorf(c.Pos, diag.Suggest(c.ServiceAccount, slices.Collect(maps.Keys(byAccount))),
-			"%s has no %s entry with the serviceAccountName %q", d.b.CSV.Name, list, c.ServiceAccount))
+		d.noMatch(c.Pos, diag.Suggest(c.ServiceAccount, slices.Collect(maps.Keys(byAccount))),
+			"%s has no %s entry with the serviceAccountName %q", d.b.CSV.Name, list, c.ServiceAccount)
 	case c.Index == nil:
 		return all
 	case *c.Index < 0 || *c.Index >= len(all):
-		d.errs = append(d.errs, diag.Errorf(c.Pos, fmt.Sprintf("did you mean %d? The index counts this account's entries, from 0", len(all)-1),
-			"%s has no index %d among the %d %s entries of %s", d.b.CSV.Name, *c.Index, len(all), list, c.ServiceAccount))
+		d.noMatch(c.Pos, fmt.Sprintf("did you mean %d? The index counts this account's entries, from 0", len(all)-1),
+			"%s has no index %d among the %d %s entries of %s", d.b.CSV.Name, *c.Index, len(all), list, c.ServiceAccount)
 	default:
 		return all[*c.Index : *c.Index+1]
 	}

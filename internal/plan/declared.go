@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/sdk"
 	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -30,13 +30,16 @@ type Declared struct {
 	Install Values
 	// SkipKinds lists the kinds that inherit nothing, in order.
 	SkipKinds []string
+	Aims      []Aim
 	// BeyondOLM is set if anything is declared besides the labels of the CSV's deployments, which need no olmlabel.
 	BeyondOLM bool
 
-	// deployments and pods are in the CSV's order.
-	deployments, pods []Values
-	entries           map[olm.List][]Values
-	recovered         map[recoveredKey]Values
+	// deployments, pods and shared are in the CSV's order. shared is the part of a deployment's values that may travel.
+	deployments, pods, shared []Values
+	// accounts holds what travels to each account and its entries.
+	accounts  map[string]Values
+	entries   map[olm.List][]Values
+	recovered map[recoveredKey]Values
 }
 
 // recoveredKey names a generated object the way a lock file does.
@@ -50,8 +53,8 @@ func (p *Plan) RequireLabels() error {
 	if d := p.Declared; d.BeyondOLM || anyIn(d.deployments) {
 		return nil
 	}
-	return diag.Errorf(p.InstallPos(), "pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels",
-		"no labels are declared")
+	return diag.Mark(diag.NothingDeclared, diag.Errorf(p.InstallPos(),
+		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels", "no labels are declared"))
 }
 
 func anyIn(places []Values) bool {
@@ -61,17 +64,20 @@ func anyIn(places []Values) bool {
 // declarer puts each source over those before it.
 type declarer struct {
 	Declared
-	b    *manifest.Snapshot
-	errs []error
+	b     *manifest.Snapshot
+	errs  []error
+	notes *diag.Problems
 }
 
-func declare(b *manifest.Snapshot, s config.Settings) (Declared, error) {
-	flags, err := s.Install(b.Release)
-	d := &declarer{b: b, errs: []error{err}}
+func declare(p *Plan, objects []*olm.Object) (Declared, error) {
+	s := p.Settings
+	flags, err := s.Install(p.Release)
+	d := &declarer{b: p.Snapshot, errs: []error{err}, notes: &p.Warnings}
 	d.fromCSV()
 	if s.Section != nil {
-		d.fromConfig(s.Section)
+		d.fromConfig(s.Section, objects)
 	}
+	d.fromPlaces(s.Places, "options ", objects)
 	for f, values := range flags {
 		d.Install[f] = csv.Merge(d.Install[f], values)
 	}
@@ -80,9 +86,11 @@ func declare(b *manifest.Snapshot, s config.Settings) (Declared, error) {
 	}
 	d.SkipKinds = slices.Compact(slices.Sorted(slices.Values(d.SkipKinds)))
 	d.fromRecovered(s.Recovered)
-	d.BeyondOLM = d.BeyondOLM || !d.Install.isEmpty() || len(d.recovered) > 0 || anyIn(d.pods) || s.Pods && anyIn(d.deployments) ||
+	d.spread(s.Spread)
+	d.BeyondOLM = d.BeyondOLM || !d.Install.isEmpty() || len(d.recovered) > 0 || anyIn(d.pods) ||
+		(s.Pods || d.accounts != nil) && anyIn(d.shared) ||
 		anyIn(d.entries[olm.Permissions]) || anyIn(d.entries[olm.ClusterPermissions])
-	return d.Declared, errors.Join(d.errs...)
+	return d.Declared, diag.Mark(diag.BadDeclaration, errors.Join(d.errs...))
 }
 
 func (d *declarer) fromCSV() {
@@ -91,40 +99,68 @@ func (d *declarer) fromCSV() {
 	for _, e := range olm.Entries(c, olm.Permissions, olm.ClusterPermissions) {
 		d.entries[e.List] = append(d.entries[e.List], Values{field.Labels: e.Labels})
 	}
+	d.refuseAggregation(c.Labels)
+	for _, e := range c.Permissions {
+		d.refuseAggregation(e.Labels)
+	}
 	for _, deployment := range c.Deployments {
 		d.deployments = append(d.deployments, Values{field.Labels: deployment.Labels})
 		d.pods = append(d.pods, Values{field.Labels: deployment.PodLabels})
 	}
 }
 
+func (d *declarer) refuseAggregation(labels csv.Labels) {
+	for _, k := range slices.Sorted(maps.Keys(labels)) {
+		if problem := label.Check(diag.Pos{File: d.b.CSV.File, Line: labels[k].Line}, k, labels[k].Value, false); problem != nil {
+			d.errs = append(d.errs, problem)
+		}
+	}
+}
+
+// fromRecovered checks each value again, since it may be from a lock file.
 func (d *declarer) fromRecovered(all []sdk.Recovered) {
 	d.recovered = map[recoveredKey]Values{}
 	for _, r := range all {
-		labels := csv.Labels{}
-		for _, k := range slices.Sorted(maps.Keys(r.Labels)) {
-			labels[k] = csv.Label{Value: r.Labels[k], Source: "--from-manifests"}
-			if problem := label.Check(diag.Pos{File: d.b.Tree.Path(tree.Lock)}, k, r.Labels[k], false); problem != nil {
-				d.errs = append(d.errs, problem)
+		values := Values{}
+		for _, f := range field.All {
+			values[f] = csv.Labels{}
+			for _, k := range slices.Sorted(maps.Keys(r.Values()[f])) {
+				values[f][k] = csv.Label{Value: r.Values()[f][k], Source: "--from-manifests"}
+				if problem := f.Check(diag.Pos{File: d.b.Tree.Path(tree.Lock)}, k, values[f][k].Value, false); problem != nil {
+					d.errs = append(d.errs, problem)
+				}
 			}
 		}
-		d.recovered[recoveredKey{r.Kind, r.ServiceAccount, r.Index}] = Values{field.Labels: labels}
+		d.recovered[recoveredKey{r.Kind, r.ServiceAccount, r.Index}] = values
 	}
 }
 
 var shortNames = map[string]string{"CustomResourceDefinition": "crd", "ClusterServiceVersion": "csv"}
 
-// skip accepts a kind as kubectl does: in any case, and in the plural.
-func (d *declarer) skip(kind strict.Text) {
-	known := slices.Sorted(maps.Keys(manifest.Kinds))
+// kinds lists all that an OLM may create for the bundle.
+func (d *declarer) kinds() []string {
+	known := append(slices.Sorted(maps.Keys(manifest.Kinds)), olmv1.CertManagerKinds...)
 	for _, m := range d.b.Original.All {
 		known = append(known, m.ID.Kind)
 	}
-	for _, k := range known {
+	return known
+}
+
+// kindOf accepts a kind as kubectl does: in any case, and in the plural. It returns "" for an unknown one.
+func (d *declarer) kindOf(word string) string {
+	for _, k := range d.kinds() {
 		spellings := []string{k, k + "s", k + "es", strings.TrimSuffix(k, "y") + "ies", shortNames[k], shortNames[k] + "s"}
-		if len(kind.Value) > 1 && slices.ContainsFunc(spellings, func(s string) bool { return strings.EqualFold(s, kind.Value) }) {
-			d.SkipKinds = append(d.SkipKinds, k)
-			return
+		if len(word) > 1 && slices.ContainsFunc(spellings, func(s string) bool { return strings.EqualFold(s, word) }) {
+			return k
 		}
 	}
-	d.errs = append(d.errs, diag.Errorf(kind.Pos, diag.Suggest(kind.Value, known), "OLM installs no kind %q", kind.Value))
+	return ""
+}
+
+func (d *declarer) skip(word strict.Text) {
+	if kind := d.kindOf(word.Value); kind != "" {
+		d.SkipKinds = append(d.SkipKinds, kind)
+		return
+	}
+	d.errs = append(d.errs, diag.Errorf(word.Pos, diag.Suggest(word.Value, d.kinds()), "OLM installs no kind %q", word.Value))
 }

@@ -22,6 +22,8 @@ type Plan struct {
 	Settings config.Settings
 	Declared Declared
 	Objects  []*Object
+	// UninstalledCSV is set if values are aimed at a CSV that the OLM does not install. Only catalogs show them.
+	UninstalledCSV *Object
 	// PinnedTo is the only namespace that the expanded bundle installs in. It is empty if any will do.
 	PinnedTo string
 	// Moved names the lists that leave the CSV, for stand-ins to take their place.
@@ -36,8 +38,8 @@ type Object struct {
 	Delivery Delivery
 	// Blocked is why the bundle can deliver nothing to the object, whether or not there is anything.
 	Blocked olm.Obstacle
-	// Skipped is set if the object inherits nothing.
-	Skipped bool
+	// SkippedBy is set if the object inherits nothing: to SkippedByKind, or to an entry of objects.
+	SkippedBy string
 	// File is the manifest that carries the values, relative to the bundle.
 	File string
 	// Fields has every field. Pods has those with a value that is meant for a Deployment's pods.
@@ -79,7 +81,7 @@ func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, 
 	}
 	modes, err := TargetFor(s).Modes(b, mode)
 	if err != nil {
-		return nil, err
+		return nil, diag.Mark(diag.NotInstallable, err)
 	}
 	p := Empty(b)
 	p.Target, p.Settings, p.Namespace, p.Modes, p.Targets = TargetFor(s), s, s.Namespace, modes, mode.Targets
@@ -89,19 +91,45 @@ func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, 
 		p.Settings.Recovered, warnings = s.Manifests.Recover(b.CSV)
 		p.Warnings.Add(warnings...)
 	}
-	if p.Declared, err = declare(b, p.Settings); err != nil {
+	objects, refused := p.Target.Objects(p.Install)
+	csv := p.uninstalledCSV(objects)
+	if p.Declared, err = declare(p, slices.Concat(objects, csv)); err != nil {
 		return nil, err
 	}
-	objects, err := p.Target.Objects(p.Install)
-	if err := errors.Join(p.Declared.conflicts(b, objects), err, p.refuseLeftovers(objects)); err != nil {
+	conflicts := diag.Mark(diag.BadDeclaration, p.Declared.conflicts(b, objects))
+	if err := errors.Join(conflicts, diag.Mark(diag.NotInstallable, refused), p.refuseLeftovers(objects)); err != nil {
 		return nil, err
 	}
-	p.Objects = newResolver(p).resolveAll(objects)
+	r := newResolver(p)
+	p.Objects = r.resolveAll(objects)
+	for _, o := range csv {
+		p.UninstalledCSV = r.editAimed(o)
+	}
+	if err := p.checkValues(); err != nil {
+		return nil, diag.Mark(diag.BadDeclaration, err)
+	}
 	p.move()
 	p.nameFiles()
 	p.pin()
 	p.warnOfRoute(objects)
 	return p, nil
+}
+
+// uninstalledCSV returns the CSV, if it is not among the objects.
+func (p *Plan) uninstalledCSV(objects []*olm.Object) []*olm.Object {
+	if slices.ContainsFunc(objects, func(o *olm.Object) bool { return o.Purpose == olm.CSV }) {
+		return nil
+	}
+	m := p.Original.CSV
+	return []*olm.Object{p.Install.Object(olm.CSV, m.APIVersion, m.ID.Kind, m.ID.Name)}
+}
+
+// Everything returns the objects, and the CSV that is not installed if it gets values.
+func (p *Plan) Everything() []*Object {
+	if p.UninstalledCSV == nil {
+		return p.Objects
+	}
+	return append([]*Object{p.UninstalledCSV}, p.Objects...)
 }
 
 // Empty returns a plan without objects.

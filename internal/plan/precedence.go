@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/csv"
@@ -22,7 +23,7 @@ type Outcome struct {
 	// Missing should be there, but the bundle cannot deliver them. Reasons say why.
 	Missing map[string]string
 	Reasons []string
-	// Conflicts lists the keys of Missing that no route may add, since they would change what a selector matches.
+	// Conflicts lists the keys of Missing that no route may add, such as for changing what a selector matches.
 	Conflicts []string
 	// Sources names the declaration of each key of Values and Missing. A value that the object keeps has none.
 	Sources map[string]string
@@ -47,6 +48,33 @@ func (o *Outcome) withhold(why olm.Obstacle) {
 		o.Missing[k] = v
 	}
 	o.Added, o.Reasons = nil, append(o.Reasons, string(why))
+}
+
+// skip records the values of these levels that the object does not get.
+func (o *Outcome) skip(levels ...csv.Labels) {
+	o.Skipped = csv.Merge(levels...).Values()
+	maps.DeleteFunc(o.Skipped, func(k, _ string) bool { _, has := o.Values[k]; return has })
+}
+
+// miss records the values that the object should have besides, and that the bundle cannot deliver.
+func (o *Outcome) miss(values csv.Labels, why string) {
+	for k, l := range values {
+		if have, has := o.Values[k]; has && have == l.Value {
+			continue
+		}
+		o.Missing[k], o.Sources[k] = l.Value, l.Source
+		if !slices.Contains(o.Reasons, why) {
+			o.Reasons = append(o.Reasons, why)
+		}
+	}
+}
+
+// clone returns a copy that may be changed.
+func (o *Outcome) clone() *Outcome {
+	out := *o
+	out.Values, out.Added, out.Missing, out.Sources = maps.Clone(o.Values), maps.Clone(o.Added), maps.Clone(o.Missing), maps.Clone(o.Sources)
+	out.Reasons, out.Conflicts = slices.Clip(o.Reasons), slices.Clip(o.Conflicts)
+	return &out
 }
 
 // refuse gives up one value, on every route.
@@ -88,32 +116,38 @@ func merge(f *field.Field, own map[string]string, levels ...csv.Labels) *Outcome
 // levels holds what is declared for an object in one field, lowest first.
 type levels struct {
 	install csv.Labels
+	// spread comes from the deployments of an account.
+	spread csv.Labels
 	// recovered were the object's before operator-sdk dropped them.
 	recovered csv.Labels
 	// inherited are declared for something that the object belongs to, and direct for the object itself.
 	inherited, direct csv.Labels
+	// aimed are from entries of objects.
+	aimed csv.Labels
 }
 
 func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
-	l := levels{install: d.Install[f]}
+	l := levels{install: d.Install[f], aimed: d.aimedAt(o, f)}
 	switch o.Purpose {
 	case olm.Workload:
 		l.direct = d.deployments[o.Deployment.Position][f]
 	case olm.Serving, olm.Certificate:
-		l.inherited = d.deployments[o.Deployment.Position][f]
+		l.inherited = d.shared[o.Deployment.Position][f]
 	case olm.Account: // gets what all its entries agree on
-		l.recovered = d.recovered[recoveredKey{o.Kind, o.Name, 0}][f]
-		l.inherited = csv.Merge(d.ofEntry(o.Entries[0], f))
-		for _, e := range o.Entries[1:] {
-			maps.DeleteFunc(l.inherited, func(k string, first csv.Label) bool {
-				other, ok := d.ofEntry(e, f)[k]
-				return !ok || other.Value != first.Value
-			})
+		var entries []csv.Labels
+		for _, e := range o.Entries {
+			entries = append(entries, d.ofEntry(e, f))
 		}
+		l.spread, l.recovered, l.inherited = d.accounts[o.Name][f], d.recovered[recoveredKey{o.Kind, o.Name, 0}][f], common(entries)
 	case olm.Grant: // gets what any of its identical entries has
-		l.recovered = d.recovered[recoveredKey{declaredKind(o), o.Entries[0].ServiceAccount, o.Entries[0].Index}][f]
+		first := o.Entries[0]
+		l.spread, l.recovered = d.accounts[first.ServiceAccount][f], d.recovered[recoveredKey{declaredKind(o), first.ServiceAccount, first.Index}][f]
 		for _, e := range o.Entries {
 			l.direct = csv.Merge(d.ofEntry(e, f), l.direct)
+		}
+	case olm.Shipped:
+		if o.Kind == rbacv1.ServiceAccountKind {
+			l.spread = d.accounts[o.Name][f]
 		}
 	}
 	return l

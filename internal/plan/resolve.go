@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/csv"
@@ -15,24 +15,24 @@ import (
 type resolver struct {
 	declared  Declared
 	options   config.Options
+	csv       *csv.CSV
 	csvFile   *manifest.Manifest
 	selectors *selectors
+	// installedCSV is nil until it is resolved, and for an OLM that installs none.
+	installedCSV *Object
 }
 
 func newResolver(p *Plan) *resolver {
-	return &resolver{p.Declared, p.Settings.Options, p.Original.CSV, newSelectors(p.Snapshot, &p.Warnings)}
+	return &resolver{declared: p.Declared, options: p.Settings.Options, csv: p.CSV, csvFile: p.Original.CSV, selectors: newSelectors(p.Snapshot, &p.Warnings)}
 }
 
 func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 	resolved := map[*olm.Object]*Object{}
 	for _, target := range objects {
-		o := &Object{Object: target, Skipped: slices.Contains(r.declared.SkipKinds, target.Kind)}
+		o := &Object{Object: target, SkippedBy: r.declared.skippedBy(target)}
 		switch {
 		case o.CopyOf != nil:
-			*o = *resolved[o.CopyOf]
-			if o.Object, o.Edits = target, nil; o.Delivery == ByStandIn || o.File != "" {
-				o.Delivery = Inherited
-			}
+			o = r.copyOf(resolved[o.CopyOf], target)
 		case o.Purpose == olm.Workload:
 			r.editDeployment(o)
 		case o.Obstacle != "":
@@ -44,6 +44,9 @@ func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 		default:
 			r.standIn(o)
 		}
+		if o.Purpose == olm.CSV {
+			r.installedCSV = o
+		}
 		resolved[target], out = o, append(out, o)
 	}
 	return out
@@ -52,25 +55,69 @@ func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 // resolve returns what becomes of a field's values, given those that the object has already.
 func (r *resolver) resolve(o *Object, f *field.Field, own map[string]string) (out *Outcome) {
 	l := r.declared.levelsFor(o.Object, f)
-	if o.Skipped {
-		out = merge(f, own, l.recovered, l.direct)
-		out.Skipped = csv.Merge(l.install, l.inherited).Values()
-		maps.DeleteFunc(out.Skipped, func(k, _ string) bool { _, has := out.Values[k]; return has })
+	if o.SkippedBy != "" {
+		out = merge(f, own, l.recovered, l.direct, l.aimed)
+		out.skip(l.install, l.spread, l.inherited)
 	} else {
-		out = merge(f, own, l.install, l.recovered, l.inherited, l.direct)
+		out = merge(f, own, l.install, l.spread, l.recovered, l.inherited, l.direct, l.aimed)
 	}
 	if f.Selectable && o.Aggregable {
-		r.selectors.keepOutOfAggregates(o, own, out, l.direct)
+		r.selectors.keepOutOfAggregates(o, own, out, csv.Merge(l.direct, l.aimed))
+	}
+	if o.Purpose == olm.CSV && f == field.Annotations {
+		r.keepOffPods(out, l)
+	}
+	if why := o.Drops[f]; why != "" && len(out.Added) > 0 {
+		out.withhold(why)
 	}
 	return out
+}
+
+// copyOf returns OLM's copy of an object. It has what its original has, and nothing else can reach it.
+func (r *resolver) copyOf(original *Object, target *olm.Object) *Object {
+	o := *original
+	if o.Object, o.Edits, o.Fields = target, nil, map[*field.Field]*Outcome{}; o.Delivery == ByStandIn || o.File != "" {
+		o.Delivery = Inherited
+	}
+	for _, f := range field.All {
+		out := original.Fields[f].clone()
+		if why := o.Drops[f]; why != "" {
+			out.Values, out.Added, out.Missing, out.Reasons = map[string]string{}, nil, out.Wanted(), []string{string(why)}
+		}
+		if target.Kind != original.Kind {
+			out.miss(r.declared.aimedAt(target, f), fmt.Sprintf("OLM makes it of a %s, so aim at that", original.Kind))
+		}
+		o.Fields[f] = out
+	}
+	return &o
+}
+
+// editAimed resolves a CSV that no cluster holds, and so inherits nothing. It returns nil if nothing is aimed at it.
+func (r *resolver) editAimed(target *olm.Object) *Object {
+	o, aimed := &Object{Object: target, Delivery: ByEdit, File: r.csvFile.File, Fields: map[*field.Field]*Outcome{}}, false
+	for _, f := range field.All {
+		values := r.declared.aimedAt(target, f)
+		o.Fields[f], aimed = merge(f, f.Read(r.csvFile.Doc.Root, field.Manifest, 0), values), aimed || len(values) > 0
+		o.addEdit(r.csvFile, field.Location{Field: f}, o.Fields[f])
+	}
+	if !aimed {
+		return nil
+	}
+	return o
+}
+
+func (o *Object) addEdit(m *manifest.Manifest, at field.Location, out *Outcome) {
+	if at.Field.Paths[at.Place] != nil {
+		o.Edits = append(o.Edits, Edit{m, at, out.Added})
+	}
 }
 
 // edit resolves every field against a place in a manifest.
 func (r *resolver) edit(o *Object, m *manifest.Manifest, place field.Place, deployment int) {
 	o.Delivery, o.File, o.Fields = ByEdit, m.File, map[*field.Field]*Outcome{}
 	for _, f := range field.All {
-		o.Fields[f] = r.resolve(o, f, m.Strings(f.Path(place, deployment)))
-		o.Edits = append(o.Edits, Edit{m, field.Location{Field: f, Place: place, Deployment: deployment}, o.Fields[f].Added})
+		o.Fields[f] = r.resolve(o, f, f.Read(m.Doc.Root, place, deployment))
+		o.addEdit(m, field.Location{Field: f, Place: place, Deployment: deployment}, o.Fields[f])
 	}
 }
 
@@ -78,27 +125,6 @@ func (r *resolver) editFiles(o *Object) {
 	for _, m := range slices.Backward(o.Files) { // OLM uses the first, so that one has the last word
 		r.edit(o, m, field.Manifest, 0)
 		r.selectors.warnOfMonitors(o, m.Labels())
-	}
-}
-
-func (r *resolver) editDeployment(o *Object) {
-	i := o.Deployment.Position
-	r.edit(o, r.csvFile, field.Deployment, i)
-	o.Pods = map[*field.Field]*Outcome{}
-	for _, f := range field.All {
-		direct := r.declared.pods[i][f]
-		levels := []csv.Labels{direct}
-		if r.options.Pods {
-			levels = []csv.Labels{r.declared.Install[f], r.declared.deployments[i][f], direct}
-		}
-		meant, own := csv.Merge(levels...), r.csvFile.Strings(f.Path(field.Pods, i))
-		if len(meant) == 0 {
-			continue
-		}
-		if o.Pods[f] = merge(f, own, levels...); f.Selectable {
-			r.selectors.keepPodsSelected(o.Deployment, own, o.Pods[f], meant, direct)
-		}
-		o.Edits = append(o.Edits, Edit{r.csvFile, field.Location{Field: f, Place: field.Pods, Deployment: i}, o.Pods[f].Added})
 	}
 }
 

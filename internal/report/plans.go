@@ -1,10 +1,9 @@
 package report
 
 import (
-	"sigs.k8s.io/yaml"
-
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 type document struct {
@@ -17,7 +16,7 @@ func Plans(plans []*bundle.Plan, format string) (string, error) {
 	case "json":
 		return findings.Indented(document{plans})
 	case "yaml":
-		data, err := yaml.Marshal(document{plans})
+		data, err := yamledit.Marshal(document{plans})
 		return string(data), err
 	}
 	return table(plans), nil

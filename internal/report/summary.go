@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,79 +17,20 @@ import (
 func Warnings(warnings []diag.Problem) string {
 	var out strings.Builder
 	for _, w := range warnings {
-		out.WriteString("warning: " + w.Error() + "\n")
+		severity := diag.Warning
+		if w.Severity == diag.Note {
+			severity = diag.Note
+		}
+		out.WriteString(string(severity) + ": " + w.Error() + "\n")
 	}
 	return out.String()
 }
 
-// tally counts the objects of a plan by what became of their labels.
-type tally struct {
-	labelled, labelledStandIns    int
-	standIns, impossible, skipped int
-	withheld, overridden          map[string]int
-	pods                          []string
-}
-
-func tallyOf(p *plan.Plan) tally {
-	t := tally{withheld: map[string]int{}, overridden: map[string]int{}}
-	for _, o := range p.Objects {
-		labels := o.Labels()
-		switch {
-		case o.CopyOf != nil: // a copy shares the fate of its original
-			continue
-		case len(labels.Missing) > 0 && o.Delivery == plan.Impossible:
-			t.impossible++
-		case len(labels.Missing) > 0:
-			t.withheld[labels.Reason()]++
-		case len(labels.Skipped) > 0:
-			t.skipped++
-		case len(labels.Values) > 0:
-			t.labelled++
-			if o.Delivery == plan.ByStandIn {
-				t.labelledStandIns++
-			}
-		}
-		if o.Delivery == plan.ByStandIn {
-			t.standIns++
-		}
-		lost := maps.Clone(labels.Overridden)
-		if pods := o.Pods[field.Labels]; pods != nil {
-			maps.Copy(lost, pods.Overridden)
-			if len(pods.Missing) > 0 {
-				t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(len(pods.Missing), "label"), pods.Reason()))
-			}
-		}
-		for k, v := range lost {
-			t.overridden[k+"="+v]++
-		}
-	}
-	return t
-}
-
-// shortfall tells of the labels that do not arrive.
-func (t tally) shortfall() (lines []string) {
-	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
-	if t.skipped > 0 {
-		add("%s skipped by kind.", diag.Count(t.skipped, "object"))
-	}
-	for _, reason := range slices.Sorted(maps.Keys(t.withheld)) {
-		add("%s not labelled: %s.", diag.Count(t.withheld[reason], "object"), reason)
-	}
-	if t.impossible > 0 {
-		add("%s that no bundle can label; \"olmlabel plan\" lists them.", diag.Count(t.impossible, "object"))
-	}
-	lines = append(lines, t.pods...)
-	for _, label := range slices.Sorted(maps.Keys(t.overridden)) {
-		add("%s gives way to a more specific value on %s.", label, diag.Count(t.overridden[label], "object"))
-	}
-	return lines
-}
-
 // Outcome says, below a heading, what becomes of an expansion's labels. The remarks go before its last line.
 func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
-	p, t := r.Plan, tallyOf(r.Plan)
-	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.labelled, "object"), t.labelledStandIns)},
-		t.shortfall(), retired(r), remarks)
+	p, t := r.Plan, tallyOf(r.Plan, field.Labels)
+	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.reached, "object"), t.byStandIn)},
+		t.shortfall(), otherFields(p), retired(r), remarks)
 	if p.Settings.IsV1() && t.impossible+len(t.withheld) > 0 {
 		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy --olm v1".`)
 	}
@@ -99,10 +39,14 @@ func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 		lines = append(lines, movedFor(p), "Never offer it to OLM v0, which would leave its accounts, roles and bindings behind on uninstall.")
 	case p.PinnedTo != "":
 		lines = append(lines, fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo))
-	case t.standIns > 0:
+	case hasStandIns(p):
 		lines = append(lines, "The bundle is now for OLM v0 (0.28 or later) only, in any namespace.")
 	}
 	return strings.Join(lines, "\n  ") + "\n"
+}
+
+func hasStandIns(p *plan.Plan) bool {
+	return slices.ContainsFunc(p.Objects, func(o *plan.Object) bool { return o.Delivery == plan.ByStandIn })
 }
 
 func movedFor(p *plan.Plan) string {
@@ -123,7 +67,7 @@ func Summary(r *rewrite.Result, where string) string {
 	if opts.ServiceAccounts || slices.ContainsFunc(r.Plan.Objects, shipsAccount) {
 		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
 	}
-	if opts.Namespace != "" && r.Plan.PinnedTo == "" && tallyOf(r.Plan).standIns == 0 {
+	if opts.Namespace != "" && r.Plan.PinnedTo == "" && !hasStandIns(r.Plan) {
 		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
 	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where, r, remarks...)
@@ -142,7 +86,7 @@ func retired(r *rewrite.Result) []string {
 	if len(r.Retired) == 0 {
 		return nil
 	}
-	return []string{"Removed what the last run had added: " + strings.Join(r.Retired, ", ") + "."}
+	return []string{"Removed what the last run had added: " + field.Spell(r.Retired) + "."}
 }
 
 // FileCounts says how many files changed.

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 )
 
 // table renders plans for people. Objects whose labels share one fate form a group, so that the labels
@@ -29,7 +31,7 @@ func table(plans []*bundle.Plan) string {
 		var order []string
 		groups := map[string][]bundle.Object{}
 		for _, o := range p.Objects {
-			key := labelRows(o.LabelSet, "") + podRows(o)
+			key := valueRows(o)
 			if groups[key] == nil {
 				order = append(order, key)
 			}
@@ -46,6 +48,9 @@ func table(plans []*bundle.Plan) string {
 			n := len(groups[key])
 			out.WriteString("\n" + strings.Join(lines[:n], "") + align(cmp.Or(key, "    no labels\n")))
 			lines = lines[n:]
+		}
+		if csv := p.UninstalledCSV; csv != nil {
+			out.WriteString("\nThe CSV is not installed, and only catalogs show these:\n" + align(valueRows(*csv)))
 		}
 		if slices.ContainsFunc(p.Objects, func(o bundle.Object) bool { return o.NameDependsOnNamespace }) {
 			out.WriteString("\n* the name depends on the install namespace\n")
@@ -71,36 +76,72 @@ func objectRows(objects []bundle.Object) string {
 	return rows
 }
 
-func labelRows(s bundle.LabelSet, where string) string {
+// valueRows spells all that an object gets, and all that it does not.
+func valueRows(o bundle.Object) string {
+	skipped := "by " + cmp.Or(o.SkippedBy, "kind")
+	rows := fieldRows(field.Labels, asValues(o.LabelSet), "", skipped)
+	if o.Pods != nil {
+		rows += withReason(field.Labels, new(asValues(*o.Pods)), "pod ", "")
+	}
+	if o.Kind == "ClusterServiceVersion" && o.SkippedBy == "" {
+		skipped = "because OLM would copy it to every pod"
+	}
+	return rows + withReason(field.Annotations, o.Annotations, "", skipped) + withReason(field.Annotations, o.PodAnnotations, "pod ", "") +
+		withReason(field.PullSecrets, o.ImagePullSecrets, "", skipped)
+}
+
+func asValues(s bundle.LabelSet) bundle.ValueSet {
+	return bundle.ValueSet{Values: s.Labels, Missing: s.Missing, Reason: s.Reason, Sources: s.Sources, Overridden: s.Overridden, Skipped: s.Skipped}
+}
+
+func withReason(f *field.Field, s *bundle.ValueSet, where, skipped string) string {
+	if s == nil {
+		return ""
+	}
+	rows := fieldRows(f, *s, where, skipped)
+	if s.Reason != "" {
+		rows += "    " + s.Reason + "\n"
+	}
+	return rows
+}
+
+func fieldRows(f *field.Field, s bundle.ValueSet, where, skipped string) string {
 	var rows strings.Builder
-	for _, k := range slices.Sorted(maps.Keys(s.Labels)) {
+	which := ""
+	if f != field.Labels {
+		which = " " + f.Noun
+	}
+	for _, k := range slices.Sorted(maps.Keys(s.Values)) {
 		source := s.Sources[k]
 		if _, contested := s.Missing[k]; contested {
 			source = bundle.FromManifest
 		}
 		if lost, ok := s.Overridden[k]; ok {
-			source += fmt.Sprintf(", over %q", lost)
+			source += fmt.Sprintf(", over %.63q", lost)
 		}
-		fmt.Fprintf(&rows, "    %slabel\t%s=%s\tfrom %s\n", where, k, s.Labels[k], source)
+		fmt.Fprintf(&rows, "    %s%s\t%s\tfrom %s\n", where, f.Noun, pair(f, k, s.Values[k]), source)
 	}
 	for _, k := range slices.Sorted(maps.Keys(s.Missing)) {
-		fmt.Fprintf(&rows, "    %sMISSING\t%s=%s\tfrom %s\n", where, k, s.Missing[k], s.Sources[k])
+		fmt.Fprintf(&rows, "    %sMISSING%s\t%s\tfrom %s\n", where, which, pair(f, k, s.Missing[k]), s.Sources[k])
 	}
 	for _, k := range slices.Sorted(maps.Keys(s.Skipped)) {
-		fmt.Fprintf(&rows, "    skipped\t%s=%s\tby kind\n", k, s.Skipped[k])
+		fmt.Fprintf(&rows, "    skipped%s\t%s\t%s\n", which, pair(f, k, s.Skipped[k]), skipped)
 	}
 	return rows.String()
 }
 
-func podRows(o bundle.Object) string {
-	if o.Pods == nil {
-		return ""
+// pair keeps any text on one short line.
+func pair(f *field.Field, key, value string) string {
+	const longest = 63
+	switch {
+	case f == field.Labels:
+		return key + "=" + value
+	case f.ItemKey != "":
+		return key
+	case utf8.RuneCountInString(value) > longest:
+		return fmt.Sprintf("%s=%.*q...", key, longest, value)
 	}
-	rows := labelRows(*o.Pods, "pod ")
-	if o.Pods.Reason != "" {
-		rows += "    " + o.Pods.Reason + "\n"
-	}
-	return rows
+	return fmt.Sprintf("%s=%q", key, value)
 }
 
 func align(rows string) string {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -20,8 +21,8 @@ type Bundle struct {
 	// LockError is why Inspect did without the lock file.
 	LockError error
 
-	// undone holds the labels that the last run added to the author's, as key=value.
-	undone map[string]bool
+	// undone holds what the last run added to the author's manifests.
+	undone map[field.Value]bool
 }
 
 // Load reads the bundle at the root of fsys, to change it. The name is used in messages.
@@ -36,7 +37,7 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{undone: map[string]bool{}}
+	b := &Bundle{undone: map[field.Value]bool{}}
 	if f := t.Files[lock.Path]; f != nil {
 		b.Lock, b.LockError = lock.Parse(t.Path(lock.Path), f.Data)
 	}

@@ -26,9 +26,8 @@ type Result struct {
 	Plan *plan.Plan
 	// Files holds those of manifests/ and metadata/.
 	Files tree.Files
-	// Retired lists, as key=value, the labels that the last run added to the bundle's own manifests and
-	// that this one takes away.
-	Retired []string
+	// Retired lists what the last run added to the bundle's own manifests, and this one takes away.
+	Retired []field.Value
 
 	b *Bundle
 	// record is nil for a reverted bundle.
@@ -55,7 +54,7 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 		return nil, err
 	}
 	r, err := b.Apply(p)
-	if err == nil && len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels]) == 0 {
+	if err == nil && len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels])+len(p.Declared.Install[field.Annotations]) == 0 {
 		p.Warnings.Addf("nothing-added", b.InstallPos(), "pass --label, or declare labels in olmlabel.yaml", "no label was added")
 	}
 	return r, err
@@ -95,11 +94,11 @@ func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
 	}
 	var errs []error
 	edits, retired := map[*manifest.Manifest][]plan.Edit{}, maps.Clone(b.undone)
-	for _, o := range p.Objects {
+	for _, o := range p.Everything() {
 		for _, e := range o.Edits {
 			edits[e.Manifest] = append(edits[e.Manifest], e)
 			for k, v := range e.Add {
-				delete(retired, k+"="+v)
+				delete(retired, field.Value{Field: e.Field, Key: k, Value: v})
 			}
 		}
 		if o.Delivery == plan.ByStandIn {
@@ -109,7 +108,7 @@ func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
 	for _, m := range b.Original.All {
 		errs = append(errs, r.edit(m, edits[m]))
 	}
-	r.Retired = slices.Sorted(maps.Keys(retired))
+	r.Retired = slices.SortedFunc(maps.Keys(retired), field.Compare)
 	return r, errors.Join(errs...)
 }
 
@@ -117,7 +116,7 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 	var edits []yamledit.Edit
 	var records []lock.Edit
 	for _, e := range planned {
-		edit := yamledit.Edit{Path: e.Field.Path(e.Place, e.Deployment), Add: e.Add}
+		edit := yamledit.Edit{Path: e.Field.Path(e.Place, e.Deployment), Add: e.Add, ItemKey: e.Field.ItemKey}
 		record := lock.Edit{File: m.File, Kind: m.ID.Kind, Name: m.ID.Name, Path: strings.Join(edit.Path, ".")}
 		if e.Place != field.Manifest {
 			record.Deployment = r.b.CSV.Deployments[e.Deployment].Name

@@ -2,10 +2,10 @@ package rewrite
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -35,9 +35,8 @@ func withoutRegenerated(t *tree.Tree, edits []pastEdit) (_ []pastEdit, warnings 
 	edits = slices.DeleteFunc(edits, func(e pastEdit) bool {
 		anew := e.lost > 0 || loses[e.m] && (len(runs) > 0 || len(loses) == 1) || writtenWithThem(e.m)
 		if anew && len(e.kept) > 0 {
-			slices.Sort(e.kept)
 			warnings.Addf("label-adopted", e.m.Pos(e.path...), "if you did not write them, delete them from the file",
-				"this file looks generated anew, so these labels now count as yours: %s", strings.Join(e.kept, ", "))
+				"this file looks generated anew, so these labels now count as yours: %s", field.Spell(e.kept))
 		}
 		return anew
 	})

@@ -36,8 +36,8 @@ type pastEdit struct {
 	lock.Edit
 	m    *manifest.Manifest
 	path []string
-	// kept holds the added labels that are still there, as key=value. lost counts the keys that are gone.
-	kept []string
+	// kept holds the added values that are still there. lost counts the keys that are gone.
+	kept []field.Value
 	lost int
 }
 
@@ -75,12 +75,12 @@ func findEdits(set *manifest.Set, l *lock.Lock) (out []pastEdit) {
 			continue
 		}
 		e.path = at.Field.Path(at.Place, at.Deployment)
-		have := e.m.Strings(e.path)
+		have := at.Field.Read(e.m.Doc.Root, at.Place, at.Deployment)
 		for k, added := range e.Added {
 			if v, ok := have[k]; !ok {
 				e.lost++
 			} else if v == added {
-				e.kept = append(e.kept, k+"="+v)
+				e.kept = append(e.kept, field.Value{Field: at.Field, Key: k, Value: v})
 			}
 		}
 		out = append(out, e)

@@ -11,21 +11,27 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/selector"
 )
 
-// Recovered holds the labels for one object that OLM generates.
+// Recovered holds the values for one object that OLM generates.
 type Recovered struct {
 	Kind, ServiceAccount string
 	// Index counts the account's entries.
-	Index  int
-	Labels map[string]string
+	Index                            int
+	Labels, Annotations, PullSecrets map[string]string
+}
+
+// Values returns them by field.
+func (r Recovered) Values() map[*field.Field]map[string]string {
+	return map[*field.Field]map[string]string{field.Labels: r.Labels, field.Annotations: r.Annotations, field.PullSecrets: r.PullSecrets}
 }
 
 const notRecovered = "not-recovered"
 
-// Recover returns the labels for a CSV's objects, and a warning for each label that it leaves behind.
+// Recover returns the values for a CSV's objects, and a warning for each that it leaves behind.
 func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
 	r := &recovery{Stream: s}
 	r.entries(c.Permissions, "Role")
@@ -35,6 +41,12 @@ func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
 		if account := s.byName[[2]string{rbacv1.ServiceAccountKind, p.ServiceAccount}]; account != nil && !seen[account.name] {
 			seen[account.name] = true
 			r.keep(Recovered{Kind: account.kind, ServiceAccount: account.name}, "the account", []*object{account})
+		}
+	}
+	for _, d := range s.deployments {
+		if keys := slices.Sorted(maps.Keys(d.values[field.Annotations])); len(keys) > 0 {
+			r.warnings.Add(diag.Named(notRecovered, d.pos, `to deliver them, declare them for the deployment, and apply "olmlabel policy"`,
+				"a CSV has no field for the annotations of Deployment %s: %s", d.name, strings.Join(keys, ", ")).AsNote())
 		}
 	}
 	return r.found, r.warnings
@@ -77,33 +89,42 @@ func (r *recovery) foldedInto(entry csv.Permission, bindingKind string) (roles, 
 	return roles, bindings
 }
 
-// keep records the labels that all sources agree on.
 func (r *recovery) keep(into Recovered, entry string, sources []*object) {
-	into.Labels = map[string]string{}
+	into.Labels, into.Annotations = r.agreed(field.Labels, entry, sources), r.agreed(field.Annotations, entry, sources)
+	if into.Kind == field.PullSecrets.Kind {
+		into.PullSecrets = r.agreed(field.PullSecrets, entry, sources)
+	}
+	if len(into.Labels)+len(into.Annotations)+len(into.PullSecrets) > 0 {
+		r.found = append(r.found, into)
+	}
+}
+
+// agreed returns the values of a field that all sources agree on.
+func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[string]string {
+	out := map[string]string{}
 	for _, o := range sources {
 		var disputed []string
-		for _, k := range slices.Sorted(maps.Keys(o.labels)) {
-			differs := func(other *object) bool { v, ok := other.labels[k]; return !ok || v != o.labels[k] }
-			switch problem := label.Check(o.pos, k, o.labels[k], true); {
-			case label.Aggregates(k) || strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k):
+		for _, k := range slices.Sorted(maps.Keys(o.values[f])) {
+			value := o.values[f][k]
+			differs := func(other *object) bool { v, ok := other.values[f][k]; return !ok || v != value }
+			switch problem := f.Check(o.pos, k, value, true); {
+			case f.Selectable && (label.Aggregates(k) || strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k)):
 				r.warnings.Addf(notRecovered, o.pos, "if you mean to share all of those rights, declare it on that clusterPermissions entry",
 					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
 			case problem != nil:
 				r.warnings.Addf(notRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name, problem.What)
 			case slices.ContainsFunc(sources, differs):
-				disputed = append(disputed, k+"="+o.labels[k])
+				disputed = append(disputed, field.Value{Field: f, Key: k, Value: value}.String())
 			default:
-				into.Labels[k] = o.labels[k]
+				out[k] = value
 			}
 		}
 		if len(disputed) > 0 {
-			r.warnings.Addf(notRecovered, o.pos, fmt.Sprintf("give all %d the same labels, or declare them for the entry in the config file", len(sources)),
+			r.warnings.Addf(notRecovered, o.pos, fmt.Sprintf("give all %d the same %s, or declare them for the entry in the config file", len(sources), f.Name),
 				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry, strings.Join(disputed, ", "))
 		}
 	}
-	if len(into.Labels) > 0 {
-		r.found = append(r.found, into)
-	}
+	return out
 }
 
 func (r *recovery) aggregatesBy(key string) bool {

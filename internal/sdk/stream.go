@@ -1,4 +1,4 @@
-// Package sdk recovers the labels that operator-sdk drops when it folds roles, bindings and accounts
+// Package sdk recovers the labels, annotations and pull secrets that operator-sdk drops when it folds roles, bindings and accounts
 // into a CSV.
 package sdk
 
@@ -17,8 +17,8 @@ import (
 type Stream struct {
 	name string
 	// byName holds roles and accounts, by kind and name.
-	byName   map[[2]string]*object
-	bindings []*object
+	byName                map[[2]string]*object
+	bindings, deployments []*object
 	// aggregators are the selectors of all aggregated ClusterRoles.
 	aggregators []selector.Selector
 }
@@ -26,7 +26,7 @@ type Stream struct {
 type object struct {
 	kind, name string
 	pos        diag.Pos
-	labels     map[string]string
+	values     map[*field.Field]map[string]string
 	manifest.RBAC
 }
 
@@ -51,7 +51,10 @@ func Parse(name string, data []byte) (*Stream, error) {
 func (s *Stream) add(n *yaml.Node) error {
 	o := &object{
 		kind: yamledit.Text(yamledit.Get(n, "kind")), name: yamledit.Text(yamledit.Get(n, "metadata", "name")),
-		pos: diag.Pos{File: s.name, Line: n.Line}, labels: yamledit.Strings(yamledit.Get(n, field.Labels.Path(field.Manifest, 0)...)),
+		pos: diag.Pos{File: s.name, Line: n.Line}, values: map[*field.Field]map[string]string{},
+	}
+	for _, f := range field.All {
+		o.values[f] = f.Read(n, field.Manifest, 0)
 	}
 	switch o.kind {
 	case "List":
@@ -60,6 +63,8 @@ func (s *Stream) add(n *yaml.Node) error {
 				return err
 			}
 		}
+	case "Deployment":
+		s.deployments = append(s.deployments, o)
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", rbacv1.ServiceAccountKind:
 		if err := yamledit.Decode(n, &o.RBAC); err != nil {
 			return diag.Errorf(o.pos, "correct it to match the Kubernetes API", "cannot read %s %s: %v", o.kind, o.name, err)

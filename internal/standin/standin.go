@@ -11,7 +11,6 @@ import (
 	"reflect"
 	"slices"
 
-	"go.yaml.in/yaml/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -54,14 +53,20 @@ func fieldsIn(doc *yamledit.Doc) fields {
 func Marshal(o Object, values func(*field.Field) map[string]string) (data []byte, sum string, err error) {
 	f := fieldsOf(o)
 	for _, added := range field.All {
-		for k, v := range values(added) {
-			err = errors.Join(err, unstructured.SetNestedField(f, v, append(added.Path(field.Manifest, 0), k)...))
+		var items []any
+		for _, k := range slices.Sorted(maps.Keys(values(added))) {
+			if added.ItemKey == "" {
+				err = errors.Join(err, unstructured.SetNestedField(f, values(added)[k], append(added.Path(field.Manifest, 0), k)...))
+				continue
+			}
+			items = append(items, fields{added.ItemKey: k})
+			err = errors.Join(err, unstructured.SetNestedSlice(f, items, added.Path(field.Manifest, 0)...))
 		}
 	}
 	if err != nil {
 		return nil, "", err
 	}
-	data, err = yaml.Marshal(f)
+	data, err = yamledit.Marshal(f)
 	return append([]byte(header), data...), fingerprint(f), err
 }
 
@@ -97,12 +102,17 @@ func fingerprint(f fields) string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(raw))
 }
 
-// Differences returns the paths at which a file is not the object, the user's labels aside.
+// Differences returns the paths at which a file is not the object, the user's values aside.
 func Differences(doc *yamledit.Doc, o Object) [][]string {
 	got, want := fieldsIn(doc), fieldsOf(o)
-	meta, _ := got["metadata"].(fields)
-	labels, _ := meta["labels"].(fields)
-	maps.DeleteFunc(labels, func(k string, _ any) bool { return !label.Reserved(k) })
+	for _, f := range field.All {
+		found, _, _ := unstructured.NestedFieldNoCopy(got, f.Path(field.Manifest, 0)...)
+		if values, isMap := found.(fields); isMap {
+			maps.DeleteFunc(values, func(k string, _ any) bool { return !f.Reserved(k) })
+		} else if f.Kind == got["kind"] {
+			unstructured.RemoveNestedField(got, f.Path(field.Manifest, 0)...)
+		}
+	}
 	// Only a selector can say something by being empty, and an empty one here would select every ClusterRole.
 	_, aggregates := got["aggregationRule"]
 	if prune(got); aggregates {

@@ -10,7 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-// Edit is a change to one string map.
+// Edit is a change to one string map, or to one list of names.
 type Edit struct {
 	// Path leads to the map by field names and list indexes. Missing maps on the way are created.
 	Path []string
@@ -18,6 +18,8 @@ type Edit struct {
 	Add map[string]string
 	// Quote lists keys whose unquoted values are to become strings.
 	Quote []string
+	// ItemKey is set if Path leads to a list. Each key of Add then becomes an item {ItemKey: key}.
+	ItemKey string
 }
 
 // Undo is what Without needs to know of an edit.
@@ -63,6 +65,9 @@ func (d *Doc) applyEach(edits []Edit) ([]byte, []Undo, error) {
 }
 
 func (d *Doc) apply(e Edit) (*Doc, Undo, error) {
+	if e.ItemKey != "" {
+		return d.addToList(e)
+	}
 	undo := Undo{Added: maps.Clone(e.Add), Quoted: e.Quote}
 	var quotes []splice
 	for _, v := range d.scalars(e.Path, e.Quote) {
@@ -94,7 +99,7 @@ func (d *Doc) apply(e Edit) (*Doc, Undo, error) {
 		undo.Created = 1
 		splices = d.addItems(at.parent, nest(e.Path[at.found-1:], undo.Added))
 	case len(value.Content) == 0 && at.Key != nil:
-		undo.Was, splices = d.fill(at, nest(missing, e.Add))
+		undo.Was, splices = d.fill(at, item{children: nest(missing, e.Add)})
 	default:
 		splices = d.addItems(value, nest(missing, e.Add))
 	}
@@ -171,8 +176,8 @@ func (d *Doc) styleIn(m *yaml.Node) style {
 	return s
 }
 
-// fill puts items in place of an empty value, and returns the text that it replaced.
-func (d *Doc) fill(at place, items []item) (string, []splice) {
+// fill puts the content of an item in place of an empty value, and returns the text that it replaced.
+func (d *Doc) fill(at place, it item) (string, []splice) {
 	s := d.styleIn(at.parent)
 	from := d.text.afterColon(at.Key)
 	to := from
@@ -181,11 +186,11 @@ func (d *Doc) fill(at place, items []item) (string, []splice) {
 	}
 	was := string(d.text.data[from:to])
 	if s.flow {
-		return was, []splice{{from, to, " " + s.inlineMap(items)}}
+		return was, []splice{{from, to, " " + s.inlineValue(it)}}
 	}
-	indent := strings.Repeat(" ", at.Key.Column-1) + s.step
+	indent := strings.Repeat(" ", at.Key.Column-1)
 	last := at.Key.Line + strings.Count(was, "\n")
-	return was, []splice{{from, to, ""}, d.text.linesAfter(last, s.allLines(items, indent))}
+	return was, []splice{{from, to, ""}, d.text.linesAfter(last, s.content(it, indent))}
 }
 
 // addItems inserts items into a map that has entries, in key order as far as the map has one.

@@ -14,6 +14,13 @@ import (
 func (d *Doc) confirm(out *Doc, edits []Edit) error {
 	want := plain(d.Root)
 	for _, e := range edits {
+		if list := out.locate(e.Path); e.ItemKey != "" {
+			if !gainedOnly(Get(d.Root, e.Path...), list.Value, e) {
+				return d.cannotEdit(e.Path)
+			}
+			mapAt(want, e.Path[:len(e.Path)-1])[list.Key.Value] = plain(list.Value)
+			continue
+		}
 		m, typed := mapAt(want, e.Path), Strings(Get(d.Root, e.Path...))
 		if m == nil {
 			return d.cannotEdit(e.Path)

@@ -1,17 +1,18 @@
 package yamledit
 
 import (
-	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// item is an entry to write: a string, or a map of further items.
+// item is an entry to write: a string, a map of further items, or a list of maps with one item each.
 type item struct {
-	key, value string
-	children   []item
+	key, value     string
+	children, list []item
 }
 
 // nest returns the entries as sorted items, inside one new map for each of the keys.
@@ -35,14 +36,41 @@ type style struct {
 
 // lines writes the item on lines of its own, without a final comma.
 func (s style) lines(it item, indent string) []string {
-	if it.children == nil {
+	key, brackets := indent+s.scalar(it.key)+":", "{}"
+	switch {
+	case it.children == nil && it.list == nil:
 		return []string{indent + s.inline(it)}
+	case !s.flow:
+		return append([]string{key}, s.content(it, indent)...)
+	case it.list != nil:
+		brackets = "[]"
 	}
-	key := indent + s.scalar(it.key) + ":"
-	if !s.flow {
-		return append([]string{key}, s.allLines(it.children, indent+s.step)...)
+	return slices.Concat([]string{key + " " + brackets[:1]}, s.content(it, indent), []string{indent + brackets[1:]})
+}
+
+// content writes the lines below an item's key, which has the given indentation.
+func (s style) content(it item, indent string) []string {
+	switch {
+	case it.list == nil:
+		return s.allLines(it.children, indent+s.step)
+	case s.flow:
+		return s.listLines(it.list, indent+s.step)
 	}
-	return slices.Concat([]string{key + " {"}, s.allLines(it.children, indent+s.step), []string{indent + "}"})
+	return s.listLines(it.list, indent)
+}
+
+func (s style) listLines(items []item, indent string) (out []string) {
+	for i, it := range items {
+		switch {
+		case !s.flow:
+			out = append(out, indent+"- "+s.inline(it))
+		case i < len(items)-1:
+			out = append(out, indent+"{"+s.inline(it)+"},")
+		default:
+			out = append(out, indent+"{"+s.inline(it)+"}")
+		}
+	}
+	return out
 }
 
 func (s style) allLines(items []item, indent string) []string {
@@ -56,19 +84,25 @@ func (s style) allLines(items []item, indent string) []string {
 	return out
 }
 
-func (s style) inline(it item) string {
-	if it.children == nil {
-		return s.scalar(it.key) + ": " + s.scalar(it.value)
-	}
-	return s.scalar(it.key) + ": " + s.inlineMap(it.children)
-}
+func (s style) inline(it item) string { return s.scalar(it.key) + ": " + s.inlineValue(it) }
 
-func (s style) inlineMap(items []item) string {
-	parts := make([]string, len(items))
-	for i, it := range items {
-		parts[i] = s.inline(it)
+func (s style) inlineValue(it item) string {
+	switch {
+	case it.list != nil:
+		return "[" + s.inlineItems(it.list) + "]"
+	case it.children == nil:
+		return s.scalar(it.value)
+	}
+	var parts []string
+	for _, child := range it.children {
+		parts = append(parts, s.inline(child))
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func (s style) inlineItems(items []item) string {
+	s.flow = true
+	return strings.Join(s.listLines(items, ""), " ")
 }
 
 var (
@@ -84,7 +118,15 @@ func (s style) scalar(v string) string {
 	return quote(v)
 }
 
+// unsafeInQuotes matches what JSON or YAML needs escaped: YAML refuses some characters, and breaks lines at others.
+var unsafeInQuotes = regexp.MustCompile(`["\\\p{Cc}\x{2028}\x{2029}\x{FEFF}\x{FFFE}\x{FFFF}]`)
+
+// quote returns a string on one line that JSON and YAML read alike.
 func quote(v string) string {
-	quoted, _ := json.Marshal(v) // a string always encodes
-	return string(quoted)
+	return `"` + unsafeInQuotes.ReplaceAllStringFunc(v, func(c string) string {
+		if strings.Contains("\"\\\n\r\t", c) {
+			return strconv.Quote(c)[1:3]
+		}
+		return fmt.Sprintf(`\u%04x`, []rune(c)[0])
+	}) + `"`
 }

@@ -73,7 +73,11 @@ func clone(n *yaml.Node, anchors map[*yaml.Node]*yaml.Node) *yaml.Node {
 // remove deletes the added entries, and the maps that were made to hold them.
 func (d *Doc) remove(path []string, u Undo) {
 	at := d.locate(path)
-	if at.found < len(path) || at.Merged || at.Value.Kind != yaml.MappingNode {
+	if at.found < len(path) || at.Merged || at.Value.Kind == yaml.AliasNode {
+		return
+	}
+	if at.Value.Kind == yaml.SequenceNode {
+		d.removeItems(path, at, u)
 		return
 	}
 	var keys []string
@@ -89,6 +93,12 @@ func (d *Doc) remove(path []string, u Undo) {
 		keys, path = []string{at.Key.Value}, path[:len(path)-1]
 		at = d.locate(path)
 	}
+	d.removeKeys(path, keys, u.Was)
+}
+
+// removeKeys deletes entries of the map at path. was is what the map replaced.
+func (d *Doc) removeKeys(path, keys []string, was string) {
+	at := d.locate(path)
 	m := Resolve(at.Value)
 	r := d.undoing.byMap[m]
 	if r == nil {
@@ -96,7 +106,7 @@ func (d *Doc) remove(path []string, u Undo) {
 		r.Value = new(*m)
 		d.undoing.byMap[m], d.undoing.removals = r, append(d.undoing.removals, r)
 	}
-	r.keys, r.was = append(r.keys, keys...), u.Was
+	r.keys, r.was = append(r.keys, keys...), cmp.Or(was, r.was)
 	m.Content = nil
 	for pair := range slices.Chunk(r.Value.Content, 2) {
 		if !slices.Contains(r.keys, pair[0].Value) {

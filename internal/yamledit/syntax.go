@@ -14,29 +14,30 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-var jsonEscape = regexp.MustCompile(`\\(\\|/|u[dD][89a-fA-F][0-9a-fA-F]{2})`)
+// onlyJSON matches the escapes that JSON has and the YAML parser refuses. An escaped backslash is
+// matched too, so that it cannot pass for the start of an escape.
+var onlyJSON = regexp.MustCompile(`\\(\\|/|u[dD][89a-fA-F][0-9a-fA-F]{2})`)
 
-// maskJSONEscapes swaps the JSON escapes that the YAML parser refuses for others of the same length.
-// unmask brings the slashes back; surrogate pairs occur in no name or label.
+// maskJSONEscapes blanks those out, and keeps all positions. unmask puts the true strings into the tree.
 func maskJSONEscapes(body []byte) (masked []byte, unmask func(*yaml.Node)) {
 	if !json.Valid(body) {
 		return body, func(*yaml.Node) {}
 	}
+	tokens := json.NewDecoder(bytes.NewReader(body))
+	tokens.UseNumber()
 	unmask = func(n *yaml.Node) {
-		n.Value = strings.ReplaceAll(n.Value, "\x00", "/")
+		for n.Style == yaml.DoubleQuotedStyle {
+			token, err := tokens.Token()
+			if text, isString := token.(string); isString || err != nil {
+				n.Value = text
+				return
+			}
+		}
 		for _, child := range n.Content {
 			unmask(child)
 		}
 	}
-	return jsonEscape.ReplaceAllFunc(body, func(m []byte) []byte {
-		switch m[1] {
-		case 'u':
-			return []byte(`\ufffd`)
-		case '/':
-			return []byte(`\0`)
-		}
-		return m
-	}), unmask
+	return onlyJSON.ReplaceAllFunc(body, func(m []byte) []byte { return bytes.Repeat([]byte("_"), len(m)) }), unmask
 }
 
 func requireUTF8(name string, body []byte) error {

@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/rbac"
@@ -76,6 +77,9 @@ func copies(in olm.Install, original *olm.Object) (out []*olm.Object) {
 		if len(modes) > 0 && namespace != original.Namespace {
 			o := *original
 			o.Kind, o.Namespace, o.CopyOf, o.Modes, o.StandIn = kind, namespace, original, modes, nil
+			if namespace == "" {
+				o.Drops = map[*field.Field]olm.Obstacle{field.Annotations: "OLM copies no annotations to what it makes of a Role or RoleBinding for all namespaces"}
+			}
 			out = append(out, &o)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/owner"
@@ -123,3 +124,6 @@ func (Target) Warnings(in olm.Install, objects, standIns []*olm.Object) []diag.P
 	}
 	return append(earlyBindings(in, objects, standIns), TooOld(in.Snapshot)...)
 }
+
+// Obeys implements olm.Target.
+func (Target) Obeys(*field.Field, string) string { return "" }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -32,6 +33,9 @@ const (
 	renderedTwice olm.Obstacle = "OLM v1 would render a shipped one beside its own"
 	laterDocument olm.Obstacle = "it is not the first document of its file"
 )
+
+// CertManagerKinds are what it creates for cert-manager.
+var CertManagerKinds = []string{"Certificate", "Issuer"}
 
 // Target is OLM v1.
 type Target struct {
@@ -76,6 +80,14 @@ func (t Target) Objects(in olm.Install) ([]*olm.Object, error) {
 // Warnings implements olm.Target.
 func (Target) Warnings(in olm.Install, _, _ []*olm.Object) []diag.Problem {
 	return dependencies(in.Snapshot)
+}
+
+// Obeys implements olm.Target. OLM v1 installs through Helm.
+func (Target) Obeys(f *field.Field, key string) string {
+	if f == field.Annotations && (strings.HasPrefix(key, "helm.sh/") || strings.HasPrefix(key, "meta.helm.sh/")) {
+		return "OLM v1 installs through Helm, which obeys it: it can keep an object after uninstall, or out of the install"
+	}
+	return ""
 }
 
 // CanInstall reports whether OLM v1 takes a bundle in any mode.

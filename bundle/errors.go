@@ -1,0 +1,85 @@
+package bundle
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// Error is one thing that is wrong. Every error of this package holds at least one, for errors.As. Where
+// several things are wrong, the error has the method Unwrap() []error, which returns them all.
+type Error struct {
+	Kind ErrorKind
+	// File is a file's name, or a field of Options. Line is 0 if it is not known.
+	File string
+	Line int
+	// Message says what is wrong, and Fix what to do about it.
+	Message, Fix string
+
+	cause error
+}
+
+func (e *Error) Error() string {
+	return (&diag.Problem{Pos: diag.Pos{File: e.File, Line: e.Line}, What: e.Message, Fix: e.Fix}).Error()
+}
+
+// Unwrap returns the cause, such as an error of the file system, or nil.
+func (e *Error) Unwrap() error { return e.cause }
+
+// ErrorKind tells errors apart. Later releases may add kinds.
+type ErrorKind string
+
+// The kinds.
+const (
+	// BadBundle means that a file cannot be read, or cannot be changed safely.
+	BadBundle = ErrorKind(diag.BadBundle)
+	// BadDeclaration means that a value, an option or a config file is not valid.
+	BadDeclaration = ErrorKind(diag.BadDeclaration)
+	// NoMatch means that a declaration names a deployment, an entry or an object that the bundle lacks.
+	NoMatch = ErrorKind(diag.NoMatch)
+	// NothingDeclared means that there is nothing to add.
+	NothingDeclared = ErrorKind(diag.NothingDeclared)
+	// NeedsNamespace means that Options must have Namespace, AnyNamespace or EditOnly.
+	NeedsNamespace = ErrorKind(diag.NeedsNamespace)
+	// NotInstallable means that the OLM would not install the bundle, or not in that install mode.
+	NotInstallable = ErrorKind(diag.NotInstallable)
+	// CannotWrite means that the result could not be written.
+	CannotWrite = ErrorKind(diag.CannotWrite)
+)
+
+// inGoTerms turns the command's words for options into the library's.
+var inGoTerms = strings.NewReplacer(
+	"pass --label key=value", "set Options.Labels", "--label", "Options.Labels", "--annotation", "Options.Annotations",
+	"--namespace", "Options.Namespace", "--any-namespace", "Options.AnyNamespace", "--edit-only", "Options.EditOnly",
+	"--service-accounts", "Options.ServiceAccounts", "--pods", "Options.Pods", "--skip-kind", "Options.SkipKinds",
+	"--from-manifests", "Options.FromManifests", "--olm", "Options.OLM", "--cert-provider", "Options.CertProvider",
+	"--install-mode", "InstallMode", "--spread", "Options.Spread", "--output-dir", "WriteCopy",
+)
+
+// public returns an internal error as Errors. Those without a kind of their own get the given one.
+func public(kind diag.Kind, err error) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []error
+		for _, inner := range joined.Unwrap() {
+			all = append(all, public(kind, inner))
+		}
+		return errors.Join(all...)
+	}
+	if err == nil {
+		return nil
+	}
+	p, ok := errors.AsType[*diag.Problem](err)
+	if !ok {
+		p = &diag.Problem{Pos: diag.Pos{File: "olmlabel"}, What: err.Error(), Fix: "correct that, and try again", Cause: err}
+	}
+	e := &Error{ErrorKind(cmp.Or(p.Kind, kind)), p.Pos.File, p.Pos.Line, inGoTerms.Replace(p.What), inGoTerms.Replace(p.Fix), p.Cause}
+	if strings.HasPrefix(e.File, "--") {
+		e.File = inGoTerms.Replace(e.File)
+	}
+	if e.Kind == NeedsNamespace {
+		e.Fix = "set Options.Namespace to label them, or Options.AnyNamespace or Options.EditOnly to leave them unlabelled"
+	}
+	return e
+}

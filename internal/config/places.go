@@ -1,0 +1,106 @@
+package config
+
+import (
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/strict"
+)
+
+// Values maps keys to values, which may be templates.
+type Values = map[string]strict.Text
+
+// Fields holds the values that are declared for one place.
+type Fields struct {
+	Values  map[*field.Field]Values
+	ForPods bool
+}
+
+func fields(labels, annotations Values) Fields {
+	return Fields{Values: map[*field.Field]Values{field.Labels: labels, field.Annotations: annotations}}
+}
+
+// Places holds what is declared below the install level.
+type Places struct {
+	Deployments        []Deployment `json:"deployments"`
+	Permissions        []Entry      `json:"permissions"`
+	ClusterPermissions []Entry      `json:"clusterPermissions"`
+	Objects            []Object     `json:"objects"`
+}
+
+// then returns both, so that later wins.
+func (p Places) then(later Places) Places {
+	return Places{
+		slices.Concat(p.Deployments, later.Deployments), slices.Concat(p.Permissions, later.Permissions),
+		slices.Concat(p.ClusterPermissions, later.ClusterPermissions), slices.Concat(p.Objects, later.Objects),
+	}
+}
+
+// Deployment declares values for one of the CSV's deployments.
+type Deployment struct {
+	strict.At
+	Name           string `json:"name"`
+	Labels         Values `json:"labels"`
+	PodLabels      Values `json:"podLabels"`
+	Annotations    Values `json:"annotations"`
+	PodAnnotations Values `json:"podAnnotations"`
+}
+
+// Fields returns what is for the Deployment, and what is for its pods.
+func (d Deployment) Fields() (own, pods Fields) {
+	return fields(d.Labels, d.Annotations), Fields{fields(d.PodLabels, d.PodAnnotations).Values, true}
+}
+
+// Entry declares values for an account's entries of permissions or clusterPermissions.
+type Entry struct {
+	strict.At
+	ServiceAccount string `json:"serviceAccountName"`
+	// Index picks one of the account's entries, from 0. Without it, all get the values.
+	Index       *int   `json:"index"`
+	Labels      Values `json:"labels"`
+	Annotations Values `json:"annotations"`
+}
+
+// Fields returns what is for the entry's role and binding.
+func (e Entry) Fields() Fields { return fields(e.Labels, e.Annotations) }
+
+// Object declares values for the objects of one kind whose names match a glob.
+type Object struct {
+	strict.At
+	Kind string `json:"kind"`
+	// Name is empty for all of that kind.
+	Name        string        `json:"name"`
+	Labels      Values        `json:"labels"`
+	Annotations Values        `json:"annotations"`
+	PullSecrets []strict.Text `json:"imagePullSecrets"`
+	// Skip says whether the objects inherit nothing. If it is nil, that stays as it was.
+	Skip *bool `json:"skip"`
+}
+
+// Fields returns what is for the objects.
+func (o Object) Fields() Fields {
+	out, secrets := fields(o.Labels, o.Annotations), Values{}
+	for _, name := range o.PullSecrets {
+		secrets[name.Value] = strict.Text{Pos: name.Pos}
+	}
+	out.Values[field.PullSecrets] = secrets
+	return out
+}
+
+func (p Places) validate() error {
+	var errs []error
+	for _, o := range p.Objects {
+		switch _, badGlob := path.Match(o.Name, ""); {
+		case o.Kind == "":
+			errs = append(errs, diag.Errorf(o.Pos, "add one, such as kind: ServiceAccount", "an entry of objects has no kind"))
+		case badGlob != nil:
+			errs = append(errs, diag.Errorf(o.Pos, "use * for any text, ? for one character, and [a-z] for one of a range", "the name %q is not a glob", o.Name))
+		case len(o.Labels)+len(o.Annotations)+len(o.PullSecrets) == 0 && o.Skip == nil:
+			errs = append(errs, diag.Errorf(o.Pos, "add labels, annotations, imagePullSecrets or skip", "this entry of objects declares nothing"))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// Aim is an entry of objects.
+type Aim struct {
+	// Kind is spelled as Kubernetes does. Glob is empty for every name.
+	Kind, Glob string
+	Values     Values
+	// Skip is nil if the entry leaves that as it was.
+	Skip *bool
+
+	source string
+}
+
+// Matches reports whether the entry is for an object. One with a generated name goes by its generateName.
+func (a Aim) Matches(o *olm.Object) bool {
+	matches, _ := path.Match(cmp.Or(a.Glob, "*"), o.ID().Name) // the config has checked it
+	return matches && o.Kind == a.Kind
+}
+
+// putObjects needs the objects, because each entry must match one.
+func (d *declarer) putObjects(declared []config.Object, source string, objects []*olm.Object) {
+	for n, c := range declared {
+		aim := Aim{Kind: d.kindOf(c.Kind), Glob: c.Name, Values: Values{}, Skip: c.Skip, source: fmt.Sprintf("%sobjects[%d]", source, n)}
+		matched := slices.DeleteFunc(slices.Clone(objects), func(o *olm.Object) bool { return !aim.Matches(o) })
+		if len(matched) == 0 {
+			d.errs = append(d.errs, diag.Mark(diag.NoMatch, noMatch(c, aim.Kind, objects)))
+			continue
+		}
+		if len(c.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
+			d.errs = append(d.errs, diag.Errorf(c.PullSecrets[0].Pos, "aim them at the account that the pods use, with kind: ServiceAccount",
+				"a %s has no imagePullSecrets", aim.Kind))
+		}
+		// As on an entry, an aggregation label must be for one role, and one that its author wrote as a ClusterRole.
+		oneClusterRole := len(matched) == 1 && declaredKind(matched[0]) == "ClusterRole"
+		d.put(aim.Values, c.Fields(), aim.source+".", oneClusterRole || !matched[0].IsRole())
+		d.Aims = append(d.Aims, aim)
+	}
+}
+
+func noMatch(c config.Object, kind string, objects []*olm.Object) error {
+	var kinds, names []string
+	for _, o := range objects {
+		if kinds = append(kinds, o.Kind); o.Kind == kind {
+			names = append(names, o.ID().Name)
+		}
+	}
+	if len(names) == 0 {
+		return diag.Errorf(c.Pos, diag.Suggest(c.Kind, kinds), "this bundle has no object of the kind %q", c.Kind)
+	}
+	return diag.Errorf(c.Pos, diag.Suggest(c.Name, names), "no %s of this bundle matches the name %q", kind, c.Name)
+}
+
+// aimedAt returns the values of the entries that match an object. A later one wins.
+func (d Declared) aimedAt(o *olm.Object, f *field.Field) (out csv.Labels) {
+	for _, aim := range d.Aims {
+		if aim.Matches(o) {
+			out = csv.Merge(out, aim.Values[f])
+		}
+	}
+	return out
+}
+
+// SkippedByKind is the reason for a skip that no entry of objects asks for.
+const SkippedByKind = "kind"
+
+// skippedBy names what keeps inherited values off an object, or returns "".
+func (d Declared) skippedBy(o *olm.Object) string {
+	for _, aim := range slices.Backward(d.Aims) {
+		switch {
+		case aim.Skip == nil || !aim.Matches(o):
+		case *aim.Skip:
+			return aim.source
+		default:
+			return ""
+		}
+	}
+	if slices.Contains(d.SkipKinds, o.Kind) {
+		return SkippedByKind
+	}
+	return ""
+}

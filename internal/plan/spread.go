@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/label"
+)
+
+// spread works out how far each deployment's values travel.
+func (d *declarer) spread(how string) {
+	byAccount := map[string][]Values{}
+	for i, deployment := range d.b.CSV.Deployments {
+		shared := maps.Clone(d.deployments[i])
+		if how == config.SpreadNone {
+			shared[field.Labels] = maps.Clone(shared[field.Labels])
+			maps.DeleteFunc(shared[field.Labels], func(k string, l csv.Label) bool {
+				return l == deployment.Labels[k] && strings.HasSuffix(l.Source, ".label")
+			})
+		}
+		account := cmp.Or(deployment.ServiceAccount, "default")
+		d.shared, byAccount[account] = append(d.shared, shared), append(byAccount[account], shared)
+	}
+	if how != config.SpreadRBAC {
+		return
+	}
+	d.accounts = map[string]Values{}
+	for _, account := range slices.Sorted(maps.Keys(byAccount)) {
+		d.accounts[account] = Values{}
+		for _, f := range field.All {
+			d.accounts[account][f] = d.agreed(account, f, byAccount[account])
+		}
+	}
+}
+
+// agreed returns what all of an account's deployments have, and notes what stays behind.
+func (d *declarer) agreed(account string, f *field.Field, deployments []Values) csv.Labels {
+	var all []csv.Labels
+	for _, values := range deployments {
+		all = append(all, values[f])
+	}
+	out, pos := common(all), d.b.InstallPos("deployments")
+	for _, k := range slices.Sorted(maps.Keys(csv.Merge(all...))) {
+		switch _, agreed := out[k]; {
+		case f.Selectable && label.Aggregates(k):
+			delete(out, k)
+			d.notes.Add(diag.Named("label-not-spread", pos, "if you mean to share an entry's rules, declare it on that clusterPermissions entry",
+				"label %s is not carried to the roles of %s: it would hand their rights to other roles", k, account).AsNote())
+		case !agreed:
+			d.notes.Add(diag.Named("label-not-spread", pos, "declare it for the account's entries, or give its deployments one value",
+				"%s %s is not carried to the account %s and its roles: its deployments do not agree on it", f.Noun, k, account).AsNote())
+		}
+	}
+	return out
+}
+
+// common returns the values that all levels have.
+func common(levels []csv.Labels) csv.Labels {
+	out := csv.Merge(levels[0])
+	for _, level := range levels[1:] {
+		maps.DeleteFunc(out, func(k string, first csv.Label) bool {
+			other, ok := level[k]
+			return !ok || other.Value != first.Value
+		})
+	}
+	return out
+}

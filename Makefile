@@ -7,6 +7,7 @@ TOOLS := $(CURDIR)/.tools
 KUBE_BIN ?= $(TOOLS)/kube/bin
 GOLANGCI_LINT ?= $(TOOLS)/lint/bin/golangci-lint
 ACTIONLINT ?= $(TOOLS)/actionlint/bin/actionlint
+KYVERNO ?= $(TOOLS)/kyverno/bin/kyverno
 KUSTOMIZE ?= $(TOOLS)/bench/bin/kustomize
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
@@ -41,9 +42,9 @@ olm:
 	cd e2e/olmv1 && install -m 644 $$(go list -m -f '{{.Dir}}' github.com/operator-framework/operator-controller)/config/base/*/crd/standard/olm.*.yaml $(TOOLS)/olm/
 
 E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -args \
-	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e
+	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -kyverno=$(abspath $(KYVERNO)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e
 
-e2e: build olm $(KUBE_BIN)/kube-apiserver
+e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=15m)
 
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
@@ -80,6 +81,9 @@ $(TOOLS)/lint/bin/golangci-lint:
 
 $(TOOLS)/actionlint/bin/actionlint:
 	$(call conda,ACTIONLINT) $(TOOLS)/actionlint actionlint=1.7.12
+
+$(TOOLS)/kyverno/bin/kyverno:
+	$(call conda,KYVERNO) $(TOOLS)/kyverno kyverno-cli=1.17.1
 
 $(TOOLS)/bench/bin/kustomize:
 	$(call conda,KUSTOMIZE) $(TOOLS)/bench kustomize=5.8.1

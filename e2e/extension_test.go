@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -160,15 +161,27 @@ func (tr *extensionTrial) requireCleanUninstall() {
 	testutil.Check(tr.t, tr.settle(catchUp, func(plain, expanded snapshot) []string { return append(keysOf(plain), keysOf(expanded)...) }))
 }
 
+// On OLM v0 the CSV's schema gives a webhook its default port. OLM v1 has no such schema.
+const withPort = "containerPort: 443\n          targetPort: webhook\n          webhookPath"
+
 // wikiForV1 lacks all that OLM v1 renders twice even from the plain bundle, so that no attempt needs to fail.
 func wikiForV1(t *testing.T, name string, replacements ...string) testutil.Tree {
 	t.Helper()
 	tree := fixture(t, "wiki", name, append([]string{
 		"batch}\n                  rules:\n                      - apiGroups: [\"\"]", "batch}\n                  rules:\n                      - apiGroups: [batch]",
-		"wiki.example.com/page", "example.com/page",
+		"wiki.example.com/page", "example.com/page", "targetPort: webhook\n          webhookPath", withPort,
 	}, replacements...)...)
 	delete(tree, "manifests/wiki-operator-service.yaml")
 	delete(tree, "manifests/wiki-renderer.serviceaccount.json")
 	tree["manifests/settings.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n"
+	return tree
+}
+
+// shopForV1 lacks the APIService, which OLM v1 refuses.
+func shopForV1(t *testing.T, name string, replacements ...string) testutil.Tree {
+	t.Helper()
+	const csv = "manifests/shop.clusterserviceversion.yaml"
+	tree := fixture(t, "shop", name, replacements...)
+	tree[csv] = regexp.MustCompile(`(?s)  apiservicedefinitions:.*?8443\n`).ReplaceAllString(tree[csv], "")
 	return tree
 }

@@ -22,6 +22,7 @@ var (
 	olmlabel = flag.String("olmlabel", "", "the olmlabel binary")
 	kubeBin  = flag.String("kube-bin", "", "the folder with etcd, kube-apiserver and kube-controller-manager")
 	olmBin   = flag.String("olm-bin", "", "the folder with olm, catalog and opm")
+	kyverno  = flag.String("kyverno", "", "Kyverno's CLI")
 	workDir  = flag.String("work-dir", "", "the folder for the clusters' data and logs; its plain/ and expanded/ are replaced")
 	public   = flag.Bool("public", false, "also install the recorded public bundles")
 )

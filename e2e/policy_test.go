@@ -32,20 +32,26 @@ const (
 // the run, so every other test on that cluster would notice a label that went astray.
 func applyPolicy(t *testing.T, c *cluster.Cluster, dir, csv string, flags ...string) {
 	t.Helper()
-	out := runOlmlabel(t, slices.Concat([]string{"policy", "-o", "json", "--api-version", "v1beta1", dir, teamLabel}, flags)...)
+	applyUntil(t, c, ownedBy(csv), func(got map[string]string) bool { return got[teamKey] != "" }, append(flags, dir)...)
+}
+
+// applyUntil applies a policy, over any of the same name, and waits until it acts on an object with the given labels.
+func applyUntil(t *testing.T, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool, args ...string) {
+	t.Helper()
+	out := runOlmlabel(t, append([]string{"policy", "-o", "json", "--api-version", "v1beta1", teamLabel}, args...)...)
 	var objects []*unstructured.Unstructured
 	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
 		objects = append(objects, &unstructured.Unstructured{})
 		testutil.Check(t, dec.Decode(objects[len(objects)-1]))
 	}
 	for _, u := range slices.Backward(objects) { // the one that is probed comes last
-		_, err := c.Client(u.GetAPIVersion(), u.GetKind(), "").Create(t.Context(), u, metav1.CreateOptions{FieldValidation: "Strict"})
+		_, err := c.Client(u.GetAPIVersion(), u.GetKind(), "").Apply(t.Context(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "e2e"})
 		testutil.Check(t, err)
 	}
-	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe", Labels: map[string]string{"olm.managed": "true", "olm.owner": csv}}}
+	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe", Labels: probed}}
 	testutil.Check(t, cluster.Eventually(t.Context(), time.Minute, func() error {
 		got, err := c.Kube.CoreV1().ConfigMaps("default").Create(t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		if err == nil && got.Labels[teamKey] == "" {
+		if err == nil && !acts(got.Labels) {
 			err = errors.New("the policy does not act")
 		}
 		return err

@@ -42,10 +42,7 @@ func TestOLMv1(t *testing.T) {
 // The shop has CRDs, and webhooks of every type. The wiki ships a Service and an account under OLM's names.
 func TestOLMv1WithShippedObjects(t *testing.T) {
 	t.Parallel()
-	shop := fixture(t, "shop", "xshop")
-	const csv = "manifests/shop.clusterserviceversion.yaml"
-	shop[csv] = regexp.MustCompile(`(?s)  apiservicedefinitions:.*?8443\n`).ReplaceAllString(shop[csv], "")
-	for name, tree := range map[string]testutil.Tree{"xshop": shop, "xwiki": fixture(t, "wiki", "xwiki")} {
+	for name, tree := range map[string]testutil.Tree{"xshop": shopForV1(t, "xshop"), "xwiki": fixture(t, "wiki", "xwiki", "targetPort: webhook\n          webhookPath", withPort)} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tr := newExtensionTrial(t, name, "AllNamespaces", plain, expanded)
@@ -90,7 +87,7 @@ func TestBundleForV1OnV0(t *testing.T) {
 		for k := range left {
 			count[k.Kind]++
 		}
-		if want := map[string]int{"ClusterRole": 7, "ClusterRoleBinding": 7, "ServiceAccount": 3}; !maps.Equal(count, want) {
+		if want := map[string]int{"ClusterRole": 7, "ClusterRoleBinding": 7, "RoleBinding": 1, "ServiceAccount": 3}; !maps.Equal(count, want) {
 			return []string{fmt.Sprint("left after uninstall: ", count)}
 		}
 		return nil

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,8 +35,8 @@ images do not carry over.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		relabeler.Inputs, err = in, errors.Join(err, relabeler.Validate())
-		if len(packages) == 0 && in.File != nil {
-			packages = slices.Sorted(maps.Keys(in.File.Packages))
+		if len(packages) == 0 {
+			packages = in.Packages()
 		}
 		if err == nil && len(packages) == 0 {
 			err = diag.Errorf(diag.Pos{File: "--package"}, "name one, or list packages in the config file", "no package is chosen")

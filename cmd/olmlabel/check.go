@@ -8,17 +8,18 @@ import (
 	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 // checkFlags decide what check looks for.
 type checkFlags struct {
 	labelFlags
-	request check.Request
+	packages packageFlag
+	request  check.Request
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
 	f.labelFlags.register(cmd)
+	f.packages.register(cmd)
 	f.request.Registry = registryFlags(cmd)
 	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil, "every object that the bundle can label must have `KEY`; repeatable")
 	cmd.Flags().StringVar(&f.request.Previous, "previous", "", "check the upgrade from the release before, `BUNDLE`")
@@ -60,7 +61,7 @@ func (f *checkFlags) run(args []string) (bundles []findings.Bundle, err error) {
 	if err = errors.Join(err, notEmpty(f.cmd, "previous"), f.request.Prepare(f.cmd.Context())); err != nil {
 		return []findings.Bundle{findings.Failed(args[0], err)}, err
 	}
-	refs := source.Find(args)
+	refs := f.packages.find(args, f.request.Inputs)
 	batch.Run(len(refs), progress(f.cmd), func(i int) findings.Bundle { return f.request.Run(f.cmd.Context(), refs[i]) },
 		func(b findings.Bundle) { bundles = append(bundles, b) })
 	return bundles, nil

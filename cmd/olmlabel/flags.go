@@ -23,6 +23,7 @@ import (
 type labelFlags struct {
 	cmd                     *cobra.Command
 	labels, annotations     []string
+	extension               string
 	configName, manifestsIn string
 	opts                    config.Options
 	modeIsView              bool
@@ -52,15 +53,19 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	complete(cmd, "install-mode", "AllNamespaces", "OwnNamespace", "SingleNamespace=", "MultiNamespace=")
 }
 
+func (f *labelFlags) registerExtension() {
+	f.cmd.Flags().StringVar(&f.extension, "extension", "", "on OLM v1, the `NAME` of the ClusterExtension (default: the package's)")
+}
+
 // read checks the flags, and reads the files that they name.
 func (f *labelFlags) read() (config.Inputs, error) {
-	in := config.Inputs{Choices: f.choices(), SkipKinds: f.opts.SkipKinds}
+	in := config.Inputs{Choices: f.choices(), SkipKinds: f.opts.SkipKinds, Extension: f.extension}
 	var labelsErr, annotationsErr, configErr, manifestsErr error
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
 	in.Annotations, annotationsErr = pairs(field.Annotations, f.annotations)
 	in.File, configErr = config.Read(f.configName)
 	in.Manifests, manifestsErr = f.readManifests()
-	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode", "spread")
+	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode", "spread", "extension")
 	return in, errors.Join(empty, labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)
 }
 

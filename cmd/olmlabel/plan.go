@@ -15,6 +15,7 @@ import (
 
 func planCommand() *cobra.Command {
 	var flags labelFlags
+	var packages packageFlag
 	cmd := &cobra.Command{
 		Use:   "plan BUNDLE...",
 		Short: "List what OLM will create, and with which labels",
@@ -27,6 +28,7 @@ config file, and what that leaves open from the bundle's last run.`,
 		Args:    needBundles,
 	}
 	flags.register(cmd)
+	packages.register(cmd)
 	flags.view("all that the CSV supports; on OLM v1, AllNamespaces")
 	client := registryFlags(cmd)
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
@@ -37,7 +39,7 @@ config file, and what that leaves open from the bundle's last run.`,
 		if err := errors.Join(err, modeErr); err != nil {
 			return err
 		}
-		refs := source.Find(args)
+		refs := packages.find(args, in)
 		plans := make([]*bundle.Plan, len(refs))
 		failed := eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
 			settings, err := src.Settings(in, source.UnlessFlags)

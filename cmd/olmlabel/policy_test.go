@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -137,4 +138,69 @@ func fromRecording(t *testing.T, r testutil.Recorded, csv string) *unstructured.
 		u.SetAnnotations(map[string]string{"operatorframework.io/installed-alongside-1": "ns/" + csv})
 	}
 	return u
+}
+
+func TestAChangedOrDroppedValueConverges(t *testing.T) {
+	policy := func(flags ...string) *admitter { return newAdmitter(t, append(flags, fixturePath("backup"))...) }
+	u := object(t, `{kind: Service, metadata: {name: x, labels: {olm.managed: "true", olm.owner: backup.v1.0.0, theirs: a, same: a}}}`)
+	u.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "kubectl", FieldsV1: metav1.NewFieldsV1(`{"f:metadata": {"f:labels": {"f:theirs": {}, "f:same": {}}}}`)}})
+	for _, step := range []struct {
+		flags []string
+		want  string
+	}{
+		{[]string{"--label=cc=1", "--label=gone=1", "--label=same=a", "--annotation=note=1"}, "cc=1,gone=1,same=a,theirs=a note=1"},
+		{[]string{"--label=cc=2", "--label=theirs=b", "--annotation=note=2"}, "cc=2,same=a,theirs=a note=2"},
+		{[]string{"--label=other=3"}, "other=3,same=a,theirs=a "},
+	} {
+		a := policy(step.flags...)
+		u = a.admit(u, u)
+		same(t, "values", step.want, spell(u.GetLabels())+" "+spell(u.GetAnnotations()))
+		same(t, "after another write", u.Object, a.admit(u.DeepCopy(), u).Object)
+	}
+}
+
+func TestThePolicyFollowsANameWithARelease(t *testing.T) {
+	released := testutil.ReadTree(t, fixturePath("shop"))
+	const csv = "manifests/shop.clusterserviceversion.yaml"
+	released[csv] = strings.Replace(released[csv], "name: shop.v1.0.0", "name: shop-v1.0.0-1", 1)
+	for _, dir := range []string{fixturePath("shop"), released.Write(t, t.TempDir())} {
+		a := newAdmitter(t, dir)
+		for owner, want := range map[string]string{"shop-v1.0.0-2": "1.0.0", "shop-v1.2.0-1": "1.2.0", "shop.v1.3.0": "1.3.0"} {
+			u := object(t, `{kind: ConfigMap, metadata: {name: x, labels: {olm.managed: "true", olm.owner: `+owner+`}}}`)
+			same(t, owner, "part-of=shop,version="+want, spell(a.admit(u, nil).GetLabels()))
+		}
+	}
+}
+
+func TestThePolicyOnOLMv1WithEveryField(t *testing.T) {
+	config := `{formatVersion: 1, extension: docs, annotations: {example.com/note: "a\n\"b\" + é"}, objects: [
+		{kind: ServiceAccount, imagePullSecrets: [key]}, {kind: ServiceAccount, name: "*-renderer", labels: {aimed: here}}, {kind: Service, skip: true}]}`
+	a := newAdmitter(t, "--olm=v1", "--config", filepath.Join(testutil.Tree{"c": config}.Write(t, t.TempDir()), "c"), fixturePath("wiki"))
+	admit := func(kind, name, extension, rest string) *unstructured.Unstructured {
+		return a.admit(object(t, fmt.Sprintf(`{kind: %s, metadata: {name: %s, labels: {olm.operatorframework.io/owner-kind: ClusterExtension,
+			olm.operatorframework.io/owner-name: %s}}, %s}`, kind, name, extension, rest)), nil)
+	}
+	account := admit("ServiceAccount", "wiki-renderer", "docs", "imagePullSecrets: [{name: own}]")
+	same(t, "labels", "aimed=here,audited=true,schema=1.10,tier=pages", spell(account.GetLabels()))
+	same(t, "annotations", "note=a\n\"b\" + é", spell(account.GetAnnotations()))
+	same(t, "pull secrets", "[map[name:own] map[name:key]]", fmt.Sprint(account.Object["imagePullSecrets"]))
+	same(t, "a skipped Service", "", spell(admit("Service", "new", "docs", "").GetLabels()))
+	same(t, "another extension", "", spell(admit("ConfigMap", "x", "wiki", "").GetLabels()))
+	later := admit("ClusterRoleBinding", "wiki.v9-"+strings.Repeat("a", 44), "docs", "subjects: [{name: wiki-renderer}]")
+	same(t, "a later version's binding", "pages", later.GetLabels()["example.com/tier"])
+}
+
+func TestAPolicyIsShortEnoughToReview(t *testing.T) {
+	root, dirs := testutil.PublicBundles(t)
+	var lengths []int
+	for _, dir := range dirs {
+		stdout, _, err := olmlabel(t, "policy", "--label=cost-centre=4711", "--spread=none", dir)
+		testutil.Check(t, err)
+		if lengths = append(lengths, strings.Count(stdout, "\n")); strings.HasPrefix(dir, filepath.Join(root, "jaeger")) && lengths[len(lengths)-1] > 150 {
+			t.Errorf("%s: %d lines", dir, lengths[len(lengths)-1])
+		}
+	}
+	if slices.Sort(lengths); lengths[len(lengths)*9/10] > 150 {
+		t.Errorf("a tenth of the policies have over 150 lines: %v", lengths)
+	}
 }

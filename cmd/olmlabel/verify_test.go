@@ -115,3 +115,51 @@ func TestVerifyTakesABundleWithOnlyPodLabels(t *testing.T) {
 	c.install("ns", true, "--install-mode=OwnNamespace", "--config", filepath.Join(dir, "olmlabel.yaml"), dir)
 	c.requireVerify(0, []string{"--namespace=ns", "--install-mode=OwnNamespace", dir}, "0 errors")
 }
+
+func TestVerifyOverwritesAndRemoves(t *testing.T) {
+	c := newFakeCluster(t)
+	with := func(flags ...string) []string { return append(flags, "--namespace=ns", fixturePath("shop")) }
+	c.install("ns", false, fixturePath("shop"))
+	c.requireVerify(0, with("--fix", "--label=cc=1", "--annotation=note=a"), `added annotation note to Deployment ns/shop-reports; that bumps its generation`)
+	same(t, "the CSV's annotations", nil, c.find("ClusterServiceVersion", "shop.v1.0.0").GetAnnotations())
+
+	c.patched = nil
+	c.requireVerify(0, with("--fix", "--overwrite", "--dry-run", "--label=cc=2", "--remove=note"), `would set cc=2 on Service ns/shop-metrics`, `would remove annotation note from`)
+	same(t, "patched by a dry run", nil, c.patched)
+	c.requireVerify(0, with("--fix", "--overwrite", "--label=cc=2"), `set cc=2 on Secret .*in place of another value`)
+	c.requireVerify(0, with("--label=cc=2"), `0 errors`)
+	c.requireVerify(0, with("--remove=cc,note"), `removed cc=2 from Deployment`)
+	for _, u := range c.objects {
+		same(t, "what is left on "+u.GetName(), "", u.GetLabels()["cc"]+u.GetAnnotations()["note"])
+	}
+
+	c.find("Deployment", "shop-reports").SetLabels(labels.Merge(c.find("Deployment", "shop-reports").GetLabels(), labels.Set{"app": "theirs"}))
+	c.requireVerify(1, with("--fix", "--overwrite", "--label=app=mine"), `has app=theirs, not mine.*\n.*a selector uses this key`)
+	c.requireVerify(2, with("--remove=app"), `a selector, an aggregation rule or Helm relies on app`)
+	for _, flags := range [][]string{{"--remove=olm.owner"}, {"--overwrite"}, {"--dry-run"}, {"--all"}} {
+		if _, _, err := olmlabel(t, append([]string{"verify"}, with(flags...)...)...); err == nil || !strings.Contains(err.Error(), "fix: ") {
+			t.Errorf("%v: got %v", flags, err)
+		}
+	}
+}
+
+func TestVerifyNoticesAnAppliedPolicy(t *testing.T) {
+	c, args := newFakeCluster(t), []string{"--namespace=ns", "--label=team=a", fixturePath("shop")}
+	c.install("ns", false, args[1:]...)
+	c.add(object(t, `{apiVersion: policies.kyverno.io/v1, kind: MutatingPolicy, metadata: {name: olmlabel-shop}}`))
+	c.requireVerify(1, args, `the Kyverno policy olmlabel-shop is applied`, `Service \S+ lacks .*\n.*acts only when an object is written`,
+		`ValidatingWebhookConfiguration \S+ lacks .*\n.*Kyverno does not see this object`)
+	c.requireVerify(0, append(args, "--fix"), `0 errors`, `to ClusterRole \S+-admin \[label-added\]`)
+}
+
+func TestVerifyAllNeverPassesWithoutAnOperator(t *testing.T) {
+	c := newFakeCluster(t)
+	c.requireVerify(1, []string{"--all", "--label=a=b"}, `no operator is installed`)
+	c.requireVerify(1, []string{"--package=shop", "--label=a=b"}, `the package shop is not installed`)
+	for code, want := range map[int]string{http.StatusNotFound: "the cluster has no OLM", http.StatusForbidden: "may not list the kind ClusterExtension"} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }))
+		t.Cleanup(server.Close)
+		c.kubeconfig = kubeconfigFor(t, server.URL)
+		c.requireVerify(2, []string{"--all", "--label=a=b"}, want)
+	}
+}

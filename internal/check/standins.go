@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/standin"
 )
@@ -22,7 +23,7 @@ const expandAgain = `delete the file, and run "olmlabel expand" again`
 // These match the end of a generated name. The hash has 38 digits on v0 and 44 on v1, and now and then a few less.
 var (
 	hashedByV0 = regexp.MustCompile(`-[0-9a-zA-Z]{33,38}$`)
-	hashedByV1 = regexp.MustCompile(`-[0-9a-z]{39,44}$`)
+	hashedByV1 = regexp.MustCompile(olmv1.HashedName)
 )
 
 // countsAsStandIn goes by the name of the file, or of the object.

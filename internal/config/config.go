@@ -36,6 +36,7 @@ type Section struct {
 	Choices
 	SkipKinds     []strict.Text `json:"skipKinds"`
 	FromManifests string        `json:"fromManifests"`
+	Extension     string        `json:"extension"`
 	Labels        Values        `json:"labels"`
 	Annotations   Values        `json:"annotations"`
 	Places
@@ -121,7 +122,7 @@ func (s Section) validate() error {
 func (f *File) section(pkg string) Section {
 	s, own := f.Section, f.Packages[pkg]
 	s.Choices = own.over(s.Choices)
-	s.FromManifests = cmp.Or(own.FromManifests, s.FromManifests)
+	s.FromManifests, s.Extension = cmp.Or(own.FromManifests, s.FromManifests), cmp.Or(own.Extension, s.Extension)
 	s.Labels, s.Annotations = merged(s.Labels, own.Labels), merged(s.Annotations, own.Annotations)
 	s.SkipKinds = slices.Concat(s.SkipKinds, own.SkipKinds)
 	s.Places = s.then(own.Places)

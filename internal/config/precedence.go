@@ -117,6 +117,7 @@ type Inputs struct {
 	Labels, Annotations map[string]string
 	SkipKinds           []string
 	Manifests           *sdk.Stream
+	Extension           string
 }
 
 // HasFlags reports whether any flag changes the labels.
@@ -126,6 +127,11 @@ func (in Inputs) HasFlags() bool {
 
 // Check returns the config file's section for checks, if there is one.
 func (in Inputs) Check() Check { return cmp.Or(in.File, &File{}).Check }
+
+// Packages returns those that the config file has sections for.
+func (in Inputs) Packages() []string {
+	return slices.Sorted(maps.Keys(cmp.Or(in.File, &File{}).Packages))
+}
 
 // Validate checks the flags.
 func (in Inputs) Validate() error {
@@ -142,6 +148,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 		s, err = in.File.Apply(pkg, s)
 	}
 	s.choose(in.Choices)
+	s.Extension = cmp.Or(in.Extension, s.Extension)
 	s.Labels, s.Annotations = merged(s.Labels, in.Labels), merged(s.Annotations, in.Annotations)
 	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
 	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.IsV1() {
@@ -162,7 +169,7 @@ func (f *File) Apply(pkg string, s Settings) (Settings, error) {
 		}
 	}
 	section := f.section(pkg)
-	s.Section, s.Warnings = &section, f.nearMisses(pkg)
+	s.Section, s.Extension, s.Warnings = &section, section.Extension, f.nearMisses(pkg)
 	s.choose(section.Choices)
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
 	s.Labels, s.Annotations = without(s.Labels, section.Labels), without(s.Annotations, section.Annotations)

@@ -24,6 +24,8 @@ type Settings struct {
 	// Manifests is operator-sdk's input, or nil. Without it, Recovered holds what an earlier run got from there.
 	Manifests *sdk.Stream
 	Recovered []sdk.Recovered
+	// Extension names the ClusterExtension on OLM v1, if that is not the package's name. No bundle depends on it.
+	Extension string
 	Warnings  []diag.Problem
 }
 

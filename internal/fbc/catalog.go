@@ -3,6 +3,7 @@ package fbc
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"os"
@@ -29,11 +30,16 @@ type Catalog struct {
 	files  tree.Files
 	parts  map[string][][]byte
 	staged []string
+	// packages holds what the whole catalog says of each chosen package.
+	packages map[string]*channels
 }
 
 // Open reads the catalog in a folder.
 func Open(ctx context.Context, dir string, packages []string) (*Catalog, error) {
-	c := &Catalog{dir: dir, files: tree.Files{}, parts: map[string][][]byte{}}
+	c := &Catalog{dir: dir, files: tree.Files{}, parts: map[string][][]byte{}, packages: map[string]*channels{}}
+	for _, pkg := range packages {
+		c.packages[pkg] = &channels{}
+	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, diag.Errorf(diag.Pos{File: dir}, readable, "not a folder")
 	}
@@ -67,6 +73,12 @@ func (c *Catalog) survey(ctx context.Context) (map[string]map[string]bool, error
 		case meta.Schema == "":
 			return diag.Errorf(diag.Pos{File: tree.Join(c.dir, file)}, "move the file out of the catalog, or list it in .indexignore",
 				"a document has no schema, so opm would reject the catalog")
+		case meta.Schema == declcfg.SchemaPackage && c.packages[meta.Name] != nil:
+			return c.decode(file, meta, &c.packages[meta.Name].Package)
+		case meta.Schema == declcfg.SchemaChannel && c.packages[meta.Package] != nil:
+			all := c.packages[meta.Package]
+			all.list = append(all.list, declcfg.Channel{})
+			return c.decode(file, meta, &all.list[len(all.list)-1])
 		case meta.Schema == declcfg.SchemaBundle:
 			if filesOf[meta.Package] == nil {
 				filesOf[meta.Package] = map[string]bool{}
@@ -82,6 +94,13 @@ func (c *Catalog) survey(ctx context.Context) (map[string]map[string]bool, error
 		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "the folder holds no olm.bundle entry")
 	}
 	return filesOf, err
+}
+
+func (c *Catalog) decode(file string, meta *declcfg.Meta, into any) error {
+	if err := json.Unmarshal(meta.Blob, into); err != nil {
+		return diag.Errorf(diag.Pos{File: tree.Join(c.dir, file)}, readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
+	}
+	return nil
 }
 
 // locate finds the line of a document that opm cannot read, since its own message counts from that document.

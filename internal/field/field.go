@@ -14,9 +14,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-// Manager is the field manager under which "verify --fix" writes. A policy treats those values as its own.
-const Manager = "olmlabel"
-
 // Place is where in a bundle the values for an object go.
 type Place int
 

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -12,6 +14,12 @@ import (
 
 // PackageKey is the annotation, and the image label, that names a bundle's package.
 const PackageKey = "operators.operatorframework.io.bundle.package.v1"
+
+// The other annotations that opm needs.
+const (
+	MediaTypeKey = "operators.operatorframework.io.bundle.mediatype.v1"
+	ChannelsKey  = "operators.operatorframework.io.bundle.channels.v1"
+)
 
 // AnnotationsFile is its usual place, and SetPackage the fix where it is missing.
 const (
@@ -57,4 +65,16 @@ func annotationsIn(doc *yamledit.Doc) map[string]string {
 // AnnotationPos returns where the bundle has one of its annotations.
 func (s *Snapshot) AnnotationPos(key string) diag.Pos {
 	return annotationsDoc(s.Metadata).PosOf("annotations", key)
+}
+
+// BundleOf returns the files of a bundle that holds the given manifests.
+func BundleOf(pkg string, manifests [][]byte) tree.Files {
+	annotations, _ := json.Marshal(map[string]map[string]string{"annotations": { // strings always encode
+		PackageKey: pkg, MediaTypeKey: "registry+v1", ChannelsKey: "stable",
+	}})
+	files := tree.Files{AnnotationsFile: {Data: annotations}}
+	for i, data := range manifests {
+		files[fmt.Sprintf("%s/%04d.json", tree.Manifests, i)] = &tree.File{Data: data}
+	}
+	return files
 }

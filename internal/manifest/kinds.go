@@ -8,6 +8,9 @@ type Kind struct {
 	Shippable bool
 }
 
+// CertManager is the group of the kinds that only OLM v1 creates.
+const CertManager = "cert-manager.io"
+
 // Kinds holds them all by name.
 var Kinds = map[string]Kind{
 	"ConfigMap":                      {Shippable: true},
@@ -25,6 +28,8 @@ var Kinds = map[string]Kind{
 	"ValidatingWebhookConfiguration": {Group: "admissionregistration.k8s.io", ClusterScoped: true},
 	"ClusterServiceVersion":          {Group: "operators.coreos.com", Shippable: true},
 	"OperatorCondition":              {Group: "operators.coreos.com"},
+	"Certificate":                    {Group: CertManager},
+	"Issuer":                         {Group: CertManager},
 	"NetworkPolicy":                  {Group: "networking.k8s.io", Shippable: true},
 	"PodDisruptionBudget":            {Group: "policy", Shippable: true},
 	"PriorityClass":                  {Group: "scheduling.k8s.io", ClusterScoped: true, Shippable: true},

@@ -82,6 +82,8 @@ const (
 	ByUniqueName
 	// ByLocalName is a name that another operator may use in another namespace.
 	ByLocalName
+	// ByExtension is the labels that name a ClusterExtension.
+	ByExtension
 )
 
 // StandIn is a manifest that OLM installs in place of the object that it would generate.

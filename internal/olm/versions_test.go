@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/label"
 )
 
@@ -41,7 +42,7 @@ func TestWhichLabelsStateAVersion(t *testing.T) {
 		"example.com/schema=1.10":          {false, false},
 	} {
 		k, v, _ := strings.Cut(pair, "=")
-		if got := [2]bool{r.States(k, v), r.Follows(k, v)}; got != want {
+		if got := [2]bool{r.States(field.Labels, k, v), r.Follows(k, v)}; got != want {
 			t.Errorf("%s: States and Follows are %v, want %v", pair, got, want)
 		}
 	}

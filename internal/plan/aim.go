@@ -92,3 +92,13 @@ func (d Declared) skippedBy(o *olm.Object) string {
 	}
 	return ""
 }
+
+// ForKind returns what any object of a kind gets, whatever it is for and whatever its name.
+func (d Declared) ForKind(kind string, f *field.Field) map[string]string {
+	d.Aims = slices.DeleteFunc(slices.Clone(d.Aims), func(a Aim) bool { return a.Glob != "" && a.Glob != "*" })
+	o := &olm.Object{Kind: kind}
+	if d.skippedBy(o) != "" {
+		return d.aimedAt(o, f).Values()
+	}
+	return csv.Merge(d.Install[f], d.aimedAt(o, f)).Values()
+}

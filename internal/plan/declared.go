@@ -12,7 +12,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/sdk"
 	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -139,7 +138,7 @@ var shortNames = map[string]string{"CustomResourceDefinition": "crd", "ClusterSe
 
 // kinds lists all that an OLM may create for the bundle.
 func (d *declarer) kinds() []string {
-	known := append(slices.Sorted(maps.Keys(manifest.Kinds)), olmv1.CertManagerKinds...)
+	known := slices.Sorted(maps.Keys(manifest.Kinds))
 	for _, m := range d.b.Original.All {
 		known = append(known, m.ID.Kind)
 	}

@@ -73,18 +73,23 @@ type Edit struct {
 
 // New returns the plan for a bundle. It needs neither labels nor a choice of namespace.
 func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, error) {
+	return For(TargetFor(s), b, s, mode)
+}
+
+// For is New with another target than the one that the settings name.
+func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
 	if s.IsV1() {
 		mode = mode.Or(s.Mode())
 	}
-	modes, err := TargetFor(s).Modes(b, mode)
+	modes, err := target.Modes(b, mode)
 	if err != nil {
 		return nil, diag.Mark(diag.NotInstallable, err)
 	}
 	p := Empty(b)
-	p.Target, p.Settings, p.Namespace, p.Modes, p.Targets = TargetFor(s), s, s.Namespace, modes, mode.Targets
+	p.Target, p.Settings, p.Namespace, p.Modes, p.Targets = target, s, s.Namespace, modes, mode.Targets
 	p.Warnings.Add(s.Warnings...)
 	if s.Manifests != nil {
 		var warnings []diag.Problem
@@ -150,6 +155,6 @@ func (p *Plan) AllWarnings() []diag.Problem { return slices.Concat(p.Warnings, p
 
 // GoesStale reports whether a value would be wrong after an upgrade that leaves the object as it is: it states
 // a version, and nothing on the object says which version that is of.
-func (p *Plan) GoesStale(o *Object, key, value string) bool {
-	return o.Identity != olm.ByOwner && olm.VersionsOf(p.Release).States(key, value)
+func (p *Plan) GoesStale(o *Object, f *field.Field, key, value string) bool {
+	return o.Identity != olm.ByOwner && olm.VersionsOf(p.Release).States(f, key, value)
 }

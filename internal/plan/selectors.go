@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/selector"
@@ -130,4 +131,14 @@ func (all *selectors) warnOfMonitors(o *Object, own map[string]string) {
 			all.warnOfMatch(s, "Service "+o.Name, s.Matches(after), labels.Set(cause).String())
 		}
 	}
+}
+
+// Selects reports whether a selector in the bundle, or an aggregation rule anywhere, may look at a label.
+func (p *Plan) Selects(key string) bool {
+	for _, selectors := range newSelectors(p.Snapshot, nil).byKind {
+		if slices.ContainsFunc(selectors, func(s ownedSelector) bool { return s.Uses(key) }) {
+			return true
+		}
+	}
+	return label.Aggregates(key)
 }

@@ -2,36 +2,36 @@
 package policy
 
 import (
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/yaml"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
+	"github.com/olmlabel/olmlabel/internal/policy/kyverno"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
 
 // Engine writes rules as the objects of one sort of policy. apiVersion is that of the policy's own API.
-type Engine func(r *rules.Rules, apiVersion string) ([]runtime.Object, error)
+type Engine func(r *rules.Rules, apiVersion string) ([]metav1.Object, error)
 
 // Engines holds them by name.
-var Engines = map[string]Engine{"admission": admission.Write}
+var Engines = map[string]Engine{"admission": admission.Write, "kyverno": kyverno.Write}
 
 // Policy is what to apply for one operator.
 type Policy struct {
 	*rules.Rules
-	Objects []runtime.Object
+	Objects []metav1.Object
 }
 
 // Compile returns the policy for a bundle. Of the settings, only those that declare labels count, and a
 // namespace, which tells more entries apart but does not confine the policy.
 func Compile(b *manifest.Snapshot, s config.Settings, engine Engine, apiVersion string) (*Policy, error) {
+	if s.Extension != "" && !s.IsV1() {
+		return nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm v1, or leave it out", "it has no meaning for OLM v0")
+	}
 	s.AnyNamespace, s.EditOnly = false, false
 	p, err := plan.New(b, s, olm.InstallMode{})
 	if err != nil {
@@ -43,30 +43,4 @@ func Compile(b *manifest.Snapshot, s config.Settings, engine Engine, apiVersion 
 	}
 	objects, err := engine(r, apiVersion)
 	return &Policy{r, objects}, err
-}
-
-// Marshal returns the policies' objects as one stream, in yaml or json.
-func Marshal(policies []*Policy, format string) (string, error) {
-	var out strings.Builder
-	seen := map[string]*Policy{}
-	for _, p := range policies {
-		if other := seen[p.Name]; other != nil {
-			return "", diag.Errorf(diag.Pos{File: p.Bundle.Tree.Name}, "give only the newest: a policy serves all versions",
-				"%s is of the same package", other.Bundle.Tree.Name)
-		}
-		seen[p.Name] = p
-		for _, o := range p.Objects {
-			text, err := findings.Indented(o)
-			if format == "yaml" && err == nil {
-				var data []byte
-				data, err = yaml.JSONToYAML([]byte(text))
-				text = "---\n" + string(data)
-			}
-			if err != nil {
-				return "", err
-			}
-			out.WriteString(text)
-		}
-	}
-	return out.String(), nil
 }

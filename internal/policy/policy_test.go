@@ -29,7 +29,7 @@ func TestOutputIsOfTheAPITypes(t *testing.T) {
 	for _, version := range admission.APIVersions {
 		p, err := Compile(src.Snapshot, config.Settings{}, admission.Write, version)
 		testutil.Check(t, err)
-		text, err := Marshal([]*Policy{p}, "yaml")
+		text, err := Marshal([]*Policy{p}, "yaml", "olmlabel policy")
 		testutil.Check(t, err)
 		docs := strings.Split(text, "---\n")[1:]
 		if len(docs) != 4 {

@@ -20,7 +20,9 @@ type Ref struct {
 	// Root is the tree that the bundle was found in, if any.
 	Root    string
 	IsImage bool
-	Err     error
+	// Files is set for a bundle that is neither a folder nor an image.
+	Files tree.Files
+	Err   error
 }
 
 // Find returns the bundles that the arguments name, each once, in their order.

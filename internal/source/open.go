@@ -33,6 +33,8 @@ func (r Ref) open(ctx context.Context, client *image.Client, read func(string, f
 	switch {
 	case r.Err != nil:
 		return nil, r.Err
+	case r.Files != nil:
+		s.Bundle, err = read(r.Name, r.Files)
 	case r.IsImage:
 		if s.image, err = client.Pull(ctx, image.Location(r.Name)); err == nil {
 			s.Bundle, err = read(r.Name, s.image.Files)

@@ -25,7 +25,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
-// cluster reads only metadata, but for OperatorGroups and Deployments.
+// cluster reads only the metadata of Secrets, and of whatever else it can.
 type cluster struct {
 	host     string
 	metadata metadata.Interface
@@ -62,6 +62,8 @@ func (c *cluster) explain(verb, kind string, err error) error {
 		return diag.Errorf(pos, "use an account that may, or pick another --context", "you may not %s the kind %s", verb, kind)
 	case apierrors.IsUnauthorized(err):
 		return diag.Errorf(pos, "log in again", "the cluster refused your credentials")
+	case apierrors.IsNotFound(err):
+		return &diag.Problem{Pos: pos, Fix: "install the CRD of that kind, or pick another --context", What: "the cluster does not know the kind " + kind, Cause: err}
 	case apierrors.ReasonForError(err) == metav1.StatusReasonUnknown:
 		return diag.Errorf(pos, "check the kubeconfig, and that the cluster is up", "the cluster cannot be reached: %v", err)
 	}
@@ -121,20 +123,67 @@ func (c *cluster) find(ctx context.Context, o *plan.Object) ([]metav1.PartialObj
 	return slices.DeleteFunc(list.Items, func(m metav1.PartialObjectMetadata) bool { return m.GenerateName != o.GenerateName }), nil
 }
 
-func (c *cluster) podLabels(ctx context.Context, o *plan.Object) (map[string]string, error) {
-	d, err := c.whole.Resource(resource(o.APIVersion, o.Kind)).Namespace(o.Namespace).Get(ctx, o.Name, metav1.GetOptions{})
+// read returns the values of a field that are not in an object's metadata.
+func (c *cluster) read(ctx context.Context, o *plan.Object, f *field.Field, place field.Place) (map[string]string, error) {
+	live, err := c.whole.Resource(resource(o.APIVersion, o.Kind)).Namespace(o.Namespace).Get(ctx, o.Name, metav1.GetOptions{})
 	if err != nil {
 		return nil, c.explain("get", o.Kind, err)
 	}
-	found, _, err := unstructured.NestedStringMap(d.Object, field.Labels.Paths[field.Pods]...)
-	return found, err
+	if f.ItemKey == "" {
+		found, _, err := unstructured.NestedStringMap(live.Object, f.Paths[place]...)
+		return found, err
+	}
+	names := map[string]string{}
+	items, _, _ := unstructured.NestedSlice(live.Object, f.Paths[place]...) // null is no list, and has no names
+	for _, item := range items {
+		entry, _ := item.(map[string]any)
+		name, _ := entry[f.ItemKey].(string)
+		names[name] = ""
+	}
+	return names, nil
 }
 
-// addLabels fails with a conflict if the object has changed since it was read, so it never replaces a value.
-func (c *cluster) addLabels(ctx context.Context, o *plan.Object, live metav1.PartialObjectMetadata, add map[string]string) error {
-	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Labels: add, ResourceVersion: live.ResourceVersion}})
-	if err == nil {
-		_, err = c.client(o).Patch(ctx, live.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: field.Manager})
+// list returns the objects of a kind, as T. An empty namespace stands for all.
+func list[T any](ctx context.Context, c *cluster, apiVersion, kind, namespace, selector string) ([]T, error) {
+	found, err := c.whole.Resource(resource(apiVersion, kind)).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	if err != nil {
+		return nil, c.explain("list", kind, err)
 	}
-	return err
+	out := make([]T, len(found.Items))
+	for i := range found.Items {
+		if err := convert(&found.Items[i], &out[i]); err != nil {
+			return nil, c.explain("read", kind, err)
+		}
+	}
+	return out, nil
+}
+
+func convert[T any](from *unstructured.Unstructured, to *T) error {
+	data, err := from.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, to)
+}
+
+// changes maps each key of a field to its new value, or to nil if it should go.
+type changes map[*field.Field]map[string]*string
+
+// patch changes metadata alone, and returns what the cluster made of that. It fails with a conflict if the object
+// has changed since it was read.
+func (c *cluster) patch(ctx context.Context, o *plan.Object, live *metav1.PartialObjectMetadata, change changes) (*metav1.PartialObjectMetadata, error) {
+	var body struct {
+		Metadata struct {
+			ResourceVersion string             `json:"resourceVersion,omitempty"`
+			Labels          map[string]*string `json:"labels,omitempty"`
+			Annotations     map[string]*string `json:"annotations,omitempty"`
+		} `json:"metadata"`
+	}
+	body.Metadata.ResourceVersion, body.Metadata.Labels, body.Metadata.Annotations = live.ResourceVersion, change[field.Labels], change[field.Annotations]
+	data, _ := json.Marshal(body) // strings always encode
+	after, err := c.client(o).Patch(ctx, live.Name, types.MergePatchType, data, metav1.PatchOptions{FieldManager: field.Manager})
+	if err != nil && !apierrors.IsConflict(err) {
+		err = c.explain("patch", o.Kind, err)
+	}
+	return after, err
 }

@@ -103,10 +103,14 @@ func (c *Cluster) CreateInstaller(ctx context.Context, namespace, labels string)
 // InstallExtension installs or upgrades to a version, and waits for that.
 func (c *Cluster) InstallExtension(ctx context.Context, e Extension, version string) error {
 	extensions := c.Client(v1API, "ClusterExtension", "")
-	_, err := c.create(ctx, `{apiVersion: %s, kind: ClusterExtension, metadata: {name: %s, annotations: {olm.operatorframework.io/watch-namespace: %q}},
+	watches := ""
+	if e.Watches != "" {
+		watches = "olm.operatorframework.io/watch-namespace: " + e.Watches
+	}
+	_, err := c.create(ctx, `{apiVersion: %s, kind: ClusterExtension, metadata: {name: %s, annotations: {%s}},
 		spec: {namespace: %s, serviceAccount: {name: %s},
 		source: {sourceType: Catalog, catalog: {packageName: %s, version: %q, selector: {matchLabels: {package: %[6]s}}}}}}`,
-		v1API, e.Name, e.Watches, e.Namespace, installer, e.Package, version)
+		v1API, e.Name, watches, e.Namespace, installer, e.Package, version)
 	if apierrors.IsAlreadyExists(err) {
 		patch := fmt.Appendf(nil, `{"spec": {"source": {"catalog": {"version": %q}}}}`, version)
 		_, err = extensions.Patch(ctx, e.Name, types.MergePatchType, patch, metav1.PatchOptions{})

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,14 +29,29 @@ const (
 	OwnerKind      = "ClusterExtension"
 )
 
+// Manager is the field manager under which it writes.
+const Manager = "operator-controller"
+
+// OwnerLabels returns those labels for an extension.
+func OwnerLabels(extension string) labels.Set {
+	return labels.Set{OwnerKindLabel: OwnerKind, OwnerNameLabel: extension}
+}
+
 // Why no bundle can label an object.
 const (
 	renderedTwice olm.Obstacle = "OLM v1 would render a shipped one beside its own"
 	laterDocument olm.Obstacle = "it is not the first document of its file"
 )
 
-// CertManagerKinds are what it creates for cert-manager.
-var CertManagerKinds = []string{"Certificate", "Issuer"}
+// Kinds returns all that it may create.
+func Kinds() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kind string) bool {
+		return manifest.Kinds[kind].Group == v1alpha1.GroupName || kind == "APIService"
+	})
+}
+
+// HashedName matches the end of a generated role's or binding's name. The hash has 44 digits, and now and then fewer.
+const HashedName = `-[0-9a-z]{39,44}$`
 
 // Target is OLM v1.
 type Target struct {
@@ -69,7 +85,7 @@ func (t Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	objects, err := olm.Generate(in, olm.Workloads, accounts, grants, t.servers, laterDocuments)
 	objects = slices.DeleteFunc(objects, func(o *olm.Object) bool { return o.ID() == in.Original.CSV.ID })
 	for _, o := range objects {
-		o.Selector = labels.Set{OwnerKindLabel: OwnerKind}
+		o.Identity, o.Selector = olm.ByExtension, labels.Set{OwnerKindLabel: OwnerKind}
 		if o.Files != nil && (o.Obstacle == renderedTwice || o.Obstacle == staysInCSV) {
 			o.Obstacle = "" // the author ships it, and so has the duplicate with or without labels
 		}
@@ -109,6 +125,12 @@ var configurationKinds = map[v1alpha1.WebhookAdmissionType]string{
 	v1alpha1.MutatingAdmissionWebhook:   "MutatingWebhookConfiguration",
 }
 
+func servingNames(deployment string) (service, certificate, issuer string) {
+	service = objectName(strings.ReplaceAll(deployment, ".", "-"), "service")
+	certificate = objectName(service, "cert")
+	return service, certificate, objectName(certificate, "selfsigned-issuer")
+}
+
 // servers returns what lets the API server call each deployment's webhooks.
 func (t Target) servers(in olm.Install) (out []*olm.Object, _ error) {
 	for _, d := range olm.Deployments(in.CSV) {
@@ -120,15 +142,15 @@ func (t Target) servers(in olm.Install) (out []*olm.Object, _ error) {
 		if len(hooks) == 0 {
 			continue
 		}
-		service := objectName(strings.ReplaceAll(d.Name, ".", "-"), "service")
+		service, certificate, issuer := servingNames(d.Name)
 		add(olm.Serving, "v1", "Service", service, renderedTwice)
 		for _, w := range hooks {
 			if kind, ok := configurationKinds[w.Type]; ok {
 				add(olm.Serving, "admissionregistration.k8s.io/v1", kind, strings.TrimSuffix(w.GenerateName, "-"), olm.KindNotAllowed)
 			}
 		}
-		if certificate := objectName(service, "cert"); t.CertProvider != olm.ServiceCA {
-			add(olm.Certificate, "cert-manager.io/v1", "Issuer", objectName(certificate, "selfsigned-issuer"), olm.KindNotAllowed)
+		if t.CertProvider != olm.ServiceCA {
+			add(olm.Certificate, "cert-manager.io/v1", "Issuer", issuer, olm.KindNotAllowed)
 			add(olm.Certificate, "cert-manager.io/v1", "Certificate", certificate, olm.KindNotAllowed)
 		}
 	}

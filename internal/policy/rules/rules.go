@@ -1,78 +1,103 @@
-// Package rules says which labels go with what a policy can see of an object, in no engine's language.
+// Package rules says which values go with what a policy can see of an object, in no engine's language.
 package rules
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
-	"github.com/olmlabel/olmlabel/rbac"
 )
 
 // Rules are those for one operator.
 type Rules struct {
-	// Name is the policy's.
+	// Name is the policy's, and that of the field manager under which it records what it added.
 	Name     string
-	Bundle   *manifest.Snapshot
+	Plan     *plan.Plan
 	Versions olm.Versions
-	// Labels holds those for each key. An object gets the labels of its most specific one.
-	Labels map[Key]map[string]string
+	// Extension is set on OLM v1, where its name on an object is all that a policy needs.
+	Extension string
+	// Kinds lists those to look at.
+	Kinds []string
+	// Tables has one for each field in which there is anything to add.
+	Tables map[*field.Field]*Table
 	// UniqueNames, LocalNames and APIs recognise the objects that name no CSV, as in olm.Identity.
 	UniqueNames, LocalNames []Key
 	APIs                    []string
-	// CopiedKeys lists the keys that a ClusterRole or its binding has from the start if OLM made it of a Role or
-	// RoleBinding. CopyMayLackKeys is set if such a copy may have none of them.
-	CopiedKeys      []string
-	CopyMayLackKeys bool
-	// Warnings tell of labels that a policy cannot deliver.
+	// CopiedKeys lists the labels that a ClusterRole or its binding has from the start if OLM v0 made it of a Role or RoleBinding.
+	CopiedKeys []string
+	// Warnings tell of values that a policy cannot deliver.
 	Warnings diag.Problems
 }
 
-// Key is something that a policy can see of an object.
-type Key struct {
-	Kind  string
-	By    By
-	Value string
-}
-
-// By says what a key's value is.
-type By int
-
-// From the most specific to the least.
-const (
-	// Name is the name, or the generateName.
-	Name By = iota
-	// RulesHash is OLM's label on an entry's role, whose name may depend on the namespace. An empty one stands
-	// for rules that have changed since.
-	RulesHash
-	// Subject is the account that an entry's binding binds.
-	Subject
-	// Kind has no value. It is for anything else of the operator's.
-	Kind
-)
-
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// NameFor returns the name of the policy for a plan.
+func NameFor(p *plan.Plan) string {
+	name, suffix := cmp.Or(p.Release.Package, olm.VersionsOf(p.Release).Prefix, p.CSV.Name), ""
+	if p.Settings.IsV1() {
+		name, suffix = cmp.Or(p.Settings.Extension, name), ".v1"
+	}
+	return fmt.Sprintf("olmlabel-%s%s", strings.Trim(fmt.Sprintf("%.100s", unsafeInName.ReplaceAllString(strings.ToLower(name), "-")), "-"), suffix)
+}
 
 // From returns the rules that carry out a plan.
 func From(p *plan.Plan) (*Rules, error) {
-	if err := cmp.Or(p.RequireLabels(), refuse(p)); err != nil {
+	if err := cmp.Or(p.RequireLabels(), refuseAggregation(p)); err != nil {
 		return nil, err
 	}
-	r := &Rules{Bundle: p.Snapshot, Versions: olm.VersionsOf(p.Release), Labels: map[Key]map[string]string{}}
-	name := strings.ToLower(cmp.Or(p.Release.Package, r.Versions.Prefix, p.CSV.Name))
-	r.Name = "olmlabel-" + strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-")
-	r.addKinds(p)
+	r := &Rules{Name: NameFor(p), Plan: p, Versions: olm.VersionsOf(p.Release), Tables: map[*field.Field]*Table{}}
+	if err := r.identify(); err != nil {
+		return nil, err
+	}
+	for _, f := range field.All {
+		t := newTable(p, f, r.Kinds)
+		if p.Settings.IsV1() {
+			t = t.timeless(r.Versions, f)
+		}
+		if !t.isEmpty() {
+			r.Tables[f] = t
+		}
+	}
+	if len(r.Tables) == 0 {
+		return nil, diag.Errorf(p.InstallPos(), `deliver pod labels and versions with "olmlabel expand", or declare labels for other objects`,
+			"a policy would add none of the declared labels: it changes no pod template, replaces no value, and on OLM v1 knows no version")
+	}
+	r.warn()
+	return r, nil
+}
+
+// identify sets what the operator's objects are known by.
+func (r *Rules) identify() error {
+	p := r.Plan
+	if p.Settings.IsV1() {
+		r.Extension, r.Kinds = cmp.Or(p.Settings.Extension, p.Release.Package), olmv1.Kinds()
+		if r.Extension == "" || len(validation.IsValidLabelValue(r.Extension)) > 0 {
+			return diag.Errorf(diag.Pos{File: "--extension"}, "give the ClusterExtension's metadata.name", "%q cannot be the name of a ClusterExtension", r.Extension)
+		}
+		return nil
+	}
+	r.Kinds = slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kind string) bool { return manifest.Kinds[kind].Group == manifest.CertManager })
 	for _, o := range p.Objects {
-		r.add(p, o)
+		switch o.Identity {
+		case olm.ByUniqueName:
+			r.UniqueNames = append(r.UniqueNames, nameKey(o))
+		case olm.ByLocalName:
+			r.LocalNames = append(r.LocalNames, nameKey(o))
+		}
+		if mayBeLifted(p, o) {
+			r.CopiedKeys = slices.AppendSeq(r.CopiedKeys, maps.Keys(o.Labels().Wanted()))
+		}
 	}
 	for _, api := range p.CSV.CRDs {
 		r.APIs = append(r.APIs, api.Name)
@@ -80,74 +105,21 @@ func From(p *plan.Plan) (*Rules, error) {
 	for _, api := range p.CSV.APIServices {
 		r.APIs = append(r.APIs, api.Version+"."+api.Group)
 	}
-	r.warn(p)
-	return r, nil
+	return nil
 }
 
-func (r *Rules) addKinds(p *plan.Plan) {
-	for kind := range manifest.Kinds {
-		key := Key{Kind: kind, By: Kind}
-		if r.Labels[key] = p.Declared.Install[field.Labels].Values(); slices.Contains(p.Declared.SkipKinds, kind) {
-			r.Labels[key] = nil
-		}
-	}
-	for _, o := range p.Objects {
-		for _, k := range o.Labels().Conflicts {
-			delete(r.Labels[Key{Kind: o.Kind, By: Kind}], k)
-		}
-	}
-}
+// ShippedSuffix ends the name of the policy for LocalNames.
+const ShippedSuffix = ".shipped"
 
-func nameKey(o *plan.Object) Key { return Key{o.Kind, Name, cmp.Or(o.Name, o.GenerateName)} }
-
-func entryKey(o *plan.Object) Key {
-	if o.IsRole() {
-		return Key{o.Kind, RulesHash, rbac.RulesHash(o.Entries[0].Rules)}
+// Shipped returns the rules for the objects of LocalNames alone. These name no CSV, and so get no version.
+func (r Rules) Shipped() *Rules {
+	all := r.Tables
+	r.Name, r.Kinds, r.Tables = r.Name+ShippedSuffix, []string{"Role", "RoleBinding", "ServiceAccount"}, map[*field.Field]*Table{}
+	for f, t := range all {
+		r.Tables[f] = t.timeless(r.Versions, f)
+		maps.DeleteFunc(r.Tables[f].Rows, func(k Key, _ Values) bool {
+			return !slices.Contains(r.LocalNames, k) && (k.By != Kind || !slices.Contains(r.Kinds, k.Kind))
+		})
 	}
-	return Key{o.Kind, Subject, o.Entries[0].ServiceAccount}
-}
-
-func nameIsKnown(p *plan.Plan, o *plan.Object) bool {
-	return p.Namespace != "" || !o.NameHashesNamespace
-}
-
-func (r *Rules) add(p *plan.Plan, o *plan.Object) {
-	usual, known := r.Labels[Key{Kind: o.Kind, By: Kind}]
-	switch labels := o.Labels().Wanted(); {
-	case !known || o.CopyOf != nil:
-	case o.Purpose == olm.Grant:
-		r.addGrant(p, o, labels)
-	case !maps.Equal(labels, usual):
-		r.Labels[nameKey(o)] = labels
-	}
-	switch o.Identity {
-	case olm.ByUniqueName:
-		r.UniqueNames = append(r.UniqueNames, nameKey(o))
-	case olm.ByLocalName:
-		r.LocalNames = append(r.LocalNames, nameKey(o))
-	}
-}
-
-func (r *Rules) addGrant(p *plan.Plan, o *plan.Object, labels map[string]string) {
-	if r.agree(entryKey(o), labels); o.IsRole() {
-		r.agree(Key{Kind: o.Kind, By: RulesHash}, labels)
-	}
-	if nameIsKnown(p, o) {
-		r.Labels[nameKey(o)] = labels
-	}
-	// OLM may lift it even if the plan expects no copy: see "Roles that add no right" in docs/limits.md.
-	if o.Entries[0].List == olm.Permissions && slices.Contains(p.Modes, v1alpha1.InstallModeTypeAllNamespaces) {
-		r.Labels[Key{"Cluster" + o.Kind, Name, o.Name}] = labels
-		keys := slices.Collect(maps.Keys(labels))
-		lasts := func(k string) bool { return !r.Versions.States(k, labels[k]) }
-		r.CopiedKeys, r.CopyMayLackKeys = append(r.CopiedKeys, keys...), r.CopyMayLackKeys || !slices.ContainsFunc(keys, lasts)
-	}
-}
-
-// agree narrows a key's labels to what they have in common with these.
-func (r *Rules) agree(key Key, labels map[string]string) {
-	if _, seen := r.Labels[key]; !seen {
-		r.Labels[key] = maps.Clone(labels)
-	}
-	maps.DeleteFunc(r.Labels[key], func(k, v string) bool { other, ok := labels[k]; return !ok || other != v })
+	return &r
 }

@@ -1,4 +1,4 @@
-package admission
+package mutation
 
 import (
 	"maps"
@@ -11,18 +11,19 @@ import (
 
 // All text from a bundle enters an expression through these. CEL reads each of Go's escapes.
 
-func str(s string) string { return strconv.QuoteToASCII(s) }
+// Text returns a string literal.
+func Text(s string) string { return strconv.QuoteToASCII(s) }
 
 // set returns a sorted list without repeats.
 func set(items []string) string {
 	var out []string
 	for _, item := range slices.Compact(slices.Sorted(slices.Values(items))) {
-		out = append(out, str(item))
+		out = append(out, Text(item))
 	}
 	return "[" + wrap(out) + "]"
 }
 
-// keyText spells a key as the expression "keys" does.
+// keyText spells a key as the variable "keys" does.
 func keyText(k rules.Key) string {
 	return k.Kind + map[rules.By]string{rules.Name: "/", rules.RulesHash: "#", rules.Subject: "@"}[k.By] + k.Value
 }
@@ -38,15 +39,27 @@ func keySet(keys []rules.Key) string {
 func dict[V any](m map[string]V, literal func(V) string) string {
 	var out []string
 	for _, k := range slices.Sorted(maps.Keys(m)) {
-		out = append(out, str(k)+": "+literal(m[k]))
+		out = append(out, Text(k)+": "+literal(m[k]))
 	}
 	return "{" + wrap(out) + "}"
 }
 
-// wrap gives each of many items a line, so that the admin who applies the policy can read it.
+// wrap joins items, and starts a new line where one would get too long for the admin who reviews the policy.
 func wrap(items []string) string {
-	if line := strings.Join(items, ", "); len(line) <= 100 {
-		return line
+	const width = 120
+	var out strings.Builder
+	column := 0
+	for i, item := range items {
+		switch {
+		case i == 0:
+		case column+len(item) > width:
+			out.WriteString(",\n  ")
+			column = 0
+		default:
+			out.WriteString(", ")
+		}
+		out.WriteString(item)
+		column += len(item) + 2
 	}
-	return "\n  " + strings.ReplaceAll(strings.Join(items, ",\n"), "\n", "\n  ") + "\n"
+	return out.String()
 }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+// packageFlag lets a command take file-based catalogs in place of bundles.
+type packageFlag struct {
+	cmd   *cobra.Command
+	names []string
+}
+
+func (f *packageFlag) register(cmd *cobra.Command) {
+	f.cmd = cmd
+	cmd.Flags().StringSliceVar(&f.names, "package", nil, "the argument is a file-based catalog: take the default channel's head of the package `NAME`; repeatable")
+}
+
+// find returns the bundles that the arguments name. A catalog without the flag gives the config file's packages.
+func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
+	if len(f.names) == 0 {
+		refs := source.Find(args)
+		if len(args) > 1 || refs[0].Err == nil || len(in.Packages()) == 0 || !fbc.IsCatalog(f.cmd.Context(), args[0]) {
+			return refs
+		}
+		f.names = in.Packages()
+	}
+	if len(args) > 1 {
+		return []source.Ref{{Name: args[1], Err: diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args))}}
+	}
+	refs, err := fbc.Heads(f.cmd.Context(), args[0], f.names)
+	if err != nil {
+		return []source.Ref{{Name: args[0], Err: err}}
+	}
+	return refs
+}

@@ -1,0 +1,89 @@
+// Package mutation writes rules in CEL, as the spec that a MutatingAdmissionPolicy and Kyverno's MutatingPolicy share.
+// It looks at nothing but the object, since Kyverno's CLI has no request.
+package mutation
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/policy/rules"
+)
+
+// Spec is that spec.
+type Spec = admissionv1.MutatingAdmissionPolicySpec
+
+// maxExpression is the length at which the API server's CEL parser gives up.
+const maxExpression = 100_000
+
+// builder collects the variables that the rules need, each after those that it uses.
+type builder struct {
+	*rules.Rules
+	spec Spec
+	// patches are lists of JSONPatch.
+	patches []string
+}
+
+func newBuilder(r *rules.Rules) *builder {
+	// A policy that fails must never stop an install.
+	b := &builder{Rules: r, spec: Spec{FailurePolicy: new(admissionv1.Ignore), ReinvocationPolicy: admissionv1.NeverReinvocationPolicy}}
+	b.spec.MatchConstraints = writesTo(r.Kinds)
+	b.define("labels", `object.metadata.?labels.orValue({})`)
+	return b
+}
+
+// define adds a variable, unless it is there. It returns how to refer to it.
+func (b *builder) define(name, expression string) string {
+	if !b.has(name) {
+		b.spec.Variables = append(b.spec.Variables, admissionv1.Variable{Name: name, Expression: expression})
+	}
+	return "variables." + name
+}
+
+func (b *builder) has(name string) bool {
+	return slices.ContainsFunc(b.spec.Variables, func(v admissionv1.Variable) bool { return v.Name == name })
+}
+
+func (b *builder) require(name, expression string) {
+	b.spec.MatchConditions = append(b.spec.MatchConditions, admissionv1.MatchCondition{Name: name, Expression: expression})
+}
+
+// finish adds the values, and the patch that delivers them.
+func (b *builder) finish() (Spec, error) {
+	b.deliver()
+	patch := strings.Join(b.patches, " +\n")
+	if b.has("ours") {
+		patch = "!variables.ours ? [] :\n" + patch
+	}
+	b.spec.Mutations = []admissionv1.Mutation{{PatchType: admissionv1.PatchTypeJSONPatch, JSONPatch: &admissionv1.JSONPatch{Expression: patch}}}
+	for _, v := range b.spec.Variables {
+		if len(v.Expression) > maxExpression {
+			return Spec{}, diag.Errorf(b.Plan.InstallPos(), "declare shorter values, or values for fewer single objects",
+				"the policy's %s would be over the API server's limit of %d characters", v.Name, maxExpression)
+		}
+	}
+	return b.spec, nil
+}
+
+// writesTo matches creating and updating the given kinds.
+func writesTo(kinds []string) *admissionv1.MatchResources {
+	resources := map[string][]string{}
+	for _, kind := range kinds {
+		gvr, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: manifest.Kinds[kind].Group, Kind: kind})
+		resources[gvr.Group] = append(resources[gvr.Group], gvr.Resource)
+	}
+	match := &admissionv1.MatchResources{}
+	for _, group := range slices.Sorted(maps.Keys(resources)) {
+		match.ResourceRules = append(match.ResourceRules, admissionv1.NamedRuleWithOperations{RuleWithOperations: admissionv1.RuleWithOperations{
+			Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
+			Rule:       admissionv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: slices.Sorted(slices.Values(resources[group]))},
+		}})
+	}
+	return match
+}

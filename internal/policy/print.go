@@ -1,0 +1,103 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/findings"
+	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
+)
+
+// Marshal returns the policies' objects as one stream, in yaml or json. command is the one that asked for them.
+func Marshal(policies []*Policy, format, command string) (string, error) {
+	var out strings.Builder
+	seen := map[string]*Policy{}
+	for _, p := range policies {
+		if other := seen[p.Name]; other != nil {
+			return "", diag.Errorf(diag.Pos{File: p.Plan.Tree.Name}, "give only the newest: a policy serves all versions",
+				"%s is of the same package", other.Plan.Tree.Name)
+		}
+		seen[p.Name] = p
+		comment := p.header(command)
+		for _, o := range p.Objects {
+			text, err := findings.Indented(o)
+			if format == "yaml" && err == nil {
+				text, err = compactYAML(text)
+				text, comment = "---\n"+comment+text, ""
+			}
+			if err != nil {
+				return "", err
+			}
+			out.WriteString(text)
+		}
+	}
+	return out.String(), nil
+}
+
+// header says what the policy does, and how it was made.
+func (p *Policy) header(command string) string {
+	whose := fmt.Sprintf("OLM v0 creates for %+q and its other versions", p.Versions.Name)
+	if p.Extension != "" {
+		whose = fmt.Sprintf("OLM v1 creates for the ClusterExtension %+q", p.Extension)
+	}
+	var what []string
+	for _, f := range field.All {
+		keys := map[string]string{}
+		if p.Tables[f] != nil {
+			for _, row := range p.Tables[f].All() {
+				maps.Copy(keys, row)
+			}
+			what = append(what, f.Name+" "+strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
+		}
+	}
+	return fmt.Sprintf(`# Adds to the objects that %s: %s.
+# It changes or removes only what it added, which it records in managedFields. If it fails, the request goes on.
+# Made by: %s
+`, whose, strings.Join(what, "; "), command)
+}
+
+// oneLine lists the keys whose values, or whose items, read best on one line.
+var oneLine = []string{"resourceRules", "objectSelector", "paramKind", "paramRef"}
+
+// compactYAML keeps the order of the JSON's keys, and writes each expression of several lines as a block.
+func compactYAML(asJSON string) (string, error) {
+	var doc yaml.Node
+	if err := yaml.Unmarshal([]byte(asJSON), &doc); err != nil {
+		return "", err
+	}
+	root := doc.Content[0]
+	root.Content = slices.Concat(root.Content[2:4], root.Content[:2], root.Content[4:]) // apiVersion, then kind
+	restyle(root, "")
+	var out strings.Builder
+	enc := yaml.NewEncoder(&out)
+	enc.SetIndent(2)
+	enc.CompactSeqIndent()
+	err := enc.Encode(root)
+	return out.String(), err
+}
+
+func restyle(n *yaml.Node, key string) {
+	switch {
+	case n.Kind == yaml.MappingNode && slices.Contains(oneLine, key):
+		n.Style = yaml.FlowStyle
+	case key == olmv1.OwnerNameLabel: // it keeps its quotes, since YAML 1.1 takes a name such as "no" for a boolean
+	default:
+		n.Style = 0
+	}
+	for i, child := range n.Content {
+		switch {
+		case n.Kind != yaml.MappingNode:
+			restyle(child, key)
+		case i%2 == 0:
+			child.Style = 0
+		default:
+			restyle(child, n.Content[i-1].Value)
+		}
+	}
+}

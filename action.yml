@@ -19,6 +19,16 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Look for Go
+      id: go
+      shell: bash
+      run: if go env GOTOOLCHAIN 2>/dev/null | grep -q .; then echo found=true >> "$GITHUB_OUTPUT"; fi
+    - name: Install Go
+      if: steps.go.outputs.found != 'true' # otherwise later steps keep the Go that the job chose
+      uses: actions/setup-go@v6
+      with:
+        go-version: stable
+        cache: false
     - name: Build olmlabel
       shell: bash
       working-directory: ${{ github.action_path }}

@@ -55,7 +55,7 @@ var inGoTerms = strings.NewReplacer(
 	"--namespace", "Options.Namespace", "--any-namespace", "Options.AnyNamespace", "--edit-only", "Options.EditOnly",
 	"--service-accounts", "Options.ServiceAccounts", "--pods", "Options.Pods", "--skip-kind", "Options.SkipKinds",
 	"--from-manifests", "Options.FromManifests", "--olm", "Options.OLM", "--cert-provider", "Options.CertProvider",
-	"--install-mode", "InstallMode", "--spread", "Options.Spread", "--output-dir", "WriteCopy",
+	"--install-mode", "InstallMode", "--spread", "Options.Spread", "--output-dir", "WriteCopy", "--config", "ParseConfig",
 )
 
 // public returns an internal error as Errors. Those without a kind of their own get the given one.

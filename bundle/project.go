@@ -23,10 +23,10 @@ func PlanOf(p *plan.Plan) *Plan {
 		out.Warnings = append(out.Warnings, Warning{w.Name, w.Pos.File, w.Pos.Line, w.What, w.Fix})
 	}
 	for _, o := range p.Objects {
-		out.Objects = append(out.Objects, objectOf(o))
+		out.Objects = append(out.Objects, objectOf(p, o))
 	}
 	if p.UninstalledCSV != nil {
-		out.UninstalledCSV = new(objectOf(p.UninstalledCSV))
+		out.UninstalledCSV = new(objectOf(p, p.UninstalledCSV))
 	}
 	if declared := p.Declared.Install[field.Annotations]; len(declared) > 0 {
 		out.Annotations = declared.Values()
@@ -34,11 +34,11 @@ func PlanOf(p *plan.Plan) *Plan {
 	return out
 }
 
-func objectOf(o *plan.Object) Object {
+func objectOf(p *plan.Plan, o *plan.Object) Object {
 	out := Object{
 		APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
 		NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: names(o.Modes), Origin: o.Origin(),
-		Delivery: Delivery(o.Delivery), File: o.File, LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
+		Delivery: Delivery(o.Delivery), File: p.Tree.Real(o.File), LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
 		Annotations: valueSetOf(o.Fields[field.Annotations]), PodAnnotations: valueSetOf(o.Pods[field.Annotations]),
 		ImagePullSecrets: valueSetOf(o.Fields[field.PullSecrets]),
 	}

@@ -2,14 +2,10 @@ package bundle_test
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
@@ -36,26 +32,13 @@ func TestALabelOfARegeneratedFileIsTheUsers(t *testing.T) {
 	}
 }
 
-// Here the regenerated file equals the expanded one, and only its time tells.
+// Here the regenerated file equals the expanded one. Nothing can tell them apart, so the run says what it takes.
 func TestARegeneratedFileWithAllOurLabels(t *testing.T) {
 	tree := expand(t, fixture(t, "shop"), twoLabels)
 	tree[shopCSV] = fixture(t, "shop")[shopCSV]
-	dir := tree.Write(t, t.TempDir())
-	const stale = "manifests/shop.example.com_carts.yaml"
-	yesterday := time.Now().Add(-24 * time.Hour)
-	for _, file := range []string{lock.Path, stale} {
-		testutil.Check(t, os.Chtimes(filepath.Join(dir, file), yesterday, yesterday))
-	}
-	r, err := load(t, dir).Revert()
+	r, err := load(t, tree.Write(t, t.TempDir())).Revert()
 	testutil.Check(t, err)
-	testutil.Check(t, r.Write())
-
-	want := fixture(t, "shop")
-	want[shopService] = tree[shopService]
-	same(t, "reverted", want, testutil.ReadTree(t, dir))
-	if w := r.Plan.Warnings; len(w) != 1 || !strings.Contains(w[0].Message, "now count as yours: a=x") {
-		t.Errorf("warnings: %v", w)
-	}
+	same(t, "retired", []string{"a=x", "app.kubernetes.io/part-of=shop", "app.kubernetes.io/version=1.0.0", "b=x"}, r.Retired)
 }
 
 func TestALabelDeletedByHandComesBack(t *testing.T) {

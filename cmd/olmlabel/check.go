@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/findings"
 )
@@ -61,8 +60,5 @@ func (f *checkFlags) run(args []string) (bundles []findings.Bundle, err error) {
 	if err = errors.Join(err, notEmpty(f.cmd, "previous"), f.request.Prepare(f.cmd.Context())); err != nil {
 		return []findings.Bundle{findings.Failed(args[0], err)}, err
 	}
-	refs := f.packages.find(args, f.request.Inputs)
-	batch.Run(len(refs), progress(f.cmd), func(i int) findings.Bundle { return f.request.Run(f.cmd.Context(), refs[i]) },
-		func(b findings.Bundle) { bundles = append(bundles, b) })
-	return bundles, nil
+	return f.request.Run(f.cmd.Context(), f.packages.find(args, f.request.Inputs), progress(f.cmd)), nil
 }

@@ -35,6 +35,7 @@ func (d *destination) rewrite(args []string, change func(*source.Source) (*rewri
 	}
 	below := source.Below(refs)
 	return each(d.cmd, len(refs), func(i int, out *output) error {
+		defer func() { out.stderr = report.Warnings(refs[i].PassedOver) + out.stderr }()
 		if refs[i].IsImage && d.InPlace() && !d.dryRun {
 			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir", "an image cannot be changed in place")
 		}
@@ -65,6 +66,9 @@ func (d *destination) deliver(src *source.Source, r *rewrite.Result, below strin
 	}
 	if went.Dir != "" {
 		where += " (written to " + went.Dir + ")"
+		if src.Tree.SharesFolder() {
+			where += " (only the bundle's own files)"
+		}
 	}
 	return where, err
 }

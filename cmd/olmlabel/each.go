@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/batch"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -51,10 +53,10 @@ func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error 
 		if err := printOut(cmd, out.stdout); out.err == nil {
 			out.err = err
 		}
-		cmd.PrintErr(out.stderr)
+		cmd.PrintErr(diag.Printable(out.stderr))
 		if out.err != nil {
 			failed++
-			cmd.PrintErrln("error:", out.err)
+			cmd.PrintErrln("error:", diag.Printable(out.err.Error()))
 		}
 	})
 	switch {
@@ -69,6 +71,7 @@ func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error 
 // eachSource is each for bundles that are to be loaded.
 func eachSource(cmd *cobra.Command, client *image.Client, refs []source.Ref, work func(int, *source.Source, *output) error) error {
 	return each(cmd, len(refs), func(i int, out *output) error {
+		defer func() { out.stderr = report.Warnings(refs[i].PassedOver) + out.stderr }()
 		src, err := refs[i].Load(cmd.Context(), client)
 		if err != nil {
 			return err

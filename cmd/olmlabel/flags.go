@@ -64,6 +64,7 @@ func (f *labelFlags) read() (config.Inputs, error) {
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
 	in.Annotations, annotationsErr = pairs(field.Annotations, f.annotations)
 	in.File, configErr = config.Read(f.configName)
+	in.Unread = config.Unread(".")
 	in.Manifests, manifestsErr = f.readManifests()
 	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode", "spread", "extension")
 	return in, errors.Join(empty, labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)

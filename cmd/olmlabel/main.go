@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 // exitCode is an error that has been reported already.
@@ -27,7 +29,7 @@ func main() {
 	if code, reported := errors.AsType[exitCode](err); reported {
 		os.Exit(int(code))
 	} else if err != nil {
-		root.PrintErrln("error:", err)
+		root.PrintErrln("error:", diag.Printable(err.Error()))
 		os.Exit(exitFailed)
 	}
 }

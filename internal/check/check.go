@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/findings"
@@ -16,7 +18,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
-	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -54,7 +55,7 @@ func (r *Request) Prepare(ctx context.Context) (err error) {
 }
 
 type checker struct {
-	*rewrite.Bundle
+	*source.Source
 	*Request
 	// standIns are the files with a stand-in's name.
 	standIns []*manifest.Manifest
@@ -64,37 +65,63 @@ type checker struct {
 	settings config.Settings
 	plan     *plan.Plan
 
-	found diag.Problems
+	// outdated holds the stand-ins that are just of an earlier version. The drift is all that there is to say of them.
+	outdated map[string]bool
+	found    diag.Problems
 }
 
-// Run returns a bundle's findings, by file and line.
-func (r *Request) Run(ctx context.Context, ref source.Ref) findings.Bundle {
+// result is what a bundle's own files show. release is nil if they cannot be read.
+type result struct {
+	path    string
+	found   diag.Problems
+	release *release
+}
+
+// Run returns each bundle's findings, by file and line. progress may be nil.
+func (r *Request) Run(ctx context.Context, refs []source.Ref, progress io.Writer) (out []findings.Bundle) {
+	var results []*result
+	batch.Run(len(refs), progress, func(i int) *result { return r.check(ctx, refs[i]) }, func(res *result) { results = append(results, res) })
+	r.checkUpgrades(results)
+	for i, res := range results {
+		if res.release != nil {
+			slices.SortStableFunc(res.found, func(a, b diag.Problem) int {
+				return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.What, b.What))
+			})
+		}
+		out = append(out, findings.Bundle{Path: res.path, Findings: r.Inputs.Check().Enabled(slices.Concat(refs[i].PassedOver, res.found))})
+	}
+	return out
+}
+
+func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 	src, err := ref.Inspect(ctx, r.Registry)
 	if err != nil {
-		return findings.Failed(ref.Name, err)
+		return &result{path: ref.Name, found: findings.Failed(ref.Name, err).Findings}
 	}
-	c := &checker{Bundle: src.Bundle, Request: r, standIns: src.Generated(), moved: olm.MovedLists(src.Current.CSV)}
+	c := &checker{Source: src, Request: r, standIns: src.Generated(), moved: olm.MovedLists(src.Current.CSV)}
 	c.checkLock()
 	c.cannotRun(c.makePlan())
-	c.addWarnings()
 	pinned := cmp.Or(c.settings.Namespace, c.pinnedTo())
-	c.checkStandIns(pinned)
 	if c.plan != nil {
 		c.checkDrift()
+	}
+	c.addWarnings()
+	c.checkStandIns(pinned)
+	if c.plan != nil {
 		c.checkRequired()
+		c.checkVersions()
 	}
 	c.checkDeployments()
-	c.checkServices()
 	if r.Portable || r.Inputs.Check().Portable {
 		c.checkPortable()
 	}
 	c.checkManifests(pinned)
+	c.checkObjects()
+	c.checkStrategy()
+	c.checkBundleMetadata()
+	c.checkDockerfile()
 	c.validate()
-
-	slices.SortStableFunc(c.found, func(a, b diag.Problem) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.What, b.What))
-	})
-	return findings.Bundle{Path: ref.Name, Findings: r.Inputs.Check().Enabled(c.found)}
+	return &result{ref.Name, c.found, releaseOf(src.Snapshot)}
 }
 
 func (c *checker) cannotRun(err error) {
@@ -121,7 +148,7 @@ func (c *checker) makePlan() error {
 	if c.Lock == nil {
 		last.Options = c.inferOptions()
 	}
-	settings, err := c.Inputs.Resolve(c.Release.Package, last)
+	settings, err := c.Resolve(c.Inputs, last)
 	if err != nil {
 		return err
 	}
@@ -135,7 +162,7 @@ func (c *checker) makePlan() error {
 // addWarnings leaves out those that matter only once labels are spread, if none are.
 func (c *checker) addWarnings() {
 	if c.usesOlmlabel() {
-		c.found.Add(c.plan.AllWarnings()...)
+		c.found.Add(slices.DeleteFunc(c.plan.AllWarnings(), func(w diag.Problem) bool { return w.Name == "comment-removed" })...)
 		return
 	}
 	for _, w := range slices.Concat(c.Warnings, c.settings.Warnings) {

@@ -6,23 +6,17 @@ import (
 	"slices"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/selector"
 )
 
 func (c *checker) checkDeployments() {
-	before, file := &csv.CSV{}, c.Current.CSV
-	if p := c.previous; p != nil && p.Release.Package != c.Release.Package {
-		c.cannotRun(diag.Errorf(diag.Pos{File: "--previous"}, "give an earlier release of the same operator",
-			"%s is of the package %q, and %s of %q", p.Tree.Name, p.Release.Package, c.Tree.Name, c.Release.Package))
-	} else if p != nil {
-		before = p.CSV
-	}
+	file := c.Current.CSV
+	c.checkOverlaps()
 	for i, d := range c.CSV.Deployments {
 		entry := append(slices.Clip(field.Deployments), strconv.Itoa(i))
 		at := func(path ...string) []string { return slices.Concat(entry, path) }
@@ -34,11 +28,6 @@ func (c *checker) checkDeployments() {
 		} else if !s.Matches(file.Strings(field.Labels.Path(field.Pods, i))) {
 			c.found.Addf("selector-mismatch", s.Pos, "give the pod template the selector's labels",
 				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it", d.Name, spelled)
-		}
-		if old, ok := deploymentOf(before, d.Name); ok && !equality.Semantic.DeepEqual(old.Selector, d.Selector) {
-			c.found.Addf("selector-changed", s.Pos, "restore the selector, or rename the deployment so that OLM replaces it",
-				"the selector of Deployment %s was %s in %s and is %s now; a selector is immutable, so the upgrade would fail",
-				d.Name, metav1.FormatLabelSelector(&old.Selector), before.Name, spelled)
 		}
 		if !versionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated
 			c.warnOfVersions(s, "Deployment "+d.Name, "a release that changes it cannot be upgraded to")
@@ -52,11 +41,23 @@ func (c *checker) checkDeployments() {
 	}
 }
 
-func deploymentOf(c *csv.CSV, name string) (csv.Deployment, bool) {
-	if i := slices.IndexFunc(c.Deployments, func(d csv.Deployment) bool { return d.Name == name }); i >= 0 {
-		return c.Deployments[i], true
+// checkOverlaps notes a selector that also takes another deployment's pods. So does the Service that OLM makes of it.
+func (c *checker) checkOverlaps() {
+	deployments := olm.Deployments(c.CSV)
+	var pods []labels.Set
+	for _, d := range deployments {
+		pods = append(pods, c.Current.CSV.Strings(field.Labels.Path(field.Pods, d.Position)))
 	}
-	return csv.Deployment{}, false
+	for _, d := range deployments {
+		s, err := metav1.LabelSelectorAsSelector(&d.Selector)
+		if err != nil || s.Empty() {
+			continue
+		}
+		if i := slices.IndexFunc(deployments, func(other *olm.Deployment) bool { return other != d && s.Matches(pods[other.Position]) }); i >= 0 {
+			c.found.Addf("selector-overlap", selectorOf(c.Snapshot, d).Pos, "in a new deployment, select by a label that only its own pods have",
+				"the selector of Deployment %s also matches the pods of %s, and so would a webhook Service for it", d.Name, deployments[i].Name)
+		}
+	}
 }
 
 // versionLike wants a dot between digits, so that names such as v1 and s3 pass.

@@ -2,11 +2,17 @@ package check
 
 import (
 	"bytes"
+	"maps"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -19,6 +25,9 @@ func (c *checker) checkDrift() {
 	fix := `run "olmlabel expand" with the same labels and options, and commit the result`
 	if !c.settings.HasRoute() {
 		fix = `run "olmlabel expand", with --namespace, --any-namespace or --edit-only, and commit the result`
+	}
+	if len(c.settings.Recovered) > 0 && c.settings.Manifests == nil {
+		fix += "; it was last run with --from-manifests"
 	}
 	r, err := c.Apply(c.plan)
 	if c.plan.RequireLabels() != nil {
@@ -37,9 +46,48 @@ func (c *checker) checkDrift() {
 	if !c.isExpanded() {
 		what = "labels are declared, but the bundle is not expanded"
 	}
+	if c.outdated = c.ofAnotherVersion(); len(c.outdated) > 0 {
+		what = "the bundle was expanded for another version"
+	}
 	finding := diag.Named("drift", c.firstChange(changes), fix, "%s: %s would change", what, diag.Count(len(changes), "file"))
 	finding.Detail = report.Diff(c.Tree.Name, changes)
 	c.found.Add(finding)
+}
+
+// ofAnotherVersion returns the unedited stand-ins of a bundle whose version has changed since it was expanded.
+func (c *checker) ofAnotherVersion() map[string]bool {
+	if c.Lock == nil || len(c.Inputs.Check().Enabled([]diag.Problem{{Name: "drift"}})) == 0 {
+		return nil
+	}
+	unedited := c.Unedited()
+	maps.DeleteFunc(unedited, func(_ string, is bool) bool { return !is })
+	// If a script replaced the version everywhere, only the hashes in the names still tell of the old one.
+	planned := map[string]*plan.Object{}
+	for _, o := range c.plan.Objects {
+		if o.Delivery == plan.ByStandIn {
+			planned[o.File] = o
+		}
+	}
+	onlyRenamed := func(m *manifest.Manifest) bool {
+		o := planned[m.File]
+		return unedited[m.File] && o != nil && o.IsRole() && o.Name != m.ID.Name && equality.Semantic.DeepEqual(m.RBAC.Rules, o.Entries[0].Rules) &&
+			c.pinnedTo() == c.plan.PinnedTo
+	}
+	if c.Lock.CSV == c.CSV.Name && !slices.ContainsFunc(c.standIns, onlyRenamed) {
+		return nil
+	}
+	return unedited
+}
+
+// checkVersions notes a label that should follow the version, and gives way to one that states another.
+func (c *checker) checkVersions() {
+	for _, o := range c.plan.Objects {
+		for k, lost := range o.Labels().Overridden {
+			if kept := o.Labels().Values[k]; c.CSV.Version != "" && strings.Contains(lost, c.CSV.Version) && o.Labels().Sources[k] == "" && versionLike.MatchString(kept) {
+				c.found.Addf("version-kept", o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file", "%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
+			}
+		}
+	}
 }
 
 // matters reports whether a change is one for a cluster. What a formatter did is no drift, nor is a lock file
@@ -59,7 +107,7 @@ func (c *checker) firstChange(changes []fsedit.Change) diag.Pos {
 		for line < len(before)-1 && line < len(after) && bytes.Equal(before[line], after[line]) {
 			line++
 		}
-		return diag.Pos{File: c.Tree.Path(change.Path), Line: line + 1}
+		return diag.Pos{File: tree.Join(c.Tree.Name, change.Path), Line: line + 1}
 	}
 	return c.InstallPos()
 }

@@ -24,6 +24,9 @@ func (c *checker) checkRequired() {
 			if _, has := c.labelsOf(o)[key]; has || o.CopyOf != nil { // a copy shares the fate of its original
 				continue
 			}
+			if _, planned := o.Labels().Values[key]; planned && c.outdated[o.File] {
+				continue
+			}
 			if why := c.outOfReach(o, key); why != "" {
 				beyond = append(beyond, o.ID().String()+": "+why)
 				continue

@@ -52,7 +52,7 @@ func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
 }
 
 func (c *checker) checkStandIns(namespace string) {
-	generated, prints := c.generated(namespace), c.Lock.Fingerprints()
+	generated, unedited := c.generated(namespace), c.Unedited()
 	planned := map[manifest.ID]*plan.Object{}
 	if c.plan != nil {
 		for _, o := range slices.Backward(c.plan.Objects) {
@@ -60,6 +60,9 @@ func (c *checker) checkStandIns(namespace string) {
 		}
 	}
 	for _, m := range c.Current.All {
+		if c.outdated[m.File] {
+			continue
+		}
 		want, ok := generated[m.ID]
 		// An author may ship a Service, an account or the auth-delegator binding. Only the last grants anything.
 		authors := !c.countsAsStandIn(m)
@@ -72,7 +75,7 @@ func (c *checker) checkStandIns(namespace string) {
 			continue
 		}
 		differences := standin.Differences(m.Doc, want.StandIn.Manifest)
-		if recorded, ok := prints[m.File]; ok && len(differences) == 0 && !slices.Contains(recorded, standin.Fingerprint(m.Doc)) {
+		if is, listed := unedited[m.File]; listed && !is && len(differences) == 0 {
 			c.found.Addf("stand-in-differs", m.LabelPos(), "declare the labels, "+expandAgain, "the labels of %s were edited by hand", m.ID)
 		}
 		for _, path := range differences {
@@ -87,7 +90,9 @@ func (c *checker) checkStandIns(namespace string) {
 			c.checkAggregation(m, planned[m.ID])
 		}
 	}
-	c.checkNoneMissing(generated)
+	if len(c.outdated) == 0 {
+		c.checkNoneMissing(generated)
+	}
 }
 
 // checkAggregation catches the one sort of label that grants rights.

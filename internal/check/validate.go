@@ -13,9 +13,12 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/api/pkg/validation"
 	"github.com/operator-framework/api/pkg/validation/errors"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -36,9 +39,6 @@ func (c *checker) validate() {
 		c.found.Addf("bundle-size", c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
-	if c.Release.Package == "" {
-		c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
-	}
 	for _, rel := range c.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests {
 			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/", "manifests/ may hold no folder and no hidden file")
@@ -50,7 +50,7 @@ func (c *checker) validate() {
 		byFile[m.File] = m
 	}
 	for _, rel := range slices.Sorted(maps.Keys(c.Tree.Files)) {
-		if path.Dir(rel) != tree.Manifests {
+		if m := byFile[rel]; path.Dir(rel) != tree.Manifests || m != nil && m.Doc.EmptyFirst() > 0 { // that has a finding of its own
 			continue
 		}
 		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
@@ -83,7 +83,22 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	case crd:
 		return fmt.Errorf("%s is no version of CustomResourceDefinition", m.APIVersion)
 	}
+	if typed, ok := typedByOLM[m.ID.Kind]; ok && !c.hasFinding(m, "label-not-text", notInstallable) {
+		return runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
+	}
 	return nil
+}
+
+// typedByOLM holds the kinds that OLM v0 decodes into Kubernetes' types.
+var typedByOLM = map[string]func() runtime.Object{
+	"ConfigMap": func() runtime.Object { return &corev1.ConfigMap{} }, "Secret": func() runtime.Object { return &corev1.Secret{} },
+	"Service": func() runtime.Object { return &corev1.Service{} }, "ServiceAccount": func() runtime.Object { return &corev1.ServiceAccount{} },
+	"Role": func() runtime.Object { return &rbacv1.Role{} }, "RoleBinding": func() runtime.Object { return &rbacv1.RoleBinding{} },
+	"ClusterRole": func() runtime.Object { return &rbacv1.ClusterRole{} }, "ClusterRoleBinding": func() runtime.Object { return &rbacv1.ClusterRoleBinding{} },
+}
+
+func (c *checker) hasFinding(m *manifest.Manifest, names ...string) bool {
+	return slices.ContainsFunc(c.found, func(p diag.Problem) bool { return p.Pos.File == m.Pos().File && slices.Contains(names, p.Name) })
 }
 
 func decodeAs[T any](data []byte) (*T, error) {
@@ -112,12 +127,12 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
 				c.found.Addf(validationCheck, c.fieldPos(m, e), validationFix, "%s", describe(e))
-			case manifest.IsStandIn(account.File) && len(c.moved) > 0:
+			case len(c.moved) > 0:
 				note := diag.Named("shipped-account", account.Pos("metadata", "name"), "run that validation before expand",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM v1 needs it shipped`, name)
 				note.Severity = diag.Note
 				c.found.Add(note)
-			case manifest.IsStandIn(account.File) && c.Lock.Settings().ServiceAccounts:
+			case c.Lock.Settings().ServiceAccounts:
 				c.found.Addf("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)
 			default:

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -84,6 +86,23 @@ func Read(name string) (*File, error) {
 		return nil, err
 	}
 	return Parse(name, data)
+}
+
+// IgnoredConfig names the warnings of Unread.
+const IgnoredConfig = "ignored-config"
+
+var configLike = regexp.MustCompile(`(?i)^\.?olm-?labels?\.(ya?ml|json)(\.txt)?$`)
+
+// Unread warns of each file in a folder that looks like a config file. Call it only if none was read.
+func Unread(dir string) (out []diag.Problem) {
+	entries, _ := os.ReadDir(dir) // then nothing looks like one
+	for _, e := range entries {
+		if name := filepath.Join(dir, e.Name()); configLike.MatchString(e.Name()) {
+			out = append(out, diag.Named(IgnoredConfig, diag.Pos{File: name}, "pass --config "+name+", or make it "+DefaultName+" in the working directory",
+				"this looks like a config file, but it is not read"))
+		}
+	}
+	return out
 }
 
 // Parse reads a config file, and checks what can be checked without a bundle.

@@ -112,6 +112,8 @@ func without(values map[string]string, declared Values) map[string]string {
 type Inputs struct {
 	// File is nil if there is none.
 	File *File
+	// Unread tells of what the user may have meant for it.
+	Unread []diag.Problem
 	// The rest is from flags.
 	Choices
 	Labels, Annotations map[string]string

@@ -53,7 +53,7 @@ type Problem struct {
 func (p *Problem) Unwrap() error { return p.Cause }
 
 func (p *Problem) Error() string {
-	return fmt.Sprintf("%s: %s\n  fix: %s", p.Pos, p.What, p.Fix)
+	return Printable(fmt.Sprintf("%s: %s\n  fix: %s", OneLine(p.Pos.String()), OneLine(p.What), p.Fix))
 }
 
 // Errorf returns a Problem at pos.

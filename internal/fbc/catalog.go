@@ -107,7 +107,7 @@ func (c *Catalog) decode(file string, meta *declcfg.Meta, into any) error {
 func (c *Catalog) locate(file string, cause error) error {
 	pos := diag.Pos{File: tree.Join(c.dir, file), Line: 1}
 	data, _ := os.ReadFile(pos.File) // without it, the line stays unknown
-	for _, part := range split(data) {
+	for _, part := range yamledit.Split(data) {
 		if declcfg.WalkMetasReader(bytes.NewReader(part), func(_ *declcfg.Meta, err error) error { return err }) != nil {
 			break
 		}
@@ -126,7 +126,7 @@ func (c *Catalog) read(file string, packages []string) error {
 	if !info.Mode().IsRegular() {
 		return diag.Errorf(diag.Pos{File: name}, "replace the link with a copy", "this is a symbolic link, so writing through it would change a file that others may use")
 	}
-	c.files[file], c.parts[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}, split(data)
+	c.files[file], c.parts[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}, yamledit.Split(data)
 	var errs []error
 	line := 0
 	for i, part := range c.parts[file] {

@@ -2,7 +2,10 @@ package findings
 
 import (
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
@@ -47,5 +50,11 @@ func Indented[T any](v T) (string, error) {
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false) // keeps "<namespace>" as it is
 	err := enc.Encode(v)
-	return out.String(), err
+	// The encoder lets these through, and they can only be within strings.
+	return steering.ReplaceAllStringFunc(out.String(), func(match string) string {
+		r, size := utf8.DecodeRuneInString(match)
+		return fmt.Sprintf(`\u%04x`, r) + match[size:]
+	}), err
 }
+
+var steering = regexp.MustCompile(`[\x7f-\x{9f}]|##\w*\[`)

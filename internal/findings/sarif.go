@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -38,6 +39,8 @@ type sarifText struct {
 type sarifRule struct {
 	ID               string    `json:"id"`
 	ShortDescription sarifText `json:"shortDescription"`
+	FullDescription  sarifText `json:"fullDescription"`
+	Help             sarifText `json:"help"`
 }
 
 type sarifResult struct {
@@ -63,7 +66,7 @@ func sarif(r Report) (string, error) {
 	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{!r.Incomplete()}}}
 	rules := []sarifRule{}
 	for _, f := range r.All() {
-		rule := sarifRule{f.Name, sarifText{Checks[f.Name].Summary}}
+		rule := ruleFor(f.Name)
 		if !slices.Contains(rules, rule) {
 			rules = append(rules, rule)
 		}
@@ -73,6 +76,16 @@ func sarif(r Report) (string, error) {
 	}
 	run.Tool.Driver.Name, run.Tool.Driver.Rules = "olmlabel", rules
 	return Indented(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func ruleFor(name string) sarifRule {
+	check := Checks[name]
+	full := fmt.Sprintf("%s. olmlabel's check %s usually reports that as: %s.", check.Summary, name, check.Severity)
+	help := "Each result has a line that starts with \"fix:\", and says what to do."
+	if name != CannotRun && name != NotInstalled {
+		help += " To switch the check off, list " + name + " under check.disable in olmlabel.yaml."
+	}
+	return sarifRule{name, sarifText{check.Summary}, sarifText{full}, sarifText{help}}
 }
 
 func uri(file string) string {

@@ -18,10 +18,10 @@ func text(r Report) string {
 	}
 	var out strings.Builder
 	for _, f := range r.All() {
-		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", printable(f.Pos.String()), paint(colours[SeverityOf(f)], string(SeverityOf(f))),
-			printable(f.What), f.Name, printable(f.Fix))
-		for line := range strings.Lines(printable(f.Detail)) {
-			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimSuffix(line, "\n")) + "\n")
+		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", diag.Printable(diag.OneLine(f.Pos.String())), paint(colours[SeverityOf(f)], string(SeverityOf(f))),
+			diag.Printable(diag.OneLine(f.What)), f.Name, diag.Printable(f.Fix))
+		for line := range strings.Lines(diag.Printable(f.Detail)) {
+			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimRight(line, "\r\n")) + "\n")
 		}
 	}
 	return out.String() + r.summary()
@@ -29,14 +29,4 @@ func text(r Report) string {
 
 func (r Report) summary() string {
 	return fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
-}
-
-// printable keeps text from a bundle from steering the terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, s)
 }

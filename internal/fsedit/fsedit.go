@@ -42,6 +42,7 @@ type Disk interface {
 	MkdirAll(name string, perm fs.FileMode) error
 	WriteFile(name string, data []byte, perm fs.FileMode) error
 	Chmod(name string, mode fs.FileMode) error
+	Lchown(name string, uid, gid int) error
 	Rename(from, to string) error
 	Remove(name string) error
 }
@@ -84,7 +85,7 @@ func Apply(disk Disk, changes []Change) error {
 		}
 		dir := path.Dir(c.Path)
 		if !made[dir] {
-			if err := disk.MkdirAll(dir, 0o755); err != nil {
+			if err := makeDir(disk, dir); err != nil {
 				return fail(c, err)
 			}
 			made[dir] = true
@@ -92,6 +93,11 @@ func Apply(disk Disk, changes []Change) error {
 		staged[i] = path.Join(dir, tree.StagedName(rand.Text()))
 		if err := errors.Join(disk.WriteFile(staged[i], c.After.Data, 0o600), disk.Chmod(staged[i], c.After.Mode)); err != nil {
 			return fail(c, err)
+		}
+		if c.Before != nil {
+			giveOwnerOf(disk, c.Path, staged[i])
+		} else if isRoot {
+			giveOwnerOf(disk, dir, staged[i])
 		}
 	}
 	for i, c := range changes {
@@ -105,6 +111,22 @@ func Apply(disk Disk, changes []Change) error {
 			return fail(c, err)
 		}
 		staged[i] = ""
+	}
+	return nil
+}
+
+// What root creates, as in a container, goes to the owner of its folder.
+var isRoot = os.Geteuid() == 0
+
+func makeDir(disk Disk, dir string) error {
+	if _, err := disk.Lstat(dir); err == nil || dir == "." {
+		return nil
+	}
+	if err := errors.Join(makeDir(disk, path.Dir(dir)), disk.MkdirAll(dir, 0o755)); err != nil {
+		return err
+	}
+	if isRoot {
+		giveOwnerOf(disk, path.Dir(dir), dir)
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -31,15 +30,13 @@ type Built interface {
 	mutate.Appendable
 }
 
-const scorecardKey = "operators.operatorframework.io.test.config.v1"
-
 // FromFolder returns the image that the bundle.Dockerfile of operator-sdk would make of a folder. Its labels
 // are the bundle's annotations.
 func FromFolder(t *tree.Tree, labels map[string]string) (_ *Bundle, err error) {
 	if labels == nil {
 		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage, "no annotation names the package, which a bundle image needs")
 	}
-	if dir := path.Clean(labels[scorecardKey]); dir != "." && fs.ValidPath(dir) {
+	if dir := manifest.ScorecardIn(labels); dir != "" {
 		if t, err = t.WithFolder(dir); err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@
 package label
 
 import (
-	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -23,22 +22,28 @@ func Aggregates(key string) bool { return strings.Contains(key, "aggregate-to") 
 const KeySyntax = "use NAME or PREFIX/NAME: PREFIX is a lower-case DNS name, and NAME is at most 63 letters, digits, " +
 	"'-', '_' or '.', with a letter or digit at each end"
 
-// Check returns why a label may not be declared, or nil.
-func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
-	problem := func(fix, format string, args ...any) *diag.Problem {
-		return &diag.Problem{Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
-	}
+// CheckSyntax returns why Kubernetes would refuse a label, or nil.
+func CheckSyntax(pos diag.Pos, key, value string) *diag.Problem {
 	switch {
 	case len(validation.IsQualifiedName(key)) > 0:
-		return problem(KeySyntax, "invalid label key %q", key)
+		return new(diag.Named("", pos, KeySyntax, "invalid label key %q", key))
 	case len(validation.IsValidLabelValue(value)) > 0:
-		return problem("use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end",
-			"invalid value %q for label %s", value, key)
+		return new(diag.Named("", pos, "use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end",
+			"invalid value %q for label %s", value, key))
+	}
+	return nil
+}
+
+// Check returns why a label may not be declared, or nil.
+func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
+	switch problem := CheckSyntax(pos, key, value); {
+	case problem != nil:
+		return problem
 	case Reserved(key):
-		return problem("use a key outside olm.* and operators.coreos.com/*", "OLM owns the label key %s", key)
+		return new(diag.Named("", pos, "use a key outside olm.* and operators.coreos.com/*", "OLM owns the label key %s", key))
 	case !mayAggregate && Aggregates(key):
-		return problem("declare it on the one clusterPermissions entry whose rules you mean to share",
-			"label %s here would hand the operator's rights to every admin, editor or viewer", key)
+		return new(diag.Named("", pos, "declare it on the one clusterPermissions entry whose rules you mean to share",
+			"label %s here would hand the operator's rights to every admin, editor or viewer", key))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -29,20 +30,23 @@ const (
 
 // Annotations returns a bundle's annotations, or nil.
 func Annotations(files tree.Files) map[string]string {
-	return annotationsIn(annotationsDoc(readMetadata(&tree.Tree{Files: files})))
+	docs, _ := readMetadata(&tree.Tree{Files: files})
+	return annotationsIn(annotationsDoc(docs))
 }
 
-// readMetadata parses the author's files in metadata/.
-func readMetadata(t *tree.Tree) (docs []*yamledit.Doc) {
+// readMetadata parses the author's files in metadata/. Those that are broken, and have a YAML file's name, give errors.
+func readMetadata(t *tree.Tree) (docs []*yamledit.Doc, broken []error) {
 	for _, rel := range slices.Sorted(maps.Keys(t.Files)) {
 		if path.Dir(rel) != tree.Metadata || rel == tree.Lock {
 			continue
 		}
 		if doc, err := yamledit.Parse(t.Path(rel), t.Files[rel].Data); err == nil {
 			docs = append(docs, doc)
+		} else if tree.IsYAML(rel) {
+			broken = append(broken, err)
 		}
 	}
-	return docs
+	return docs, broken
 }
 
 // annotationsDoc takes the first file that names a package, like opm. It returns nil if none does.
@@ -64,7 +68,18 @@ func annotationsIn(doc *yamledit.Doc) map[string]string {
 
 // AnnotationPos returns where the bundle has one of its annotations.
 func (s *Snapshot) AnnotationPos(key string) diag.Pos {
-	return annotationsDoc(s.Metadata).PosOf("annotations", key)
+	return s.AnnotationsDoc().PosOf("annotations", key)
+}
+
+// AnnotationsDoc returns the file that names the package, or nil.
+func (s *Snapshot) AnnotationsDoc() *yamledit.Doc { return annotationsDoc(s.Metadata) }
+
+// ScorecardIn returns the folder of the scorecard tests that annotations name, or "".
+func ScorecardIn(annotations map[string]string) string {
+	if dir := path.Clean(annotations["operators.operatorframework.io.test.config.v1"]); dir != "." && fs.ValidPath(dir) {
+		return dir
+	}
+	return ""
 }
 
 // BundleOf returns the files of a bundle that holds the given manifests.

@@ -3,8 +3,6 @@ package manifest
 
 import (
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -14,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/selector"
+	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -45,6 +44,8 @@ type Manifest struct {
 	HasGenerateName bool
 	RBAC            RBAC
 	Selectors       []selector.Selector
+	// Ports names those of a Service.
+	Ports []string
 }
 
 // RBAC holds the fields of any of the four RBAC kinds.
@@ -76,8 +77,6 @@ func (m *Manifest) LabelPos(key ...string) diag.Pos {
 	return m.Pos(append(field.Labels.Path(field.Manifest, 0), key...)...)
 }
 
-var kindField = regexp.MustCompile(`(?m)^(kind|\s*"kind"):`)
-
 // read returns nil for a file that holds no object, which OLM skips too.
 func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 	doc := yamledit.SkimCRD(name, data)
@@ -86,7 +85,7 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		doc, err = yamledit.Parse(name, data)
 	}
 	// OLM goes by the content, so a broken file of any name is an error if it may start with an object.
-	if err != nil && (slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(rel))) || kindField.Match(data)) {
+	if err != nil && (tree.IsYAML(rel) || tree.HasKind.Match(data)) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {

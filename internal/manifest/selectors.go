@@ -33,12 +33,16 @@ func (m *Manifest) readSelectors() {
 	case "ClusterRole":
 		m.Selectors = m.RBAC.Aggregators(m.Pos("aggregationRule"))
 	case "Service":
+		m.Ports = textsOf(yamledit.Get(spec, "ports"), "name")
 		if n := yamledit.Get(spec, "selector"); yamledit.IsMap(n) {
 			plain := metav1.LabelSelector{MatchLabels: yamledit.Strings(n)}
 			m.Selectors = []selector.Selector{{LabelSelector: plain, Kind: "Pod", Pos: m.Doc.Pos(n)}}
 		}
 	case "ServiceMonitor":
 		add("Service", spec, "selector")
+		for i := range m.Selectors {
+			m.Selectors[i].Ports = textsOf(yamledit.Get(spec, "endpoints"), "port")
+		}
 	case "PodDisruptionBudget", "PodMonitor":
 		add("Pod", spec, "selector")
 	case "NetworkPolicy":
@@ -51,6 +55,13 @@ func (m *Manifest) readSelectors() {
 			}
 		}
 	}
+}
+
+func textsOf(list *yaml.Node, key string) (out []string) {
+	for _, item := range yamledit.Items(list) {
+		out = append(out, yamledit.Text(yamledit.Get(item, key)))
+	}
+	return out
 }
 
 // MayAggregate reports whether a key on a role can feed its rules into another role: one of the bundle's,

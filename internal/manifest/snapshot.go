@@ -5,8 +5,10 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -16,6 +18,9 @@ import (
 )
 
 const strayFile = "stray-file"
+
+// Unreadable names the warning of a file that OLM v0 or opm cannot read as its author meant.
+const Unreadable = "unreadable-file"
 
 // Snapshot is a bundle with each file parsed once. All its positions are lines of the files as they are.
 type Snapshot struct {
@@ -37,8 +42,14 @@ type Undo func(current *Set) (original *Set, warnings []diag.Problem, err error)
 
 // Read reads a bundle, which must have exactly one CSV.
 func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
-	s := &Snapshot{Tree: t, Metadata: readMetadata(t)}
-	s.Annotations = annotationsIn(annotationsDoc(s.Metadata))
+	s := &Snapshot{Tree: t}
+	metadata, broken := readMetadata(t)
+	if s.Metadata, s.Annotations = metadata, annotationsIn(annotationsDoc(metadata)); s.Annotations == nil && broken != nil {
+		return nil, errors.Join(broken...) // one of them may name the package, which the labels depend on
+	}
+	diag.Each(errors.Join(broken...), func(p *diag.Problem) {
+		s.Warnings.Addf(Unreadable, p.Pos, p.Fix, "opm passes over this file without a word: %s", p.What)
+	})
 	err := s.readManifests()
 	if err != nil {
 		return nil, err
@@ -54,6 +65,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	for _, w := range s.CSV.Warnings {
 		s.Warnings.Addf(w.Name, diag.Pos{File: s.CSV.File, Line: w.Line}, w.Fix, "%s", w.Text)
 	}
+	s.warnOfOwners()
 	s.Release = label.Release{Package: s.Annotations[PackageKey], Name: s.CSV.Name, Version: s.CSV.Version}
 	return s, nil
 }
@@ -63,6 +75,17 @@ func (s *Snapshot) Generated() []*Manifest {
 	return slices.DeleteFunc(slices.Clone(s.Current.All), func(m *Manifest) bool {
 		return slices.ContainsFunc(s.Original.Files(m.ID), func(original *Manifest) bool { return original.File == m.File })
 	})
+}
+
+// Predecessors returns the names of the CSVs that this one replaces or skips.
+func (s *Snapshot) Predecessors() (names []string) {
+	spec := yamledit.Get(s.Original.CSV.Doc.Root, "spec")
+	for _, n := range append([]*yaml.Node{yamledit.Get(spec, "replaces")}, yamledit.Items(yamledit.Get(spec, "skips"))...) {
+		if name := yamledit.Text(n); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // InstallPos returns where a path leads from the CSV's install strategy.
@@ -80,6 +103,10 @@ func (s *Snapshot) readManifests() error {
 			s.Warnings.Addf(strayFile, diag.Pos{File: t.Path(rel)}, "move it out of manifests/",
 				"skipped; bundle validation rejects folders and hidden files here")
 		}
+	}
+	if len(t.Others) > 0 && t.Real(tree.Manifests) != "." {
+		s.Warnings.Add(diag.Named(strayFile, diag.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
+			"skipped %s here, for not being YAML files with an object", diag.Count(len(t.Others), "file")).AsNote())
 	}
 	var all []*Manifest
 	var errs []error
@@ -108,4 +135,17 @@ func (s *Snapshot) readManifests() error {
 		fix += "\n  note: " + w.Pos.String() + ": " + w.What
 	}
 	return diag.Errorf(diag.Pos{File: t.Path(tree.Manifests)}, fix, "no ClusterServiceVersion found")
+}
+
+// warnOfOwners catches what was a stand-in, and still names the CSV of its time. OLM v0 looks that CSV up, and fails.
+func (s *Snapshot) warnOfOwners() {
+	for _, m := range s.Original.All {
+		for i, ref := range yamledit.Items(yamledit.Get(m.Doc.Root, "metadata", "ownerReferences")) {
+			owner := yamledit.Strings(ref)
+			if owner["kind"] == v1alpha1.ClusterServiceVersionKind && owner["name"] != s.CSV.Name && !IsStandIn(m.File) {
+				s.Warnings.Addf("stale-owner", m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"), "remove ownerReferences, or name "+s.CSV.Name+" there",
+					"%s is owned by %s, so OLM cannot install it with %s", m.ID, owner["name"], s.CSV.Name)
+			}
+		}
+	}
 }

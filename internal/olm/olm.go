@@ -96,6 +96,9 @@ func Generate(in Install, generators ...Generator) (out []*Object, err error) {
 		if m.HasGenerateName {
 			o.Name, o.GenerateName = "", m.ID.Name
 		}
+		if !manifest.Kinds[m.ID.Kind].Shippable {
+			o.Obstacle = KindNotAllowed
+		}
 		listed[m.ID], o.Files, out = true, in.Original.Files(m.ID), append(out, o)
 	}
 	return out, errors.Join(errs...)

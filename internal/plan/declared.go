@@ -52,8 +52,17 @@ func (p *Plan) RequireLabels() error {
 	if d := p.Declared; d.BeyondOLM || anyIn(d.deployments) {
 		return nil
 	}
-	return diag.Mark(diag.NothingDeclared, diag.Errorf(p.InstallPos(),
+	err := diag.Mark(diag.NothingDeclared, diag.Errorf(p.InstallPos(),
 		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels", "no labels are declared"))
+	return p.withLikelyCauses(err)
+}
+
+// withLikelyCauses adds to an error the warnings of settings that were meant, and do not count.
+func (p *Plan) withLikelyCauses(err error) error {
+	for _, w := range p.Settings.Warnings {
+		err = errors.Join(err, &w)
+	}
+	return err
 }
 
 func anyIn(places []Values) bool {

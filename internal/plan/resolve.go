@@ -9,6 +9,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/standin"
 )
 
 // resolver settles the values and the route of each object in turn.
@@ -124,7 +125,7 @@ func (r *resolver) edit(o *Object, m *manifest.Manifest, place field.Place, depl
 func (r *resolver) editFiles(o *Object) {
 	for _, m := range slices.Backward(o.Files) { // OLM uses the first, so that one has the last word
 		r.edit(o, m, field.Manifest, 0)
-		r.selectors.warnOfMonitors(o, m.Labels())
+		r.selectors.warnOfMonitors(o, m.Labels(), m.Ports)
 	}
 }
 
@@ -147,7 +148,7 @@ func (r *resolver) standIn(o *Object) {
 		o.giveUp(Withheld, o.Blocked)
 	default:
 		o.Delivery = ByStandIn
-		r.selectors.warnOfMonitors(o, nil)
+		r.selectors.warnOfMonitors(o, nil, standin.Ports(o.StandIn.Manifest))
 	}
 }
 

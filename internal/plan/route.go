@@ -110,8 +110,8 @@ func (p *Plan) RequireRoute() error {
 	if ns := p.CSV.SuggestedNamespace; ns != "" {
 		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q, but nothing makes users install there.", ns)
 	}
-	return diag.Mark(diag.NeedsNamespace, diag.Errorf(diag.Pos{File: p.CSV.File}, fix,
-		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), why))
+	return p.withLikelyCauses(diag.Mark(diag.NeedsNamespace, diag.Errorf(diag.Pos{File: p.CSV.File}, fix,
+		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), why)))
 }
 
 const (

@@ -119,13 +119,13 @@ func (all *selectors) keepPodsSelected(d *olm.Deployment, own map[string]string,
 }
 
 // warnOfMonitors tells of a ServiceMonitor that the added labels point at a Service, or away from it.
-func (all *selectors) warnOfMonitors(o *Object, own map[string]string) {
+func (all *selectors) warnOfMonitors(o *Object, own map[string]string, ports []string) {
 	if o.Kind != "Service" {
 		return
 	}
 	after := labels.Merge(own, o.Labels().Added)
 	for _, s := range all.byKind["Service"] {
-		if s.Flips(own, after) {
+		if s.Flips(own, after) && s.Scrapes(ports) {
 			cause := maps.Clone(o.Labels().Added)
 			maps.DeleteFunc(cause, func(k, _ string) bool { return !s.Uses(k) })
 			all.warnOfMatch(s, "Service "+o.Name, s.Matches(after), labels.Set(cause).String())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
@@ -27,5 +28,5 @@ func Diff(path string, changes []fsedit.Change) string {
 		}
 		out.WriteString(udiff.Unified(from, to, string(tree.Data(c.Before)), string(tree.Data(c.After))))
 	}
-	return out.String()
+	return diag.Printable(out.String())
 }

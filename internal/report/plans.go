@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -19,5 +20,5 @@ func Plans(plans []*bundle.Plan, format string) (string, error) {
 		data, err := yamledit.Marshal(document{plans})
 		return string(data), err
 	}
-	return table(plans), nil
+	return diag.Printable(table(plans)), nil
 }

@@ -83,10 +83,10 @@ func Reverted(r *rewrite.Result, where string) string {
 }
 
 func retired(r *rewrite.Result) []string {
-	if len(r.Retired) == 0 {
+	if len(r.Retired)+len(r.Dropped) == 0 {
 		return nil
 	}
-	return []string{"Removed what the last run had added: " + field.Spell(r.Retired) + "."}
+	return []string{"Removed what the last run had added: " + field.Spell(slices.Concat(r.Retired, r.Dropped)) + "."}
 }
 
 // FileCounts says how many files changed.

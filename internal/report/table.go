@@ -71,7 +71,7 @@ func objectRows(objects []bundle.Object) string {
 			notes = append(notes, strings.Join(o.InstallModes, ", ")+" only")
 		}
 		notes = slices.DeleteFunc(append(notes, o.Reason), func(s string) bool { return s == "" })
-		rows += strings.Join([]string{o.Kind, cmp.Or(o.Namespace, "-"), name, string(o.Delivery), strings.Join(notes, "; ")}, "\t") + "\n"
+		rows += strings.Join([]string{diag.OneLine(o.Kind), cmp.Or(o.Namespace, "-"), diag.OneLine(name), string(o.Delivery), diag.OneLine(strings.Join(notes, "; "))}, "\t") + "\n"
 	}
 	return rows
 }
@@ -135,7 +135,7 @@ func pair(f *field.Field, key, value string) string {
 	const longest = 63
 	switch {
 	case f == field.Labels:
-		return key + "=" + value
+		return diag.OneLine(key + "=" + value)
 	case f.ItemKey != "":
 		return key
 	case utf8.RuneCountInString(value) > longest:

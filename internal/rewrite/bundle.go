@@ -5,7 +5,6 @@ import (
 	"io/fs"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -21,8 +20,8 @@ type Bundle struct {
 	// LockError is why Inspect did without the lock file.
 	LockError error
 
-	// undone holds what the last run added to the author's manifests.
-	undone map[field.Value]bool
+	// past holds the last run's edits of the author's manifests, by file.
+	past map[string][]pastEdit
 }
 
 // Load reads the bundle at the root of fsys, to change it. The name is used in messages.
@@ -37,7 +36,7 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{undone: map[field.Value]bool{}}
+	b := &Bundle{past: map[string][]pastEdit{}}
 	if f := t.Files[lock.Path]; f != nil {
 		b.Lock, b.LockError = lock.Parse(t.Path(lock.Path), f.Data)
 	}
@@ -45,16 +44,15 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 		return nil, b.LockError
 	}
 	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []diag.Problem, error) {
-		authors, err := withoutStandIns(current.All, b.Lock, inspect)
-		if err != nil {
-			return nil, nil, err
-		}
-		original, warnings := manifest.NewSet(authors), []diag.Problem(nil)
+		original, warnings := manifest.NewSet(withoutStandIns(current.All, b.Lock, inspect)), []diag.Problem(nil)
 		if b.Lock != nil {
-			original, warnings = b.undoEdits(t, original)
+			original, warnings = b.undoEdits(original)
 		}
-		original, err = withListsBack(original)
+		original, err := withListsBack(original)
 		return original, warnings, err
 	})
+	if err == nil && !inspect {
+		err = b.refuseEdited()
+	}
 	return b, err
 }

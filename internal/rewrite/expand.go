@@ -27,7 +27,8 @@ type Result struct {
 	// Files holds those of manifests/ and metadata/.
 	Files tree.Files
 	// Retired lists what the last run added to the bundle's own manifests, and this one takes away.
-	Retired []field.Value
+	// Dropped lists the other values that go: those of stand-ins.
+	Retired, Dropped []field.Value
 
 	b *Bundle
 	// record is nil for a reverted bundle.
@@ -35,11 +36,17 @@ type Result struct {
 }
 
 // Changes returns the files that differ from the loaded bundle, by name.
-func (r *Result) Changes() []fsedit.Change { return fsedit.Diff(r.b.Tree.Files, r.Files) }
+func (r *Result) Changes() []fsedit.Change {
+	changes := fsedit.Diff(r.b.Tree.Files, r.Files)
+	for i := range changes {
+		changes[i].Path = r.b.Tree.Real(changes[i].Path)
+	}
+	return changes
+}
 
 // AllFiles returns the whole bundle, with its files outside manifests/ and metadata/.
 func (r *Result) AllFiles() (tree.Files, error) {
-	files, err := r.b.Tree.ReadRest()
+	files, err := r.b.Tree.ReadRest(manifest.ScorecardIn(r.b.Annotations))
 	maps.Copy(files, r.Files)
 	return files, err
 }
@@ -53,6 +60,12 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if reclaimed, err := b.reclaimed(p); err != nil {
+		return nil, err
+	} else if reclaimed != nil {
+		return reclaimed.Expand(s)
+	}
+	b.warnOfUnrecovered(p)
 	r, err := b.Apply(p)
 	if err == nil && len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels])+len(p.Declared.Install[field.Annotations]) == 0 {
 		p.Warnings.Addf("nothing-added", b.InstallPos(), "pass --label, or declare labels in olmlabel.yaml", "no label was added")
@@ -93,13 +106,10 @@ func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
 		delete(r.Files, m.File)
 	}
 	var errs []error
-	edits, retired := map[*manifest.Manifest][]plan.Edit{}, maps.Clone(b.undone)
+	edits := map[*manifest.Manifest][]plan.Edit{}
 	for _, o := range p.Everything() {
 		for _, e := range o.Edits {
 			edits[e.Manifest] = append(edits[e.Manifest], e)
-			for k, v := range e.Add {
-				delete(retired, field.Value{Field: e.Field, Key: k, Value: v})
-			}
 		}
 		if o.Delivery == plan.ByStandIn {
 			errs = append(errs, r.ship(o))
@@ -108,7 +118,7 @@ func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
 	for _, m := range b.Original.All {
 		errs = append(errs, r.edit(m, edits[m]))
 	}
-	r.Retired = slices.SortedFunc(maps.Keys(retired), field.Compare)
+	r.listWhatGoes()
 	return r, errors.Join(errs...)
 }
 
@@ -128,6 +138,10 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 			edits, records = append(edits, edit), append(records, record)
 		}
 	}
+	if past, same := r.b.sameAsLastRun(m, records, edits); same && (m != r.b.Original.CSV || slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))) {
+		r.record.Edits = append(r.record.Edits, past...)
+		return nil
+	}
 	doc := m.Doc
 	if m == r.b.Original.CSV {
 		var err error
@@ -140,14 +154,20 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 		records[i].Undo = lock.Undo(undo)
 		r.record.Edits = append(r.record.Edits, records[i])
 	}
-	r.Files[m.File] = &tree.File{Data: data, Mode: r.Files[m.File].Mode}
+	if err == nil {
+		r.replace(m.File, data)
+	}
 	return err
 }
 
 func (r *Result) ship(o *plan.Object) error {
 	data, fingerprint, err := standin.Marshal(o.StandIn.Manifest, func(f *field.Field) map[string]string { return o.Fields[f].Added })
 	r.record.StandIns = append(r.record.StandIns, lock.StandIn{File: o.File, Fingerprint: fingerprint})
-	r.generate(o.File, data)
+	if old := tree.Data(r.b.Tree.Files[o.File]); old != nil && len(standin.AddedComments(old)) > 0 && yamledit.SameMeaning(old, data) {
+		r.Files[o.File] = r.b.Tree.Files[o.File]
+	} else {
+		r.generate(o.File, data)
+	}
 	return err
 }
 

@@ -1,7 +1,7 @@
 package rewrite
 
 import (
-	"errors"
+	"maps"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -10,26 +10,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/standin"
-	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
-
-// withoutStandIns returns the manifests besides the stand-ins: all of them, or those that the lock lists.
-func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) (out []*manifest.Manifest, err error) {
-	prints := l.Fingerprints()
-	for _, m := range manifests {
-		switch {
-		case !manifest.IsStandIn(m.File) || m.ID.Kind == v1alpha1.ClusterServiceVersionKind || !all && prints[m.File] == nil:
-			out = append(out, m)
-		case !all && !slices.Contains(prints[m.File], standin.Fingerprint(m.Doc)):
-			err = errors.Join(err, diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or "+
-				"account as your own, rename it without the "+manifest.StandInPrefix+" prefix",
-				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
-		}
-	}
-	return out, err
-}
 
 // pastEdit is an edit of the last run, found again in today's files.
 type pastEdit struct {
@@ -42,19 +24,17 @@ type pastEdit struct {
 }
 
 // undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
-func (b *Bundle) undoEdits(t *tree.Tree, authors *manifest.Set) (*manifest.Set, []diag.Problem) {
+func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem) {
 	edits, warnings := findEdits(authors, b.Lock), []diag.Problem(nil)
 	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
-		edits, warnings = withoutRegenerated(t, edits)
+		edits, warnings = withoutRegenerated(edits)
 	}
 	b.Lock.Edits = nil
 	past := map[*manifest.Manifest][]yamledit.Past{}
 	for _, e := range edits {
 		b.Lock.Edits = append(b.Lock.Edits, e.Edit)
 		past[e.m] = append(past[e.m], yamledit.Past{Path: e.path, Undo: yamledit.Undo(e.Undo)})
-		for _, l := range e.kept {
-			b.undone[l] = true
-		}
+		b.past[e.m.File] = append(b.past[e.m.File], e)
 	}
 	var originals []*manifest.Manifest
 	for _, m := range authors.All {
@@ -76,10 +56,12 @@ func findEdits(set *manifest.Set, l *lock.Lock) (out []pastEdit) {
 		}
 		e.path = at.Field.Path(at.Place, at.Deployment)
 		have := at.Field.Read(e.m.Doc.Root, at.Place, at.Deployment)
+		e.Added = maps.Clone(e.Added)
 		for k, added := range e.Added {
 			if v, ok := have[k]; !ok {
 				e.lost++
-			} else if v == added {
+			} else if isStillOurs(added, v, set.CSV.Text("spec", "version")) {
+				e.Added[k] = v
 				e.kept = append(e.kept, field.Value{Field: at.Field, Key: k, Value: v})
 			}
 		}
@@ -126,4 +108,23 @@ func editedDeployment(set *manifest.Set, l *lock.Lock, name string, was int) int
 		return -1
 	}
 	return was
+}
+
+// sameAsLastRun reports whether a file has these very edits already, and returns their records. Such a file stays as it
+// is, with any comment that someone has put on an added line.
+func (b *Bundle) sameAsLastRun(m *manifest.Manifest, records []lock.Edit, edits []yamledit.Edit) (out []lock.Edit, same bool) {
+	past := b.past[m.File]
+	if len(past) != len(edits) {
+		return nil, false
+	}
+	for i, e := range edits {
+		was := past[i]
+		if b.Lock.Unfinished || len(was.kept) != len(was.Added) || !slices.Equal(was.path, e.Path) || !maps.Equal(was.Added, e.Add) ||
+			len(was.Quoted)+len(e.Quote) > 0 {
+			return nil, false
+		}
+		out = append(out, records[i])
+		out[i].Undo = was.Undo
+	}
+	return out, true
 }

@@ -18,6 +18,13 @@ type Selector struct {
 	// Kind is the kind that it selects.
 	Kind string
 	Pos  diag.Pos
+	// Ports names those that a ServiceMonitor scrapes. An empty name stands for any.
+	Ports []string
+}
+
+// Scrapes reports whether a ServiceMonitor may have a use for a Service with these ports.
+func (s Selector) Scrapes(ports []string) bool {
+	return len(s.Ports) == 0 || slices.ContainsFunc(s.Ports, func(name string) bool { return name == "" || slices.Contains(ports, name) })
 }
 
 // Matches reports whether the selector selects an object. One that is not valid selects nothing.

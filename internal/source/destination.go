@@ -64,7 +64,7 @@ func (d *Destination) Deliver(ctx context.Context, src *Source, r *rewrite.Resul
 	}
 	if d.OutputDir != "" && err == nil {
 		out.Dir = filepath.Join(d.OutputDir, below)
-		err = r.WriteCopy(out.Dir)
+		err = r.WriteCopy(d.OutputDir, below)
 	}
 	return out, err
 }

@@ -2,11 +2,10 @@
 package source
 
 import (
-	"io/fs"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -23,6 +22,8 @@ type Ref struct {
 	// Files is set for a bundle that is neither a folder nor an image.
 	Files tree.Files
 	Err   error
+	// PassedOver tells of the CSVs in the same tree that are in no bundle. Only its first Ref has them.
+	PassedOver []diag.Problem
 }
 
 // Find returns the bundles that the arguments name, each once, in their order.
@@ -57,54 +58,44 @@ func find(arg string) []Ref {
 		return []Ref{{Name: dir, Err: diag.FileError(dir, "for an image, write "+image.Docker+arg, err)}}
 	case err != nil:
 		return []Ref{{Name: dir, Err: diag.FileError(dir, giveBundle, err)}}
-	case !info.IsDir() && isPart(filepath.Dir(dir)):
-		return []Ref{{Name: filepath.Join(filepath.Dir(dir), "..")}}
+	case !info.IsDir() && bundleAround(filepath.Dir(dir)) != "":
+		return []Ref{{Name: bundleAround(filepath.Dir(dir))}}
 	case !info.IsDir():
 		return []Ref{{Name: dir, Err: diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: the file is not in a manifests folder")}}
-	case !isTree && isDir(dir, tree.Manifests):
+	}
+	if around := bundleAround(dir); around != "" && (around != dir || !isTree) {
+		return []Ref{{Name: around}}
+	}
+	w := &walker{root: dir}
+	switch w.walk(dir); {
+	case len(w.refs) > 0:
+		w.refs[0].PassedOver = w.passedOver
+		return w.refs
+	case !isTree && tree.IsDir(os.DirFS(dir), tree.Manifests): // reading it will say what it lacks
 		return []Ref{{Name: dir}}
-	case isPart(dir):
-		return []Ref{{Name: filepath.Join(dir, "..")}}
 	}
-	if refs := walk(dir, dir); len(refs) > 0 {
-		return refs
+	err = diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: it has no manifests folder, and no bundle is below it")
+	for _, p := range w.passedOver {
+		err = errors.Join(err, &p)
 	}
-	return []Ref{{Name: dir, Err: diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: it has no manifests folder, and no bundle is below it")}}
+	return []Ref{{Name: dir, Err: err}}
 }
 
-// isPart reports whether dir is the manifests/ or metadata/ of a bundle.
-func isPart(dir string) bool {
-	abs, err := filepath.Abs(dir)
-	return err == nil && slices.Contains([]string{tree.Manifests, tree.Metadata}, filepath.Base(abs)) && isDir(filepath.Dir(abs), tree.Manifests)
-}
-
-func isDir(path ...string) bool {
-	info, err := os.Stat(filepath.Join(path...))
-	return err == nil && info.IsDir()
-}
-
-// isBundle tells a bundle from other folders with a manifests/, such as an SDK project's config/.
-func isBundle(dir string) bool {
-	entries, err := os.ReadDir(filepath.Join(dir, tree.Manifests))
-	return isDir(dir, tree.Manifests) && (err != nil || isDir(dir, tree.Metadata) ||
-		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.Contains(e.Name(), "clusterserviceversion") }))
-}
-
-// walk follows no link, and like Go's own ... it passes over hidden folders and vendor/.
-func walk(root, dir string) (out []Ref) {
-	if isBundle(dir) {
-		return []Ref{{Name: dir, Root: root}}
+// bundleAround returns the bundle that dir is, or whose manifests or metadata it holds, or "".
+func bundleAround(dir string) string {
+	if tree.ManifestsIn(os.DirFS(dir)) != "" {
+		return dir
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return []Ref{{Name: dir, Err: diag.FileError(dir, "make the folder readable", err)}}
-	}
-	for _, e := range entries {
-		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") && e.Name() != "vendor" {
-			out = append(out, walk(root, filepath.Join(dir, e.Name()))...)
+	for _, up := range []string{"..", "../.."} {
+		root := filepath.Join(dir, up)
+		manifests := tree.ManifestsIn(os.DirFS(root))
+		for _, part := range []string{manifests, tree.Manifests, tree.Metadata} {
+			if manifests != "" && part != "." && tree.RealPath(filepath.Join(root, part)) == tree.RealPath(dir) {
+				return root
+			}
 		}
 	}
-	return out
+	return ""
 }
 
 var unsafeInFolderName = regexp.MustCompile(`[^\w.-]+`)

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -63,9 +64,21 @@ const (
 // Settings resolves the inputs for this bundle.
 func (s *Source) Settings(in config.Inputs, history History) (config.Settings, error) {
 	if history == Afresh || history == UnlessFlags && in.HasFlags() {
-		return in.Resolve(s.Release.Package, config.Settings{})
+		return s.Resolve(in, config.Settings{})
 	}
-	return in.Resolve(s.Release.Package, s.Lock.Settings())
+	return s.Resolve(in, s.Lock.Settings())
+}
+
+// Resolve puts the inputs over the settings of the last run, and warns of a config file that is not among them.
+func (s *Source) Resolve(in config.Inputs, last config.Settings) (config.Settings, error) {
+	settings, err := in.Resolve(s.Release.Package, last)
+	if in.File == nil {
+		settings.Warnings = append(settings.Warnings, in.Unread...)
+		if s.Dir != "" && s.Lock.Settings().Section == nil && tree.RealPath(s.Dir) != tree.RealPath(".") {
+			settings.Warnings = append(settings.Warnings, config.Unread(s.Dir)...)
+		}
+	}
+	return settings, err
 }
 
 // Expand computes the labelled bundle.
@@ -94,7 +107,7 @@ func (s *Source) Build(r *rewrite.Result) (_ image.Built, err error) {
 		}
 	}
 	changes := map[string][]byte{}
-	for _, c := range r.Changes() {
+	for _, c := range fsedit.Diff(s.Tree.Files, r.Files) {
 		changes[c.Path] = tree.Data(c.After)
 	}
 	return img.Build(changes)

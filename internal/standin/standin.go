@@ -2,6 +2,7 @@
 package standin
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -10,7 +11,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -50,7 +53,7 @@ func fieldsIn(doc *yamledit.Doc) fields {
 }
 
 // Marshal returns the file for an object with the user's values, and its fingerprint.
-func Marshal(o Object, values func(*field.Field) map[string]string) (data []byte, sum string, err error) {
+func Marshal(o Object, values func(*field.Field) map[string]string) (data []byte, _ string, err error) {
 	f := fieldsOf(o)
 	for _, added := range field.All {
 		var items []any
@@ -89,7 +92,12 @@ func prune(v any) bool {
 // formatting, and the parts that follow from the CSV's name, which release scripts replace in all files.
 func Fingerprint(doc *yamledit.Doc) string { return fingerprint(fieldsIn(doc)) }
 
-func fingerprint(f fields) string {
+func fingerprint(f fields) string { return sum(canonical(f)) }
+
+func sum(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+
+// canonical spells the part of a stand-in that its fingerprint covers.
+func canonical(f fields) []byte {
 	meta, _ := f["metadata"].(fields)
 	labels, _ := meta["labels"].(fields)
 	maps.DeleteFunc(labels, func(k string, _ any) bool { return label.Reserved(k) })
@@ -99,7 +107,7 @@ func fingerprint(f fields) string {
 	delete(meta, "name")
 	delete(meta, "ownerReferences")
 	raw, _ := json.Marshal(f) // it came from JSON
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(raw))
+	return raw
 }
 
 // Differences returns the paths at which a file is not the object, the user's values aside.
@@ -148,4 +156,33 @@ func Owner(m *manifest.Manifest) (csv, namespace string) {
 func Leftover(m *manifest.Manifest, why string) error {
 	return diag.Errorf(m.Pos("metadata", "name"), "restore the lock file, or delete this file",
 		"olmlabel wrote this file, but %s does not list it and %s", tree.Lock, why)
+}
+
+// Ports names those of a Service.
+func Ports(o Object) (names []string) {
+	if service, ok := o.(*corev1.Service); ok {
+		for _, port := range service.Spec.Ports {
+			names = append(names, port.Name)
+		}
+	}
+	return names
+}
+
+// AddedComments returns the comments that someone has put into a stand-in.
+func AddedComments(data []byte) (out []string) {
+	if bytes.Count(data, []byte("#")) <= 1 && bytes.HasPrefix(data, []byte(strings.TrimSpace(header))) {
+		return nil
+	}
+	doc, err := yamledit.Parse("", data)
+	if err != nil {
+		return nil
+	}
+	// The parser gives comments that a blank line parts from the first key to no node.
+	out = doc.Comments()
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimRight(line, "\r\n"); strings.HasPrefix(line, "#") && !slices.Contains(out, line) {
+			out = append(out, line)
+		}
+	}
+	return slices.DeleteFunc(out, func(comment string) bool { return comment == strings.TrimSpace(header) })
 }

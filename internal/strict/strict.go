@@ -31,7 +31,7 @@ var ErrVersion = errors.New("unknown format version")
 
 // Read fills the struct that v points to, by its json tags. The file's formatVersion must be from 1 to newest.
 func Read(name string, data []byte, newest int, v any) error {
-	doc, err := yamledit.Parse(name, data)
+	doc, err := yamledit.ParseInput(name, data)
 	if err != nil {
 		return err
 	}

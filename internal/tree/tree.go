@@ -24,7 +24,7 @@ const (
 // Lock is the file in which olmlabel records its last run.
 const Lock = Metadata + "/olmlabel.lock.yaml"
 
-// File is a file's content, mode and time.
+// File is a file's content and mode.
 type File = fstest.MapFile
 
 // Data returns a file's content, or nil if there is no file.
@@ -45,11 +45,15 @@ type Tree struct {
 	Files Files
 	// Skipped lists the folders and hidden files that Read passed over.
 	Skipped []string
+	// Others lists the files that lie among the manifests in such a layout, and are not taken for manifests.
+	Others []string
 	// Staged lists what a killed run left behind.
 	Staged []string
 
-	fsys   fs.FS
-	budget Budget
+	// manifests is the folder that has them, if that is not manifests/.
+	manifests string
+	fsys      fs.FS
+	budget    Budget
 }
 
 // StagedName returns the name of a file that is not yet in place. The token is from rand.Text.
@@ -61,7 +65,7 @@ var stagedName = regexp.MustCompile(`^\.olmlabel-[A-Z2-7]{26,}\.tmp$`)
 func IsStaged(base string) bool { return stagedName.MatchString(base) }
 
 // Path returns a file's name for messages.
-func (t *Tree) Path(rel string) string { return Join(t.Name, rel) }
+func (t *Tree) Path(rel string) string { return Join(t.Name, t.Real(rel)) }
 
 // Join returns the name of a file of a bundle, for messages.
 func Join(bundle, rel string) string {
@@ -74,14 +78,21 @@ func Join(bundle, rel string) string {
 // Read reads what OLM does: the plain files of manifests/ and metadata/.
 func Read(name string, fsys fs.FS) (*Tree, error) {
 	t := &Tree{Name: name, Files: Files{}, fsys: fsys}
-	if info, err := fs.Stat(fsys, Manifests); err != nil || !info.IsDir() {
+	dir := ManifestsIn(fsys)
+	if dir == "" && !IsDir(fsys, Manifests) {
 		const fix = "give the folder that holds manifests/ and metadata/"
 		if _, err := fs.Stat(fsys, "."); err != nil {
 			return nil, diag.FileError(name, fix, err)
 		}
 		return nil, diag.Errorf(diag.Pos{File: name}, fix, "not a bundle: it has no manifests folder")
 	}
-	err := t.readDir(Manifests, false)
+	var err error
+	if dir == "" || dir == Manifests {
+		err = t.readDir(Manifests, false)
+	} else {
+		t.manifests = dir
+		err = t.readElsewhere()
+	}
 	if _, statErr := fs.Stat(fsys, Metadata); err == nil && !errors.Is(statErr, fs.ErrNotExist) {
 		err = t.readDir(Metadata, false)
 	}
@@ -94,13 +105,19 @@ func ReadAll(name string, fsys fs.FS) (*Tree, error) {
 	return t, t.readDir(".", true)
 }
 
-// ReadRest reads what ReadAll does and Read did not.
-func (t *Tree) ReadRest() (Files, error) {
+// ReadRest reads what ReadAll does and Read did not. Of a folder that the bundle shares, it reads only scorecard's.
+func (t *Tree) ReadRest(scorecard string) (Files, error) {
 	rest := &Tree{Name: t.Name, Files: Files{}, fsys: t.fsys, budget: t.budget}
 	for rel := range t.Files {
 		rest.Files[rel] = nil
 	}
-	err := rest.readDir(".", true)
+	var err error
+	switch {
+	case !t.SharesFolder():
+		err = rest.readDir(".", true)
+	case scorecard != "":
+		rest, err = rest.WithFolder(scorecard)
+	}
 	for rel := range t.Files {
 		delete(rest.Files, rel)
 	}
@@ -142,7 +159,7 @@ func (t *Tree) readDir(dir string, deep bool) error {
 }
 
 func (t *Tree) read(rel string, deep bool) error {
-	info, err := fs.Stat(t.fsys, rel)
+	info, err := fs.Stat(t.fsys, t.Real(rel))
 	switch {
 	case err != nil:
 		return diag.FileError(t.Path(rel), makeReadable, err)
@@ -158,11 +175,11 @@ func (t *Tree) read(rel string, deep bool) error {
 	if info.IsDir() {
 		return t.readDir(rel, deep)
 	}
-	data, err := fs.ReadFile(t.fsys, rel)
+	data, err := fs.ReadFile(t.fsys, t.Real(rel))
 	if err != nil {
 		return diag.FileError(t.Path(rel), makeReadable, err)
 	}
-	t.Files[rel] = &File{Data: data, Mode: info.Mode().Perm(), ModTime: info.ModTime()}
+	t.Files[rel] = &File{Data: data, Mode: info.Mode().Perm()}
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -48,25 +49,6 @@ func Parse(name string, data []byte) (*Doc, error) {
 		return nil, err
 	}
 	return parse(name, data[:len(data)-len(body)], body, nil)
-}
-
-// ParseAll reads every document of a stream, which is not for editing.
-func ParseAll(name string, data []byte) ([]*yaml.Node, error) {
-	body := bytes.TrimPrefix(data, bom)
-	if err := requireUTF8(name, body); err != nil {
-		return nil, err
-	}
-	var roots []*yaml.Node
-	for root, err := range documents(name, body) {
-		if err == nil {
-			err = (&Doc{name: name, Root: root}).measure()
-		}
-		if err != nil {
-			return nil, err
-		}
-		roots = append(roots, root)
-	}
-	return roots, nil
 }
 
 // documents yields the documents that are not empty.
@@ -149,4 +131,36 @@ func (d *Doc) Narrow(key string) *Doc {
 	narrow.tail = slices.Concat(d.text.data[at:], d.tail)
 	_ = narrow.measure() // it is part of a tree that passed
 	return narrow
+}
+
+// EmptyFirst returns the line of a "---" that has something above it and the document below it, or 0. Kubernetes'
+// decoder cuts a file there, and takes what is above for an empty first document.
+func (d *Doc) EmptyFirst() int {
+	for n := 2; d.Root != nil && n <= d.Root.Line; n++ {
+		if strings.HasPrefix(d.text.line(n), "---") {
+			return n
+		}
+	}
+	return 0
+}
+
+// Comments returns each line of each comment.
+func (d *Doc) Comments() (out []string) {
+	var walk func(*yaml.Node)
+	walk = func(n *yaml.Node) {
+		for _, comment := range []string{n.HeadComment, n.LineComment, n.FootComment} {
+			for line := range strings.Lines(comment) {
+				if line = strings.TrimSpace(line); line != "" {
+					out = append(out, line)
+				}
+			}
+		}
+		for _, child := range n.Content {
+			walk(child)
+		}
+	}
+	if d.Root != nil {
+		walk(d.Root)
+	}
+	return out
 }

@@ -44,6 +44,9 @@ func requireUTF8(name string, body []byte) error {
 	if utf8.Valid(body) {
 		return nil
 	}
+	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
+		return diag.Errorf(diag.Pos{File: name, Line: 1}, "save the file as UTF-8", "the file is UTF-16, not UTF-8 text, and OLM cannot read that")
+	}
 	line := 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
 	return diag.Errorf(diag.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
 }
@@ -59,9 +62,21 @@ func syntaxError(name string, body []byte, err error) error {
 	if strings.Contains(what, "exceeded max depth") { // the parser's own limit, far above ours
 		return diag.Errorf(diag.Pos{File: name, Line: max(from, 1)}, "flatten it", "the nesting is over the limit of %d levels", maxDepth)
 	}
-	return diag.Errorf(diag.Pos{File: name, Line: failingLine(body, max(from, 1), err)},
-		"correct the indentation, quotes or brackets at or just before this line", "broken YAML: %s", what)
+	pos := diag.Pos{File: name, Line: failingLine(body, max(from, 1), err)}
+	if at := mergeMarker.FindIndex(body); at != nil {
+		pos.Line = 1 + bytes.Count(body[:at[0]], []byte("\n"))
+		return diag.Errorf(pos, "resolve the conflict", "broken YAML: a merge conflict starts here")
+	}
+	switch line := newText(body).line(max(pos.Line, 1)); {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return diag.Errorf(pos, "indent with spaces", "broken YAML: this line is indented with a tab")
+	case strings.Contains(what, "incompatible YAML"):
+		return diag.Errorf(pos, "remove that line", "broken YAML: Kubernetes' tools accept no %%YAML line")
+	}
+	return diag.Errorf(pos, "correct the indentation, quotes or brackets at or just before this line", "broken YAML: %s", what)
 }
+
+var mergeMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)
 
 // failingLine finds the first line at which the text fails with err. The parser names the start of the
 // enclosing block, which may be far above the mistake, or no line at all.

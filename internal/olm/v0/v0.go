@@ -3,6 +3,7 @@
 package v0
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -40,6 +41,7 @@ func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.Ins
 func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	objects, err := olm.Generate(in, theCSV, olm.Workloads, accounts, roles, clusterRoles, servers, condition, apiRoles)
 	for _, o := range objects {
+		o.Obstacle = cmp.Or(o.Obstacle, notInstalled(o))
 		if o.Selector == nil {
 			o.Selector = labels.Set{"olm.managed": "true"}
 		}
@@ -55,6 +57,21 @@ func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	}
 	return objects, err
 }
+
+// notInstalled returns why OLM would not install an object's file, or "".
+func notInstalled(o *olm.Object) olm.Obstacle {
+	switch {
+	case len(o.Files) == 0 || o.Purpose == olm.Workload:
+	case o.Kind == "PodMonitor": // see operators/catalog/supportedresources.go
+		return KindRefused
+	case o.Files[0].Doc.EmptyFirst() > 0:
+		return `OLM v0 reads nothing from a file that has something above its first "---"`
+	}
+	return ""
+}
+
+// KindRefused holds for a kind that opm accepts.
+const KindRefused olm.Obstacle = "OLM v0 refuses this kind, as of 0.46"
 
 func theCSV(in olm.Install) ([]*olm.Object, error) {
 	m := in.Original.CSV

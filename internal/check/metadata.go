@@ -1,0 +1,98 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/operator-registry/pkg/registry"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+const bundleKeys = "operators.operatorframework.io.bundle."
+
+// checkBundleMetadata mirrors ValidateBundleFormat in operator-registry, which operator-sdk calls.
+func (c *checker) checkBundleMetadata() {
+	for _, doc := range c.Metadata {
+		isFor := func(key string) bool { return yamledit.Get(doc.Root, key) != nil }
+		if line := doc.EmptyFirst(); line > 0 && slices.ContainsFunc([]string{"annotations", "dependencies", "properties"}, isFor) {
+			c.found.Addf(notInstallable, diag.Pos{File: doc.Pos(nil).File, Line: line}, `remove this "---", or all that is above it`,
+				`what is above this "---" counts as an empty document, so opm never sees the rest`)
+		}
+		if isFor("kind") && isFor("apiVersion") {
+			c.found.Addf("stray-file", doc.PosOf("kind"), "move it to manifests/", "not labelled: this object is in metadata/, where OLM v0 installs it and opm does not see it")
+		}
+		c.checkDependencies(doc)
+	}
+	if c.Release.Package == "" {
+		c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
+		return
+	}
+	for key, want := range map[string]string{manifest.MediaTypeKey: "registry+v1", manifest.ChannelsKey: "", bundleKeys + "manifests.v1": "", bundleKeys + "metadata.v1": ""} {
+		switch value, has := c.Annotations[key]; {
+		case !has || value == "" && key == manifest.ChannelsKey:
+			c.found.Addf(validationCheck, c.AnnotationPos(key), validationFix, "the annotation %s is missing or empty", key)
+		case want != "" && value != want:
+			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it to "+want, "%s is %q, and the bundle has a CSV", key, value)
+		}
+	}
+	if value, has := c.Annotations[bundleKeys+"channel.default.v1"]; has && value == "" {
+		c.found.Addf(validationCheck, c.AnnotationPos(bundleKeys+"channel.default.v1"), "name a channel, or remove the line", "the default channel is empty")
+	}
+}
+
+func (c *checker) checkDependencies(doc *yamledit.Doc) {
+	for _, n := range yamledit.Items(yamledit.Get(doc.Root, "dependencies")) {
+		var d registry.Dependency
+		errs := []error{yamledit.Decode(n, &d)}
+		switch typed := d.GetTypeValue().(type) {
+		case registry.GVKDependency:
+			errs = append(errs, typed.Validate()...)
+		case registry.PackageDependency:
+			errs = append(errs, typed.Validate()...)
+		case registry.LabelDependency:
+			errs = append(errs, typed.Validate()...)
+		case registry.CelConstraint:
+			errs = append(errs, typed.Validate()...)
+		default:
+			errs = append(errs, fmt.Errorf("cannot read one of the type %q", d.Type))
+		}
+		if err := cmp.Or(errs...); err != nil {
+			c.found.Addf(validationCheck, doc.Pos(n), validationFix, "this dependency is not valid: %v", err)
+		}
+	}
+}
+
+var dockerfileLabel = regexp.MustCompile(`["']?(operators\.operatorframework\.io\.[\w.]+|com\.redhat\.openshift\.versions)["']?=("[^"]*"|'[^']*'|[^\s\\]*)`)
+
+// checkDockerfile compares the image's labels with the annotations. Some tools read the one, and some the other.
+func (c *checker) checkDockerfile() {
+	if c.Dir == "" || c.Annotations == nil {
+		return
+	}
+	for _, name := range []string{"bundle.Dockerfile", "Dockerfile", "../bundle.Dockerfile"} {
+		file := filepath.Join(c.Dir, name)
+		data, _ := tree.ReadInputFile(file) // most are not there
+		// One beside the bundle may be another's.
+		if path.Dir(name) != "." && !bytes.Contains(data, []byte(" "+filepath.Base(tree.RealPath(c.Dir))+"/"+tree.Manifests)) {
+			continue
+		}
+		for i, line := range strings.Split(string(data), "\n") {
+			for _, match := range dockerfileLabel.FindAllStringSubmatch(line, -1) {
+				key, value := match[1], strings.Trim(match[2], `"'`)
+				if annotated, has := c.Annotations[key]; has && annotated != value && !strings.Contains(value, "$") && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+					c.found.Addf("dockerfile-differs", diag.Pos{File: file, Line: i + 1}, "make the two agree", "%s is %q here, and %q in the bundle's annotations", key, value, annotated)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package rewrite
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/fsedit"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// WriteCopy writes the result to a folder below root. That folder must be missing or empty, or hold nothing that would be lost.
+func (r *Result) WriteCopy(root, below string) error {
+	dir := filepath.Join(root, below)
+	if r.b.Dir != "" {
+		source, target := tree.RealPath(r.b.Dir), tree.RealPath(dir)
+		if source == target {
+			return r.Write()
+		}
+		if r.reads(source, target) || tree.Within(target, source) {
+			return diag.Errorf(diag.Pos{File: dir}, "choose a folder beside the bundle", "the output folder and the bundle contain one another")
+		}
+	}
+	return fsedit.In(dir, func(disk fsedit.Disk) error { return r.writeCopy(disk, receiptFor(root, below)) })
+}
+
+// reads reports whether a copy of the bundle in source would take in target.
+func (r *Result) reads(source, target string) bool {
+	if !r.b.Tree.SharesFolder() {
+		return tree.Within(source, target)
+	}
+	return slices.ContainsFunc([]string{tree.Manifests, tree.Metadata, manifest.ScorecardIn(r.b.Annotations)}, func(part string) bool {
+		return part != "" && tree.Within(filepath.Join(source, part), target)
+	})
+}
+
+// WriteCopyOn is WriteCopy on a disk that is open already.
+func (r *Result) WriteCopyOn(disk fsedit.Disk) error {
+	return r.writeCopy(disk, receiptFor(disk.Name(), ""))
+}
+
+func (r *Result) writeCopy(disk fsedit.Disk, receipt receipt) error {
+	files, err := r.AllFiles()
+	if err != nil {
+		return err
+	}
+	old, err := tree.ReadAll(disk.Name(), os.DirFS(disk.Name()))
+	if err != nil {
+		return err
+	}
+	oldLock, err := r.claim(old, files, receipt)
+	if err != nil {
+		return err
+	}
+	if len(old.Files) == 0 {
+		receipt.keep(files)
+		return r.write(disk, old, oldLock, files)
+	}
+	receipt.keep(old.Files, files) // a kill may leave some of each
+	if err = r.write(disk, old, oldLock, files); err == nil {
+		receipt.keep(files)
+	}
+	return err
+}
+
+// claim checks that nothing in an output folder would be lost, and returns its lock if it has one.
+func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLock *lock.Lock, err error) {
+	const fix = "choose a new or empty folder"
+	pos, written := diag.Pos{File: old.Name}, receipt.read()
+	switch pkg, file := manifest.Annotations(old.Files)[manifest.PackageKey], old.Files[lock.Path]; {
+	case len(old.Files) == 0:
+		return nil, nil
+	case pkg != "" && pkg != r.b.Release.Package:
+		return nil, diag.Errorf(pos, fix, "the output folder holds a bundle of another package, %s", pkg)
+	case file != nil:
+		if oldLock, err = lock.Parse(old.Path(lock.Path), file.Data); err != nil {
+			return nil, err
+		}
+	case len(written) == 0:
+		return nil, diag.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
+	}
+	maps.DeleteFunc(old.Files, func(file string, _ *tree.File) bool { // OLM does not read it, so it may stay
+		return files[file] == nil && path.Dir(file) != tree.Manifests && path.Dir(file) != tree.Metadata
+	})
+	redundant := sync.OnceValue(func() map[string]bool { return r.redundant(old) })
+	for _, c := range fsedit.Diff(old.Files, files) {
+		switch pos := (diag.Pos{File: old.Path(c.Path)}); {
+		case c.Before == nil || c.Path == lock.Path || bytes.Equal(c.Before.Data, tree.Data(c.After)):
+		case written[checksum(c.Path, c.Before)] || redundant()[c.Path]:
+		case c.After == nil:
+			err = errors.Join(err, diag.Errorf(pos, "delete it, or move it into the bundle", "the bundle has no such file, and olmlabel has no record of writing it"))
+		default:
+			return nil, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
+				"this would be overwritten, but it was edited or is kept by hand: olmlabel has no record of writing it so")
+		}
+	}
+	return oldLock, err
+}
+
+// redundant returns the files of an expanded bundle that hold nothing but the source's own, and what olmlabel added.
+func (r *Result) redundant(old *tree.Tree) map[string]bool {
+	out := map[string]bool{}
+	b, err := Load(old.Name, old.Files)
+	if err != nil {
+		return nil
+	}
+	theirs, theirErr := b.Revert()
+	ours, ourErr := r.b.Revert()
+	if theirErr != nil || ourErr != nil {
+		return nil
+	}
+	for file := range b.Tree.Files {
+		out[file] = theirs.Files[file] == nil || bytes.Equal(theirs.Files[file].Data, tree.Data(ours.Files[file]))
+	}
+	return out
+}

@@ -1,0 +1,97 @@
+package rewrite
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// Whatever a run takes away, it says.
+
+// listWhatGoes sets Retired and Dropped, and warns of the comments in stand-ins that go.
+func (r *Result) listWhatGoes() {
+	edited, shipped := map[field.Value]bool{}, map[field.Value]bool{}
+	for _, o := range r.Plan.Everything() {
+		for _, e := range o.Edits {
+			addAll(edited, e.Field, e.Add)
+		}
+		if o.Delivery == plan.ByStandIn {
+			for f, out := range o.Fields {
+				addAll(shipped, f, out.Added)
+			}
+		}
+	}
+	retired, dropped := map[field.Value]bool{}, map[field.Value]bool{}
+	for _, edits := range r.b.past {
+		for _, e := range edits {
+			for _, v := range e.kept {
+				retired[v] = !edited[v]
+			}
+		}
+	}
+	for _, m := range r.b.Generated() {
+		for _, f := range field.All {
+			addAll(dropped, f, f.Read(m.Doc.Root, field.Manifest, 0))
+		}
+		r.warnOfComments(m.File, standin.AddedComments(r.b.Tree.Files[m.File].Data))
+	}
+	maps.DeleteFunc(retired, func(_ field.Value, goes bool) bool { return !goes })
+	maps.DeleteFunc(dropped, func(v field.Value, _ bool) bool {
+		return shipped[v] || retired[v] || edited[v] || v.Field.Reserved(v.Key)
+	})
+	r.Retired, r.Dropped = slices.SortedFunc(maps.Keys(retired), field.Compare), slices.SortedFunc(maps.Keys(dropped), field.Compare)
+}
+
+func addAll(set map[field.Value]bool, f *field.Field, values map[string]string) {
+	for k, v := range values {
+		set[field.Value{Field: f, Key: k, Value: v}] = true
+	}
+}
+
+// replace sets the content of one of the author's files.
+func (r *Result) replace(file string, data []byte) {
+	old := r.Files[file]
+	r.Files[file] = &tree.File{Data: data, Mode: old.Mode}
+	if len(r.b.past[file]) == 0 {
+		return
+	}
+	for _, m := range r.b.Current.All {
+		if m.File == file {
+			r.warnOfComments(file, m.Doc.Comments())
+		}
+	}
+}
+
+// warnOfComments tells of those of a file's comments that the result has fewer times.
+func (r *Result) warnOfComments(file string, comments []string) {
+	for _, comment := range comments {
+		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.Tree.Files[file].Data, []byte(comment)) {
+			r.Plan.Warnings.Addf("comment-removed", diag.Pos{File: r.b.Tree.Path(file)}, "to keep it, put it on a line of your own",
+				"this comment goes with what olmlabel had written: %s", comment)
+		}
+	}
+}
+
+// warnOfUnrecovered tells of the values that the last run had from operator-sdk's input, if this one is not given that.
+func (b *Bundle) warnOfUnrecovered(p *plan.Plan) {
+	if p.Settings.Manifests != nil || len(p.Settings.Recovered) > 0 {
+		return
+	}
+	values := map[field.Value]bool{}
+	for _, r := range b.Lock.Settings().Recovered {
+		for f, recovered := range r.Values() {
+			addAll(values, f, recovered)
+		}
+	}
+	if len(values) > 0 {
+		p.Warnings.Addf("not-recovered", diag.Pos{File: b.Tree.Path(lock.Path)}, "to keep them, run again with --from-manifests",
+			"the last run recovered values that this one leaves out: %s", field.Spell(slices.Collect(maps.Keys(values))))
+	}
+}

@@ -1,0 +1,53 @@
+package rewrite
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// receipt names the file that lists what olmlabel wrote to an output folder. A copy has the same bytes as a bundle
+// that was expanded in place, so nothing in the folder can tell the two apart. The receipt lies beside it.
+type receipt string
+
+func receiptFor(root, below string) receipt {
+	parent, name := filepath.Split(tree.RealPath(root))
+	return receipt(filepath.Join(parent, "."+name+".olmlabel", fmt.Sprintf("%x", sha256.Sum224([]byte(path.Clean("/"+filepath.ToSlash(below)))))))
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// checksum is there to notice an edit, not a forgery.
+func checksum(name string, f *tree.File) string {
+	return fmt.Sprintf("%08x %d %q", crc32.Checksum(f.Data, castagnoli), len(f.Data), name)
+}
+
+// read returns the checksums, if there is a receipt.
+func (r receipt) read() map[string]bool {
+	out := map[string]bool{}
+	data, _ := os.ReadFile(string(r))
+	for line := range strings.Lines(string(data)) {
+		out[strings.TrimSpace(line)] = true
+	}
+	return out
+}
+
+// keep writes the receipt, if it can. Without it, a later run only refuses more.
+func (r receipt) keep(states ...tree.Files) {
+	var lines []string
+	for _, files := range states {
+		for name, f := range files {
+			lines = append(lines, checksum(name, f)+"\n")
+		}
+	}
+	slices.Sort(lines)
+	_ = os.MkdirAll(filepath.Dir(string(r)), 0o755)
+	_ = os.WriteFile(string(r), []byte(strings.Join(slices.Compact(lines), "")), 0o644)
+}

@@ -1,0 +1,91 @@
+package rewrite
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// withoutStandIns returns the manifests besides the stand-ins: all of them, or those that the lock lists.
+func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) []*manifest.Manifest {
+	prints := l.Fingerprints()
+	return slices.DeleteFunc(slices.Clone(manifests), func(m *manifest.Manifest) bool {
+		return manifest.IsStandIn(m.File) && m.ID.Kind != v1alpha1.ClusterServiceVersionKind && (all || prints[m.File] != nil)
+	})
+}
+
+// Unedited returns the files of the stand-ins that are as the last run wrote them, but for a new version.
+func (b *Bundle) Unedited() map[string]bool {
+	out, prints := map[string]bool{}, b.Lock.Fingerprints()
+	fresh := sync.OnceValue(b.freshFingerprints)
+	for _, m := range b.Generated() {
+		if prints[m.File] == nil {
+			continue
+		}
+		print := standin.Fingerprint(m.Doc)
+		out[m.File] = slices.Contains(prints[m.File], print) || slices.Contains(fresh()[m.File], print) ||
+			standin.WasBumped(m.Doc, prints[m.File], b.CSV.Version, append([]string{b.Lock.CSV}, b.Predecessors()...))
+	}
+	return out
+}
+
+// freshFingerprints returns those that the last run's settings would give today.
+func (b *Bundle) freshFingerprints() map[string][]string {
+	p, err := plan.New(b.Snapshot, b.Lock.Settings(), olm.InstallMode{})
+	if err != nil {
+		return nil
+	}
+	r := &Result{Plan: p, Files: tree.Files{}, b: b, record: &lock.Lock{}}
+	for _, o := range p.Objects {
+		if o.Delivery == plan.ByStandIn && r.ship(o) != nil {
+			return nil
+		}
+	}
+	return r.record.Fingerprints()
+}
+
+func (b *Bundle) refuseEdited() (err error) {
+	unedited := b.Unedited()
+	for _, m := range b.Generated() {
+		if !unedited[m.File] {
+			err = errors.Join(err, diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or account as "+
+				"your own, rename it without the "+manifest.StandInPrefix+" prefix and remove its ownerReferences",
+				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
+		}
+	}
+	return err
+}
+
+// reclaimed returns the bundle with the stand-ins that no lock file lists as olmlabel's again, or nil if there are none.
+// The plan has taken them for the author's files, and has refused those that OLM would not generate.
+func (b *Bundle) reclaimed(p *plan.Plan) (*Bundle, error) {
+	var unlisted []*manifest.Manifest
+	for _, o := range p.Objects {
+		for _, m := range o.Files {
+			switch {
+			case !manifest.IsStandIn(m.File) || o.StandIn == nil:
+			case len(standin.Differences(m.Doc, o.StandIn.Manifest)) > 0:
+				return nil, standin.Leftover(m, "it is not what OLM would generate")
+			default:
+				unlisted = append(unlisted, m)
+			}
+		}
+	}
+	if len(unlisted) == 0 {
+		return nil, nil
+	}
+	snapshot, out := *b.Snapshot, *b
+	snapshot.Original = manifest.NewSet(slices.DeleteFunc(slices.Clone(b.Original.All), func(m *manifest.Manifest) bool { return slices.Contains(unlisted, m) }))
+	out.Snapshot = &snapshot
+	return &out, nil
+}

@@ -1,0 +1,76 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/tree"
+)
+
+// walker finds the bundles of a tree, and every CSV that it does not take.
+type walker struct {
+	root       string
+	refs       []Ref
+	passedOver []diag.Problem
+}
+
+func (w *walker) passOver(file, fix, why string) {
+	w.passedOver = append(w.passedOver, diag.Named("passed-over", diag.Pos{File: file}, fix, "passed over: %s", why).AsNote())
+}
+
+// walk follows no link, and like Go's own ... it takes nothing from hidden folders and vendor/.
+func (w *walker) walk(dir string) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		w.refs = append(w.refs, Ref{Name: dir, Err: diag.FileError(dir, "make the folder readable", err)})
+		return
+	}
+	manifests := tree.ManifestsIn(os.DirFS(dir))
+	if manifests != "" {
+		w.refs = append(w.refs, Ref{Name: dir, Root: w.root})
+	}
+	if csv := tree.CSVIn(os.DirFS(dir), "."); csv != "" && !w.holdsManifests(dir) {
+		w.passOver(filepath.Join(dir, csv), "if it is a bundle's, give that bundle a metadata folder", "this CSV is in no bundle")
+	}
+	for _, e := range entries {
+		switch sub := filepath.Join(dir, e.Name()); {
+		case e.Name() == ".git", manifests != "" && (e.Name() == manifests || e.Name() == tree.Metadata):
+		case e.Type()&fs.ModeSymlink != 0:
+			w.lookInto(sub, "a symbolic link")
+		case !e.IsDir():
+		case strings.HasPrefix(e.Name(), ".") || e.Name() == "vendor":
+			w.lookInto(sub, "hidden or vendored")
+		default:
+			w.walk(sub)
+		}
+	}
+}
+
+// holdsManifests reports whether dir has those of a bundle that was found.
+func (w *walker) holdsManifests(dir string) bool {
+	for _, root := range []string{dir, filepath.Join(dir, "../..")} {
+		if filepath.Join(root, tree.ManifestsIn(os.DirFS(root))) == dir && slices.ContainsFunc(w.refs, func(r Ref) bool { return r.Name == root }) {
+			return true
+		}
+	}
+	return false
+}
+
+// lookInto tells of the first CSV below a folder that the walk does not enter. It goes by names, since there may be many.
+func (w *walker) lookInto(dir, what string) {
+	if !tree.IsDir(os.DirFS(dir), ".") {
+		return
+	}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be read shows no CSV
+		if !tree.NamedLikeCSV(path.Base(name)) {
+			return nil
+		}
+		w.passOver(dir, "name its bundles as arguments, if you mean them", "this folder is "+what+", and holds "+name)
+		return fs.SkipAll
+	})
+}

@@ -1,0 +1,99 @@
+package yamledit
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"go.yaml.in/yaml/v3"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// decoded reads text as kubectl does: by its byte order mark, and else as UTF-8.
+func decoded(name string, data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, diag.FileError(name, "save the file as UTF-8", err)
+	}
+	return text, requireUTF8(name, text)
+}
+
+// ParseInput is Parse for a file that is not for editing, and that OLM never reads.
+func ParseInput(name string, data []byte) (*Doc, error) {
+	text, err := decoded(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, text)
+}
+
+// ParseAll reads every document of a YAML or JSON stream, which is not for editing.
+func ParseAll(name string, data []byte) (roots []*yaml.Node, err error) {
+	text, err := decoded(name, data)
+	if err != nil {
+		return nil, err
+	}
+	parts, isJSON := splitJSON(text)
+	if !isJSON {
+		parts = [][]byte{text}
+	}
+	linesBefore := 0
+	for _, part := range parts {
+		for root, err := range documents(name, part) {
+			if err == nil {
+				err = (&Doc{name: name, Root: root}).measure()
+			}
+			if err != nil {
+				diag.Each(err, func(p *diag.Problem) { p.Pos.Line += linesBefore })
+				return nil, err
+			}
+			shiftLines(root, linesBefore)
+			roots = append(roots, root)
+		}
+		linesBefore += bytes.Count(part, []byte("\n"))
+	}
+	return roots, nil
+}
+
+func shiftLines(n *yaml.Node, by int) {
+	n.Line += by
+	for _, child := range n.Content {
+		shiftLines(child, by)
+	}
+}
+
+// Split cuts a stream into its documents, as opm does. Joined, they are the file again.
+func Split(data []byte) [][]byte {
+	if parts, ok := splitJSON(data); ok {
+		return parts
+	}
+	var parts [][]byte
+	start, at := 0, 0
+	for line := range bytes.Lines(data) {
+		if bytes.HasPrefix(line, []byte("---")) && at > start {
+			parts, start = append(parts, data[start:at]), at
+		}
+		at += len(line)
+	}
+	return append(parts, data[start:])
+}
+
+// splitJSON reports false for YAML, which may start with a brace too.
+func splitJSON(data []byte) (parts [][]byte, ok bool) {
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return nil, false
+	}
+	start := 0
+	for dec := json.NewDecoder(bytes.NewReader(data)); ; {
+		var value json.RawMessage
+		if dec.Decode(&value) != nil {
+			rest := data[start:]
+			return append(parts, rest), len(parts) > 0 && !bytes.HasPrefix(rest, []byte("---"))
+		}
+		// The space after a value goes with it, so that the next starts on its own first line.
+		end := len(data) - len(bytes.TrimLeft(data[dec.InputOffset():], " \t\r\n"))
+		parts, start = append(parts, data[start:end]), end
+	}
+}

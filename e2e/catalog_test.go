@@ -16,11 +16,48 @@ import (
 
 func opm() string { return filepath.Join(*olmBin, "opm") }
 
-// opmRender renders an image of the test's own registry. opm pulls nothing without a signature policy.
-func opmRender(t *testing.T, image string) []byte {
+// tryOPM runs opm against the test's own registry. It pulls nothing without a signature policy.
+func tryOPM(t *testing.T, args ...string) (stdout, stderr []byte, code int) {
 	t.Helper()
 	home := testutil.Tree{".config/containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, t.TempDir())
-	return runProgram(t, "env", "HOME="+home, "XDG_CONFIG_HOME="+filepath.Join(home, ".config"), opm(), "render", "--use-http", "-o", "yaml", image)
+	return tryProgram(t, "env", append([]string{"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), opm(), "--use-http"}, args...)...)
+}
+
+func opmRender(t *testing.T, image string) []byte {
+	t.Helper()
+	stdout, stderr, code := tryOPM(t, "render", "-o", "yaml", image)
+	if code != 0 {
+		t.Fatalf("opm render: %s", stderr)
+	}
+	return stdout
+}
+
+func TestOPMTakesRelabelledTemplates(t *testing.T) {
+	t.Parallel()
+	host := testutil.NewRegistry(t, httptest.NewServer).Host
+	for _, version := range []string{"1.0.0", "1.0.1"} {
+		runOlmlabel(t, "revert", "--push", host+"/theirs:"+version, fixture(t, "wiki", "wiki", "1.0.0", version).Write(t, t.TempDir()))
+	}
+	for kind, template := range map[string]string{
+		"semver": "Schema: olm.semver\nStable:\n  Bundles:\n  - Image: %[1]s:1.0.0\n  - Image: %[1]s:1.0.1\n",
+		"basic": `{"schema": "olm.template.basic", "entries": [{"schema": "olm.package", "name": "wiki", "defaultChannel": "stable"},
+  {"schema": "olm.channel", "package": "wiki", "name": "stable", "entries": [{"name": "wiki.v1.0.0"}, {"name": "wiki.v1.0.1", "replaces": "wiki.v1.0.0"}]},
+  {"schema": "olm.bundle", "image": "%[1]s:1.0.0"}, {"schema": "olm.bundle", "image": "%[1]s:1.0.1"}]}`,
+	} {
+		file := filepath.Join(testutil.Tree{"template": fmt.Sprintf(template, host+"/theirs")}.Write(t, t.TempDir()), "template")
+		runOlmlabel(t, "catalog", file, "--push-to", host+"/ours", "--namespace=docs", teamLabel)
+		rendered, stderr, _ := tryOPM(t, "alpha", "render-template", kind, "-o", "yaml", "--migrate-level=bundle-object-to-csv-metadata", file)
+		if bytes.Count(rendered, []byte(teamKey+": payments")) != 2 || bytes.Contains(rendered, []byte("/theirs")) {
+			t.Fatalf("%s: opm renders:\n%s%s", kind, rendered, stderr)
+		}
+		runProgram(t, opm(), "validate", testutil.Tree{"index.yaml": string(rendered)}.Write(t, t.TempDir()))
+
+		// olmlabel refuses a comment above the first document because opm does.
+		commented := testutil.Tree{"index.yaml": "# Copyright\n" + string(rendered)}.Write(t, t.TempDir())
+		if _, _, code := tryOPM(t, "validate", commented); code == 0 {
+			t.Error("opm accepts a comment above the first ---")
+		}
+	}
 }
 
 // A third party's catalog is installed on one cluster, and the relabelled catalog on the other.

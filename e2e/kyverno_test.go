@@ -40,12 +40,20 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 	testutil.Check(t, tr.settle(catchUp, func(_, _ snapshot) []string { return nil }))
 	stranger := &unstructured.Unstructured{}
 	testutil.Check(t, yaml.Unmarshal([]byte(`{apiVersion: v1, kind: ConfigMap, metadata: {name: stranger, namespace: default, labels: {olm.managed: "true", olm.owner: other.v1.0.0}}}`), stranger))
-	objects := slices.DeleteFunc(tr.objects(tr.sides[0]), func(u *unstructured.Unstructured) bool { return strings.HasSuffix(u.GetKind(), "WebhookConfiguration") })
-	objects = append(objects, stranger)
+	// From files, the CLI takes only the kinds that Kubernetes itself has. It reads the others from the cluster.
+	objects, custom := []*unstructured.Unstructured{stranger}, []*unstructured.Unstructured{}
+	for _, u := range tr.objects(tr.sides[0]) {
+		if group := u.GroupVersionKind().Group; strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+			custom = append(custom, u)
+		} else if !strings.HasSuffix(u.GetKind(), "WebhookConfiguration") {
+			objects = append(objects, u)
+		}
+	}
 	for _, value := range []string{"1", "2", ""} {
 		policy := runOlmlabel(t, slices.Concat([]string{"policy", "--engine=kyverno", teamLabel, tr.releases[0].dirs[plain]}, cost(value), flags)...)
 		objects = kyvernoApply(t, policy, objects)
-		for _, u := range objects {
+		live := kyvernoApply(t, policy, custom, "--cluster", "--kubeconfig", started[tr.sides[0]].Kubeconfig(), "--namespace", tr.namespace)
+		for _, u := range slices.Concat(objects, live) {
 			ours := u.GetName() != stranger.GetName()
 			annotated := u.GetAnnotations()[costKey] == value || u.GetKind() == "ClusterServiceVersion"
 			if (u.GetLabels()[teamKey] != "") != ours || ours && (u.GetLabels()[costKey] != value || !annotated) {
@@ -53,11 +61,11 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 			}
 		}
 	}
-	t.Logf("Kyverno labelled %d objects", len(objects)-1)
+	t.Logf("Kyverno labelled %d objects", len(objects)-1+len(custom))
 }
 
-// kyvernoApply returns each object as the CLI leaves it.
-func kyvernoApply(t *testing.T, policy []byte, objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+// kyvernoApply returns each object as the CLI leaves it. Without flags that say otherwise, it gives them to it in a file.
+func kyvernoApply(t *testing.T, policy []byte, objects []*unstructured.Unstructured, from ...string) []*unstructured.Unstructured {
 	t.Helper()
 	files := testutil.Tree{"policy.yaml": string(policy)}
 	for _, u := range objects {
@@ -66,7 +74,10 @@ func kyvernoApply(t *testing.T, policy []byte, objects []*unstructured.Unstructu
 		files["objects.yaml"] += "---\n" + string(data)
 	}
 	dir := files.Write(t, t.TempDir())
-	stdout := runProgram(t, *kyverno, "apply", filepath.Join(dir, "policy.yaml"), "--resource", filepath.Join(dir, "objects.yaml"), "--remove-color")
+	if from == nil {
+		from = []string{"--resource", filepath.Join(dir, "objects.yaml")}
+	}
+	stdout := runProgram(t, *kyverno, append([]string{"apply", filepath.Join(dir, "policy.yaml"), "--remove-color"}, from...)...)
 	if !bytes.Contains(stdout, []byte("error: 0")) {
 		t.Fatalf("kyverno apply: %s", stdout)
 	}

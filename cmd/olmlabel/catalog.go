@@ -6,71 +6,115 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/report"
 )
 
+// catalogRun holds the flags of catalog.
+type catalogRun struct {
+	labelFlags
+	choice    fbc.Choice
+	relabeler fbc.Relabeler
+	check     bool
+}
+
 func catalogCommand() *cobra.Command {
-	var flags labelFlags
-	var packages []string
+	var run catalogRun
 	cmd := &cobra.Command{
-		Use:   "catalog DIR --package NAME --push-to REPO",
-		Short: "Relabel the bundle images of a file-based catalog",
-		Long: `Pull, expand and push each bundle image of the chosen packages, then point the catalog's entries at the
-new images. The catalog changes only after every push has succeeded.
+		Use:   "catalog CATALOG --package NAME --push-to REPO",
+		Short: "Relabel the bundle images of a file-based catalog or a catalog template",
+		Long: `Pull, expand and push each chosen bundle image, then point the catalog at the new images. The catalog
+changes only after every push has succeeded. CATALOG is a folder or a file, rendered or a basic or semver template.
 
 The config file can give each package its own namespace and labels. The signatures of the original
 images do not carry over.`,
 		Example: `  olmlabel catalog ./catalog --package shop --namespace shop-system --label a=b --push-to example.com/my/bundles
-  olmlabel catalog ./catalog --push-to 'example.com/my/{{.Package}}-bundle' --dry-run`,
-		Args: needOne("the catalog's folder"),
+  olmlabel catalog template.yaml --channel stable --heads --push-to 'example.com/my/{{.Package}}-bundle' --check
+  olmlabel catalog ./catalog --package shop --revert`,
+		Args: needOne("the catalog's folder or file"),
+		RunE: func(_ *cobra.Command, args []string) error { return run.run(args[0]) },
 	}
-	flags.register(cmd)
-	relabeler := fbc.Relabeler{Client: registryFlags(cmd)}
-	cmd.Flags().StringSliceVar(&packages, "package", nil, "relabel the bundles of the package `NAME`; repeatable (default: the config file's packages)")
-	cmd.Flags().StringVar(&relabeler.Repository, "push-to", "", "push the new images to `REPO`; may use {{.Package}}")
-	cmd.Flags().BoolVar(&relabeler.DryRun, "dry-run", false, "print the catalog's diff; push and write nothing")
+	run.register(cmd)
+	run.relabeler.Client = registryFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&run.choice.Packages, "package", nil, "take the bundles of the package `NAME`; repeatable (default: the config file's packages, or a template's)")
+	flags.StringSliceVar(&run.choice.Channels, "channel", nil, "take only those of the channel `NAME`; repeatable")
+	flags.StringVar(&run.choice.Versions, "versions", "", "take only those in a `RANGE`, such as '>=1.2.0 <2.0.0'")
+	flags.BoolVar(&run.choice.HeadsOnly, "heads", false, "take only the head of each channel")
+	flags.StringVar(&run.relabeler.Repository, "push-to", "", "push the new images to `REPO`; may use {{.Package}}")
+	flags.BoolVar(&run.relabeler.Revert, "revert", false, "point the catalog at the original images again")
+	flags.BoolVar(&run.relabeler.DryRun, "dry-run", false, "print the catalog's diff; push and write nothing")
+	flags.BoolVar(&run.check, "check", false, "as --dry-run, and exit with 1 if anything would change")
+	return cmd
+}
 
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		in, err := flags.read()
-		relabeler.Inputs, err = in, errors.Join(err, relabeler.Validate())
-		if len(packages) == 0 {
-			packages = in.Packages()
-		}
-		if err == nil && len(packages) == 0 {
-			err = diag.Errorf(diag.Pos{File: "--package"}, "name one, or list packages in the config file", "no package is chosen")
-		}
-		if err != nil {
-			return err
-		}
-		catalog, err := fbc.Open(cmd.Context(), args[0], packages)
-		if err != nil {
-			return err
-		}
-		err = each(cmd, len(catalog.Entries), func(i int, out *output) error {
-			e := catalog.Entries[i]
-			r, pushed, err := relabeler.Relabel(cmd.Context(), e)
-			if err != nil {
-				return fmt.Errorf("%s: %w", e.Name, err)
-			}
-			out.stderr = report.Warnings(r.Plan.AllWarnings()) + report.Outcome(e.Name+": "+pushed, r)
-			return nil
-		})
-		changes, where := catalog.Changes(), ""
-		switch {
-		case err != nil:
-			cmd.PrintErrln(args[0] + ": left as it was")
-			return err
-		case relabeler.DryRun:
-			where, err = nothingWritten, printOut(cmd, report.Diff(args[0], changes))
-		default:
-			err = catalog.Write()
-		}
-		if err == nil {
-			cmd.PrintErrf("%s: %s%s\n", args[0], report.FileCounts(changes), where)
-		}
+func (r *catalogRun) run(name string) (err error) {
+	r.relabeler.Inputs, err = r.read()
+	if err = errors.Join(err, notEmpty(r.cmd, "versions"), r.relabeler.Validate()); err != nil {
 		return err
 	}
-	return cmd
+	if r.relabeler.DryRun = r.relabeler.DryRun || r.check; len(r.choice.Packages) == 0 {
+		r.choice.Packages = r.relabeler.Inputs.Packages()
+	}
+	catalog, err := fbc.Choose(r.cmd.Context(), r.relabeler.Client, name, r.choice)
+	if err != nil {
+		return err
+	}
+	totals, err := r.relabel(catalog.Entries)
+	if err != nil {
+		r.cmd.PrintErr(diag.Printable(totals.Summary(name + ": left as it was")))
+		return err
+	}
+	changes, err := catalog.Changes()
+	where := ""
+	switch {
+	case err != nil:
+	case r.relabeler.DryRun:
+		where, err = nothingWritten, printOut(r.cmd, report.Diff(catalog.Dir(), changes))
+	default:
+		err = catalog.Write(changes)
+	}
+	if err != nil {
+		return err
+	}
+	r.cmd.PrintErr(diag.Printable(totals.Summary(name + ": " + report.FileCounts(changes) + where)))
+	if r.check && len(changes) > 0 {
+		return exitCode(exitFindings)
+	}
+	return nil
+}
+
+// relabel works on all entries, even if some fail. Of those that a dead registry stops, it tells only the number.
+func (r *catalogRun) relabel(entries []*fbc.Entry) (totals report.Totals, _ error) {
+	type outcome struct {
+		fbc.Done
+		err error
+	}
+	var errs []error
+	untried := 0
+	batch.Run(len(entries), progress(r.cmd), func(i int) (out outcome) {
+		if out.Done, out.err = r.relabeler.Run(r.cmd.Context(), entries[i]); out.err != nil {
+			out.err = fmt.Errorf("%s: %w", entries[i].Name, out.err)
+		}
+		return out
+	}, func(out outcome) {
+		switch {
+		case out.err == nil:
+			totals.Add(string(out.Fate), out.Result, out.Warnings)
+		case errors.Is(out.err, image.ErrDown) && len(errs) > 0:
+			untried++
+		default:
+			errs = append(errs, out.err)
+		}
+	})
+	if len(errs) > 0 && len(entries) > 1 {
+		errs = append(errs, fmt.Errorf("%d of %d bundles failed", len(errs)+untried, len(entries)))
+	}
+	if untried > 0 {
+		errs = append(errs, fmt.Errorf("%d of them met a registry that was known to be down", untried))
+	}
+	return totals, errors.Join(errs...)
 }

@@ -168,6 +168,7 @@ func TestBadCatalogs(t *testing.T) {
 		`index.yaml:8: opm cannot read`:                   entry(r.image("shop")) + "---\n: [\n",
 		`did you mean "shops"`:                            strings.ReplaceAll(entry(r.image("shop")), "shop\n", "shops\n"),
 		`a document has no schema`:                        entry(r.image("shop")) + "---\nformatVersion: 1\n",
+		`index.yaml:2: there is nothing but a comment`:    "# Copyright\n---\n" + entry(r.image("shop")),
 		`holds no olm.bundle entry`:                       "",
 	} {
 		tree := testutil.Tree{"index.yaml": content}

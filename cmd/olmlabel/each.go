@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +38,9 @@ func progress(cmd *cobra.Command) io.Writer {
 	return nil
 }
 
+// stderrLock keeps a notice from a worker out of another's message.
+var stderrLock sync.Mutex
+
 // output is what the work on one bundle has to say.
 type output struct {
 	stdout, stderr string
@@ -50,6 +54,8 @@ func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error 
 		out.err = work(i, &out)
 		return out
 	}, func(out output) {
+		stderrLock.Lock()
+		defer stderrLock.Unlock()
 		if err := printOut(cmd, out.stdout); out.err == nil {
 			out.err = err
 		}

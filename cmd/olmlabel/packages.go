@@ -6,17 +6,19 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 // packageFlag lets a command take file-based catalogs in place of bundles.
 type packageFlag struct {
-	cmd   *cobra.Command
-	names []string
+	cmd    *cobra.Command
+	client *image.Client
+	names  []string
 }
 
-func (f *packageFlag) register(cmd *cobra.Command) {
-	f.cmd = cmd
+func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
+	f.cmd, f.client = cmd, client
 	cmd.Flags().StringSliceVar(&f.names, "package", nil, "the argument is a file-based catalog: take the default channel's head of the package `NAME`; repeatable")
 }
 
@@ -32,7 +34,7 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 	if len(args) > 1 {
 		return []source.Ref{{Name: args[1], Err: diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args))}}
 	}
-	refs, err := fbc.Heads(f.cmd.Context(), args[0], f.names)
+	refs, err := fbc.Heads(f.cmd.Context(), f.client, args[0], f.names)
 	if err != nil {
 		return []source.Ref{{Name: args[0], Err: err}}
 	}

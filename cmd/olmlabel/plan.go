@@ -28,9 +28,9 @@ config file, and what that leaves open from the bundle's last run.`,
 		Args:    needBundles,
 	}
 	flags.register(cmd)
-	packages.register(cmd)
 	flags.view("all that the CSV supports; on OLM v1, AllNamespaces")
 	client := registryFlags(cmd)
+	packages.register(cmd, client)
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

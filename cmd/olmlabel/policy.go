@@ -33,9 +33,9 @@ Without flags for labels, the config file is used, and what that leaves open is 
 	}
 	flags.register(cmd)
 	flags.registerExtension()
-	packages.register(cmd)
 	engine := choose(cmd, "engine", "", "the `engine` that will run the policy", "admission", "kyverno")
 	client := registryFlags(cmd)
+	packages.register(cmd, client)
 	format := choose(cmd, "output", "o", "`format`", "yaml", "json")
 	apiVersion := choose(cmd, "api-version", "", "the `version` of the policy's API that the cluster serves", admission.APIVersions...)
 

@@ -20,7 +20,7 @@ import (
 )
 
 func run(t *testing.T, dir string) []diag.Problem {
-	return new(check.Request).Run(t.Context(), source.Ref{Name: dir}).Findings
+	return new(check.Request).Run(t.Context(), []source.Ref{{Name: dir}}, nil)[0].Findings
 }
 
 func TestSizeLimit(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
-	"github.com/olmlabel/olmlabel/webhooks"
 )
 
 // checkStrategy finds what keeps OLM from creating the objects that the CSV asks for.
@@ -61,13 +60,6 @@ func (c *checker) checkWebhooks() {
 			refuse("rules", "name only the groups that the operator needs", "OLM refuses a webhook for all groups, for its own, or for webhook configurations")
 		}
 		seen[w.GenerateName] = true
-	}
-	servers, _ := webhooks.Servers(c.CSV, "") // an error is reported with the plan
-	for _, s := range servers {
-		if len(validation.IsDNS1035Label(s.Service.Name)) > 0 {
-			c.found.Addf(notInstallable, diag.Pos{File: c.CSV.File, Line: s.Deployment.Line}, "give the deployment a name of at most 55 characters that starts with a letter",
-				"OLM names this deployment's Service %q, which Kubernetes refuses", s.Service.Name)
-		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package fbc
 
 import (
+	"cmp"
+	"context"
 	"encoding/base64"
 	"maps"
 	"slices"
@@ -10,24 +12,51 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
+	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-// Entry is an olm.bundle document. Different entries may be updated at the same time.
+// Entry is an olm.bundle document, or an image that a template names. Different entries may be updated at the same time.
 type Entry struct {
-	Name, Package, Image string
+	Name, Package, Version, Image string
 	// Pos is where the image is named.
 	Pos diag.Pos
 
+	// text is nil in a template, which takes newImage when all its entries are done.
 	text        *[]byte
 	linesBefore int
+	newImage    string
+	// hasCopies is set if the document holds some of the bundle's content.
+	hasCopies bool
+	// pulled is the bundle, if that was needed to identify the entry.
+	pulled *source.Source
 }
 
-// Update points the entry at a new image, and renews what it has copied from the bundle. Only those values
-// change, so the entry keeps its comments, its order and the properties that its maintainer added.
-func (e *Entry) Update(imageRef string, r *rewrite.Result) error {
+func (e *Entry) load(ctx context.Context, client *image.Client) (*source.Source, error) {
+	if src := e.pulled; src != nil {
+		e.pulled = nil
+		return src, nil
+	}
+	if e.Image == "" {
+		return nil, diag.Errorf(e.Pos, `build one with "olmlabel expand --push", and name it here`,
+			"%s has no image, and from inlined objects OLM installs the RBAC without labels", cmp.Or(e.Name, "this entry"))
+	}
+	src, err := source.Ref{Name: image.Docker + e.Image, IsImage: true}.Load(ctx, client)
+	if err == nil && e.Name != "" && src.CSV.Name != e.Name {
+		return nil, diag.Errorf(e.Pos, "correct the entry's image", "the image of %s holds another bundle, %s", e.Name, src.CSV.Name)
+	}
+	return src, err
+}
+
+// update points the entry at a new image, and renews what it has copied from the bundle, whose CSV was the given one.
+// Only those values change, so the entry keeps its comments, its order and the properties that its maintainer added.
+func (e *Entry) update(imageRef string, was *manifest.Manifest, r *rewrite.Result) error {
+	if e.newImage = imageRef; e.text == nil {
+		return nil
+	}
 	doc, err := yamledit.Parse(e.Pos.File, *e.text)
 	if err != nil {
 		return shift(err, e.linesBefore)
@@ -41,13 +70,13 @@ func (e *Entry) Update(imageRef string, r *rewrite.Result) error {
 	if doc, err = doc.Set(values); err != nil {
 		return shift(err, e.linesBefore)
 	}
-	if len(propertiesOf(doc, property.TypeBundleObject))+len(propertiesOf(doc, property.TypeCSVMetadata)) > 0 {
+	if e.hasCopies {
 		fresh, err := render(r, imageRef)
 		if err != nil {
 			return err
 		}
 		if doc, err = setObjects(doc, fresh.Properties); err == nil {
-			doc, err = setCSVMetadata(doc, r.Plan.Current.CSV, r.Files[r.Plan.Current.CSV.File].Data)
+			doc, err = setCSVMetadata(doc, was, r.Files[r.Plan.Current.CSV.File].Data)
 		}
 		if err != nil {
 			return shift(err, e.linesBefore)

@@ -14,31 +14,9 @@ import (
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
-// channels is what a catalog says of a package, besides its bundles.
-type channels struct {
-	declcfg.Package
-	list []declcfg.Channel
-}
-
-// heads returns the entries of a channel that no other replaces or skips. A valid channel has one.
-func heads(channel declcfg.Channel) (out []string) {
-	older := map[string]bool{}
-	for _, e := range channel.Entries {
-		for _, name := range append(slices.Clip(e.Skips), e.Replaces) {
-			older[name] = true
-		}
-	}
-	for _, e := range channel.Entries {
-		if !older[e.Name] {
-			out = append(out, e.Name)
-		}
-	}
-	return out
-}
-
 // Heads returns, for each package, the bundle that a new install would get from a catalog.
-func Heads(ctx context.Context, dir string, packages []string) (refs []source.Ref, err error) {
-	c, err := Open(ctx, dir, packages)
+func Heads(ctx context.Context, client *image.Client, name string, packages []string) (refs []source.Ref, err error) {
+	c, err := Choose(ctx, client, name, Choice{Packages: packages})
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +28,9 @@ func Heads(ctx context.Context, dir string, packages []string) (refs []source.Re
 
 func (c *Catalog) head(pkg string) source.Ref {
 	var names []string
-	for _, channel := range c.packages[pkg].list {
-		if channel.Name == c.packages[pkg].DefaultChannel {
-			names = heads(channel)
+	for _, channel := range c.graph.channels[pkg] {
+		if channel.Name == c.graph.defaults[pkg] {
+			names = channel.members(true)
 		}
 	}
 	i := slices.IndexFunc(c.Entries, func(e *Entry) bool { return e.Package == pkg && slices.Equal(names, []string{e.Name}) })

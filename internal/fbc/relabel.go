@@ -22,10 +22,15 @@ type Relabeler struct {
 	Inputs     config.Inputs
 	// DryRun pushes nothing.
 	DryRun bool
+	// Revert takes the labels out again.
+	Revert bool
 }
 
 // Validate checks the repository's name.
 func (r Relabeler) Validate() error {
+	if r.Repository == "" && r.Revert {
+		return nil
+	}
 	if r.Repository == "" {
 		return diag.Errorf(diag.Pos{File: "--push-to"}, "name a repository that you may push to", "the flag is missing")
 	}
@@ -48,41 +53,108 @@ func (r Relabeler) target(release label.Release, tag string) (image.Location, er
 
 var unsafeInTag = regexp.MustCompile(`[^\w.-]`)
 
-// Relabel updates an entry in memory, once its new image is pushed. It returns the expansion, and that image.
-func (r Relabeler) Relabel(ctx context.Context, e *Entry) (result *rewrite.Result, pushed string, err error) {
-	if e.Image == "" {
-		return nil, "", diag.Errorf(e.Pos, `build one with "olmlabel expand --push", and name it here`,
-			"%s has no image, and from inlined objects OLM installs the RBAC without labels", e.Name)
-	}
-	src, err := source.Ref{Name: image.Docker + e.Image, IsImage: true}.Load(ctx, r.Client)
+// Fate is what became of an entry's image. It completes "N images ...".
+type Fate string
+
+// The fates.
+const (
+	Pushed        Fate = "pushed"
+	ToPush        Fate = "to push"
+	AlreadyPushed Fate = "already pushed"
+	Restored      Fate = "back at the original"
+	Untouched     Fate = "not relabelled, and left alone"
+)
+
+// Done is the result for one entry. Result is nil unless the bundle was expanded.
+type Done struct {
+	Fate     Fate
+	Result   *rewrite.Result
+	Warnings []diag.Problem
+}
+
+// Run updates an entry in memory, once its new image is pushed.
+func (r Relabeler) Run(ctx context.Context, e *Entry) (Done, error) {
+	src, err := e.load(ctx, r.Client)
 	if err != nil {
-		return nil, "", err
+		return Done{}, err
 	}
-	if result, err = src.Expand(r.Inputs, source.Afresh); err != nil {
-		return nil, "", err
+	if r.Revert {
+		return r.revert(ctx, e, src)
 	}
-	if src.CSV.Name != e.Name {
-		return nil, "", diag.Errorf(e.Pos, "correct the entry's image", "the image of %s holds another bundle, %s", e.Name, src.CSV.Name)
+	result, err := src.Expand(r.Inputs, source.Afresh)
+	if err != nil {
+		return Done{}, err
 	}
+	if src.Image().Origin() == "" && !r.isOurs(e, src) {
+		src.Image().SetOrigin(e.Image)
+	}
+	fate, err := r.push(ctx, e, src, result)
+	return Done{fate, result, result.Plan.AllWarnings()}, err
+}
+
+func releaseOf(e *Entry, src *source.Source) label.Release {
+	return label.Release{Package: e.Package, Name: e.Name, Version: src.CSV.Version}
+}
+
+// isOurs reports whether an entry's image is expanded, and in the repository that new ones go to.
+func (r Relabeler) isOurs(e *Entry, src *source.Source) bool {
+	target, err := r.target(releaseOf(e, src), "tag")
+	return err == nil && src.Lock != nil && strings.HasPrefix(e.Image, strings.TrimSuffix(target.Reference(), ":tag")+"@")
+}
+
+func (r Relabeler) revert(ctx context.Context, e *Entry, src *source.Source) (Done, error) {
+	origin := src.Image().Origin()
+	switch {
+	case origin != "" && !e.hasCopies:
+		return Done{Fate: Restored}, e.update(origin, nil, nil)
+	case origin != "":
+		original, err := (&Entry{Name: e.Name, Image: origin, Pos: e.Pos}).load(ctx, r.Client)
+		if err != nil {
+			return Done{}, err
+		}
+		return Done{Fate: Restored, Warnings: original.Warnings}, e.update(origin, src.Current.CSV, original.AsItIs())
+	case src.Lock == nil:
+		return Done{Fate: Untouched}, nil
+	case !r.isOurs(e, src):
+		return Done{Fate: Untouched, Warnings: []diag.Problem{diag.Named("origin-unknown", e.Pos,
+			"if the labels are yours, give its repository with --push-to, and a copy without them is pushed there",
+			"%s is expanded, but its image does not say which it was made of", e.Name)}}, nil
+	}
+	result, err := src.Revert()
+	if err != nil {
+		return Done{}, err
+	}
+	fate, err := r.push(ctx, e, src, result)
+	return Done{Fate: fate, Warnings: result.Plan.AllWarnings()}, err
+}
+
+func (r Relabeler) push(ctx context.Context, e *Entry, src *source.Source, result *rewrite.Result) (Fate, error) {
 	built, err := src.Build(result)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
 	digest, err := built.Digest()
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
 	// Registries collect images without a tag. With the digest in it, a later run never takes this one's away.
-	tag := fmt.Sprintf("%.100s-%.12s", unsafeInTag.ReplaceAllString(e.Name, "_"), digest.Hex)
-	target, err := r.target(label.Release{Package: e.Package, Name: e.Name, Version: src.CSV.Version}, tag)
+	target, err := r.target(releaseOf(e, src), fmt.Sprintf("%.100s-%.12s", unsafeInTag.ReplaceAllString(e.Name, "_"), digest.Hex))
+	if err != nil {
+		return "", err
+	}
+	pinned, err := r.Client.Pin(target, built)
 	if err == nil {
-		pushed, err = r.Client.Pin(target, built)
+		err = e.update(pinned, src.Current.CSV, result)
 	}
-	if err == nil {
-		err = e.Update(pushed, result)
+	switch {
+	case err != nil || pinned == e.Image:
+		return AlreadyPushed, err
+	case r.DryRun:
+		return ToPush, nil
 	}
-	if err == nil && !r.DryRun && pushed != e.Image {
-		_, err = r.Client.Push(ctx, target, built)
+	if has, err := r.Client.Has(ctx, target, built); has || err != nil {
+		return AlreadyPushed, err
 	}
-	return result, pushed, err
+	_, err = r.Client.Push(ctx, target, built)
+	return Pushed, err
 }

@@ -45,7 +45,7 @@ func (r *Renderer) imageOf(release label.Release) (string, error) {
 	if r.template.Tree == nil { // it is empty
 		return "", nil
 	}
-	err := r.template.Execute(&out, release)
+	err := r.template.Execute(&out, release.ForNames())
 	return out.String(), err
 }
 

@@ -37,6 +37,7 @@ var Checks = map[string]Check{
 	"stale-owner":         {diag.Error, "A manifest is owned by another CSV than the bundle's"},
 	"ignored-config":      {diag.Warning, "A file looks like a config file, but is not read"},
 	"comment-removed":     {diag.Warning, "A comment goes with a line or a file that olmlabel had written"},
+	"signature-unchecked": {diag.Warning, "policy.json demands a signature for an image, which olmlabel does not check"},
 	"shipped-account":     {diag.Warning, "The validators reject an account that --service-accounts ships"},
 	"lock-missing":        {diag.Warning, "The bundle has stand-ins but no lock file"},
 	"selector-match":      {diag.Warning, "An added label changes what a selector in the bundle matches"},

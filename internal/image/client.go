@@ -1,9 +1,11 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -13,62 +15,99 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/sirupsen/logrus"
+	"go.podman.io/image/v5/pkg/sysregistriesv2"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-const (
-	attempts = 4
-	// attemptLimit ends a transfer that has stalled.
-	attemptLimit = 5 * time.Minute
-)
+const attempts = 4
+
+// DefaultTimeout is that of a Client without one.
+const DefaultTimeout = time.Minute
+
+// ErrDown is the cause of the error for a registry that an earlier transfer has given up on.
+var ErrDown = errors.New("the registry is down")
 
 // Client reaches registries with the user's credentials. It may be used from many goroutines.
 type Client struct {
 	UseHTTP, SkipTLSVerify bool
 	// Pause is the wait before the second attempt. It doubles each time.
 	Pause time.Duration
+	// Timeout is how long a transfer may go without progress, and how long it waits in all between attempts.
+	Timeout time.Duration
+	// Notify is told what is being waited for. It may be nil.
+	Notify func(string)
 
-	once      sync.Once
-	transport http.RoundTripper
-	// layouts guards their index files.
-	layouts sync.Mutex
+	once sync.Once
+	// transports has the one that accepts any certificate at true.
+	transports map[bool]http.RoundTripper
+	policy     func() (signaturePolicy, error)
+	// down holds the hosts that are not worth another try.
+	down sync.Map
 }
 
-func (c *Client) options(ctx context.Context) []remote.Option {
+func (c *Client) setUp() {
 	c.once.Do(func() {
-		t := remote.DefaultTransport.(*http.Transport).Clone()
-		t.ResponseHeaderTimeout = time.Minute
-		t.TLSClientConfig = &tls.Config{InsecureSkipVerify: c.SkipTLSVerify}
-		c.transport = t
+		logrus.SetOutput(io.Discard) // containers/image logs what it also returns
+		sysregistriesv2.InvalidateCache()
+		c.policy, c.transports = sync.OnceValues(readPolicy), map[bool]http.RoundTripper{}
+		for _, insecure := range []bool{false, true} {
+			t := remote.DefaultTransport.(*http.Transport).Clone()
+			t.TLSHandshakeTimeout, t.TLSClientConfig = 0, &tls.Config{InsecureSkipVerify: insecure} // the watch has the timeout
+			c.transports[insecure] = t
+		}
 	})
-	return []remote.Option{
-		remote.WithContext(ctx), remote.WithTransport(c.transport), remote.WithUserAgent("olmlabel"),
-		remote.WithAuthFromKeychain(authn.NewMultiKeychain(podmanKeychain{}, authn.DefaultKeychain, podmanKeychain{defaults: true})),
-		// The library's retries do not cover a body that breaks off, and would multiply with those of retry.
-		remote.WithRetryBackoff(remote.Backoff{Steps: 1}), remote.WithRetryStatusCodes(),
+}
+
+func (c *Client) notify(format string, args ...any) {
+	if c.Notify != nil {
+		c.Notify(fmt.Sprintf(format, args...))
 	}
 }
 
+// transfer is one attempt. It must use the context and the options that it is given.
+type transfer func(context.Context, []remote.Option) error
+
 // retry calls transfer until it succeeds or fails for good, and explains the failure.
-func (c *Client) retry(ctx context.Context, l Location, transfer func([]remote.Option) error) error {
-	for n := 1; ; n++ {
-		limited, cancel := context.WithTimeout(ctx, attemptLimit)
-		err := transfer(c.options(limited))
-		cancel()
-		if !diag.Unexplained(err) {
+func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt transfer) error {
+	host, timeout := e.ref.Context().RegistryStr(), cmp.Or(c.Timeout, DefaultTimeout)
+	if e.blocked != nil {
+		return e.blocked
+	}
+	if _, down := c.down.Load(host); down {
+		return &diag.Problem{Pos: l.pos(), What: "not tried, because " + host + " is down", Fix: "try again later", Cause: ErrDown}
+	}
+	var waited time.Duration
+	for n, alive := 1, false; ; n++ {
+		w := &watch{next: c.transports[e.insecure || c.SkipTLSVerify]}
+		err := w.run(ctx, timeout, func() { c.notify("waiting for %s, which has sent nothing of %s for %s", host, l, timeout/noticeAfter) }, attempt)
+		alive = alive || w.answered.Load()
+		pause := max(c.Pause<<(n-1), time.Duration(w.retryAfter.Load()))
+		switch {
+		case errors.Is(err, errStalled):
+			c.down.Store(host, true)
+			return diag.Errorf(l.pos(), "check the network and the registry, or raise --registry-timeout", "gave up on %s after %s without progress", host, timeout)
+		case !diag.Unexplained(err):
 			return err
-		}
-		if n == attempts || !isTransient(err) {
+		case n == attempts || !isTransient(err):
+			if _, unreachable := errors.AsType[*net.OpError](err); !alive && (unreachable || isTransient(err)) {
+				c.down.Store(host, true)
+			}
 			return explain(l, err, n)
+		case pause > c.Pause<<(n-1) && waited+pause > timeout:
+			c.down.Store(host, true)
+			return diag.Errorf(l.pos(), "try again later, or raise --registry-timeout", "%s asks for a wait of %s, and the limit is %s", host, pause.Round(time.Second), timeout)
+		case pause > c.Pause<<(n-1):
+			c.notify("waiting %s, as %s asks", pause.Round(time.Second), host)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(c.Pause << (n - 1)):
+		case <-time.After(pause):
+			waited += pause
 		}
 	}
 }

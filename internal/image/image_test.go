@@ -23,7 +23,7 @@ import (
 )
 
 // layer spells entries as "name=content", "name->symlink", "name=>hardlink" and "name/".
-func layer(t *testing.T, specs ...string) v1.Layer {
+func layer(t testing.TB, specs ...string) v1.Layer {
 	t.Helper()
 	var buf bytes.Buffer
 	w := tar.NewWriter(&buf)
@@ -48,7 +48,7 @@ func layer(t *testing.T, specs ...string) v1.Layer {
 
 var bundleLabels = map[string]string{manifest.PackageKey: "shop", "vendor": "Example"}
 
-func imageOf(t *testing.T, labels map[string]string, layers ...v1.Layer) v1.Image {
+func imageOf(t testing.TB, labels map[string]string, layers ...v1.Layer) v1.Image {
 	t.Helper()
 	img, err := mutate.AppendLayers(empty.Image, layers...)
 	testutil.Check(t, err)
@@ -145,7 +145,7 @@ func TestIndex(t *testing.T) {
 }
 
 func TestFolderGivesOnlyTheBundle(t *testing.T) {
-	annotations := "annotations: {" + manifest.PackageKey + ": shop, " + scorecardKey + ": tests/scorecard/}"
+	annotations := "annotations: {" + manifest.PackageKey + ": shop, " + "operators.operatorframework.io.test.config.v1" + ": tests/scorecard/}"
 	folder, err := tree.Read("b", fstest.MapFS{
 		"manifests/a": {}, "metadata/annotations.yaml": {Data: []byte(annotations)}, "tests/scorecard/config.yaml": {}, "secret.env": {}, "manifests/.swp": {},
 	})

@@ -30,17 +30,48 @@ type entry struct {
 // entries holds them by clean path.
 type entries map[string]entry
 
-// flatten applies the layers in turn. The library's Extract has no limits, and lets ".." through.
-func flatten(l Location, img v1.Image) (entries, error) {
-	layers, err := img.Layers()
-	if err != nil {
-		return nil, err
+// maxLayers is far above the few that a bundle has, and the 127 that Docker allows.
+const maxLayers = 1024
+
+// stack is the layers so far. Its index lets a folder be dropped without a look at all other files.
+type stack struct {
+	entries
+	children map[string]map[string]bool
+}
+
+func (s stack) add(name string, e entry) {
+	s.entries[name] = e
+	for ; name != "." && !s.children[path.Dir(name)][name]; name = path.Dir(name) {
+		if s.children[path.Dir(name)] == nil {
+			s.children[path.Dir(name)] = map[string]bool{}
+		}
+		s.children[path.Dir(name)][name] = true
 	}
-	all := entries{}
+}
+
+func (s stack) dropBelow(dir string) {
+	dir = path.Clean(dir)
+	for child := range s.children[dir] {
+		delete(s.entries, child)
+		s.dropBelow(child)
+	}
+	delete(s.children, dir)
+}
+
+// flatten applies the layers in turn. The library's Extract has no limits, and lets ".." through.
+func flatten(l Location, layers []v1.Descriptor, open func(v1.Descriptor) (v1.Layer, error)) (entries, error) {
+	if len(layers) > maxLayers {
+		return nil, diag.Errorf(l.pos(), rebuild, "the image has %d layers, and the limit is %d", len(layers), maxLayers)
+	}
+	all := stack{entries{}, map[string]map[string]bool{}}
 	var budget tree.Budget
-	for _, layer := range layers {
-		if size, err := layer.Size(); err == nil && size > tree.MaxTotalSize {
+	for _, d := range layers {
+		if d.Size > tree.MaxTotalSize {
 			return nil, diag.Errorf(l.pos(), rebuild, "a layer is over the limit of %d MiB", tree.MaxTotalSize>>20)
+		}
+		layer, err := open(d)
+		if err != nil {
+			return nil, err
 		}
 		r, err := layer.Uncompressed()
 		if err != nil {
@@ -52,10 +83,10 @@ func flatten(l Location, img v1.Image) (entries, error) {
 			return nil, err
 		}
 	}
-	return all, nil
+	return all.entries, nil
 }
 
-func (all entries) apply(l Location, layer io.Reader, budget *tree.Budget) error {
+func (all stack) apply(l Location, layer io.Reader, budget *tree.Budget) error {
 	added := entries{}
 	// The rest is for the headers of a layer that is within the limits.
 	limited := &io.LimitedReader{R: layer, N: tree.MaxTotalSize + 32<<20}
@@ -81,14 +112,15 @@ func (all entries) apply(l Location, layer io.Reader, budget *tree.Budget) error
 		case name == "" || h.Typeflag == tar.TypeXGlobalHeader:
 		case base == opaque:
 			all.dropBelow(dir)
+		case base == whiteout: // it names nothing
 		case strings.HasPrefix(base, whiteout):
-			delete(all, dir+base[len(whiteout):])
-			all.dropBelow(dir + base[len(whiteout):] + "/")
+			delete(all.entries, dir+base[len(whiteout):])
+			all.dropBelow(dir + base[len(whiteout):])
 		case h.Typeflag == tar.TypeLink:
 			// A hard link is a copy of its target as that is now.
 			target, ok := added[clean(h.Linkname)]
 			if !ok {
-				target, ok = all[clean(h.Linkname)]
+				target, ok = all.entries[clean(h.Linkname)]
 			}
 			if !ok || target.header.Typeflag == tar.TypeDir {
 				return diag.Errorf(l.pos(), rebuild, "the entry %q is a link to %q, which is no file of the image", h.Name, h.Linkname)
@@ -103,10 +135,12 @@ func (all entries) apply(l Location, layer io.Reader, budget *tree.Budget) error
 	}
 	for name, e := range added {
 		if e.header.Typeflag != tar.TypeDir {
-			all.dropBelow(name + "/")
+			all.dropBelow(name)
 		}
 	}
-	maps.Copy(all, added)
+	for name, e := range added {
+		all.add(name, e)
+	}
 	// The digest is checked only at the very end of the blob.
 	if _, err := io.Copy(io.Discard, limited); err != nil || limited.N > 0 {
 		return err
@@ -115,10 +149,6 @@ func (all entries) apply(l Location, layer io.Reader, budget *tree.Budget) error
 }
 
 func clean(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
-
-func (all entries) dropBelow(prefix string) {
-	maps.DeleteFunc(all, func(name string, _ entry) bool { return strings.HasPrefix(name, prefix) })
-}
 
 // maxHops is how many links are followed from one name.
 const maxHops = 16

@@ -1,14 +1,14 @@
 package image
 
 import (
-	"cmp"
-	"os"
+	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/layout"
-	"github.com/google/go-containerregistry/pkg/v1/match"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
@@ -29,12 +29,32 @@ func readLayout(l Location, dir, tag string) (*Bundle, error) {
 		if err != nil {
 			return nil, err
 		}
-		return read(l, d, func() (v1.Image, error) { return root.Image(d.Digest) }, func() (v1.ImageIndex, error) { return root.ImageIndex(d.Digest) })
+		return read(l, d, store{
+			image: func() (v1.Image, error) { return root.Image(d.Digest) },
+			index: func() (v1.ImageIndex, error) { return root.ImageIndex(d.Digest) },
+			layer: func(d v1.Descriptor) (v1.Layer, error) { return readLayer(dir, d) },
+		})
 	}()
 	if diag.Unexplained(err) {
 		err = diag.Errorf(l.pos(), "name the folder of a complete OCI layout", "%v", err)
 	}
 	return b, err
+}
+
+func blobPath(digest v1.Hash) string { return path.Join("blobs", digest.Algorithm, digest.Hex) }
+
+func readLayer(dir string, d v1.Descriptor) (v1.Layer, error) {
+	layer, err := tarball.LayerFromFile(filepath.Join(dir, blobPath(d.Digest)))
+	if err != nil {
+		return nil, err
+	}
+	// A blob that is not compressed has its digest as its DiffID.
+	if digest, _ := layer.Digest(); digest != d.Digest {
+		if diffID, _ := layer.DiffID(); diffID != d.Digest {
+			return nil, fmt.Errorf("the blob %s is damaged", d.Digest)
+		}
+	}
+	return layer, nil
 }
 
 func pick(l Location, images []v1.Descriptor, tag string) (v1.Descriptor, error) {
@@ -55,26 +75,4 @@ func pick(l Location, images []v1.Descriptor, tag string) (v1.Descriptor, error)
 	default:
 		return images[i], nil
 	}
-}
-
-// writeLayout adds an image to a layout, in place of one with the same tag.
-func writeLayout(dir, tag string, built Built) (err error) {
-	p := layout.Path(dir)
-	if !isLayout(dir) {
-		if others, _ := os.ReadDir(dir); len(others) > 0 {
-			return diag.Errorf(diag.Pos{File: dir}, "choose a new or empty folder", "the folder is neither empty nor an OCI layout")
-		}
-		p, err = layout.Write(dir, empty.Index)
-	}
-	tag = cmp.Or(tag, "latest")
-	same, tagged := match.Annotation(tagAnnotation, tag), layout.WithAnnotations(map[string]string{tagAnnotation: tag})
-	if index, ok := built.(v1.ImageIndex); ok && err == nil {
-		err = p.ReplaceIndex(index, same, tagged)
-	} else if err == nil {
-		err = p.ReplaceImage(built.(v1.Image), same, tagged)
-	}
-	if err != nil {
-		return diag.FileError(dir, "check the folder's permissions and free space", err)
-	}
-	return nil
 }

@@ -2,6 +2,8 @@ package image
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path"
 	"slices"
 
@@ -19,6 +21,8 @@ type Bundle struct {
 	// Files holds the image's files, with links followed.
 	Files tree.Files
 
+	// Warnings tell of what was not checked.
+	Warnings []diag.Problem
 	// variants has one for each platform.
 	variants []variant
 	// index is nil for a single image.
@@ -37,26 +41,60 @@ func (c *Client) Pull(ctx context.Context, l Location) (b *Bundle, err error) {
 	if dir, tag := l.layout(); dir != "" {
 		return readLayout(l, dir, tag)
 	}
-	ref, err := c.parse(l)
+	sources, err := c.sourcesOf(l)
 	if err != nil {
 		return nil, err
 	}
-	err = c.retry(ctx, l, func(opts []remote.Option) error {
-		found, err := remote.Get(ref, opts...)
-		if err == nil {
-			b, err = read(l, found.Descriptor, found.Image, found.ImageIndex)
+	warnings, err := c.checkPolicy(l)
+	if err != nil {
+		return nil, err
+	}
+	errs := make([]error, len(sources))
+	for i, from := range sources {
+		at := l
+		if from.ref.Name() != sources[len(sources)-1].ref.Name() {
+			at = Location(fmt.Sprintf("%s, at its mirror %s", l, from.ref.Context()))
 		}
+		if b, errs[i] = c.pullFrom(ctx, l, at, from); errs[i] == nil {
+			b.Warnings = warnings
+			return b, nil
+		}
+	}
+	return nil, errors.Join(errs...)
+}
+
+func (c *Client) pullFrom(ctx context.Context, l, at Location, from endpoint) (b *Bundle, err error) {
+	err = c.retry(ctx, at, from, func(ctx context.Context, opts []remote.Option) error {
+		puller, err := remote.NewPuller(opts...)
+		if err != nil {
+			return err
+		}
+		found, err := puller.Get(ctx, from.ref)
+		if err != nil {
+			return err
+		}
+		layer := func(d v1.Descriptor) (v1.Layer, error) {
+			return puller.Layer(ctx, from.ref.Context().Digest(d.Digest.String()))
+		}
+		b, err = read(l, found.Descriptor, store{found.Image, found.ImageIndex, layer})
 		return err
 	})
 	return b, err
 }
 
-func read(l Location, d v1.Descriptor, image func() (v1.Image, error), index func() (v1.ImageIndex, error)) (*Bundle, error) {
+// store opens the parts of an image. Its layers are opened by descriptor: an Image parses its manifest again for each.
+type store struct {
+	image func() (v1.Image, error)
+	index func() (v1.ImageIndex, error)
+	layer func(v1.Descriptor) (v1.Layer, error)
+}
+
+func read(l Location, d v1.Descriptor, from store) (*Bundle, error) {
 	b := &Bundle{}
 	if !d.MediaType.IsIndex() {
-		return b, b.add(l, image, nil)
+		return b, b.add(l, from, nil)
 	}
-	all, err := index()
+	all, err := from.index()
 	if err == nil {
 		b.index, err = all.IndexManifest()
 	}
@@ -66,7 +104,8 @@ func read(l Location, d v1.Descriptor, image func() (v1.Image, error), index fun
 	for _, d := range b.index.Manifests {
 		// The others are attestations, which would not describe the new image.
 		if d.MediaType.IsImage() && (d.Platform == nil || d.Platform.OS != "unknown") {
-			if err := b.add(l, func() (v1.Image, error) { return all.Image(d.Digest) }, d.Platform); err != nil {
+			from.image = func() (v1.Image, error) { return all.Image(d.Digest) }
+			if err := b.add(l, from, d.Platform); err != nil {
 				return nil, err
 			}
 		}
@@ -80,12 +119,12 @@ func read(l Location, d v1.Descriptor, image func() (v1.Image, error), index fun
 // maxVariants is well above the number of platforms that exist.
 const maxVariants = 32
 
-func (b *Bundle) add(l Location, open func() (v1.Image, error), platform *v1.Platform) error {
+func (b *Bundle) add(l Location, from store, platform *v1.Platform) error {
 	const oneByDigest = "name one platform's image, by its digest"
 	if len(b.variants) == maxVariants {
 		return diag.Errorf(l.pos(), oneByDigest, "the index is over the limit of %d images", maxVariants)
 	}
-	img, err := open()
+	img, err := from.image()
 	if err != nil {
 		return err
 	}
@@ -99,7 +138,7 @@ func (b *Bundle) add(l Location, open func() (v1.Image, error), platform *v1.Pla
 	if err := requireBundle(l, v.config.Config.Labels); err != nil {
 		return err
 	}
-	if v.entries, err = flatten(l, img); err != nil {
+	if v.entries, err = flatten(l, v.manifest.Layers, from.layer); err != nil {
 		return err
 	}
 	files, err := v.entries.files(l)
@@ -133,4 +172,17 @@ func requireBundle(l Location, labels map[string]string) error {
 		fix = `this is a catalog: save "opm render" of it in a folder, and give that to "olmlabel catalog"`
 	}
 	return diag.Errorf(l.pos(), fix, "not a bundle image: it lacks the label %s", manifest.PackageKey)
+}
+
+// originLabel holds the name of the image that "olmlabel catalog" made this one of.
+const originLabel = "olmlabel.original-image"
+
+// Origin returns that name, or "".
+func (b *Bundle) Origin() string { return b.variants[0].config.Config.Labels[originLabel] }
+
+// SetOrigin records it in what Build returns.
+func (b *Bundle) SetOrigin(ref string) {
+	for _, v := range b.variants {
+		v.config.Config.Labels[originLabel] = ref
+	}
 }

@@ -2,6 +2,7 @@ package image
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -14,15 +15,30 @@ func (c *Client) Push(ctx context.Context, l Location, built Built) (string, err
 		return "", err
 	}
 	if dir, tag := l.layout(); dir != "" {
-		c.layouts.Lock()
-		defer c.layouts.Unlock()
 		return pinned, writeLayout(dir, tag, built)
 	}
-	ref, err := c.parse(l)
+	to, _, err := c.endpointOf(l, false)
 	if err != nil {
 		return "", err
 	}
-	return pinned, c.retry(ctx, l, func(opts []remote.Option) error { return remote.Push(ref, built, opts...) })
+	return pinned, c.retry(ctx, l, to, func(_ context.Context, opts []remote.Option) error { return remote.Push(to.ref, built, opts...) })
+}
+
+// Has reports whether a registry has this very image under a tag.
+func (c *Client) Has(ctx context.Context, l Location, built Built) (has bool, err error) {
+	at, _, err := c.endpointOf(l, false)
+	digest, digestErr := built.Digest()
+	if err := errors.Join(err, digestErr); err != nil {
+		return false, err
+	}
+	err = c.retry(ctx, l, at, func(_ context.Context, opts []remote.Option) error {
+		found, err := remote.Head(at.ref, opts...)
+		if has = err == nil && found.Digest == digest; status(err) != 0 && !isTransient(err) { // some hide a new repository behind a refusal
+			return nil
+		}
+		return err
+	})
+	return has, err
 }
 
 // Pin returns the name by digest that Push would, and writes nothing.

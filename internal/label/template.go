@@ -19,8 +19,13 @@ var variable = regexp.MustCompile(`(?s)\{\{\s*(.*?)\s*\}\}`)
 // Expand fills in a template. Neither a label nor a tag can hold the + of a version, so it becomes _.
 // what names the template in messages.
 func (r Release) Expand(pos diag.Pos, what, template string) (string, error) {
+	return r.ForNames().expand(pos, what, template)
+}
+
+// ForNames returns the release as a label or a tag spells it.
+func (r Release) ForNames() Release {
 	safe := func(s string) string { return strings.ReplaceAll(s, "+", "_") }
-	return Release{safe(r.Package), safe(r.Name), safe(r.Version)}.expand(pos, what, template)
+	return Release{safe(r.Package), safe(r.Name), safe(r.Version)}
 }
 
 func (r Release) expand(pos diag.Pos, what, template string) (filled string, err error) {

@@ -29,20 +29,24 @@ func Warnings(warnings []diag.Problem) string {
 // Outcome says, below a heading, what becomes of an expansion's labels. The remarks go before its last line.
 func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 	p, t := r.Plan, tallyOf(r.Plan, field.Labels)
-	lines := slices.Concat([]string{heading, fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.reached, "object"), t.byStandIn)},
-		t.shortfall(), otherFields(p), retired(r), remarks)
+	lines := slices.Concat([]string{heading}, t.lines(), otherFields(p), retired(r), remarks)
 	if p.Settings.IsV1() && t.impossible+len(t.withheld) > 0 {
 		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy --olm v1".`)
 	}
+	return strings.Join(append(lines, confinement(p)...), "\n  ") + "\n"
+}
+
+// confinement says where the expanded bundle installs, if not everywhere.
+func confinement(p *plan.Plan) []string {
 	switch {
 	case len(p.Moved) > 0:
-		lines = append(lines, movedFor(p), "Never offer it to OLM v0, which would leave its accounts, roles and bindings behind on uninstall.")
+		return []string{movedFor(p), "Never offer it to OLM v0, which would leave its accounts, roles and bindings behind on uninstall."}
 	case p.PinnedTo != "":
-		lines = append(lines, fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo))
+		return []string{fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo)}
 	case hasStandIns(p):
-		lines = append(lines, "The bundle is now for OLM v0 (0.28 or later) only, in any namespace.")
+		return []string{"The bundle is now for OLM v0 (0.28 or later) only, in any namespace."}
 	}
-	return strings.Join(lines, "\n  ") + "\n"
+	return nil
 }
 
 func hasStandIns(p *plan.Plan) bool {

@@ -20,11 +20,16 @@ type tally struct {
 	pods                          []string
 }
 
-func tallyOf(p *plan.Plan, f *field.Field) tally {
-	t := tally{field: f, skipped: map[string]int{}, withheld: map[string]int{}, overridden: map[string]int{}}
+func newTally(f *field.Field) *tally {
+	return &tally{field: f, skipped: map[string]int{}, withheld: map[string]int{}, overridden: map[string]int{}}
+}
+
+func tallyOf(p *plan.Plan, f *field.Field) *tally { return newTally(f).add(p) }
+
+func (t *tally) add(p *plan.Plan) *tally {
 	originals := map[*olm.Object]*plan.Outcome{}
 	for _, o := range p.Objects {
-		out := o.Fields[f]
+		out := o.Fields[t.field]
 		originals[o.Object] = out
 		if o.CopyOf == nil {
 			t.count(o, out)
@@ -60,8 +65,18 @@ func (t *tally) count(o *plan.Object, out *plan.Outcome) {
 	}
 }
 
+// lines tells of the values that arrive, and of those that do not.
+func (t *tally) lines() (lines []string) {
+	if t.field == field.Labels {
+		lines = []string{fmt.Sprintf("%s labelled, %d of them through stand-ins.", diag.Count(t.reached, "object"), t.byStandIn)}
+	} else if t.reached > 0 {
+		lines = []string{fmt.Sprintf("%s given %ss.", diag.Count(t.reached, "object"), t.field.Noun)}
+	}
+	return append(lines, t.shortfall()...)
+}
+
 // shortfall tells of the values that do not arrive.
-func (t tally) shortfall() (lines []string) {
+func (t *tally) shortfall() (lines []string) {
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	without, impossible := "not labelled", "that no bundle can label"
 	if t.field != field.Labels {
@@ -83,7 +98,7 @@ func (t tally) shortfall() (lines []string) {
 	if t.impossible > 0 {
 		add(`%s %s; "olmlabel plan" lists them.`, diag.Count(t.impossible, "object"), impossible)
 	}
-	lines = append(lines, t.pods...)
+	lines = append(lines, slices.Compact(t.pods)...)
 	for _, value := range slices.Sorted(maps.Keys(t.overridden)) {
 		add("%s gives way to a more specific value on %s.", value, diag.Count(t.overridden[value], "object"))
 	}
@@ -93,11 +108,7 @@ func (t tally) shortfall() (lines []string) {
 // otherFields tells of annotations and pull secrets, if any are declared.
 func otherFields(p *plan.Plan) (lines []string) {
 	for _, f := range field.All[1:] {
-		t := tallyOf(p, f)
-		if t.reached > 0 {
-			lines = append(lines, fmt.Sprintf("%s given %ss.", diag.Count(t.reached, "object"), f.Noun))
-		}
-		lines = append(lines, t.shortfall()...)
+		lines = append(lines, tallyOf(p, f).lines()...)
 	}
 	if p.UninstalledCSV != nil {
 		lines = append(lines, "The CSV's file has what is aimed at it. Catalogs show that; OLM v1 installs no CSV.")

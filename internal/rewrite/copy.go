@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -78,18 +79,19 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 	switch pkg, file := manifest.Annotations(old.Files)[manifest.PackageKey], old.Files[lock.Path]; {
 	case len(old.Files) == 0:
 		return nil, nil
+	case file == nil && len(written) == 0:
+		return nil, diag.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
 	case pkg != "" && pkg != r.b.Release.Package:
 		return nil, diag.Errorf(pos, fix, "the output folder holds a bundle of another package, %s", pkg)
 	case file != nil:
 		if oldLock, err = lock.Parse(old.Path(lock.Path), file.Data); err != nil {
 			return nil, err
 		}
-	case len(written) == 0:
-		return nil, diag.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
 	}
 	maps.DeleteFunc(old.Files, func(file string, _ *tree.File) bool { // OLM does not read it, so it may stay
 		return files[file] == nil && path.Dir(file) != tree.Manifests && path.Dir(file) != tree.Metadata
 	})
+	var edited error // the first says enough
 	redundant := sync.OnceValue(func() map[string]bool { return r.redundant(old) })
 	for _, c := range fsedit.Diff(old.Files, files) {
 		switch pos := (diag.Pos{File: old.Path(c.Path)}); {
@@ -98,11 +100,11 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 		case c.After == nil:
 			err = errors.Join(err, diag.Errorf(pos, "delete it, or move it into the bundle", "the bundle has no such file, and olmlabel has no record of writing it"))
 		default:
-			return nil, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
-				"this would be overwritten, but it was edited or is kept by hand: olmlabel has no record of writing it so")
+			edited = cmp.Or(edited, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
+				"this would be overwritten, but it was edited or is kept by hand: olmlabel has no record of writing it so"))
 		}
 	}
-	return oldLock, err
+	return oldLock, errors.Join(edited, err)
 }
 
 // redundant returns the files of an expanded bundle that hold nothing but the source's own, and what olmlabel added.

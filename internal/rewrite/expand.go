@@ -83,6 +83,11 @@ func (b *Bundle) Revert() (*Result, error) {
 	return b.rewrite(plan.Empty(b.Snapshot), nil)
 }
 
+// AsItIs returns the bundle without any change.
+func (b *Bundle) AsItIs() *Result {
+	return &Result{Plan: plan.Empty(b.Snapshot), Files: b.Tree.Files, b: b}
+}
+
 // Apply computes the bundle that carries out a plan.
 func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 	r, err := b.rewrite(p, lock.New(b.CSV.Name, p.Settings))
@@ -139,7 +144,9 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 		}
 	}
 	if past, same := r.b.sameAsLastRun(m, records, edits); same && (m != r.b.Original.CSV || slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))) {
-		r.record.Edits = append(r.record.Edits, past...)
+		if len(past) > 0 {
+			r.record.Edits = append(r.record.Edits, past...)
+		}
 		return nil
 	}
 	doc := m.Doc

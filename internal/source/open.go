@@ -40,6 +40,9 @@ func (r Ref) open(ctx context.Context, client *image.Client, read func(string, f
 		if s.image, err = client.Pull(ctx, image.Location(r.Name)); err == nil {
 			s.Bundle, err = read(r.Name, s.image.Files)
 		}
+		if err == nil {
+			s.Warnings.Add(s.image.Warnings...)
+		}
 	default:
 		if s.Bundle, err = read(r.Name, os.DirFS(r.Name)); err == nil {
 			s.Dir = r.Name
@@ -97,6 +100,9 @@ func (s *Source) Reference() string {
 	}
 	return image.Location(s.Tree.Name).Reference()
 }
+
+// Image returns nil for a folder.
+func (s *Source) Image() *image.Bundle { return s.image }
 
 // Build returns the bundle's image, with the changes of a result.
 func (s *Source) Build(r *rewrite.Result) (_ image.Built, err error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -95,8 +97,11 @@ func (c *Cluster) Install(ctx context.Context, namespace, csv string) error {
 	}
 	return Eventually(ctx, Patience, func() error {
 		all, err := c.CSVs(ctx, namespace)
-		if err != nil || len(all) == 1 && all[0].Name == csv && all[0].Status.Phase == v1alpha1.CSVPhaseSucceeded {
+		if err != nil {
 			return err
+		}
+		if len(all) == 1 && all[0].Name == csv && all[0].Status.Phase == v1alpha1.CSVPhaseSucceeded {
+			return c.plansAreDone(namespace)
 		}
 		state := ""
 		for _, have := range all {
@@ -122,4 +127,21 @@ func (c *Cluster) Uninstall(ctx context.Context, namespace string) error {
 		}
 		return err
 	})
+}
+
+// plansAreDone fails while OLM may still run an InstallPlan. It can run a finished one again from its cache, and would
+// then bring back what an uninstall has just deleted. Only its log tells.
+func (c *Cluster) plansAreDone(namespace string) error {
+	log, err := os.ReadFile(c.path("catalog.log"))
+	phases := map[string]string{}
+	for line := range strings.Lines(string(log)) {
+		if before, phase, ok := strings.Cut(line, " namespace="+namespace+" phase="); ok && strings.Contains(before, " msg=syncing ") {
+			_, plan, _ := strings.Cut(before, " ip=")
+			phases[plan] = strings.TrimSpace(phase)
+		}
+	}
+	if slices.Contains(slices.Collect(maps.Values(phases)), string(v1alpha1.InstallPlanPhaseInstalling)) {
+		return errors.New("OLM is still running an InstallPlan")
+	}
+	return err
 }

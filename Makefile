@@ -50,8 +50,15 @@ e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public
 
-bench: need-shared build $(filter $(TOOLS)/%,$(KUSTOMIZE))
-	go run ./internal/bench -olmlabel=bin/olmlabel -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
+RELEASED := 2943bd8
+$(TOOLS)/released/olmlabel:
+	mkdir -p $(@D)/src
+	git archive $(RELEASED) | tar -x -C $(@D)/src
+	cd $(@D)/src && go build -buildvcs=false -o $@ ./cmd/olmlabel
+	rm -rf $(@D)/src
+
+bench: need-shared build $(TOOLS)/released/olmlabel $(filter $(TOOLS)/%,$(KUSTOMIZE))
+	go run ./internal/bench $(BENCH_FLAGS) -olmlabel=bin/olmlabel -released=$(TOOLS)/released/olmlabel -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
 
 need-shared:
 	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,16 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
+// The heap is mostly short-lived, and small enough for Go's default to collect it very often.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(700 << 20)
+	}
+}
+
 func main() {
+	tuneCollector()
 	root := rootCommand()
 	err := root.Execute()
 	if code, reported := errors.AsType[exitCode](err); reported {

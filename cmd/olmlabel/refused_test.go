@@ -100,6 +100,11 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 	stdout := mustRun(t, "plan", "--config", filepath.Join(dir, "c.yaml"), "--from-manifests", filepath.Join(dir, "m.json"), fixturePath("shop"))
 	same(t, "both are read", true, strings.Contains(stdout, "from=config") && strings.Contains(stdout, "from=stream"))
 
+	tree := plainShop(t)
+	tree["metadata/dependencies.yaml"] = "dependencies:\n\t- type: olm.package\n"
+	stdout, _, _ = olmlabel(t, "check", tree.Write(t, t.TempDir()))
+	same(t, "a broken file that opm passes over", 1, strings.Count(stdout, "[unreadable-file]"))
+
 	for want, content := range map[string]string{
 		"annotations.yaml:2: broken YAML: this line is indented with a tab":  "annotations:\n\ta: b\n",
 		"annotations.yaml:2: broken YAML: a merge conflict starts here":      "annotations:\n<<<<<<< ours\n  a: b\n=======\n  a: c\n>>>>>>> theirs\n",

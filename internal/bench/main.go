@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command bench times "olmlabel expand" against kustomize and cp, in one run. Use "make bench".
+// Command bench times olmlabel against its first release, kustomize and cp, in one run. Use "make bench".
 package main
 
 import (
@@ -19,7 +19,9 @@ import (
 
 var (
 	olmlabel  = flag.String("olmlabel", "", "the olmlabel binary")
+	released  = flag.String("released", "", "the binary of the first release")
 	kustomize = flag.String("kustomize", "", "the kustomize binary")
+	parts     = flag.String("parts", "released,kustomize,growth", "the tables to make")
 	archive   = flag.String("bundles", "", "the archive of public bundles")
 )
 
@@ -42,7 +44,7 @@ func run(program string, args ...string) (cost, error) {
 	var stderr strings.Builder
 	cmd, start := exec.Command(program, args...), time.Now()
 	cmd.Stderr = &stderr
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && (args[0] != "check" || cmd.ProcessState.ExitCode() != 1) { // some public bundles have errors
 		return cost{}, fmt.Errorf("%s: %w: %s", program, err, &stderr)
 	}
 	return cost{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}, nil
@@ -71,7 +73,18 @@ func (b *bench) fresh() string {
 
 // expand writes a whole copy, as kustomize and cp do.
 func (b *bench) expand(dirs ...string) cost {
-	return b.run(*olmlabel, append([]string{"expand", "--namespace=my-ns", "--label=example.com/team=payments", "--output-dir", b.fresh()}, dirs...)...)
+	return b.run(*olmlabel, labelled("expand", append([]string{"--output-dir", b.fresh()}, dirs...)...)...)
+}
+
+func labelled(command string, args ...string) []string {
+	return append([]string{command, "--namespace=my-ns", "--label=example.com/team=payments"}, args...)
+}
+
+// copyOf returns a new folder with the same files.
+func (b *bench) copyOf(dir string) string {
+	out := b.fresh()
+	b.run("cp", "-r", dir, out)
+	return out
 }
 
 func median(n int, measure func() cost) cost {
@@ -79,8 +92,12 @@ func median(n int, measure func() cost) cost {
 	for i := range costs {
 		costs[i] = measure()
 	}
+	return middle(costs)
+}
+
+func middle(costs []cost) cost {
 	slices.SortFunc(costs, func(a, b cost) int { return int(a.time - b.time) })
-	return costs[n/2]
+	return costs[len(costs)/2]
 }
 
 func main() {
@@ -90,8 +107,21 @@ func main() {
 		log.Fatal(err)
 	}
 	b := &bench{work: work}
-	b.public()
-	b.scaling()
+	root := filepath.Join(work, "bundles")
+	b.run("mkdir", root)
+	b.run("tar", "-xf", *archive, "-C", root)
+	for _, part := range strings.Split(*parts, ",") {
+		switch part {
+		case "released":
+			b.againstRelease(root)
+		case "kustomize":
+			b.public(root)
+		case "growth":
+			b.scaling()
+		default:
+			b.err = errors.Join(b.err, fmt.Errorf("there is no part %q", part))
+		}
+	}
 	if err := errors.Join(b.err, os.RemoveAll(work)); err != nil {
 		log.Fatal(err)
 	}

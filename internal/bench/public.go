@@ -19,10 +19,7 @@ func (b *bench) kustomization(dir string) {
 	b.err = errors.Join(b.err, err, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(text), 0o644))
 }
 
-func (b *bench) public() {
-	root := filepath.Join(b.work, "bundles")
-	b.run("mkdir", root)
-	b.run("tar", "-xf", *archive, "-C", root)
+func (b *bench) public(root string) {
 	all, _ := filepath.Glob(filepath.Join(root, "*", "*")) // the pattern is valid
 
 	// The three take turns, so that a busy moment slows all alike.
@@ -45,7 +42,6 @@ func (b *bench) public() {
 	}
 	together := median(3, func() cost { return b.expand(dirs...) })
 	oneCopy := median(3, func() cost { return b.run("cp", "-r", root, b.fresh()) })
-	start := median(51, func() cost { return b.run(*olmlabel, "version") })
 
 	fmt.Printf("%d of %d bundles; kustomize refuses the others.\n\n| Run | Time | Peak memory | Speed against kustomize |\n|---|---|---|---|\n", len(dirs), len(all))
 	row := func(name string, c cost) { fmt.Printf("| %s | %s | %.1f |\n", name, c, ratio(theirs, c)) }
@@ -54,7 +50,7 @@ func (b *bench) public() {
 	row("`cp -r`, a process for each", copies)
 	row("`olmlabel expand`, one call", together)
 	row("`cp -r`, one call", oneCopy)
-	fmt.Printf("\nStarting olmlabel: %s.\n\n| Bundles in one call | Time | Peak memory |\n|---|---|---|\n", start)
+	fmt.Print("\n| Bundles in one call | Time | Peak memory |\n|---|---|---|\n")
 
 	many := filepath.Join(b.work, "many")
 	b.run("mkdir", many)

@@ -8,55 +8,84 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 )
 
 // shape is the size of a made-up bundle.
-type shape struct{ files, kilobytes, entries int }
+type shape struct {
+	files, kilobytes, entries, deployments int
+	json                                   bool
+}
 
-func (b *bench) makeBundle(s shape) string {
-	dir := filepath.Join(b.fresh(), "manifests")
-	errs := []error{b.err, os.MkdirAll(dir, 0o755)}
-	write := func(name, text string) {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
-	}
-	for i := range s.files {
-		write(fmt.Sprint(i, ".yaml"), fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%d\ndata:\n  key: value\n", i))
-	}
+func (s shape) csv() string {
 	// The bytes go into the CSV, which is the one large file that must be parsed in full.
 	var csv strings.Builder
-	csv.WriteString("apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\nmetadata:\n  name: big.v1.0.0\nspec:\n  links:\n")
+	csv.WriteString("apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\nmetadata:\n  name: big.v1.0.0\nspec:\n  version: 1.0.0\n  links:\n")
 	for i := 0; csv.Len() < s.kilobytes<<10; i++ {
 		fmt.Fprintf(&csv, "  - name: Page %d of the manual\n    url: https://example.com/the/manual\n", i)
 	}
-	csv.WriteString("  installModes:\n  - {type: AllNamespaces, supported: true}\n  install:\n    spec:\n      deployments:\n      - name: big\n")
+	csv.WriteString("  installModes:\n  - {type: AllNamespaces, supported: true}\n  install:\n    strategy: deployment\n    spec:\n      deployments:\n")
+	for i := range s.deployments {
+		fmt.Fprintf(&csv, "      - name: big%d\n        spec:\n          selector: {matchLabels: {app: big%[1]d}}\n", i)
+		fmt.Fprintf(&csv, "          template:\n            metadata:\n              labels:\n                app: big%d\n", i)
+	}
 	for _, field := range []string{"permissions", "clusterPermissions"} {
 		fmt.Fprintf(&csv, "      %s:\n", field)
 		for i := range s.entries / 2 {
 			fmt.Fprintf(&csv, "      - serviceAccountName: big\n        rules:\n        - {apiGroups: [a], resources: [%s%d], verbs: [get]}\n", field, i)
 		}
 	}
-	write("csv.yaml", csv.String())
+	if !s.json {
+		return csv.String()
+	}
+	asJSON, _ := yaml.YAMLToJSON([]byte(csv.String())) // olmlabel would refuse an empty file
+	return string(asJSON)
+}
+
+func (b *bench) makeBundle(s shape) string {
+	dir := filepath.Join(b.fresh(), "manifests")
+	errs := []error{b.err, os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "csv.yaml"), []byte(s.csv()), 0o644)}
+	for i := range s.files {
+		text := fmt.Appendf(nil, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%d\ndata:\n  key: value\n", i)
+		errs = append(errs, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".yaml")), text, 0o644))
+	}
 	b.err = errors.Join(errs...)
 	return filepath.Dir(dir)
 }
 
+// life times the four commands on a bundle, each as the median of five.
+func (b *bench) life(s shape) (out [4]cost) {
+	dir := b.makeBundle(s)
+	var costs [4][]cost
+	for range 5 {
+		for i, args := range [][]string{labelled("expand", "--pods"), labelled("expand", "--pods"), {"check"}, {"revert"}} {
+			costs[i] = append(costs[i], b.run(*olmlabel, append(args, dir)...))
+		}
+	}
+	for i := range out {
+		out[i] = middle(costs[i])
+	}
+	return out
+}
+
 func (b *bench) scaling() {
-	fmt.Print("\n| Grows | Usual | Time | Peak | Times 10 | Peak | Times 100 | Peak |\n|---|---|---|---|---|---|---|---|\n")
-	usual := shape{files: 10, kilobytes: 30, entries: 4}
+	fmt.Print("\n| Grows | From | To | `expand` | A second `expand` | `check` | `revert` |\n|---|---|---|---|---|---|---|\n")
 	for _, axis := range []struct {
 		name string
-		size func(*shape) *int
+		from int
+		of   func(n int) shape
 	}{
-		{"files", func(s *shape) *int { return &s.files }},
-		{"kB in the CSV", func(s *shape) *int { return &s.kilobytes }},
-		{"permission entries", func(s *shape) *int { return &s.entries }},
+		{"files", 200, func(n int) shape { return shape{files: n, deployments: 1} }},
+		{"kB in the CSV", 300, func(n int) shape { return shape{kilobytes: n, deployments: 1} }},
+		{"permission entries", 80, func(n int) shape { return shape{entries: n, deployments: 1} }},
+		{"deployments", 200, func(n int) shape { return shape{deployments: n} }},
+		{"deployments, in JSON", 200, func(n int) shape { return shape{deployments: n, json: true} }},
 	} {
-		s := usual
-		fmt.Printf("| %s | %d |", axis.name, *axis.size(&s))
-		for range 3 {
-			dir := b.makeBundle(s)
-			fmt.Printf(" %s |", median(7, func() cost { return b.expand(dir) }))
-			*axis.size(&s) *= 10
+		small, large := b.life(axis.of(axis.from)), b.life(axis.of(10*axis.from))
+		fmt.Printf("| %s | %d | %d |", axis.name, axis.from, 10*axis.from)
+		for i := range small {
+			fmt.Printf(" %.2f s, then %.1f times that |", small[i].time.Seconds(), ratio(large[i], small[i]))
 		}
 		fmt.Println()
 	}

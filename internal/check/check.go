@@ -33,6 +33,7 @@ type Request struct {
 	Portable bool
 
 	previous *source.Source
+	crds     crdCache
 }
 
 // Prepare checks the request, and reads the previous release.

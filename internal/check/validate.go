@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	stderrors "errors"
 	"fmt"
 	"maps"
 	"path"
@@ -15,8 +16,6 @@ import (
 	"github.com/operator-framework/api/pkg/validation/errors"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -64,27 +63,34 @@ func (c *checker) validate() {
 
 // decode adds a file to b, and validates it if it is a CRD.
 func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest) error {
-	u, err := decodeAs[unstructured.Unstructured](data)
-	if err != nil {
-		return err
-	}
-	if m == nil {
-		return fmt.Errorf("OLM would install a %s from it, but it is not plain YAML or JSON throughout", u.GetKind())
-	}
-	b.Objects = append(b.Objects, u)
-	switch crd := m.ID.Kind == "CustomResourceDefinition"; {
+	switch {
 	case m == c.Current.CSV:
-		b.CSV, err = decodeAs[v1alpha1.ClusterServiceVersion](data)
+		csv := &v1alpha1.ClusterServiceVersion{}
+		err := decodeInto(data, csv)
+		if err == nil {
+			b.CSV = csv
+		}
 		return err
-	case crd && m.APIVersion == apiextv1.SchemeGroupVersion.String():
-		return addCRD(c, m, data, &b.V1CRDs)
-	case crd && m.APIVersion == apiextv1beta1.SchemeGroupVersion.String():
-		return addCRD(c, m, data, &b.V1beta1CRDs)
-	case crd:
-		return fmt.Errorf("%s is no version of CustomResourceDefinition", m.APIVersion)
+	case m != nil && m.ID.Kind == "CustomResourceDefinition":
+		return c.addCRD(b, m, c.crds.decode(m, data))
 	}
-	if typed, ok := typedByOLM[m.ID.Kind]; ok && !c.hasFinding(m, "label-not-text", notInstallable) {
-		return runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
+	u := &unstructured.Unstructured{}
+	switch err := decodeInto(data, u); {
+	case err != nil:
+		return err
+	case m == nil && u.Object == nil:
+		return stderrors.New("it holds no object")
+	case m == nil:
+		return fmt.Errorf("OLM would install a %s from it, but it is not plain YAML or JSON throughout", u.GetKind())
+	case m.ID.Kind == rbacv1.ServiceAccountKind: // the validators look at no others
+		b.Objects = append(b.Objects, u)
+	}
+	typed, ok := typedByOLM[m.ID.Kind]
+	if !ok {
+		return nil
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed()); err != nil && !c.hasFinding(m, "label-not-text", notInstallable) {
+		return err
 	}
 	return nil
 }
@@ -101,21 +107,21 @@ func (c *checker) hasFinding(m *manifest.Manifest, names ...string) bool {
 	return slices.ContainsFunc(c.found, func(p diag.Problem) bool { return p.Pos.File == m.Pos().File && slices.Contains(names, p.Name) })
 }
 
-func decodeAs[T any](data []byte) (*T, error) {
-	v := new(T)
-	if err := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(v); err != nil {
-		return nil, err
-	}
-	return v, nil
+func decodeInto[T any](data []byte, v *T) error {
+	return yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(v)
 }
 
-func addCRD[T any](c *checker, m *manifest.Manifest, data []byte, list *[]*T) error {
-	crd, err := decodeAs[T](data)
-	if err == nil {
-		*list = append(*list, crd)
-		c.report(m, validation.DefaultBundleValidators.Validate(crd))
+func (c *checker) addCRD(b *manifests.Bundle, m *manifest.Manifest, crd crdBody) error {
+	switch {
+	case crd.err != nil:
+	case crd.v1 != nil:
+		b.V1CRDs = append(b.V1CRDs, crd.v1)
+		c.report(m, validation.DefaultBundleValidators.Validate(crd.v1))
+	default:
+		b.V1beta1CRDs = append(b.V1beta1CRDs, crd.v1beta1)
+		c.report(m, validation.DefaultBundleValidators.Validate(crd.v1beta1))
 	}
-	return err
+	return crd.err
 }
 
 // report leaves out the validators' warnings, which are about style.

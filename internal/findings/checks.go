@@ -33,7 +33,7 @@ var Checks = map[string]Check{
 	"bundle-size":         {diag.Error, "The bundle is over OLM's size limit"},
 	"bundle-validation":   {diag.Error, "The default bundle validators reject the bundle"},
 	"not-installable":     {diag.Error, "OLM or Kubernetes would refuse or drop something in the bundle"},
-	"unreadable-file":     {diag.Error, "A YAML file in metadata/ cannot be parsed"},
+	"unreadable-file":     {diag.Warning, "A YAML file in metadata/ cannot be parsed"},
 	"stale-owner":         {diag.Error, "A manifest is owned by another CSV than the bundle's"},
 	"ignored-config":      {diag.Warning, "A file looks like a config file, but is not read"},
 	"comment-removed":     {diag.Warning, "A comment goes with a line or a file that olmlabel had written"},

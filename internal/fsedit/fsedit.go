@@ -78,26 +78,26 @@ func Apply(disk Disk, changes []Change) error {
 			}
 		}
 	}()
-	made := map[string]bool{}
+	folders, unmasked := map[string]owner{}, map[fs.FileMode]bool{}
 	for i, c := range changes {
 		if c.After == nil {
 			continue
 		}
 		dir := path.Dir(c.Path)
-		if !made[dir] {
+		if _, known := folders[dir]; !known {
 			if err := makeDir(disk, dir); err != nil {
 				return fail(c, err)
 			}
-			made[dir] = true
+			folders[dir] = ownerOf(disk, dir)
 		}
 		staged[i] = path.Join(dir, tree.StagedName(rand.Text()))
-		if err := errors.Join(disk.WriteFile(staged[i], c.After.Data, 0o600), disk.Chmod(staged[i], c.After.Mode)); err != nil {
+		if err := writeFile(disk, staged[i], c.After, unmasked); err != nil {
 			return fail(c, err)
 		}
 		if c.Before != nil {
-			giveOwnerOf(disk, c.Path, staged[i])
+			ownerOf(disk, c.Path).take(disk, staged[i])
 		} else if isRoot {
-			giveOwnerOf(disk, dir, staged[i])
+			folders[dir].take(disk, staged[i])
 		}
 	}
 	for i, c := range changes {
@@ -115,6 +115,31 @@ func Apply(disk Disk, changes []Change) error {
 	return nil
 }
 
+// writeFile gives a file its exact mode. unmasked remembers the modes that the umask has left alone, which saves a call.
+func writeFile(disk Disk, name string, f *tree.File, unmasked map[fs.FileMode]bool) error {
+	if err := disk.WriteFile(name, f.Data, f.Mode); err != nil || unmasked[f.Mode] {
+		return err
+	}
+	info, err := disk.Lstat(name)
+	if unmasked[f.Mode] = err == nil && info.Mode().Perm() == f.Mode; unmasked[f.Mode] {
+		return nil
+	}
+	return disk.Chmod(name, f.Mode)
+}
+
+// owner is a user and a group. The zero value stands for the program's own.
+type owner struct {
+	other    bool
+	uid, gid int
+}
+
+// take gives the owner a file, as far as the user may.
+func (o owner) take(disk Disk, name string) {
+	if o.other {
+		_ = disk.Lchown(name, o.uid, o.gid)
+	}
+}
+
 // What root creates, as in a container, goes to the owner of its folder.
 var isRoot = os.Geteuid() == 0
 
@@ -126,21 +151,32 @@ func makeDir(disk Disk, dir string) error {
 		return err
 	}
 	if isRoot {
-		giveOwnerOf(disk, path.Dir(dir), dir)
+		ownerOf(disk, path.Dir(dir)).take(disk, dir)
 	}
 	return nil
 }
 
 // refuseLinks explains what os.Root would only deny, and keeps a link from being replaced by a file.
 func refuseLinks(disk Disk, changes []Change) error {
-	seen := map[string]bool{".": true}
+	exists := map[string]bool{".": true}
+	var look func(name string) error
+	look = func(name string) error {
+		if _, seen := exists[name]; seen {
+			return nil
+		}
+		if err := look(path.Dir(name)); err != nil || !exists[path.Dir(name)] {
+			return err
+		}
+		info, err := disk.Lstat(name)
+		if exists[name] = !errors.Is(err, fs.ErrNotExist); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)}, "replace the link with a copy, or write the result to a new folder",
+				"this is a symbolic link, so writing through it would change files that others may use")
+		}
+		return nil
+	}
 	for _, c := range changes {
-		for name := c.Path; !seen[name]; name = path.Dir(name) {
-			seen[name] = true
-			if info, err := disk.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-				return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)}, "replace the link with a copy, or write the result to a new folder",
-					"this is a symbolic link, so writing through it would change files that others may use")
-			}
+		if err := look(c.Path); err != nil {
+			return err
 		}
 	}
 	return nil

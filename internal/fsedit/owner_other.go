@@ -2,5 +2,5 @@
 
 package fsedit
 
-// giveOwnerOf has nothing to do: a new file inherits its folder's access rights.
-func giveOwnerOf(Disk, string, string) {}
+// ownerOf has nothing to say: a new file inherits its folder's access rights.
+func ownerOf(Disk, string) owner { return owner{} }

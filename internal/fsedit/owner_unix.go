@@ -7,15 +7,16 @@ import (
 	"syscall"
 )
 
-// giveOwnerOf gives a new file the owner and group of another, as far as the user may.
-func giveOwnerOf(disk Disk, other, name string) {
-	info, err := disk.Lstat(other)
-	if err != nil {
-		return
-	}
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok && (int(stat.Uid) != uid || int(stat.Gid) != gid) {
-		_ = disk.Lchown(name, int(stat.Uid), int(stat.Gid))
-	}
-}
-
 var uid, gid = os.Geteuid(), os.Getegid()
+
+func ownerOf(disk Disk, name string) owner {
+	info, err := disk.Lstat(name)
+	if err != nil {
+		return owner{}
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return owner{}
+	}
+	return owner{int(stat.Uid) != uid || int(stat.Gid) != gid, int(stat.Uid), int(stat.Gid)}
+}

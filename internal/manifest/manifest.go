@@ -117,7 +117,7 @@ func (s *Snapshot) warnOfOddities(m *Manifest) {
 	doc, path := m.Doc, field.Labels.Path(field.Manifest, 0)
 	if doc.NextLine > 0 {
 		s.Warnings.Addf("second-document", diag.Pos{File: m.Pos().File, Line: doc.NextLine}, "move it to a file of its own",
-			"not labelled: olmlabel and OLM v0 read only the first document of a file")
+			"not labelled: OLM installs only the first document of a file")
 	}
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {

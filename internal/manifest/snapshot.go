@@ -42,6 +42,9 @@ type Undo func(current *Set) (original *Set, warnings []diag.Problem, err error)
 
 // Read reads a bundle, which must have exactly one CSV.
 func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
+	if err := refuseDense(t); err != nil {
+		return nil, err
+	}
 	s := &Snapshot{Tree: t}
 	metadata, broken := readMetadata(t)
 	if s.Metadata, s.Annotations = metadata, annotationsIn(annotationsDoc(metadata)); s.Annotations == nil && broken != nil {
@@ -68,6 +71,25 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	s.warnOfOwners()
 	s.Release = label.Release{Package: s.Annotations[PackageKey], Name: s.CSV.Name, Version: s.CSV.Version}
 	return s, nil
+}
+
+// maxDensity bounds the memory of a bundle's parsed files. The densest public bundle has about a quarter of it.
+const maxDensity = 1_000_000
+
+func refuseDense(t *tree.Tree) error {
+	size, density := 0, 0
+	for _, f := range t.Files {
+		size += len(f.Data)
+	}
+	for _, f := range t.Files {
+		if size > maxDensity {
+			density += yamledit.Density(f.Data)
+		}
+	}
+	if density > maxDensity {
+		return yamledit.TooDense(t.Name, "the bundle", maxDensity)
+	}
+	return nil
 }
 
 // Generated returns the manifests that are in Current and not in Original: the stand-ins of the last run.

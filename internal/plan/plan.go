@@ -90,6 +90,11 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	}
 	p := Empty(b)
 	p.Target, p.Settings, p.Namespace, p.Modes, p.Targets = target, s, s.Namespace, modes, mode.Targets
+	for i, w := range p.Warnings {
+		if w.Name == "second-document" && s.IsV1() {
+			p.Warnings[i].What = "not labelled: OLM v1 installs this document, but olmlabel edits only the first of a file"
+		}
+	}
 	p.Warnings.Add(s.Warnings...)
 	if s.Manifests != nil {
 		var warnings []diag.Problem

@@ -96,7 +96,7 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 	}
 	data, err := r.record.Marshal()
 	r.generate(lock.Path, data)
-	if tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
+	if len(fsedit.Diff(b.Tree.Files, r.Files)) > 0 && tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
 		return nil, diag.Errorf(diag.Pos{File: b.Tree.Name}, "shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
 			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression")
 	}
@@ -162,19 +162,25 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 		r.record.Edits = append(r.record.Edits, records[i])
 	}
 	if err == nil {
-		r.replace(m.File, data)
+		r.replace(m, data)
 	}
 	return err
 }
 
+// ship adds a stand-in. One that is right already stays as it is, with any comments.
 func (r *Result) ship(o *plan.Object) error {
-	data, fingerprint, err := standin.Marshal(o.StandIn.Manifest, func(f *field.Field) map[string]string { return o.Fields[f].Added })
-	r.record.StandIns = append(r.record.StandIns, lock.StandIn{File: o.File, Fingerprint: fingerprint})
-	if old := tree.Data(r.b.Tree.Files[o.File]); old != nil && len(standin.AddedComments(old)) > 0 && yamledit.SameMeaning(old, data) {
+	file, err := standin.New(o.StandIn.Manifest, func(f *field.Field) map[string]string { return o.Fields[f].Added })
+	if err != nil {
+		return err
+	}
+	if old := r.b.Current.Find(o.ID()); old != nil && old.File == o.File && old.Doc.NextLine+old.Doc.EmptyFirst() == 0 && file.Is(old.Doc) {
 		r.Files[o.File] = r.b.Tree.Files[o.File]
 	} else {
+		var data []byte
+		data, err = file.Marshal()
 		r.generate(o.File, data)
 	}
+	r.record.StandIns = append(r.record.StandIns, lock.StandIn{File: o.File, Fingerprint: file.Fingerprint()})
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/standin"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -37,6 +38,9 @@ func (r *Result) listWhatGoes() {
 		}
 	}
 	for _, m := range r.b.Generated() {
+		if r.Files[m.File] == r.b.Tree.Files[m.File] {
+			continue
+		}
 		for _, f := range field.All {
 			addAll(dropped, f, f.Read(m.Doc.Root, field.Manifest, 0))
 		}
@@ -56,15 +60,12 @@ func addAll(set map[field.Value]bool, f *field.Field, values map[string]string) 
 }
 
 // replace sets the content of one of the author's files.
-func (r *Result) replace(file string, data []byte) {
-	old := r.Files[file]
-	r.Files[file] = &tree.File{Data: data, Mode: old.Mode}
-	if len(r.b.past[file]) == 0 {
-		return
-	}
-	for _, m := range r.b.Current.All {
-		if m.File == file {
-			r.warnOfComments(file, m.Doc.Comments())
+func (r *Result) replace(original *manifest.Manifest, data []byte) {
+	file := original.File
+	r.Files[file] = &tree.File{Data: data, Mode: r.Files[file].Mode}
+	for _, m := range r.b.Current.Files(original.ID) {
+		if m.File == file && len(r.b.past[file]) > 0 {
+			r.warnOfComments(file, slices.Compact(slices.Sorted(slices.Values(m.Doc.Comments()))))
 		}
 	}
 }

@@ -32,8 +32,8 @@ func (b *Bundle) Unedited() map[string]bool {
 		if prints[m.File] == nil {
 			continue
 		}
-		print := standin.Fingerprint(m.Doc)
-		out[m.File] = slices.Contains(prints[m.File], print) || slices.Contains(fresh()[m.File], print) ||
+		now := standin.Fingerprint(m.Doc)
+		out[m.File] = slices.Contains(prints[m.File], now) || slices.Contains(fresh()[m.File], now) ||
 			standin.WasBumped(m.Doc, prints[m.File], b.CSV.Version, append([]string{b.Lock.CSV}, b.Predecessors()...))
 	}
 	return out

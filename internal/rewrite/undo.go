@@ -45,11 +45,12 @@ func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem
 }
 
 func findEdits(set *manifest.Set, l *lock.Lock) (out []pastEdit) {
+	deployments := deploymentsOf(set, l)
 	for _, recorded := range l.Edits {
 		e := pastEdit{Edit: recorded, m: editedManifest(set, l, recorded)}
 		at, _ := recorded.Location() // lock.Parse has checked it
 		if at.Place != field.Manifest && recorded.Deployment != "" {
-			at.Deployment = editedDeployment(set, l, recorded.Deployment, at.Deployment)
+			at.Deployment = deployments.find(recorded.Deployment, at.Deployment)
 		}
 		if e.m == nil || at.Deployment < 0 {
 			continue
@@ -75,6 +76,11 @@ func editedManifest(set *manifest.Set, l *lock.Lock, e lock.Edit) *manifest.Mani
 	if e.Kind == v1alpha1.ClusterServiceVersionKind {
 		return set.CSV
 	}
+	for _, m := range set.Files(manifest.ID{Group: manifest.Kinds[e.Kind].Group, Kind: e.Kind, Name: e.Name}) {
+		if m.File == e.File {
+			return m
+		}
+	}
 	var byName, byFile *manifest.Manifest
 	for _, m := range set.All {
 		switch {
@@ -94,17 +100,32 @@ func editedManifest(set *manifest.Set, l *lock.Lock, e lock.Edit) *manifest.Mani
 	return byFile
 }
 
-// editedDeployment returns the index of a deployment, which may have moved, or -1. If it is gone, the one in
-// its place counts as the same one renamed, unless the lock knows that one too.
-func editedDeployment(set *manifest.Set, l *lock.Lock, name string, was int) int {
-	var names []string
-	for _, n := range yamledit.Items(yamledit.Get(set.CSV.Doc.Root, field.Deployments...)) {
-		names = append(names, yamledit.Text(yamledit.Get(n, "name")))
+// deployments holds the names of the CSV's, and of those that the lock knows.
+type deployments struct {
+	names    []string
+	index    map[string]int
+	recorded map[string]bool
+}
+
+func deploymentsOf(set *manifest.Set, l *lock.Lock) deployments {
+	d := deployments{index: map[string]int{}, recorded: map[string]bool{}}
+	for i, n := range yamledit.Items(yamledit.Get(set.CSV.Doc.Root, field.Deployments...)) {
+		d.names = append(d.names, yamledit.Text(yamledit.Get(n, "name")))
+		d.index[d.names[i]] = i
 	}
-	if i := slices.Index(names, name); i >= 0 || was >= len(names) {
+	for _, e := range l.Edits {
+		d.recorded[e.Deployment] = true
+	}
+	return d
+}
+
+// find returns the index of a deployment, which may have moved, or -1. If it is gone, the one in
+// its place counts as the same one renamed, unless the lock knows that one too.
+func (d deployments) find(name string, was int) int {
+	if i, ok := d.index[name]; ok {
 		return i
 	}
-	if names[was] == "" || slices.ContainsFunc(l.Edits, func(e lock.Edit) bool { return e.Deployment == names[was] }) {
+	if was >= len(d.names) || d.names[was] == "" || d.recorded[d.names[was]] {
 		return -1
 	}
 	return was

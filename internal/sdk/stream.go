@@ -32,13 +32,12 @@ type object struct {
 
 // Parse reads a stream of YAML documents, JSON objects or Lists.
 func Parse(name string, data []byte) (*Stream, error) {
-	roots, err := yamledit.ParseAll(name, data)
-	if err != nil {
-		return nil, err
-	}
 	s := &Stream{name: name, byName: map[[2]string]*object{}}
-	for _, root := range roots {
-		if err := s.add(root); err != nil {
+	for root, err := range yamledit.ParseAll(name, data) {
+		if err == nil {
+			err = s.add(root)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

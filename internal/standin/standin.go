@@ -39,21 +39,39 @@ type Object interface {
 type fields = map[string]any
 
 func fieldsOf(o Object) fields {
-	var out fields
-	raw, _ := json.Marshal(o) // Kubernetes' types always encode
-	_ = json.Unmarshal(raw, &out)
+	out, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o) // Kubernetes' types always convert
 	prune(out)
 	return out
 }
 
 func fieldsIn(doc *yamledit.Doc) fields {
-	var out fields
-	_ = yamledit.Decode(doc.Root, &out) // a manifest is a map
+	out, _ := yamledit.Tree(doc.Root).(fields) // a manifest is a map
+	widen(out)
 	return out
 }
 
-// Marshal returns the file for an object with the user's values, and its fingerprint.
-func Marshal(o Object, values func(*field.Field) map[string]string) (data []byte, _ string, err error) {
+// widen gives whole numbers the type that they have in fieldsOf.
+func widen(v any) any {
+	switch v := v.(type) {
+	case int:
+		return int64(v)
+	case fields:
+		for k := range v {
+			v[k] = widen(v[k])
+		}
+	case []any:
+		for i := range v {
+			v[i] = widen(v[i])
+		}
+	}
+	return v
+}
+
+// File is an object with the user's values.
+type File struct{ fields fields }
+
+// New adds the values to an object.
+func New(o Object, values func(*field.Field) map[string]string) (_ File, err error) {
 	f := fieldsOf(o)
 	for _, added := range field.All {
 		var items []any
@@ -66,12 +84,20 @@ func Marshal(o Object, values func(*field.Field) map[string]string) (data []byte
 			err = errors.Join(err, unstructured.SetNestedSlice(f, items, added.Path(field.Manifest, 0)...))
 		}
 	}
-	if err != nil {
-		return nil, "", err
-	}
-	data, err = yamledit.Marshal(f)
-	return append([]byte(header), data...), fingerprint(f), err
+	return File{f}, err
 }
+
+// Is reports whether a document says just what the file would.
+func (f File) Is(doc *yamledit.Doc) bool { return reflect.DeepEqual(f.fields, fieldsIn(doc)) }
+
+// Marshal returns the file's bytes.
+func (f File) Marshal() ([]byte, error) {
+	data, err := yamledit.MarshalTree(f.fields)
+	return append([]byte(header), data...), err
+}
+
+// Fingerprint is what the function of that name returns for the file. The File is of no use afterwards.
+func (f File) Fingerprint() string { return fingerprint(f.fields) }
 
 // prune drops nulls, empty maps and empty lists, and reports whether v is one itself.
 func prune(v any) bool {

@@ -29,7 +29,6 @@ var Refused = map[string]func(Tree) Tree{
 	"another media type":        replacing("metadata/", `registry\+v1`, "plain"),
 	"a comment above metadata":  replacing("metadata/annotations", `\A`, "# Copyright\n---\n"),
 	"a broken dependency":       setting("metadata/dependencies.yaml", "dependencies:\n- {type: olm.package, value: {packageName: a, version: one}}\n"),
-	"dependencies with a tab":   setting("metadata/dependencies.yaml", "dependencies:\n\t- type: olm.package\n"),
 	"another install strategy":  replacing("manifests/", `strategy: deployment`, "strategy: helm"),
 	"a long name for a webhook": replacing("manifests/", `generateName: validate`, "generateName: "+strings.Repeat("v", 60)),
 	"a webhook for OLM's kinds": replacing("manifests/", `(?s)(/validate.*?apiGroups: )\[.*?\]`, "$1[operators.coreos.com]"),

@@ -47,64 +47,90 @@ func (d *Doc) Apply(edits []Edit) ([]byte, []Undo, error) {
 	if data, undos, ok := d.insertAll(edits); ok {
 		return data, undos, nil
 	}
-	return d.applyEach(edits)
+	if data, undos, err := d.applyInRounds(edits, len(edits)); err == nil {
+		return data, undos, nil
+	}
+	return d.applyInRounds(edits, 1) // anchors within anchors need that, and an error is then of the right edit
 }
 
-// applyEach can make any edit, and parses the whole document after each.
-func (d *Doc) applyEach(edits []Edit) ([]byte, []Undo, error) {
-	undos := make([]Undo, len(edits))
-	out := d
+// applyInRounds can make any edit. A round makes up to most edits that do not touch, and parses the whole document.
+func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
+	undos, out := make([]Undo, len(edits)), d
+	var left []int
 	// Last first: what inherits from an anchor gets its own map before the anchor changes.
-	for i, e := range slices.Backward(edits) {
-		var err error
-		if out, undos[i], err = out.apply(e); err != nil {
-			return nil, nil, err
+	for i := range slices.Backward(edits) {
+		left = append(left, i)
+	}
+	for len(left) > 0 {
+		var round, later []int
+		touched := map[*yaml.Node]bool{}
+		for _, i := range left {
+			if at := out.locate(edits[i].Path).Value; len(round) < most && !touched[at] {
+				round, touched[at] = append(round, i), true
+			} else {
+				later = append(later, i)
+			}
 		}
+		for _, step := range []func(*Doc, Edit, *Undo) ([]splice, error){(*Doc).quoteValues, (*Doc).unshareMap, (*Doc).addEntries} {
+			var all []splice
+			for _, i := range round {
+				splices, err := step(out, edits[i], &undos[i])
+				if err != nil {
+					return nil, nil, err
+				}
+				all = append(all, splices...)
+			}
+			var err error
+			if out, err = out.splice(edits[round[0]].Path, all); err != nil {
+				return nil, nil, err
+			}
+		}
+		left = later
 	}
 	return out.Bytes(), undos, d.confirm(out, edits)
 }
 
-func (d *Doc) apply(e Edit) (*Doc, Undo, error) {
-	if e.ItemKey != "" {
-		return d.addToList(e)
-	}
-	undo := Undo{Added: maps.Clone(e.Add), Quoted: e.Quote}
-	var quotes []splice
+func (d *Doc) quoteValues(e Edit, undo *Undo) (quotes []splice, _ error) {
+	undo.Added, undo.Quoted = maps.Clone(e.Add), e.Quote
 	for _, v := range d.scalars(e.Path, e.Quote) {
 		quotes = append(quotes, d.text.replaceScalar(v, quote(v.Value)))
 	}
-	d, err := d.splice(e.Path, quotes)
-	if err != nil || len(e.Add) == 0 {
-		return d, undo, err
+	return quotes, nil
+}
+
+func (d *Doc) unshareMap(e Edit, undo *Undo) ([]splice, error) {
+	at := d.locate(e.Path)
+	if undo.Unshared = len(e.Add) > 0 && at.found == len(e.Path) && !at.Merged && d.isShared(at.Value) && IsMap(at.Value); !undo.Unshared {
+		return nil, nil
+	}
+	return d.unshare(at), nil
+}
+
+func (d *Doc) addEntries(e Edit, undo *Undo) (splices []splice, _ error) {
+	if len(e.Add) == 0 {
+		return nil, nil
+	}
+	if e.ItemKey != "" {
+		return d.addToList(e, undo)
 	}
 	at := d.locate(e.Path)
-	if at.found == len(e.Path) && !at.Merged && d.isShared(at.Value) && IsMap(at.Value) {
-		undo.Unshared = true
-		if d, err = d.splice(e.Path, d.unshare(at)); err != nil {
-			return nil, undo, err
-		}
-		at = d.locate(e.Path)
-	}
 	missing := e.Path[at.found:]
 	undo.Created = len(missing)
-
-	var splices []splice
 	switch value := Resolve(at.Value); {
 	case !IsNull(value) && !IsMap(value):
 		pos := d.Pos(d.asRead().locate(e.Path).Value)
-		return nil, undo, diag.Errorf(pos, "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
+		return nil, diag.Errorf(pos, "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
 	case at.Merged && len(missing) == 0:
 		// An own key replaces a merged one whole, so it repeats what was inherited.
 		maps.Copy(undo.Added, Strings(value))
 		undo.Created = 1
-		splices = d.addItems(at.parent, nest(e.Path[at.found-1:], undo.Added))
+		return d.addItems(at.parent, nest(e.Path[at.found-1:], undo.Added)), nil
 	case len(value.Content) == 0 && at.Key != nil:
 		undo.Was, splices = d.fill(at, item{children: nest(missing, e.Add)})
+		return splices, nil
 	default:
-		splices = d.addItems(value, nest(missing, e.Add))
+		return d.addItems(value, nest(missing, e.Add)), nil
 	}
-	d, err = d.splice(e.Path, splices)
-	return d, undo, err
 }
 
 // place is how far a path leads.

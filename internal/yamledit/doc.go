@@ -28,6 +28,7 @@ type Doc struct {
 
 	name       string
 	head, tail []byte // kept, never parsed: a BOM, and what Narrow cut off
+	unparsed   []byte
 	text       text
 	aliased    map[*yaml.Node]bool
 	anchored   bool
@@ -54,6 +55,10 @@ func Parse(name string, data []byte) (*Doc, error) {
 // documents yields the documents that are not empty.
 func documents(name string, body []byte) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
+		if len(body) > MaxDensity && Density(body) > MaxDensity {
+			yield(nil, TooDense(name, "the file", MaxDensity))
+			return
+		}
 		masked, unmask := maskJSONEscapes(body)
 		for dec := newDecoder(bytes.NewReader(masked)); ; {
 			var n yaml.Node
@@ -127,8 +132,10 @@ func (d *Doc) Narrow(key string) *Doc {
 	at := d.text.lineStart(cut)
 	root := *d.Root
 	root.Content = slices.Clone(root.Content[:next])
-	narrow := &Doc{Root: &root, NextLine: d.NextLine, name: d.name, head: d.head, text: newText(d.text.data[:at])}
-	narrow.tail = slices.Concat(d.text.data[at:], d.tail)
+	narrow := &Doc{Root: &root, NextLine: d.NextLine, unparsed: d.unparsed, name: d.name, head: d.head, text: newText(d.text.data[:at])}
+	if narrow.tail = d.text.data[at:]; len(d.tail) > 0 {
+		narrow.tail = slices.Concat(narrow.tail, d.tail)
+	}
 	_ = narrow.measure() // it is part of a tree that passed
 	return narrow
 }

@@ -1,6 +1,8 @@
 package yamledit
 
 import (
+	"bytes"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -47,4 +49,21 @@ func (d *Doc) measure() error {
 		walk(d.Root, 0)
 	}
 	return err
+}
+
+// MaxDensity bounds the memory that parsing a file takes. The densest public file has about a sixth of it.
+const MaxDensity = 400_000
+
+// Density counts the characters that can start a key or an item, without parsing. Each stands for two nodes at most.
+func Density(data []byte) (n int) {
+	for _, indicator := range []string{":", ",", "[", "{", "?", "-"} {
+		n += bytes.Count(data, []byte(indicator))
+	}
+	return n
+}
+
+// TooDense returns the error for something whose density is over a limit.
+func TooDense(name, what string, limit int) error {
+	return diag.Errorf(diag.Pos{File: name}, "split it, or shrink it: OLM installs at most 1 MiB after compression",
+		"%s is over the limit of %d keys and items, counted as the characters : , - ? [ and {", what, limit)
 }

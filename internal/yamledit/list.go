@@ -23,28 +23,26 @@ func Names(list *yaml.Node, itemKey string) map[string]string {
 }
 
 // addToList makes an edit with an ItemKey. The map that holds the list must exist.
-func (d *Doc) addToList(e Edit) (*Doc, Undo, error) {
-	undo, at := Undo{Added: maps.Clone(e.Add)}, d.locate(e.Path)
+func (d *Doc) addToList(e Edit, undo *Undo) (splices []splice, _ error) {
+	at := d.locate(e.Path)
 	list := item{key: e.Path[len(e.Path)-1]}
 	for _, name := range slices.Sorted(maps.Keys(e.Add)) {
 		list.list = append(list.list, item{key: e.ItemKey, value: name})
 	}
-	var splices []splice
 	switch value := Resolve(at.Value); {
 	case at.found < len(e.Path):
 		undo.Created, splices = 1, d.addItems(value, []item{list})
 	case at.Merged || d.isShared(at.Value):
-		return nil, undo, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), "write the list out in full, without the anchor or alias",
+		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), "write the list out in full, without the anchor or alias",
 			"%s is shared through a YAML anchor, so a change to it would show elsewhere", dotted(e.Path))
 	case !IsNull(value) && value.Kind != yaml.SequenceNode:
-		return nil, undo, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), `start each entry with "- "`, "%s is not a list", dotted(e.Path))
+		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), `start each entry with "- "`, "%s is not a list", dotted(e.Path))
 	case len(value.Content) == 0:
 		undo.Was, splices = d.fill(at, list)
 	default:
 		splices = []splice{d.extend(at, list.list)}
 	}
-	d, err := d.splice(e.Path, splices)
-	return d, undo, err
+	return splices, nil
 }
 
 // extend adds items to a list that has some: in flow style at its start, so that no existing line needs a comma.

@@ -20,8 +20,11 @@ func Marshal[T any](v T) ([]byte, error) {
 	if err := utiljson.Unmarshal(raw, &tree); err != nil {
 		return nil, err
 	}
-	return yamlv2.Marshal(ordered(tree))
+	return MarshalTree(tree)
 }
+
+// MarshalTree is Marshal for maps, slices and scalars.
+func MarshalTree(tree any) ([]byte, error) { return yamlv2.Marshal(ordered(tree)) }
 
 func ordered(tree any) any {
 	switch tree := tree.(type) {
@@ -32,9 +35,11 @@ func ordered(tree any) any {
 		}
 		return out
 	case []any:
+		out := make([]any, len(tree))
 		for i := range tree {
-			tree[i] = ordered(tree[i])
+			out[i] = ordered(tree[i])
 		}
+		return out
 	}
 	return tree
 }

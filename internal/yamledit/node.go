@@ -48,7 +48,9 @@ func isQuoted(n *yaml.Node) bool { return n.Style&(yaml.SingleQuotedStyle|yaml.D
 
 func isBlockMap(n *yaml.Node) bool { return n != nil && n.Kind == yaml.MappingNode && !isFlow(n) }
 
-func isMergeKey(n *yaml.Node) bool { return n.ShortTag() == "!!merge" }
+func isMergeKey(n *yaml.Node) bool {
+	return (n.Value == "<<" || n.Style&yaml.TaggedStyle != 0 || n.Alias != nil) && n.ShortTag() == "!!merge"
+}
 
 // Entries returns a map's entries as OLM's parser sees them: merges are applied in place, and the
 // last of two equal keys wins.
@@ -56,7 +58,7 @@ func Entries(n *yaml.Node) []Entry {
 	if !IsMap(n) {
 		return nil
 	}
-	var out []Entry
+	out := make([]Entry, 0, len(Resolve(n).Content)/2)
 	index := map[string]int{}
 	put := func(e Entry) {
 		if i, ok := index[e.Key.Value]; ok {
@@ -110,6 +112,21 @@ func Items(n *yaml.Node) []*yaml.Node {
 
 // field finds a struct field. Like encoding/json, which OLM decodes with, it accepts any letter case.
 func field(n *yaml.Node, name string) (found Entry, ok bool) {
+	if !IsMap(n) {
+		return found, false
+	}
+	// Nearly always the key is spelled right, or absent, and there is no merge.
+	content, unusual := Resolve(n).Content, false
+	for i := len(content) - 2; i >= 0 && !unusual; i -= 2 {
+		key := Resolve(content[i])
+		if key.Value == name && !isMergeKey(key) {
+			return Entry{Key: key, Value: content[i+1]}, true
+		}
+		unusual = isMergeKey(key) || strings.EqualFold(key.Value, name)
+	}
+	if !unusual {
+		return found, false
+	}
 	for _, e := range Entries(n) {
 		if e.Key.Value == name {
 			return e, true
@@ -124,9 +141,11 @@ func field(n *yaml.Node, name string) (found Entry, ok bool) {
 // Get follows field names and list indexes from n. It returns nil if the path ends early.
 func Get(n *yaml.Node, path ...string) *yaml.Node {
 	for _, step := range path {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(Items(n)) {
-			n = Items(n)[i]
-			continue
+		if items := Items(n); items != nil {
+			if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
+				n = items[i]
+				continue
+			}
 		}
 		e, _ := field(n, step)
 		n = e.Value
@@ -151,6 +170,9 @@ func Strings(n *yaml.Node) map[string]string {
 	return out
 }
 
+// Tree returns a node as maps, slices and scalars, as OLM reads it.
+func Tree(n *yaml.Node) any { return plain(n) }
+
 // Decode fills v the way OLM would: YAML 1.1 to JSON, then encoding/json.
 func Decode(n *yaml.Node, v any) error {
 	raw, err := json.Marshal(plain(n))
@@ -173,9 +195,15 @@ func plain(n *yaml.Node) any {
 	n = Resolve(n)
 	switch n.Kind {
 	case yaml.MappingNode:
-		out := map[string]any{}
-		for _, e := range Entries(n) {
-			out[e.Key.Value] = plain(e.Value)
+		out := make(map[string]any, len(n.Content)/2)
+		if slices.ContainsFunc(n.Content, isMergeKey) {
+			for _, e := range Entries(n) {
+				out[e.Key.Value] = plain(e.Value)
+			}
+			return out
+		}
+		for i := 0; i < len(n.Content); i += 2 {
+			out[Resolve(n.Content[i]).Value] = plain(n.Content[i+1])
 		}
 		return out
 	case yaml.SequenceNode:

@@ -17,7 +17,7 @@ func SkimCRD(name string, data []byte) *Doc {
 	if len(body) < skimFrom || cut == 0 || !bytes.Contains(body[:cut], []byte("CustomResourceDefinition")) || !onlySpecAndStatus(body[cut:]) {
 		return nil
 	}
-	if !utf8.Valid(body) {
+	if !utf8.Valid(body) || len(body) > MaxDensity && Density(body) > MaxDensity {
 		return nil
 	}
 	d, err := parse(name, data[:len(data)-len(body)], body[:cut], body[cut:])
@@ -27,8 +27,12 @@ func SkimCRD(name string, data []byte) *Doc {
 	if Text(Get(d.Root, "kind")) != "CustomResourceDefinition" || Get(d.Root, "apiVersion") == nil || Get(d.Root, "metadata") == nil {
 		return nil
 	}
+	d.unparsed = body[cut:]
 	return d
 }
+
+// Unparsed returns the end of the file that SkimCRD did not parse, if any. It is YAML by itself.
+func (d *Doc) Unparsed() []byte { return d.unparsed }
 
 func endsDocument(text []byte) bool {
 	return bytes.Contains(text, []byte("\n---")) || bytes.Contains(text, []byte("\n..."))

@@ -3,6 +3,8 @@ package yamledit
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 	textunicode "golang.org/x/text/encoding/unicode"
@@ -29,33 +31,35 @@ func ParseInput(name string, data []byte) (*Doc, error) {
 	return Parse(name, text)
 }
 
-// ParseAll reads every document of a YAML or JSON stream, which is not for editing.
-func ParseAll(name string, data []byte) (roots []*yaml.Node, err error) {
-	text, err := decoded(name, data)
-	if err != nil {
-		return nil, err
-	}
-	parts, isJSON := splitJSON(text)
-	if !isJSON {
-		parts = [][]byte{text}
-	}
-	linesBefore := 0
-	for _, part := range parts {
-		for root, err := range documents(name, part) {
-			if err == nil {
-				err = (&Doc{name: name, Root: root}).measure()
-			}
-			if err != nil {
-				diag.Each(err, func(p *diag.Problem) { p.Pos.Line += linesBefore })
-				return nil, err
-			}
-			shiftLines(root, linesBefore)
-			roots = append(roots, root)
+// ParseAll yields every document of a YAML or JSON stream, which is not for editing. It ends at the first error.
+func ParseAll(name string, data []byte) iter.Seq2[*yaml.Node, error] {
+	return func(yield func(*yaml.Node, error) bool) {
+		text, err := decoded(name, data)
+		if err != nil {
+			yield(nil, err)
+			return
 		}
-		linesBefore += bytes.Count(part, []byte("\n"))
+		linesBefore := 0
+		for _, part := range Split(directives.ReplaceAll(text, nil)) {
+			for root, err := range documents(name, part) {
+				if err == nil {
+					err = (&Doc{name: name, Root: root}).measure()
+				}
+				if err == nil {
+					shiftLines(root, linesBefore)
+				}
+				diag.Each(err, func(p *diag.Problem) { p.Pos.Line += linesBefore })
+				if !yield(root, err) || err != nil {
+					return
+				}
+			}
+			linesBefore += bytes.Count(part, []byte("\n"))
+		}
 	}
-	return roots, nil
 }
+
+// directives would be cut off from their document.
+var directives = regexp.MustCompile(`\A%YAML [^\n]*`)
 
 func shiftLines(n *yaml.Node, by int) {
 	n.Line += by

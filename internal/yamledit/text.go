@@ -13,6 +13,8 @@ import (
 type text struct {
 	data   []byte
 	starts []int
+	// wide holds the offsets of the characters of several bytes. Columns count each as one.
+	wide []int
 }
 
 func newText(data []byte) text {
@@ -23,6 +25,9 @@ func newText(data []byte) text {
 			continue
 		}
 		r, size := utf8.DecodeRune(data[i:])
+		if size > 1 {
+			t.wide = append(t.wide, i)
+		}
 		i += size
 		// The parser also counts the Unicode line breaks.
 		lineBreak := r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' ||
@@ -48,7 +53,9 @@ func (t text) line(n int) string {
 	return strings.TrimRight(string(t.data[t.lineStart(n):t.lineStart(n+1)]), "\r\n")
 }
 
-func (t text) lineEnd(n int) int { return t.lineStart(n) + len(t.line(n)) }
+func (t text) lineEnd(n int) int {
+	return t.lineStart(n) + len(bytes.TrimRight(t.data[t.lineStart(n):t.lineStart(n+1)], "\r\n"))
+}
 
 // eol returns the line ending in use at line n.
 func (t text) eol(n int) string {
@@ -62,18 +69,25 @@ func (t text) eol(n int) string {
 
 // offset returns where n starts, its anchor and tag included.
 func (t text) offset(n *yaml.Node) int {
-	at := t.lineStart(n.Line)
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRune(t.data[at:])
-		at += size
+	start := t.lineStart(n.Line)
+	at := start + n.Column - 1
+	first, _ := slices.BinarySearch(t.wide, start)
+	for _, wide := range t.wide[first:] {
+		if wide >= at {
+			break
+		}
+		_, size := utf8.DecodeRune(t.data[wide:])
+		at += size - 1
 	}
-	return at
+	return min(at, len(t.data))
 }
 
 // lead returns what stands before n on its line.
 func (t text) lead(n *yaml.Node) string { return string(t.data[t.lineStart(n.Line):t.offset(n)]) }
 
-func (t text) startsLine(n *yaml.Node) bool { return strings.TrimSpace(t.lead(n)) == "" }
+func (t text) startsLine(n *yaml.Node) bool {
+	return len(bytes.TrimSpace(t.data[t.lineStart(n.Line):t.offset(n)])) == 0
+}
 
 // afterColon returns the offset just past the colon that follows a key.
 func (t text) afterColon(key *yaml.Node) int {

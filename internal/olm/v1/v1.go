@@ -163,14 +163,13 @@ func laterDocuments(in olm.Install) (out []*olm.Object, _ error) {
 		if m.Doc.NextLine == 0 {
 			continue
 		}
-		roots, err := yamledit.ParseAll(m.Pos().File, in.Tree.Files[m.File].Data)
-		if err != nil {
-			return out, err
-		}
-		for _, root := range roots[1:] {
+		for root, err := range yamledit.ParseAll(m.Pos().File, in.Tree.Files[m.File].Data) {
+			if err != nil {
+				return out, err
+			}
 			text := func(path ...string) string { return yamledit.Text(yamledit.Get(root, path...)) }
 			o := in.Object(olm.Shipped, text("apiVersion"), text("kind"), text("metadata", "name"))
-			if in.Original.Find(o.ID()) == nil {
+			if root.Line >= m.Doc.NextLine && in.Original.Find(o.ID()) == nil {
 				o.Obstacle, out = laterDocument, append(out, o)
 			}
 		}

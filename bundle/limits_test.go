@@ -35,3 +35,18 @@ func TestTooManyFiles(t *testing.T) {
 	_, err := bundle.LoadFS("many", files)
 	requireError(t, err, "over the limit of 10000 files")
 }
+
+func TestDenseFilesAreRefusedUnparsed(t *testing.T) {
+	dense := func(items int) string {
+		return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\nitems: [" + strings.Repeat("0,", items) + "]\n"
+	}
+	one, many := fixture(t, "backup"), fixture(t, "backup")
+	one["manifests/dense.yaml"] = dense(300_000)
+	for i := range 4 {
+		many[fmt.Sprintf("manifests/%d.yaml", i)] = dense(250_000)
+	}
+	for want, tree := range map[string]testutil.Tree{"dense.yaml: the file is over the limit of 300000 keys": one, "the bundle is over the limit of 1000000 keys": many} {
+		_, err := bundle.Load(tree.Write(t, t.TempDir()))
+		requireError(t, err, want)
+	}
+}

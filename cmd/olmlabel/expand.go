@@ -14,8 +14,8 @@ func expandCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "expand BUNDLE...",
 		Short: "Rewrite a bundle so that OLM installs it with your labels",
-		Long: `Add your labels to the bundle's manifests, and ship labelled stand-ins for the roles, bindings,
-accounts and Services that OLM would generate.
+		Long: `Add your labels to the bundle's manifests. For each role, binding, account and Service that OLM would
+generate, add a labelled manifest of the same name, which OLM installs in its place: a stand-in.
 
 Most stand-ins hold the install namespace, so choose --namespace, --any-namespace or --edit-only.
 Each run first undoes the last one. Run it after every step that changes the CSV's name or rules.`,

@@ -33,8 +33,8 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	f.cmd = cmd
 	flags := cmd.Flags()
 	flags.StringVar(&f.configName, "config", "", "read labels and options from `FILE` (default: "+config.DefaultName+", if there is one)")
-	flags.StringArrayVar(&f.labels, "label", nil, "an install-level label, as `key=value`; repeatable")
-	flags.StringArrayVar(&f.annotations, "annotation", nil, "an install-level annotation, as `key=value`; repeatable")
+	flags.StringArrayVar(&f.labels, "label", nil, "a label for all objects, as `key=value`; repeatable")
+	flags.StringArrayVar(&f.annotations, "annotation", nil, "an annotation for all objects but the CSV, as `key=value`; repeatable")
 	flags.StringVar(&f.opts.Spread, "spread", "", "how `far` the labels that a deployment already has travel: none, webhooks or rbac (default: webhooks)")
 	complete(cmd, "spread", config.SpreadNone, config.SpreadWebhooks, config.SpreadRBAC)
 	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")

@@ -1,4 +1,4 @@
-// Command olmlabel puts an operator author's labels on everything that OLM installs from a bundle.
+// Command olmlabel puts labels on the objects that OLM installs from a bundle.
 package main
 
 import (
@@ -47,8 +47,10 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "olmlabel",
-		Short: "Put your labels on everything that OLM installs from a bundle",
-		Long: `Put your labels on everything that OLM installs from a bundle.
+		Short: "Put your labels on the objects that OLM installs from a bundle",
+		Long: `Put your labels on the objects that OLM installs from a bundle.
+
+"expand" rewrites a bundle, which reaches most of them. "policy" labels them all, from the cluster's side.
 
 A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
 		Example: `  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -19,8 +19,8 @@ func planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan BUNDLE...",
 		Short: "List what OLM will create, and with which labels",
-		Long: `List every object that OLM will create for a bundle: its labels, where each came from, and how
-they are delivered or why they cannot be. Nothing is written.
+		Long: `Say which of the objects that OLM will create get your labels, and why the others do not. Nothing is written.
+On a terminal it prints a summary by kind. With --full, or into a pipe, it lists every object.
 
 With the flags of "expand", it shows what that command would deliver. Without any, it takes the
 config file, and what that leaves open from the bundle's last run.`,
@@ -33,6 +33,7 @@ config file, and what that leaves open from the bundle's last run.`,
 	packages.register(cmd, client)
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
+	full := cmd.Flags().Bool("full", false, "on a terminal too, list every object in place of a summary by kind")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()
@@ -40,7 +41,7 @@ config file, and what that leaves open from the bundle's last run.`,
 			return err
 		}
 		refs := packages.find(args, in)
-		plans := make([]*bundle.Plan, len(refs))
+		plans := make([]*plan.Plan, len(refs))
 		failed := eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
 			settings, err := src.Settings(in, source.UnlessFlags)
 			if err != nil {
@@ -48,12 +49,15 @@ config file, and what that leaves open from the bundle's last run.`,
 			}
 			p, err := plan.New(src.Snapshot, settings, mode.Or(settings.Mode()))
 			if err == nil {
-				plans[i], out.stderr = bundle.PlanOf(p), report.Warnings(p.AllWarnings())
+				plans[i], out.stderr = p, report.Warnings(p.AllWarnings())
 			}
 			return err
 		})
-		if plans = slices.DeleteFunc(plans, func(p *bundle.Plan) bool { return p == nil }); len(plans) == 0 {
+		if plans = slices.DeleteFunc(plans, func(p *plan.Plan) bool { return p == nil }); len(plans) == 0 {
 			return failed
+		}
+		if width := terminalWidth(cmd.OutOrStdout()); width > 0 && format.value == "table" && !*full {
+			return cmp.Or(printOut(cmd, report.Overview(plans, width)), failed)
 		}
 		text, err := report.Plans(plans, format.value)
 		if err == nil {
@@ -63,3 +67,6 @@ config file, and what that leaves open from the bundle's last run.`,
 	}
 	return cmd
 }
+
+// terminalWidth is a variable so that a test can play a terminal.
+var terminalWidth = batch.Width

@@ -21,7 +21,7 @@ var (
 	olmlabel  = flag.String("olmlabel", "", "the olmlabel binary")
 	released  = flag.String("released", "", "the binary of the first release")
 	kustomize = flag.String("kustomize", "", "the kustomize binary")
-	parts     = flag.String("parts", "released,kustomize,growth", "the tables to make")
+	parts     = flag.String("parts", "released,kustomize,growth,shares", "the tables to make")
 	archive   = flag.String("bundles", "", "the archive of public bundles")
 )
 
@@ -116,6 +116,8 @@ func main() {
 			b.againstRelease(root)
 		case "kustomize":
 			b.public(root)
+		case "shares":
+			b.shares(root)
 		case "growth":
 			b.scaling()
 		default:

@@ -73,7 +73,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	return s, nil
 }
 
-// maxDensity bounds the memory of a bundle's parsed files. The densest public bundle has about a quarter of it.
+// maxDensity bounds the memory of a bundle's parsed files. It is several times that of the densest public bundle.
 const maxDensity = 1_000_000
 
 func refuseDense(t *tree.Tree) error {

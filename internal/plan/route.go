@@ -103,9 +103,9 @@ func (p *Plan) RequireRoute() error {
 	if unpinned == 0 || p.Settings.AnyNamespace {
 		return nil
 	}
-	fix, why := routesOnV0, "which OLM builds into their names, owners or subjects"
+	fix, why := routesOnV0, "which OLM builds into names, owners and subjects"
 	if p.Settings.IsV1() {
-		fix, why = routesOnV1, "which their bindings must name"
+		fix, why = routesOnV1, "which bindings must name"
 	}
 	if ns := p.CSV.SuggestedNamespace; ns != "" {
 		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q, but nothing makes users install there.", ns)

@@ -4,6 +4,7 @@ import (
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -12,7 +13,11 @@ type document struct {
 }
 
 // Plans renders plans as json, as yaml, or else as a table.
-func Plans(plans []*bundle.Plan, format string) (string, error) {
+func Plans(all []*plan.Plan, format string) (string, error) {
+	var plans []*bundle.Plan
+	for _, p := range all {
+		plans = append(plans, bundle.PlanOf(p))
+	}
 	switch format {
 	case "json":
 		return findings.Indented(document{plans})

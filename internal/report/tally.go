@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,6 +66,12 @@ func (t *tally) count(o *plan.Object, out *plan.Outcome) {
 	}
 }
 
+// plainer has words for any number of objects. The plan's own are for one, and are part of its JSON.
+var plainer = map[olm.Obstacle]string{
+	olm.NeedsNamespace: "roles and bindings need the install namespace, so pass --namespace",
+	olm.NeedsManifest:  "OLM generates these, and --edit-only adds no manifests for them",
+}
+
 // lines tells of the values that arrive, and of those that do not.
 func (t *tally) lines() (lines []string) {
 	if t.field == field.Labels {
@@ -93,7 +100,7 @@ func (t *tally) shortfall() (lines []string) {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(t.withheld)) {
-		add("%s %s: %s.", diag.Count(t.withheld[reason], "object"), without, reason)
+		add("%s %s: %s.", diag.Count(t.withheld[reason], "object"), without, cmp.Or(plainer[olm.Obstacle(reason)], reason))
 	}
 	if t.impossible > 0 {
 		add(`%s %s; "olmlabel plan" lists them.`, diag.Count(t.impossible, "object"), impossible)

@@ -62,8 +62,13 @@ func (r *Result) writeCopy(disk fsedit.Disk, receipt receipt) error {
 		return err
 	}
 	if len(old.Files) == 0 {
+		// With no earlier state to cover, the final lock can go first.
 		receipt.keep(files)
-		return r.write(disk, old, oldLock, files)
+		changes := fsedit.Diff(nil, files)
+		if i := slices.IndexFunc(changes, func(c fsedit.Change) bool { return c.Path == lock.Path }); i > 0 {
+			changes[0], changes[i] = changes[i], changes[0]
+		}
+		return fsedit.Apply(disk, append(changes, removals(old.Staged)...))
 	}
 	receipt.keep(old.Files, files) // a kill may leave some of each
 	if err = r.write(disk, old, oldLock, files); err == nil {

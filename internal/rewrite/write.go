@@ -45,12 +45,16 @@ func (r *Result) write(disk fsedit.Disk, old *tree.Tree, oldLock *lock.Lock, fil
 		changes = slices.Insert(changes, 0, fsedit.Change{Path: lock.Path, After: &tree.File{Data: data, Mode: 0o644}})
 		last = []fsedit.Change{{Path: lock.Path, After: files[lock.Path]}}
 	}
-	for _, staged := range old.Staged {
-		changes = append(changes, fsedit.Change{Path: staged})
-	}
-	changes = append(changes, last...)
+	changes = slices.Concat(changes, removals(old.Staged), last)
 	for i := range changes {
 		changes[i].Path = old.Real(changes[i].Path)
 	}
 	return fsedit.Apply(disk, changes)
+}
+
+func removals(files []string) (out []fsedit.Change) {
+	for _, file := range files {
+		out = append(out, fsedit.Change{Path: file})
+	}
+	return out
 }

@@ -55,7 +55,7 @@ type compressor interface {
 
 var (
 	fastest = sync.Pool{New: func() any {
-		w, _ := quick.NewWriterLevel(nil, quick.BestSpeed) // the level is valid
+		w, _ := quick.NewWriterLevel(nil, 5) // the level is valid
 		return w
 	}}
 	likeOLM = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}

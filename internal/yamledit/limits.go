@@ -51,8 +51,8 @@ func (d *Doc) measure() error {
 	return err
 }
 
-// MaxDensity bounds the memory that parsing a file takes. The densest public file has about a sixth of it.
-const MaxDensity = 400_000
+// MaxDensity bounds the memory that parsing a file takes. It is several times that of the densest public file.
+const MaxDensity = 300_000
 
 // Density counts the characters that can start a key or an item, without parsing. Each stands for two nodes at most.
 func Density(data []byte) (n int) {

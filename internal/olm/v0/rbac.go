@@ -136,6 +136,6 @@ func earlyBindings(in olm.Install, objects, standIns []*olm.Object) []diag.Probl
 		return nil
 	}
 	return []diag.Problem{diag.Named("covered-permissions", in.InstallPos("permissions"),
-		"drop the permissions entries, which clusterPermissions already cover",
-		"in AllNamespaces mode the operator will likely be able to read namespaces, which OLM grants the plain bundle only now and then")}
+		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; if not, use --service-accounts or a policy",
+		"in AllNamespaces mode the operator will likely gain the right to read namespaces. With the plain bundle, that depends on OLM's timing")}
 }

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"io"
+	"regexp"
+	"testing"
+
+	"github.com/olmlabel/olmlabel/internal/batch"
+)
+
+func TestPlanOnATerminal(t *testing.T) {
+	args := []string{"plan", "--any-namespace", "--label=team=a", fixturePath("shop")}
+	piped := mustRun(t, args...)
+	terminalWidth = func(io.Writer) int { return 60 }
+	t.Cleanup(func() { terminalWidth = batch.Width })
+
+	summary := mustRun(t, args...)
+	for _, want := range []string{`8 of 45\s+objects would\s+be\s+labelled`, `(?m)^Service +3 +0$`, `(?m)^ServiceAccount +1 +2 +1$`, `(?s)\n1\. .*--service-accounts`, `olmlabel\s+policy`} {
+		if !regexp.MustCompile(want).MatchString(summary) {
+			t.Errorf("nothing matches %q in:\n%s", want, summary)
+		}
+	}
+	if long := regexp.MustCompile(`.{61,}`).FindString(summary); long != "" {
+		t.Errorf("this line does not fit: %s", long)
+	}
+	same(t, "with --full", piped, mustRun(t, append(args, "--full")...))
+}

@@ -138,3 +138,32 @@ func TestRenderEqualsOPMOnPublicBundles(t *testing.T) {
 		})
 	}
 }
+
+// "opm alpha bundle validate" has the rules for kinds and metadata that operator-sdk has.
+func TestCheckFailsWhereOPMDoes(t *testing.T) {
+	t.Parallel()
+	host, refused := testutil.NewRegistry(t, httptest.NewServer).Host, 0
+	opmRefuses := func(dir string) bool {
+		pushFolder(t, dir, host+"/bundle:v1")
+		_, _, rendered := tryOPM(t, "render", dir)
+		_, _, validated := tryOPM(t, "alpha", "bundle", "validate", "--image-builder=none", "--tag", host+"/bundle:v1")
+		return rendered != 0 || validated != 0
+	}
+	expandedShop := func() testutil.Tree { return testutil.ReadTree(t, filepath.Join("..", "testdata", "golden", "shop")) }
+	if opmRefuses(expandedShop().Write(t, t.TempDir())) {
+		t.Fatal("opm refuses the sound bundle, so this shows nothing")
+	}
+	for name, change := range testutil.Refused {
+		dir := change(expandedShop()).Write(t, t.TempDir())
+		if !opmRefuses(dir) {
+			continue
+		}
+		refused++
+		if stdout, _, _ := tryProgram(t, *olmlabel, "check", dir); !regexp.MustCompile(`\[(not-installable|bundle-validation|label-not-text|cannot-run)\]`).Match(stdout) {
+			t.Errorf("opm refuses %s, and check says:\n%s", name, stdout)
+		}
+	}
+	if t.Logf("opm refuses %d of %d", refused, len(testutil.Refused)); refused < len(testutil.Refused)/2 {
+		t.Error("that is too few")
+	}
+}

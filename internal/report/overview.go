@@ -62,7 +62,7 @@ func overview(p *plan.Plan, width int) string {
 	for i, why := range reasons {
 		out += wrap(fmt.Sprintf("%d. ", i+1), why, width)
 	}
-	for _, line := range slices.Concat(tallyOf(p, field.Labels).pods, otherFields(p), confinement(p)) {
+	for _, line := range slices.Concat(tallyOf(p, field.Labels).pods, otherFields(p)) {
 		out += wrap("", line, width)
 	}
 	return out
@@ -72,7 +72,7 @@ func overview(p *plan.Plan, width int) string {
 func whyNot(o *plan.Object) string {
 	switch out := o.Labels(); {
 	case len(out.Missing) > 0 && o.Delivery == plan.Impossible:
-		return sentence(out.Reason()) + ` A cluster's admin can label these with "olmlabel policy".`
+		return "No bundle can label such an object: " + out.Reason() + `. Use "olmlabel policy".`
 	case len(out.Missing) > 0:
 		return sentence(cmp.Or(plainer[olm.Obstacle(out.Reason())], out.Reason()))
 	case len(out.Skipped) > 0:

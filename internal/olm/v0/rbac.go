@@ -136,6 +136,6 @@ func earlyBindings(in olm.Install, objects, standIns []*olm.Object) []diag.Probl
 		return nil
 	}
 	return []diag.Problem{diag.Named("covered-permissions", in.InstallPos("permissions"),
-		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; if not, use --service-accounts or a policy",
+		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; if not, and that right matters, label it with a policy",
 		"in AllNamespaces mode the operator will likely gain the right to read namespaces. With the plain bundle, that depends on OLM's timing")}
 }

@@ -105,6 +105,14 @@ func TestAShippedAccountNeedsASubscriptionBesideIt(t *testing.T) {
 	}
 }
 
+func TestThePolicyKnowsAShippedRoleWithoutAnAPIVersion(t *testing.T) {
+	files := testutil.ReadTree(t, fixturePath("backup"))
+	files["manifests/bare.yaml"] = "kind: ClusterRole\nmetadata:\n  name: bare\n"
+	a := newAdmitter(t, "--label=team=a", files.Write(t, t.TempDir()))
+	role := object(t, `{kind: ClusterRole, metadata: {name: bare, labels: {olm.managed: "true"}}}`)
+	same(t, "labels", "team=a", spell(a.admit(role, nil).GetLabels()))
+}
+
 func TestThePolicyLabelsWhatARealOLMCreated(t *testing.T) {
 	root, _ := testutil.PublicBundles(t)
 	for _, rec := range testutil.Recordings(t) {

@@ -1,5 +1,10 @@
 package manifest
 
+import (
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
 // Kind is a kind of object that OLM installs or creates.
 type Kind struct {
 	Group         string
@@ -42,4 +47,12 @@ var Kinds = map[string]Kind{
 	"ConsolePlugin":                  {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleQuickStart":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleYAMLSample":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
+}
+
+// impliedAPIVersion is that of a manifest that names none. OLM v0 installs the core and RBAC kinds by their kind alone.
+func impliedAPIVersion(kind string) string {
+	if k, known := Kinds[kind]; known && (k.Group == "" || k.Group == rbacv1.GroupName) {
+		return schema.GroupVersion{Group: k.Group, Version: "v1"}.String()
+	}
+	return ""
 }

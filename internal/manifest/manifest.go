@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -93,7 +94,7 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		return nil, nil
 	}
 	m := &Manifest{File: rel, Doc: doc}
-	m.APIVersion = m.Text("apiVersion")
+	m.APIVersion = cmp.Or(m.Text("apiVersion"), impliedAPIVersion(m.Text("kind")))
 	m.ID = Identify(m.APIVersion, m.Text("kind"), m.Text("metadata", "name"))
 	if m.ID.Name == "" {
 		m.ID.Name, m.HasGenerateName = m.Text("metadata", "generateName"), true

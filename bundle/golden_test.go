@@ -27,9 +27,7 @@ func TestGolden(t *testing.T) {
 			plan := expandDir(t, dir, opts).Plan
 			plan.Path = name
 			got := testutil.ReadTree(t, dir)
-			table, err := report.Plans([]*bundle.Plan{plan}, "table")
-			testutil.Check(t, err)
-			got["plan.txt"] = table
+			got["plan.txt"] = report.Table([]*bundle.Plan{plan})
 
 			golden := filepath.Join("..", "testdata", "golden", name)
 			if *update {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -26,14 +28,14 @@ The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 w
 --engine kyverno prints a Kyverno MutatingPolicy, which needs neither.
 
 Without flags for labels, the config file is used, and what that leaves open is taken from the bundle's last run.`,
-		Example: `  olmlabel policy --label example.com/team=payments ./bundle | kubectl apply -f -
+		Example: `  olmlabel policy --label example.com/team=payments --spread none ./bundle | kubectl apply -f -
   olmlabel policy --engine kyverno --olm v1 --label a=b --package shop,wiki ./catalog
   olmlabel policy --api-version v1beta1 --label a=b docker://example.com/their/bundle:v1`,
 		Args: needBundles,
 	}
 	flags.register(cmd)
 	flags.registerExtension()
-	engine := choose(cmd, "engine", "", "the `engine` that will run the policy", "admission", "kyverno")
+	engine := choose(cmd, "engine", "", "the `engine` that will run the policy", slices.Sorted(maps.Keys(policy.Engines))...)
 	client := registryFlags(cmd)
 	packages.register(cmd, client)
 	format := choose(cmd, "output", "o", "`format`", "yaml", "json")

@@ -52,6 +52,11 @@ func (p *Plan) RequireLabels() error {
 	if d := p.Declared; d.BeyondOLM || anyIn(d.deployments) {
 		return nil
 	}
+	return p.NothingDeclared()
+}
+
+// NothingDeclared returns that error.
+func (p *Plan) NothingDeclared() error {
 	err := diag.Mark(diag.NothingDeclared, diag.Errorf(p.InstallPos(),
 		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels", "no labels are declared"))
 	return p.withLikelyCauses(err)

@@ -21,7 +21,7 @@ func (d *declarer) spread(how string) {
 		if how == config.SpreadNone {
 			shared[field.Labels] = maps.Clone(shared[field.Labels])
 			maps.DeleteFunc(shared[field.Labels], func(k string, l csv.Label) bool {
-				return l == deployment.Labels[k] && strings.HasSuffix(l.Source, ".label")
+				return l == deployment.Labels[k] && WasOnDeployment(l.Source)
 			})
 		}
 		account := cmp.Or(deployment.ServiceAccount, "default")
@@ -38,6 +38,9 @@ func (d *declarer) spread(how string) {
 		}
 	}
 }
+
+// WasOnDeployment reports whether a value's source is OLM's own field for a Deployment's labels.
+func WasOnDeployment(source string) bool { return strings.HasSuffix(source, ".label") }
 
 // agreed returns what all of an account's deployments have, and notes what stays behind.
 func (d *declarer) agreed(account string, f *field.Field, deployments []Values) csv.Labels {

@@ -12,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/findings"
 	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
+	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 )
 
 // Marshal returns the policies' objects as one stream, in yaml or json. command is the one that asked for them.
@@ -96,6 +97,8 @@ func restyle(n *yaml.Node, key string) {
 			restyle(child, key)
 		case i%2 == 0:
 			child.Style = 0
+		case key == "variables" && n.Content[i-1].Value == "name":
+			child.Style, child.LineComment = 0, mutation.Meanings[child.Value]
 		default:
 			restyle(child, n.Content[i-1].Value)
 		}

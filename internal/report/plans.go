@@ -25,5 +25,5 @@ func Plans(all []*plan.Plan, format string) (string, error) {
 		data, err := yamledit.Marshal(document{plans})
 		return string(data), err
 	}
-	return diag.Printable(table(plans)), nil
+	return diag.Printable(Table(plans)), nil
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 )
 
-// table renders plans for people. Objects whose labels share one fate form a group, so that the labels
+// Table renders plans for people. Objects whose labels share one fate form a group, so that the labels
 // are spelled once.
-func table(plans []*bundle.Plan) string {
+func Table(plans []*bundle.Plan) string {
 	var out strings.Builder
 	for i, p := range plans {
 		if i > 0 {

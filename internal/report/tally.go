@@ -68,8 +68,9 @@ func (t *tally) count(o *plan.Object, out *plan.Outcome) {
 
 // plainer has words for any number of objects. The plan's own are for one, and are part of its JSON.
 var plainer = map[olm.Obstacle]string{
-	olm.NeedsNamespace: "roles and bindings need the install namespace, so pass --namespace",
-	olm.NeedsManifest:  "OLM generates these, and --edit-only adds no manifests for them",
+	olm.NeedsNamespace:       "roles and bindings need the install namespace, so pass --namespace",
+	olm.NeedsServiceAccounts: "for an account that a deployment runs as, use --service-accounts; operator-sdk's validation then rejects the bundle",
+	olm.NeedsManifest:        "OLM generates these, and --edit-only adds no manifests for them",
 }
 
 // lines tells of the values that arrive, and of those that do not.
@@ -87,7 +88,7 @@ func (t *tally) shortfall() (lines []string) {
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	without, impossible := "not labelled", "that no bundle can label"
 	if t.field != field.Labels {
-		without, impossible = "without "+t.field.Noun+"s", "that no bundle can give "+t.field.Noun+"s"
+		without, impossible = "without "+t.field.Noun+"s", "cannot get "+t.field.Noun+"s from any bundle"
 	}
 	for _, by := range slices.Sorted(maps.Keys(t.skipped)) {
 		switch {

@@ -106,7 +106,7 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 			err = errors.Join(err, diag.Errorf(pos, "delete it, or move it into the bundle", "the bundle has no such file, and olmlabel has no record of writing it"))
 		default:
 			edited = cmp.Or(edited, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
-				"this would be overwritten, but it was edited or is kept by hand: olmlabel has no record of writing it so"))
+				"this would be overwritten, but it is not as olmlabel last wrote it here: it was edited, or is kept by hand"))
 		}
 	}
 	return oldLock, errors.Join(edited, err)

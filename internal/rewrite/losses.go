@@ -50,6 +50,15 @@ func (r *Result) listWhatGoes() {
 	maps.DeleteFunc(dropped, func(v field.Value, _ bool) bool {
 		return shipped[v] || retired[v] || edited[v] || v.Field.Reserved(v.Key)
 	})
+	// A label is named with its value, but anything else by its key, and that has not gone if it has a new value.
+	maps.Copy(shipped, edited)
+	stays := map[string]bool{}
+	for v := range shipped {
+		stays[v.String()] = v.Field != field.Labels
+	}
+	for _, gone := range []map[field.Value]bool{retired, dropped} {
+		maps.DeleteFunc(gone, func(v field.Value, _ bool) bool { return stays[v.String()] })
+	}
 	r.Retired, r.Dropped = slices.SortedFunc(maps.Keys(retired), field.Compare), slices.SortedFunc(maps.Keys(dropped), field.Compare)
 }
 

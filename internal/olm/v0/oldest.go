@@ -40,7 +40,7 @@ func TooOld(b *manifest.Snapshot) (out []diag.Problem) {
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
 		out = append(out, diag.Named("old-olm", b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
-			"minKubeVersion %s admits OpenShift 4.14, but %s", minKubeVersion(b), harm))
+			"minKubeVersion %s admits OpenShift 4.14 or older, but %s", minKubeVersion(b), harm))
 	}
 	return out
 }

@@ -87,3 +87,24 @@ func writesTo(kinds []string) *admissionv1.MatchResources {
 	}
 	return match
 }
+
+// Meanings says, for the admin who reviews a policy, what its main variables hold.
+var Meanings = map[string]string{
+	"owners":             "the CSVs that the object names as its owners",
+	"mine":               "those of them that are versions of this operator",
+	"key":                "the object's kind and name",
+	"ours":               "whether the object is this operator's; if not, nothing changes",
+	"recorded":           "the keys that this policy has added to the object before",
+	"record":             "the keys that it has added after this write",
+	"wantedLabels":       "the labels that the object should have",
+	"wantedAnnotations":  "the annotations that the object should have",
+	"labelManagers":      "who wrote each label that it has",
+	"annotationManagers": "who wrote each annotation that it has",
+	"ownLabels":          "the wanted labels that nobody else has written, and so are set",
+	"ownAnnotations":     "the wanted annotations that nobody else has written, and so are set",
+	"keys":               "what the object is looked up by, from the most specific",
+	"ofEntry":            "whether OLM made it of an entry of the CSV's permissions",
+	"installed":          "the name of the CSV that is installed",
+	"version":            "its version, if the name spells that for sure",
+	"unrecorded":         "version labels that an earlier policy added without a record",
+}

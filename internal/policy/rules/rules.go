@@ -69,6 +69,9 @@ func From(p *plan.Plan) (*Rules, error) {
 			r.Tables[f] = t
 		}
 	}
+	if len(r.Tables) == 0 && !p.Declared.BeyondOLM {
+		return nil, p.NothingDeclared()
+	}
 	if len(r.Tables) == 0 {
 		return nil, diag.Errorf(p.InstallPos(), `deliver pod labels and versions with "olmlabel expand", or declare labels for other objects`,
 			"a policy would add none of the declared labels: it changes no pod template, replaces no value, and on OLM v1 knows no version")

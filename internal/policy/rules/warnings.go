@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -41,7 +42,7 @@ func (r *Rules) warn() {
 			"the name %s holds no version, so the policy knows no other release", p.CSV.Name)
 	}
 	if csv := p.UninstalledCSV; csv != nil {
-		r.Warn(csv, `deliver it with "olmlabel expand", for catalogs to show`, "what is aimed at the CSV is left out: OLM v1 installs none")
+		r.Warn(csv, `deliver it with "olmlabel expand", for catalogs to show`, "the policy leaves out what is declared for the CSV, because OLM v1 installs no CSV")
 	}
 	for _, o := range p.Objects {
 		if !slices.Contains(r.Kinds, o.Kind) {
@@ -59,6 +60,23 @@ func (r *Rules) warn() {
 		}
 	}
 	r.warnOfVersions()
+	r.noteSpread()
+}
+
+// noteSpread tells of the labels that nobody asked for here.
+func (r *Rules) noteSpread() {
+	keys := map[string]bool{}
+	for _, o := range r.Plan.Objects {
+		for k := range o.Labels().Wanted() {
+			if o.Purpose != olm.Workload && plan.WasOnDeployment(o.Labels().Sources[k]) {
+				keys[k] = true
+			}
+		}
+	}
+	if len(keys) > 0 && r.Plan.Settings.Spread == "" {
+		r.Warnings.Add(diag.Named("", r.Plan.InstallPos("deployments"), "to add only your own, pass --spread none",
+			"the policy also copies a deployment's own labels to its webhook objects: %s", strings.Join(slices.Sorted(maps.Keys(keys)), ", ")).AsNote())
+	}
 }
 
 func (r *Rules) warnOfVersions() {
@@ -72,12 +90,12 @@ func (r *Rules) warnOfVersions() {
 			}
 		}
 	}
-	why := "Nothing on them names a CSV, as with the roles for each API"
+	why := "Objects such as the roles for each API do not say which version they are of"
 	if r.Extension != "" {
 		why = "On OLM v1 nothing on an object names its version"
 	}
 	for _, k := range slices.Sorted(maps.Keys(leftOut)) {
-		r.Warnings.Addf("", p.NamePos(), "nothing, unless you select these objects by it",
+		r.Warnings.Addf("", p.NamePos(), "none is needed, unless you rely on it there",
 			"%s is left off %s, where it would be wrong after an upgrade. %s", k, diag.Count(leftOut[k], "object"), why)
 	}
 }

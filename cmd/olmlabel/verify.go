@@ -27,7 +27,7 @@ it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors
   olmlabel verify --namespace my-ns ./bundle`,
 	}
 	var all bool
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
+	cmd.Args = func(_ *cobra.Command, args []string) error {
 		ways := slices.DeleteFunc([]bool{all, len(request.Packages) > 0, len(args) > 0}, func(given bool) bool { return !given })
 		if len(ways) != 1 || len(args) > 1 || slices.Contains(args, "") {
 			return errors.New("verify takes one bundle, or --package, or --all\n  fix: name the bundle that is installed, or give one of the two flags")
@@ -52,7 +52,7 @@ it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()
-		if err := errors.Join(err, modeErr, request.Repair.Validate(), notEmpty(cmd, "kubeconfig", "context")); err != nil {
+		if err := errors.Join(err, modeErr, request.Validate(), notEmpty(cmd, "kubeconfig", "context")); err != nil {
 			return err
 		}
 		request.Bundle, request.Inputs, request.Mode = strings.Join(args, ""), in, mode

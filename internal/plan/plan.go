@@ -131,7 +131,7 @@ func (p *Plan) uninstalledCSV(objects []*olm.Object) []*olm.Object {
 		return nil
 	}
 	m := p.Original.CSV
-	return []*olm.Object{p.Install.Object(olm.CSV, m.APIVersion, m.ID.Kind, m.ID.Name)}
+	return []*olm.Object{p.Object(olm.CSV, m.APIVersion, m.ID.Kind, m.ID.Name)}
 }
 
 // Everything returns the objects, and the CSV that is not installed if it gets values.

@@ -39,7 +39,7 @@ func (v *verifier) run(ctx context.Context) {
 		return
 	}
 	if v.policy = v.cluster.policyFor(ctx, v.plan); v.policy.engine != "" {
-		v.found.Addf("policy-applied", v.plan.NamePos(), "nothing; when the labels change, make it again and apply it",
+		v.found.Addf("policy-applied", v.plan.NamePos(), "none is needed; when the labels change, make it again and apply it",
 			"the %s policy %s is applied", v.policy.engine, v.policy.name)
 	}
 	for _, o := range v.plan.Objects {
@@ -58,11 +58,13 @@ func (v *verifier) run(ctx context.Context) {
 	}
 }
 
-// add adds a finding of its check's usual severity, and returns it for that to be lowered.
-func (v *verifier) add(check string, o *plan.Object, fix, format string, args ...any) *diag.Problem {
+// add adds a finding of its check's usual severity.
+func (v *verifier) add(check string, o *plan.Object, fix, format string, args ...any) {
 	v.found = append(v.found, diag.Named(check, o.Pos(v.plan.Snapshot), fix, format, args...))
-	return &v.found[len(v.found)-1]
 }
+
+// lowerLast makes a warning of the finding that was just added.
+func (v *verifier) lowerLast() { v.found[len(v.found)-1].Severity = diag.Warning }
 
 func describe(o *plan.Object, name string) string { return o.Kind + " " + path.Join(o.Namespace, name) }
 
@@ -76,8 +78,9 @@ func (v *verifier) object(ctx context.Context, o *plan.Object) (exists bool, err
 	case o.Purpose == olm.CSV:
 		v.add(findings.NotInstalled, o, "name the version that is installed, and its namespace", "%s is not on the cluster", name)
 	case o.CopyOf != nil:
-		v.add("object-absent", o, "nothing, if the account has these rights from elsewhere: OLM then makes no copy",
-			"%s is not on the cluster", name).Severity = diag.Warning
+		v.add("object-absent", o, "none is needed, if the account has these rights from elsewhere: OLM then makes no copy",
+			"%s is not on the cluster", name)
+		v.lowerLast()
 	default:
 		v.add("object-absent", o, "check that the install has succeeded, and that it came from this very bundle", "%s is not on the cluster", name)
 	}
@@ -156,15 +159,16 @@ func (v *verifier) report(o *plan.Object, live *metav1.PartialObjectMetadata, g 
 	case restartsPods(o, f):
 		v.add("label-missing", o, "install from the expanded bundle: OLM would copy it to the pods, so --fix leaves it", "%s lacks %s", name, missing)
 	case v.policy.reaches(o):
-		p := v.add("label-missing", o, "run again with --fix: the applied policy acts only when an object is written", "%s lacks %s", name, missing)
+		v.add("label-missing", o, "run again with --fix: the applied policy acts only when an object is written", "%s lacks %s", name, missing)
 		if v.expanded && !v.carries(o, f) {
-			p.Severity = diag.Warning
+			v.lowerLast()
 		}
 	case v.policy.engine != "":
 		v.add("label-missing", o, "run again with --fix: Kyverno does not see this object", "%s lacks %s", name, missing)
 	case v.expanded && !v.carries(o, f):
 		v.add("label-missing", o, `apply the output of "olmlabel policy", then run again with --fix`,
-			"%s lacks %s, which this bundle does not deliver", name, missing).Severity = diag.Warning
+			"%s lacks %s, which this bundle does not deliver", name, missing)
+		v.lowerLast()
 	default:
 		v.add("label-missing", o, "run again with --fix, and install from the expanded bundle or with the policy", "%s lacks %s", name, missing)
 	}
@@ -172,7 +176,7 @@ func (v *verifier) report(o *plan.Object, live *metav1.PartialObjectMetadata, g 
 		v.reportOther(o, live, field.Value{Field: f, Key: k, Value: g.differing[k]})
 	}
 	if len(g.leftOut) > 0 {
-		v.add("label-left-out", o, "nothing, unless you select this object by it",
+		v.add("label-left-out", o, "none is needed, unless you select this object by it",
 			"%s lacks %s: it names no CSV, so a version on it would not follow an upgrade", name, spell(f, g.leftOut))
 	}
 	if len(g.stale) > 0 {
@@ -183,7 +187,7 @@ func (v *verifier) report(o *plan.Object, live *metav1.PartialObjectMetadata, g 
 		kept = maps.Clone(kept)
 		maps.DeleteFunc(kept, func(k, _ string) bool { return o.Fields[f].Values[k] == "" })
 		if len(kept) > 0 {
-			v.add("label-left-out", o, "nothing, or change the bundle", "%s keeps a more specific value in place of %s", name, spell(f, kept))
+			v.add("label-left-out", o, "change the bundle, if you want yours there", "%s keeps a more specific value in place of %s", name, spell(f, kept))
 		}
 	}
 }
@@ -201,11 +205,13 @@ func (v *verifier) reportOther(o *plan.Object, live *metav1.PartialObjectMetadat
 	case v.policy.reaches(o) && v.policy.added(f, live)[k]:
 		fix = `apply the new output of "olmlabel policy" if you have not, then run again with --fix`
 	}
-	p := v.add("label-differs", o, fix, "%s", what)
 	// With the bundle at hand, the plan would let an author's value win.
 	if v.fromCluster && f.WrittenBy(live.ManagedFields, olmManagers...)[k] && !v.policy.added(f, live)[k] {
-		p.Severity, p.What = diag.Warning, p.What+"; that value came with its bundle"
+		v.add("label-differs", o, fix, "%s; that value came with its bundle", what)
+		v.lowerLast()
+		return
 	}
+	v.add("label-differs", o, fix, "%s", what)
 }
 
 // olmManagers are the field managers of the programs that write what a bundle holds.
@@ -234,10 +240,10 @@ func (v *verifier) compareSpec(ctx context.Context, o *plan.Object) error {
 		if err = cmp.Or(err, podsErr); missing == "" {
 			continue
 		}
-		p := v.add("label-missing", o, "install from the expanded bundle: neither the policy nor --fix changes a pod template",
+		v.add("label-missing", o, "install from the expanded bundle: neither the policy nor --fix changes a pod template",
 			"the pods of %s lack %s", describe(o, o.Name), missing)
 		if !v.expanded {
-			p.Severity = diag.Warning
+			v.lowerLast()
 		}
 	}
 	return err

@@ -164,7 +164,7 @@ func (v *verifier) reportWritten(o *plan.Object, check, what string) {
 	const fix = `apply the output of "olmlabel policy"`
 	switch {
 	case v.policy.reaches(o):
-		v.add(check, o, "nothing, as long as the applied policy has it too", "%s", what)
+		v.add(check, o, "none is needed, as long as the applied policy has it too", "%s", what)
 	case v.policy.engine != "":
 		v.add(check, o, "run this again after each upgrade: Kyverno does not see this object", "%s", what)
 	case o.Purpose == olm.APIRole:

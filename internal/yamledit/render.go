@@ -124,7 +124,7 @@ var unsafeInQuotes = regexp.MustCompile(`["\\\p{Cc}\x{2028}\x{2029}\x{FEFF}\x{FF
 // quote returns a string on one line that JSON and YAML read alike.
 func quote(v string) string {
 	return `"` + unsafeInQuotes.ReplaceAllStringFunc(v, func(c string) string {
-		if strings.Contains("\"\\\n\r\t", c) {
+		if strings.ContainsAny(c, "\"\\\n\r\t") {
 			return strconv.Quote(c)[1:3]
 		}
 		return fmt.Sprintf(`\u%04x`, []rune(c)[0])

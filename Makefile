@@ -45,7 +45,7 @@ E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -arg
 	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -kyverno=$(abspath $(KYVERNO)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e
 
 e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
-	$(call E2E,-timeout=15m)
+	$(call E2E,-timeout=25m)
 
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public

@@ -16,10 +16,14 @@ import (
 
 func opm() string { return filepath.Join(*olmBin, "opm") }
 
-// tryOPM runs opm against the test's own registry. It pulls nothing without a signature policy.
+// tryOPM runs opm against the test's own registry. It pulls nothing without a signature policy,
+// and "alpha bundle validate" pays no heed to --use-http.
 func tryOPM(t *testing.T, args ...string) (stdout, stderr []byte, code int) {
 	t.Helper()
-	home := testutil.Tree{".config/containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, t.TempDir())
+	home := testutil.Tree{
+		".config/containers/policy.json":     `{"default": [{"type": "insecureAcceptAnything"}]}`,
+		".config/containers/registries.conf": "[[registry]]\nlocation = '127.0.0.1'\ninsecure = true\n",
+	}.Write(t, t.TempDir())
 	return tryProgram(t, "env", append([]string{"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), opm(), "--use-http"}, args...)...)
 }
 
@@ -143,19 +147,22 @@ func TestRenderEqualsOPMOnPublicBundles(t *testing.T) {
 func TestCheckFailsWhereOPMDoes(t *testing.T) {
 	t.Parallel()
 	host, refused := testutil.NewRegistry(t, httptest.NewServer).Host, 0
-	opmRefuses := func(dir string) bool {
+	refusal := func(dir string) []byte {
 		pushFolder(t, dir, host+"/bundle:v1")
-		_, _, rendered := tryOPM(t, "render", dir)
-		_, _, validated := tryOPM(t, "alpha", "bundle", "validate", "--image-builder=none", "--tag", host+"/bundle:v1")
-		return rendered != 0 || validated != 0
+		for _, args := range [][]string{{"render", dir}, {"alpha", "bundle", "validate", "--image-builder=none", "--tag", host + "/bundle:v1"}} {
+			if _, stderr, code := tryOPM(t, args...); code != 0 {
+				return stderr
+			}
+		}
+		return nil
 	}
 	expandedShop := func() testutil.Tree { return testutil.ReadTree(t, filepath.Join("..", "testdata", "golden", "shop")) }
-	if opmRefuses(expandedShop().Write(t, t.TempDir())) {
-		t.Fatal("opm refuses the sound bundle, so this shows nothing")
+	if said := refusal(expandedShop().Write(t, t.TempDir())); said != nil {
+		t.Fatalf("opm refuses the sound bundle, so this shows nothing:\n%s", said)
 	}
 	for name, change := range testutil.Refused {
 		dir := change(expandedShop()).Write(t, t.TempDir())
-		if !opmRefuses(dir) {
+		if refusal(dir) == nil {
 			continue
 		}
 		refused++

@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -52,7 +54,7 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 	for _, value := range []string{"1", "2", ""} {
 		policy := runOlmlabel(t, slices.Concat([]string{"policy", "--engine=kyverno", teamLabel, tr.releases[0].dirs[plain]}, cost(value), flags)...)
 		objects = kyvernoApply(t, policy, objects)
-		live := kyvernoApply(t, policy, custom, "--cluster", "--kubeconfig", started[tr.sides[0]].Kubeconfig(), "--namespace", tr.namespace)
+		live := kyvernoApply(t, slices.Concat(policy, fetcher(custom)), custom, "--cluster", "--kubeconfig", started[tr.sides[0]].Kubeconfig(), "--namespace", tr.namespace)
 		for _, u := range slices.Concat(objects, live) {
 			ours := u.GetName() != stranger.GetName()
 			annotated := u.GetAnnotations()[costKey] == value || u.GetKind() == "ClusterServiceVersion"
@@ -62,6 +64,25 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 		}
 	}
 	t.Logf("Kyverno labelled %d objects", len(objects)-1+len(custom))
+}
+
+// fetcher is a policy that accepts every object of these kinds. The CLI reads from a cluster the kinds
+// that a ValidatingPolicy names, but not those of a MutatingPolicy.
+func fetcher(objects []*unstructured.Unstructured) []byte {
+	text := []byte(`---
+apiVersion: policies.kyverno.io/v1
+kind: ValidatingPolicy
+metadata: {name: fetcher}
+spec:
+  validations: [{expression: "true"}]
+  matchConstraints:
+    resourceRules:
+`)
+	for _, u := range objects {
+		r, _ := meta.UnsafeGuessKindToResource(u.GroupVersionKind())
+		text = fmt.Appendf(text, "    - {operations: [CREATE], apiGroups: [%s], apiVersions: [%s], resources: [%s]}\n", r.Group, r.Version, r.Resource)
+	}
+	return text
 }
 
 // kyvernoApply returns each object as the CLI leaves it. Without flags that say otherwise, it gives them to it in a file.

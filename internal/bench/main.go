@@ -80,10 +80,10 @@ func labelled(command string, args ...string) []string {
 	return append([]string{command, "--namespace=my-ns", "--label=example.com/team=payments"}, args...)
 }
 
-// copyOf returns a new folder with the same files.
-func (b *bench) copyOf(dir string) string {
+// copyOf returns a new copy of a file or a folder.
+func (b *bench) copyOf(path string) string {
 	out := b.fresh()
-	b.run("cp", "-r", dir, out)
+	b.run("cp", "-r", path, out)
 	return out
 }
 
@@ -107,6 +107,8 @@ func main() {
 		log.Fatal(err)
 	}
 	b := &bench{work: work}
+	// A binary as the linker left it can start a few milliseconds slower than its copy.
+	*olmlabel, *released = b.copyOf(*olmlabel), b.copyOf(*released)
 	root := filepath.Join(work, "bundles")
 	b.run("mkdir", root)
 	b.run("tar", "-xf", *archive, "-C", root)

@@ -36,9 +36,9 @@ func (b *bench) againstRelease(root string) {
 	fmt.Print("| In one call | Released | Peak | Now | Peak | Times as fast |\n|---|---|---|---|---|---|\n")
 	b.compare(fmt.Sprintf("`expand` of %d bundles", len(all)), 5, func() []string { return labelled("expand", "--output-dir", b.fresh(), root) })
 	b.compare("a second `expand`", 5, func() []string { return labelled("expand", expanded) })
-	b.compare("`check`", 1, func() []string { return []string{"check", root} })
+	b.compare("`check`", 3, func() []string { return []string{"check", root} })
 	b.compare("`check` of 30 versions of one operator", 3, func() []string { return []string{"check", versions} })
-	b.compare(fmt.Sprintf("`render` of %d bundles", len(renderable)), 1, func() []string { return labelled("render", renderable...) })
+	b.compare(fmt.Sprintf("`render` of %d bundles", len(renderable)), 3, func() []string { return labelled("render", renderable...) })
 	b.compare("`version`, which is all start-up", 201, func() []string { return []string{"version"} })
 	fmt.Printf("| `expand --olm v1` of %d bundles | | | %s | |\n\n", len(forV1), median(3, func() cost { return b.expand(append(forV1, "--olm=v1")...) }))
 }

@@ -24,7 +24,7 @@ var (
 	olmBin   = flag.String("olm-bin", "", "the folder with olm, catalog and opm")
 	kyverno  = flag.String("kyverno", "", "Kyverno's CLI")
 	workDir  = flag.String("work-dir", "", "the folder for the clusters' data and logs; its plain/ and expanded/ are replaced")
-	public   = flag.Bool("public", false, "also install the recorded public bundles")
+	public   = flag.Bool("public", false, "install the recorded public bundles; goes with -run=Public")
 )
 
 // The two sides of every comparison.

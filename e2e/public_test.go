@@ -15,6 +15,9 @@ func TestPublicBundles(t *testing.T) {
 		t.Skip(`run "make e2e-public"`)
 	}
 	root, _ := testutil.PublicBundles(t)
+	testutil.Check(t, startClusters())
+	// cert-manager is one of the bundles, and only the tests of OLM v1 need its kinds beforehand.
+	testutil.Check(t, onBoth(func(side int) error { return started[side].RemoveAddOn(t.Context(), "cert-manager.io/v1") }))
 	for _, rec := range testutil.Recordings(t) {
 		t.Run(rec.Bundle, func(t *testing.T) {
 			tr := newTrial(t, rec.Namespace, rec.Namespace, rec.Mode())

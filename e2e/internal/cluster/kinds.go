@@ -107,6 +107,22 @@ func (c *Cluster) installCRDs(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
+// RemoveAddOn deletes the CRDs that stand for an add-on, so that a bundle can bring the real ones.
+func (c *Cluster) RemoveAddOn(ctx context.Context, apiVersion string) error {
+	var errs []error
+	for _, kind := range addOnKinds[apiVersion] {
+		crd := addOnCRD(apiVersion, kind)
+		errs = append(errs, c.Client(crd.APIVersion, crd.Kind, "").Delete(ctx, crd.Name, metav1.DeleteOptions{}))
+		errs = append(errs, Eventually(ctx, time.Minute, func() error {
+			if _, there, err := c.stores[crd.Kind].GetByKey(crd.Name); err != nil || !there {
+				return err
+			}
+			return fmt.Errorf("the CRD %s is still there", crd.Name)
+		}))
+	}
+	return errors.Join(errs...)
+}
+
 // watch keeps every object of those kinds in memory, so that tests can poll at no cost to the cluster.
 func (c *Cluster) watch(ctx context.Context) error {
 	factory := dynamicinformer.NewDynamicSharedInformerFactory(c.Dynamic, 0)

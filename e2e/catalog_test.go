@@ -147,18 +147,18 @@ func TestRenderEqualsOPMOnPublicBundles(t *testing.T) {
 func TestCheckFailsWhereOPMDoes(t *testing.T) {
 	t.Parallel()
 	host, refused := testutil.NewRegistry(t, httptest.NewServer).Host, 0
-	refusal := func(dir string) []byte {
+	refusal := func(dir string) error {
 		pushFolder(t, dir, host+"/bundle:v1")
 		for _, args := range [][]string{{"render", dir}, {"alpha", "bundle", "validate", "--image-builder=none", "--tag", host + "/bundle:v1"}} {
 			if _, stderr, code := tryOPM(t, args...); code != 0 {
-				return stderr
+				return fmt.Errorf("opm %s exits with %d: %s", args[0], code, stderr)
 			}
 		}
 		return nil
 	}
 	expandedShop := func() testutil.Tree { return testutil.ReadTree(t, filepath.Join("..", "testdata", "golden", "shop")) }
-	if said := refusal(expandedShop().Write(t, t.TempDir())); said != nil {
-		t.Fatalf("opm refuses the sound bundle, so this shows nothing:\n%s", said)
+	if err := refusal(expandedShop().Write(t, t.TempDir())); err != nil {
+		t.Fatalf("opm refuses the sound bundle, so this shows nothing: %v", err)
 	}
 	for name, change := range testutil.Refused {
 		dir := change(expandedShop()).Write(t, t.TempDir())

@@ -152,6 +152,20 @@ func TestVerifyNoticesAnAppliedPolicy(t *testing.T) {
 	c.requireVerify(0, append(args, "--fix"), `0 errors`, `to ClusterRole \S+-admin \[label-added\]`)
 }
 
+func TestVerifyWarnsOfAKyvernoPolicyWithoutAMatchCondition(t *testing.T) {
+	const policy = `{apiVersion: policies.kyverno.io/v1, kind: MutatingPolicy, metadata: {name: olmlabel-shop}, spec: %s}`
+	args := []string{"--namespace=ns", "--label=team=a", fixturePath("shop")}
+	for spec, want := range map[string]string{
+		`{}`: `has no match condition.*\[policy-outdated\]`,
+		`{matchConditions: [{name: a, expression: "true"}]}`: `is applied.*\n.*\n.*\[label-added\]`,
+	} {
+		c := newFakeCluster(t)
+		c.install("ns", false, args[1:]...)
+		c.add(object(t, fmt.Sprintf(policy, spec)))
+		c.requireVerify(0, append(args, "--fix"), want)
+	}
+}
+
 func TestVerifyAllNeverPassesWithoutAnOperator(t *testing.T) {
 	c := newFakeCluster(t)
 	c.requireVerify(1, []string{"--all", "--label=a=b"}, `no operator is installed`)

@@ -76,6 +76,7 @@ var Checks = map[string]Check{
 	"label-removed":     {diag.Note, "--remove, or a policy, took keys off an object"},
 	"label-stale":       {diag.Note, "An object has a value from a policy that nothing declares"},
 	"policy-applied":    {diag.Note, "The operator's policy is on the cluster"},
+	"policy-outdated":   {diag.Warning, "The applied policy has a fault that a new one lacks"},
 	"install-plan-gone": {diag.Warning, "No InstallPlan says which objects an operator's bundle shipped"},
 	"label-will-reset":  {diag.Warning, "OLM will remove labels that --fix added, unless the policy is applied"},
 }

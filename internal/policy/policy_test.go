@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/testutil"
@@ -39,6 +41,25 @@ func TestOutputIsOfTheAPITypes(t *testing.T) {
 			_, gvk, err := decoder.Decode([]byte(doc), nil, nil)
 			if err != nil || gvk.Version != version {
 				t.Errorf("%s: got %v: %v", version, gvk, err)
+			}
+		}
+	}
+}
+
+// Kyverno gives a policy a webhook of its own only if it has a match condition.
+func TestEveryPolicyHasAMatchCondition(t *testing.T) {
+	src, err := source.Ref{Name: filepath.Join("..", "..", "testdata", "wiki")}.Load(t.Context(), nil)
+	testutil.Check(t, err)
+	for name, engine := range Engines {
+		for _, version := range []string{olm.V0, olm.V1} {
+			p, err := Compile(src.Snapshot, config.Settings{OLM: version}, engine, "v1")
+			testutil.Check(t, err)
+			for _, o := range p.Objects {
+				text, err := findings.Indented(o)
+				testutil.Check(t, err)
+				if strings.Contains(text, `"mutations"`) && !strings.Contains(text, `"matchConditions"`) {
+					t.Errorf("the %s policy %s for OLM %s has no match condition", name, o.GetName(), version)
+				}
 			}
 		}
 	}

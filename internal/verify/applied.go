@@ -6,6 +6,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -19,6 +20,8 @@ type appliedPolicy struct {
 	name string
 	// engine is empty if there is none, or if the user may not look.
 	engine string
+	// sharesWebhook is set on a Kyverno policy without a match condition, as earlier releases made for OLM v1.
+	sharesWebhook bool
 }
 
 func (c *cluster) policyFor(ctx context.Context, p *plan.Plan) appliedPolicy {
@@ -34,8 +37,20 @@ func (c *cluster) policyFor(ctx context.Context, p *plan.Plan) appliedPolicy {
 		out.engine = "admission"
 	case has(kyverno.Group, "MutatingPolicy"):
 		out.engine = "Kyverno"
+		out.sharesWebhook = c.lacksMatchCondition(ctx, out.name)
 	}
 	return out
+}
+
+func (c *cluster) lacksMatchCondition(ctx context.Context, name string) bool {
+	for _, version := range admission.APIVersions {
+		policies := c.whole.Resource(resource(kyverno.Group+"/"+version, "MutatingPolicy"))
+		if policy, err := policies.Get(ctx, name, metav1.GetOptions{}); err == nil {
+			conditions, _, _ := unstructured.NestedSlice(policy.Object, "spec", "matchConditions")
+			return len(conditions) == 0
+		}
+	}
+	return false
 }
 
 // reaches reports whether the policy sees writes to an object.

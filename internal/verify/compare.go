@@ -42,6 +42,11 @@ func (v *verifier) run(ctx context.Context) {
 		v.found.Addf("policy-applied", v.plan.NamePos(), "none is needed; when the labels change, make it again and apply it",
 			"the %s policy %s is applied", v.policy.engine, v.policy.name)
 	}
+	if v.policy.sharesWebhook {
+		v.found.Addf("policy-outdated", v.plan.NamePos(), `make it again with "olmlabel policy", and apply it`,
+			"the Kyverno policy %s has no match condition. On Kyverno 1.17 and 1.18 it switches off other such policies",
+			v.policy.name)
+	}
 	for _, o := range v.plan.Objects {
 		var exists bool
 		err := retry.RetryOnConflict(onConflict, func() (err error) {

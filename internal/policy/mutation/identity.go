@@ -33,12 +33,17 @@ const (
 	namespace = `object.metadata.?namespace.orValue("")`
 )
 
+// This repeats the object selector. Kyverno 1.17 and 1.18 put all policies without a match condition on one webhook,
+// where the selector of one holds for them all.
+const ofExtension = `object.metadata.?labels[?%s].orValue("") == %s`
+
 // Main returns the spec for the objects that can be known by themselves. With withLocalNames it also takes the
 // shipped Roles, bindings and accounts by name: in the plan's namespace if it has one, and else in any.
 func Main(r *rules.Rules, withLocalNames bool) (Spec, error) {
 	b := newBuilder(r)
 	if r.Extension != "" {
 		b.spec.MatchConstraints.ObjectSelector = &metav1.LabelSelector{MatchLabels: olmv1.OwnerLabels(r.Extension)}
+		b.require("of-extension", fmt.Sprintf(ofExtension, Text(olmv1.OwnerNameLabel), Text(r.Extension)))
 		return b.finish()
 	}
 	b.require("written-by-olm", writtenByOLM)

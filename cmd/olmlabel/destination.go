@@ -29,7 +29,7 @@ func (d *destination) register(cmd *cobra.Command) {
 
 // rewrite changes each bundle, and delivers the result. describe says what was done, given where it went.
 func (d *destination) rewrite(args []string, change func(*source.Source) (*rewrite.Result, error), describe func(*rewrite.Result, string) string) error {
-	refs := source.Find(args)
+	refs := source.FindOutside(args, d.OutputDir)
 	if err := errors.Join(notEmpty(d.cmd, "output-dir", "push"), d.Validate(len(refs))); err != nil {
 		return err
 	}

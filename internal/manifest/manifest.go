@@ -80,13 +80,9 @@ func (m *Manifest) LabelPos(key ...string) diag.Pos {
 
 // read returns nil for a file that holds no object, which OLM skips too.
 func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
-	doc := yamledit.SkimCRD(name, data)
-	var err error
-	if doc == nil {
-		doc, err = yamledit.Parse(name, data)
-	}
+	doc, err := yamledit.ParseManifest(name, data)
 	// OLM goes by the content, so a broken file of any name is an error if it may start with an object.
-	if err != nil && (tree.IsYAML(rel) || tree.HasKind.Match(data)) {
+	if err != nil && (tree.IsYAML(rel) || tree.StartsLikeObject.Match(data)) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {

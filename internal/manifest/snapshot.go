@@ -130,6 +130,9 @@ func (s *Snapshot) readManifests() error {
 		s.Warnings.Add(diag.Named(strayFile, diag.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
 			"skipped %s here, for not being YAML files with an object", diag.Count(len(t.Others), "file")).AsNote())
 	}
+	diag.Each(errors.Join(t.Doubtful...), func(p *diag.Problem) {
+		s.Warnings.Addf(strayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
+	})
 	var all []*Manifest
 	var errs []error
 	for _, rel := range slices.Sorted(maps.Keys(t.Files)) {

@@ -17,9 +17,20 @@ import (
 // that was expanded in place, so nothing in the folder can tell the two apart. The receipt lies beside it.
 type receipt string
 
-func receiptFor(root, below string) receipt {
+func receiptsOf(root string) string {
 	parent, name := filepath.Split(tree.RealPath(root))
-	return receipt(filepath.Join(parent, "."+name+".olmlabel", fmt.Sprintf("%x", sha256.Sum224([]byte(path.Clean("/"+filepath.ToSlash(below)))))))
+	return filepath.Join(parent, "."+name+".olmlabel")
+}
+
+// HasReceipts reports whether olmlabel has written copies to a folder.
+func HasReceipts(root string) bool {
+	_, err := os.Stat(receiptsOf(root))
+	return err == nil
+}
+
+func receiptFor(root, below string) receipt {
+	place := path.Clean("/" + filepath.ToSlash(below))
+	return receipt(filepath.Join(receiptsOf(root), fmt.Sprintf("%x", sha256.Sum224([]byte(place)))))
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

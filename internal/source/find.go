@@ -27,11 +27,14 @@ type Ref struct {
 }
 
 // Find returns the bundles that the arguments name, each once, in their order.
-func Find(args []string) []Ref {
+func Find(args []string) []Ref { return FindOutside(args, "") }
+
+// FindOutside is Find, but takes nothing from an output folder that lies within a tree.
+func FindOutside(args []string, outputDir string) []Ref {
 	var out []Ref
 	seen := map[string]bool{}
 	for _, arg := range args {
-		for _, ref := range find(arg) {
+		for _, ref := range find(arg, outputDir) {
 			if real := tree.RealPath(ref.Name); !seen[real] {
 				seen[real] = true
 				out = append(out, ref)
@@ -43,7 +46,7 @@ func Find(args []string) []Ref {
 
 const giveBundle = "give the folder that holds manifests/ and metadata/, or a tree of such folders"
 
-func find(arg string) []Ref {
+func find(arg, outputDir string) []Ref {
 	if image.Is(arg) {
 		return []Ref{{Name: arg, IsImage: true}}
 	}
@@ -67,6 +70,9 @@ func find(arg string) []Ref {
 		return []Ref{{Name: around}}
 	}
 	w := &walker{root: dir}
+	if outputDir != "" {
+		w.output = tree.RealPath(outputDir)
+	}
 	switch w.walk(dir); {
 	case len(w.refs) > 0:
 		w.refs[0].PassedOver = w.passedOver

@@ -9,12 +9,15 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // walker finds the bundles of a tree, and every CSV that it does not take.
 type walker struct {
-	root       string
+	root string
+	// output is the real path of the folder that results go to, if any.
+	output     string
 	refs       []Ref
 	passedOver []diag.Problem
 }
@@ -45,6 +48,10 @@ func (w *walker) walk(dir string) {
 		case !e.IsDir():
 		case strings.HasPrefix(e.Name(), ".") || e.Name() == "vendor":
 			w.lookInto(sub, "hidden or vendored")
+		case w.output != "" && tree.RealPath(sub) == w.output:
+			if !rewrite.HasReceipts(sub) {
+				w.lookInto(sub, "the output folder")
+			}
 		default:
 			w.walk(sub)
 		}

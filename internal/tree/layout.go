@@ -10,15 +10,30 @@ import (
 	"unicode/utf8"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Repositories keep a bundle's manifests in manifests/, in one folder below it, or beside metadata/. A Tree has
 // them in manifests/ all the same, as the bundle's image does.
 
-var csvKind = regexp.MustCompile(`(?m)(^|^ {0,4}\t?"|^\{.*")kind"?: *["']?ClusterServiceVersion\b`)
+const csvKind = "ClusterServiceVersion"
 
-// HasKind matches a file that may hold a Kubernetes object.
-var HasKind = regexp.MustCompile(`(?m)^(kind|\s*"kind"):|^\{.*"kind":`)
+// Only a file that cannot be parsed is judged by a pattern.
+var (
+	// StartsLikeObject matches a broken file that was surely meant as a manifest.
+	StartsLikeObject = regexp.MustCompile(`(?m)^\x{FEFF}?((kind|\s*"kind") ?:|\{.*"kind" ?:)`)
+	mentionsKind     = regexp.MustCompile(`\bkind['"]?\s*:`)
+	mentionsCSV      = regexp.MustCompile(`(?m)(^|")kind"? ?: *["']?` + csvKind + `\b`)
+)
+
+// kindOf returns the kind of the object in a file, or "" if it holds none.
+func kindOf(name string, data []byte) (string, error) {
+	doc, err := yamledit.ParseManifest(name, data)
+	if err != nil {
+		return "", err
+	}
+	return yamledit.Text(yamledit.Get(doc.Root, "kind")), nil
+}
 
 // IsYAML goes by a file's name. JSON is YAML too.
 func IsYAML(name string) bool {
@@ -37,18 +52,50 @@ func CSVIn(fsys fs.FS, dir string) string {
 		return entries[i].Name()
 	}
 	for _, e := range entries {
-		name := path.Join(dir, e.Name())
-		if !IsYAML(name) {
-			continue
-		}
-		if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > MaxFileSize {
-			continue
-		}
-		if data, _ := fs.ReadFile(fsys, name); bytes.Contains(data, []byte("ClusterServiceVersion")) && csvKind.Match(data) {
+		if name := path.Join(dir, e.Name()); IsYAML(name) && holdsCSV(name, readSmall(fsys, name)) {
 			return e.Name()
 		}
 	}
 	return ""
+}
+
+// readSmall returns nil for what is not a plain file within the limit.
+func readSmall(fsys fs.FS, name string) []byte {
+	info, err := fs.Stat(fsys, name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxFileSize {
+		return nil
+	}
+	data, _ := fs.ReadFile(fsys, name) // whoever reads the bundle reports that
+	return data
+}
+
+func holdsCSV(name string, data []byte) bool {
+	if !bytes.Contains(data, []byte(csvKind)) {
+		return false
+	}
+	kind, err := kindOf(name, data)
+	if err != nil {
+		return mentionsCSV.Match(data)
+	}
+	return kind == csvKind
+}
+
+// holdsBase reports whether a folder's CSV is a kustomize base, from which operator-sdk generates the real one.
+func holdsBase(fsys fs.FS, dir string) bool {
+	name := CSVIn(fsys, dir)
+	if name == "" {
+		return false
+	}
+	if path.Base(dir) == "bases" {
+		return true
+	}
+	doc, err := yamledit.Parse(name, readSmall(fsys, path.Join(dir, name)))
+	if err != nil {
+		return false
+	}
+	install := yamledit.Get(doc.Root, "spec", "install")
+	hasStrategy := yamledit.Text(yamledit.Get(install, "strategy")) != ""
+	return !hasStrategy && len(yamledit.Items(yamledit.Get(install, "spec", "deployments"))) == 0
 }
 
 // IsDir reports whether a name leads to a folder.
@@ -59,31 +106,44 @@ func IsDir(fsys fs.FS, name string) bool {
 
 // ManifestsIn returns the folder that holds the manifests of the bundle at the root of fsys, or "" if none is there.
 func ManifestsIn(fsys fs.FS) string {
-	hasMetadata := IsDir(fsys, Metadata)
-	if CSVIn(fsys, Manifests) != "" {
+	hasCSV := CSVIn(fsys, Manifests) != ""
+	if !IsDir(fsys, Metadata) {
+		if hasCSV && !holdsBase(fsys, Manifests) {
+			return Manifests
+		}
+		return ""
+	}
+	if hasCSV {
 		return Manifests
 	}
-	if hasMetadata && CSVIn(fsys, ".") != "" {
+	if CSVIn(fsys, ".") != "" && !holdsBase(fsys, ".") {
 		return "."
 	}
-	if below := FoldersWithCSV(fsys); hasMetadata && len(below) == 1 {
+	below, hasBase := foldersWithCSV(fsys)
+	if len(below) == 1 {
 		return below[0]
 	}
-	if hasMetadata && IsDir(fsys, Manifests) {
+	if IsDir(fsys, Manifests) && !hasBase { // reading it will say what it lacks
 		return Manifests
 	}
 	return ""
 }
 
-// FoldersWithCSV returns the folders in manifests/ that hold a CSV, and are no bundles themselves.
-func FoldersWithCSV(fsys fs.FS) (out []string) {
+// foldersWithCSV returns the folders in manifests/ that hold a CSV, and are neither bundles themselves nor bases.
+func foldersWithCSV(fsys fs.FS) (dirs []string, hasBase bool) {
 	entries, _ := fs.ReadDir(fsys, Manifests) // there may be no such folder
 	for _, e := range entries {
-		if dir := path.Join(Manifests, e.Name()); e.IsDir() && CSVIn(fsys, dir) != "" && !IsDir(fsys, path.Join(dir, Metadata)) {
-			out = append(out, dir)
+		dir := path.Join(Manifests, e.Name())
+		if !e.IsDir() || CSVIn(fsys, dir) == "" || IsDir(fsys, path.Join(dir, Metadata)) {
+			continue
+		}
+		if holdsBase(fsys, dir) {
+			hasBase = true
+		} else {
+			dirs = append(dirs, dir)
 		}
 	}
-	return out
+	return dirs, hasBase
 }
 
 // Real returns where the bundle's folder has one of the tree's files.
@@ -112,13 +172,28 @@ func (t *Tree) readElsewhere() error {
 			if err := t.read(rel, false); err != nil {
 				return err
 			}
-			if f := t.Files[rel]; f != nil && utf8.Valid(f.Data) && !HasKind.Match(f.Data) {
+			if f := t.Files[rel]; f != nil && !t.mayBeManifest(rel, f.Data) {
 				delete(t.Files, rel)
 				t.Others = append(t.Others, rel)
 			}
 		}
 	}
 	return nil
+}
+
+// mayBeManifest keeps a broken file that was meant as one, so that reading it fails. It records a doubtful one.
+func (t *Tree) mayBeManifest(rel string, data []byte) bool {
+	kind, err := kindOf(t.Path(rel), data)
+	if err == nil {
+		return kind != ""
+	}
+	if !utf8.Valid(data) || StartsLikeObject.Match(data) {
+		return true
+	}
+	if mentionsKind.Match(data) {
+		t.Doubtful = append(t.Doubtful, err)
+	}
+	return false
 }
 
 // SharesFolder reports whether the bundle's folder holds much besides the bundle, as the top of a repository does.

@@ -47,6 +47,8 @@ type Tree struct {
 	Skipped []string
 	// Others lists the files that lie among the manifests in such a layout, and are not taken for manifests.
 	Others []string
+	// Doubtful holds why some of those cannot be parsed, though they may be meant as manifests.
+	Doubtful []error
 	// Staged lists what a killed run left behind.
 	Staged []string
 

@@ -8,6 +8,14 @@ import (
 // Below this size, skipping a schema saves too little to give up finding mistakes in it.
 const skimFrom = 4 << 10
 
+// ParseManifest is Parse, but leaves a CRD's schema unparsed where it can.
+func ParseManifest(name string, data []byte) (*Doc, error) {
+	if doc := SkimCRD(name, data); doc != nil {
+		return doc, nil
+	}
+	return Parse(name, data)
+}
+
 // SkimCRD parses a CustomResourceDefinition up to its spec, which holds nearly all of a bundle's bytes.
 // It returns nil unless that is sure to give what Parse and Narrow would: the rest must have no line that
 // could be another top-level key or document, and what is parsed no anchor that the rest could use.

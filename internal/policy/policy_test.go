@@ -52,7 +52,7 @@ func TestEveryPolicyHasAMatchCondition(t *testing.T) {
 	testutil.Check(t, err)
 	for name, engine := range Engines {
 		for _, version := range []string{olm.V0, olm.V1} {
-			p, err := Compile(src.Snapshot, config.Settings{OLM: version}, engine, "v1")
+			p, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}}, engine, "v1")
 			testutil.Check(t, err)
 			for _, o := range p.Objects {
 				text, err := findings.Indented(o)

@@ -32,6 +32,8 @@ type Undo struct {
 	Was string
 	// Unshared says that the map was an anchor or alias, and now merges it.
 	Unshared bool
+	// Inherited lists the keys of Added that only repeat what a merge gave the map's parent.
+	Inherited []string
 }
 
 // Apply makes the edits, given in document order, and confirms that nothing else changed.
@@ -123,6 +125,7 @@ func (d *Doc) addEntries(e Edit, undo *Undo) (splices []splice, _ error) {
 	case at.Merged && len(missing) == 0:
 		// An own key replaces a merged one whole, so it repeats what was inherited.
 		maps.Copy(undo.Added, Strings(value))
+		undo.Inherited = slices.Sorted(maps.Keys(Strings(value)))
 		undo.Created = 1
 		return d.addItems(at.parent, nest(e.Path[at.found-1:], undo.Added)), nil
 	case len(value.Content) == 0 && at.Key != nil:

@@ -55,7 +55,7 @@ func Parse(name string, data []byte) (*Doc, error) {
 // documents yields the documents that are not empty.
 func documents(name string, body []byte) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
-		if len(body) > MaxDensity && Density(body) > MaxDensity {
+		if IsTooDense(body) {
 			yield(nil, TooDense(name, "the file", MaxDensity))
 			return
 		}

@@ -67,6 +67,34 @@ func TestApplyAndRevert(t *testing.T) {
 	}
 }
 
+func TestRevertFitsAFileThatWasReformatted(t *testing.T) {
+	tests := []struct{ name, original, reformatted, want string }{
+		{
+			"JSON, where the map had no value",
+			"m:\n  labels:\n  z: b\n", `{"m": {"labels": {"k": "v"}, "z": "b"}}`, `{"m": {"labels": {}, "z": "b"}}`,
+		},
+		{
+			"a value as a block",
+			"m:\n  labels:\n    a: b\n", "m:\n  labels:\n    k: >-\n      v\n    a: b\n", "m:\n  labels:\n    a: b\n",
+		},
+		{
+			"mixed line ends",
+			"m:\n  labels:\n    a: b\nz: b\n", "m:\r\n  labels:\r\n    a: b\n    k: v\r\nz: b\n", "m:\r\n  labels:\r\n    a: b\nz: b\n",
+		},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			_, undos, err := mustParse(t, tt.original).Apply([]Edit{addKV})
+			testutil.Check(t, err)
+			back, err := mustParse(t, tt.reformatted).Revert(labelsPath, undos[0])
+			testutil.Check(t, err)
+			if diff := cmp.Diff(tt.want, string(back.Bytes())); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
 func TestQuote(t *testing.T) {
 	const in = "m:\n  labels: {a: 1.10, b: yes}\n"
 	out, undos, err := mustParse(t, in).Apply([]Edit{{Path: labelsPath, Quote: []string{"a", "b"}}})

@@ -62,6 +62,9 @@ func Density(data []byte) (n int) {
 	return n
 }
 
+// IsTooDense reports whether a file is over MaxDensity.
+func IsTooDense(data []byte) bool { return len(data) > MaxDensity && Density(data) > MaxDensity }
+
 // TooDense returns the error for something whose density is over a limit.
 func TooDense(name, what string, limit int) error {
 	return diag.Errorf(diag.Pos{File: name}, "split it, or shrink it: OLM installs at most 1 MiB after compression",

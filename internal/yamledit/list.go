@@ -77,18 +77,22 @@ func gainedOnly(before, after *yaml.Node, e Edit) bool {
 
 // removeItems is remove for a list.
 func (d *Doc) removeItems(path []string, at place, u Undo) {
-	t, list, undoing := d.text, at.Value, d.undoing
+	t := d.text
+	list := at.Value
+	undoing := d.undoing
 	kept := slices.DeleteFunc(slices.Clone(list.Content), func(n *yaml.Node) bool { return isAdded(n, u.Added) })
-	switch from := t.afterColon(at.Key); {
+	from := t.afterColon(at.Key)
+	switch {
 	case len(kept) == len(list.Content):
 		return
 	case len(kept) == 0 && u.Created > 0:
 		d.removeKeys(path[:len(path)-1], []string{at.Key.Value}, "")
 		return
 	case len(kept) == 0 && isFlow(list):
-		undoing.replacements = append(undoing.replacements, splice{from, t.end(list), u.Was})
+		undoing.emptied = append(undoing.emptied, splice{from, t.end(list), u.Was})
 	case len(kept) == 0:
-		undoing.replacements = append(undoing.replacements, insert(from, u.Was), t.dropLines(list.Line, t.lastLine(at.Key)))
+		undoing.emptied = append(undoing.emptied, insert(from, u.Was))
+		undoing.replacements = append(undoing.replacements, t.dropLines(list.Line, t.lastLine(at.Key)))
 	default:
 		undoing.replacements = append(undoing.replacements, t.dropItems(list, kept)...)
 	}

@@ -1,10 +1,13 @@
 package yamledit
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -23,6 +26,8 @@ type undoing struct {
 	removals     []*removal
 	byMap        map[*yaml.Node]*removal
 	replacements []splice
+	// emptied puts back the recorded text of empty lists.
+	emptied []splice
 }
 
 // removal takes keys out of one map. Its place holds the map as it is in the text.
@@ -54,6 +59,7 @@ func (d *Doc) Without(edits []Past) *Doc {
 func (d *Doc) view(path []string) *Doc {
 	view, u := *d, *cmp.Or(d.undoing, &undoing{path: path})
 	u.byMap, u.removals, u.replacements = map[*yaml.Node]*removal{}, slices.Clip(u.removals), slices.Clip(u.replacements)
+	u.emptied = slices.Clip(u.emptied)
 	view.Root, view.undoing = clone(d.Root, map[*yaml.Node]*yaml.Node{}), &u
 	return &view
 }
@@ -80,8 +86,13 @@ func (d *Doc) remove(path []string, u Undo) {
 		d.removeItems(path, at, u)
 		return
 	}
+	// Once a formatter has written the merge out, the map is all that has the inherited entries.
+	stillMerges := at.parent != nil && slices.ContainsFunc(at.parent.Content, isMergeKey)
 	var keys []string
 	for _, e := range Entries(at.Value) {
+		if !stillMerges && slices.Contains(u.Inherited, e.Key.Value) {
+			continue
+		}
 		if v, ok := u.Added[e.Key.Value]; ok && !e.Merged && Text(e.Value) == v {
 			keys = append(keys, e.Key.Value)
 		}
@@ -124,7 +135,8 @@ var bareToken = regexp.MustCompile(`^[\w.+~-]+$`)
 
 func (d *Doc) unquote(path, keys []string) {
 	for _, v := range d.scalars(path, keys) {
-		if isQuoted(v) && bareToken.MatchString(v.Value) {
+		breaksJSON := !json.Valid([]byte(v.Value)) && json.Valid(d.text.data)
+		if isQuoted(v) && bareToken.MatchString(v.Value) && !breaksJSON {
 			d.undoing.replacements = append(d.undoing.replacements, d.text.replaceScalar(v, v.Value))
 			v.Style, v.Tag = 0, ""
 		}
@@ -133,21 +145,60 @@ func (d *Doc) unquote(path, keys []string) {
 
 // Restore takes out of the text what Without took out of the tree, all edits at once, and confirms the result.
 func (d *Doc) Restore() (*Doc, error) {
-	u := d.undoing
-	if u == nil {
+	if d.undoing == nil {
 		return d, nil
 	}
-	splices, path := slices.Clone(u.replacements), u.path
+	// The recorded text of an empty value gives the original bytes. It may not fit a file that was reformatted since.
+	out, err := d.restoreWith(d.withOwnLineEnds)
+	if err != nil {
+		return d.restoreWith(plainEmpty)
+	}
+	return out, nil
+}
+
+// withOwnLineEnds gives a text the file's line ends, unless those are mixed.
+func (d *Doc) withOwnLineEnds(was string) string {
+	switch bytes.Count(d.text.data, []byte("\r\n")) {
+	case 0:
+		return strings.ReplaceAll(was, "\r\n", "\n")
+	case bytes.Count(d.text.data, []byte("\n")):
+		return strings.ReplaceAll(strings.ReplaceAll(was, "\r\n", "\n"), "\n", "\r\n")
+	}
+	return was
+}
+
+// plainEmpty spells an empty value so that it fits anywhere in YAML and JSON.
+func plainEmpty(was string) string {
+	switch {
+	case strings.Contains(was, "["):
+		return " []"
+	case strings.Contains(was, "{"):
+		return " {}"
+	}
+	return " null"
+}
+
+// restoreWith is Restore with one way to spell the empty values that come back.
+func (d *Doc) restoreWith(spell func(was string) string) (*Doc, error) {
+	u := d.undoing
+	path := u.path
+	splices := slices.Clone(u.replacements)
+	emptied := slices.Clone(u.emptied)
 	for _, r := range u.removals {
 		if r.holdsOnly(r.keys) {
-			splices = append(splices, d.empty(r)...)
-		} else {
+			emptied = append(emptied, d.empty(r))
+		}
+		if !r.holdsOnly(r.keys) || !isFlow(r.Value) {
 			splices = append(splices, d.dropKeys(r.Value, r.keys)...)
 		}
 	}
+	for _, s := range emptied {
+		s.with = spell(s.with)
+		splices = slices.Insert(splices, 0, s)
+	}
 	view := *d
 	view.undoing = nil
-	out, err := view.splice(path, splices)
+	out, err := view.splice(path, d.text.keepLastLineOpen(splices))
 	if err == nil {
 		out, err = out.splice(path, out.reshareAll(u.edits))
 	}
@@ -159,7 +210,8 @@ func (d *Doc) Restore() (*Doc, error) {
 		mapAt(want, r.path)
 		mapAt(got, r.path)
 	}
-	if !reflect.DeepEqual(want, got) {
+	breaksJSON := json.Valid(d.text.data) && !json.Valid(out.text.data)
+	if breaksJSON || !reflect.DeepEqual(want, got) {
 		return nil, d.cannotEdit(path)
 	}
 	return out, nil
@@ -171,16 +223,15 @@ func (d *Doc) Revert(path []string, u Undo) (*Doc, error) {
 }
 
 // empty puts back the value that a map replaced.
-func (d *Doc) empty(r *removal) []splice {
-	t, at, was := d.text, r.place, r.was
-	from := t.afterColon(at.Key)
-	if !isFlow(at.Value) {
-		return append([]splice{insert(from, was)}, d.dropKeys(at.Value, r.keys)...)
+func (d *Doc) empty(r *removal) splice {
+	from := d.text.afterColon(r.Key)
+	if !isFlow(r.Value) {
+		return insert(from, r.was)
 	}
-	if was == "" && isFlow(at.parent) {
-		was = " {}"
+	if r.was == "" && isFlow(r.parent) {
+		return splice{from, d.text.end(r.Value), " {}"}
 	}
-	return []splice{{from, t.end(at.Value), was}}
+	return splice{from, d.text.end(r.Value), r.was}
 }
 
 // dropKeys removes entries from m.
@@ -195,7 +246,7 @@ func (d *Doc) dropKeys(m *yaml.Node, keys []string) []splice {
 		case !slices.Contains(keys, key.Value):
 			kept = value
 		case !isFlow(m) && t.startsLine(key):
-			out = append(out, t.dropLines(key.Line, t.lastLine(key)))
+			out = append(out, t.dropLines(key.Line, t.lastLineOf(key, value)))
 		case !last:
 			out = append(out, splice{t.offset(key), t.offset(m.Content[i+2]), ""})
 		case kept != nil && isFlow(m):

@@ -21,6 +21,9 @@ var unquoted = regexp.MustCompile(`^\w[\w./:@+=-]*$`)
 
 // Set replaces strings that stand on one line, and confirms that nothing else changed.
 func (d *Doc) Set(values []Value) (*Doc, error) {
+	if len(values) == 0 {
+		return d, nil
+	}
 	want := plain(d.Root)
 	var splices []splice
 	for _, v := range values {

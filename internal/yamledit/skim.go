@@ -25,7 +25,7 @@ func SkimCRD(name string, data []byte) *Doc {
 	if len(body) < skimFrom || cut == 0 || !bytes.Contains(body[:cut], []byte("CustomResourceDefinition")) || !onlySpecAndStatus(body[cut:]) {
 		return nil
 	}
-	if !utf8.Valid(body) || len(body) > MaxDensity && Density(body) > MaxDensity {
+	if !utf8.Valid(body) || IsTooDense(body) {
 		return nil
 	}
 	d, err := parse(name, data[:len(data)-len(body)], body[:cut], body[cut:])

@@ -125,6 +125,33 @@ func (t text) lastLine(key *yaml.Node) int {
 	return last
 }
 
+// lastLineOf is lastLine for a value that may be text of several lines, some of which can look like comments.
+func (t text) lastLineOf(key, value *yaml.Node) int {
+	last := t.lastLine(key)
+	for len(value.Content) > 0 && !isFlow(value) {
+		value = value.Content[len(value.Content)-1]
+	}
+	if isQuoted(value) || isFlow(value) {
+		endLine, _ := slices.BinarySearch(t.starts, t.end(value))
+		return max(last, endLine)
+	}
+	if value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 {
+		return last
+	}
+	keepsBlankLines := strings.HasSuffix(value.Value, "\n\n") || value.Value == "\n"
+	for n := last + 1; n <= t.lineCount(); n++ {
+		body := strings.TrimSpace(t.line(n))
+		isText := indentOf(t.line(n)) >= key.Column && strings.Contains(value.Value, body)
+		if body != "" && !isText {
+			break
+		}
+		if body != "" || keepsBlankLines {
+			last = n
+		}
+	}
+	return last
+}
+
 // end returns the offset just past an alias, a one-line scalar or a flow collection.
 func (t text) end(n *yaml.Node) int {
 	at := t.offset(n)
@@ -193,12 +220,27 @@ func (t text) linesBefore(n int, lines []string) splice {
 	return insert(t.lineStart(n), strings.Join(lines, t.eol(n))+t.eol(n))
 }
 
-// dropLines removes whole lines, with the line ending before them.
+// dropLines removes whole lines, each with its own ending.
 func (t text) dropLines(first, last int) splice {
-	if first == 1 {
-		return splice{0, t.lineStart(last + 1), ""}
+	return splice{t.lineStart(first), t.lineStart(last + 1), ""}
+}
+
+// keepLastLineOpen adds what keeps a text without a final line ending so, if the splices drop its last lines.
+func (t text) keepLastLineOpen(splices []splice) []splice {
+	end := len(t.data)
+	if t.lineEnd(t.lineCount()) < end {
+		return splices
 	}
-	return splice{t.lineEnd(first - 1), t.lineEnd(last), ""}
+	sorted := slices.SortedStableFunc(slices.Values(splices), func(a, b splice) int { return b.from - a.from })
+	for _, s := range sorted {
+		if s.with == "" && s.to >= end {
+			end = min(end, s.from)
+		}
+	}
+	if line, startsLine := slices.BinarySearch(t.starts, end); startsLine && line > 0 {
+		return append(splices, splice{t.lineEnd(line), end, ""})
+	}
+	return splices
 }
 
 func (t text) apply(splices []splice) []byte {

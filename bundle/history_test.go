@@ -5,14 +5,19 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/blang/semver/v4"
+	"sigs.k8s.io/yaml"
+
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // history is a bundle's life in a repository. sources is what its author would have without olmlabel.
@@ -23,6 +28,9 @@ type history struct {
 	sources testutil.Tree
 	version string
 	edits   int
+	olms    []bundle.OLM
+	// formatted is set once a formatter has run. Results then agree in meaning, and no longer byte for byte.
+	formatted bool
 }
 
 // change applies an author's change to the sources and to the working folder.
@@ -45,40 +53,100 @@ func (h *history) run(command func(dir string)) {
 	same(h.t, "a copy", testutil.ReadTree(h.t, h.dir), testutil.ReadTree(h.t, twin))
 }
 
+func (h *history) options() bundle.Options {
+	opts := bundle.Options{
+		Namespace: "ns",
+		Pods:      h.r.IntN(2) == 0,
+		OLM:       pick(h.r, h.olms...),
+		Labels:    map[string]string{"release": "v{{.Version}}", pick(h.r, "a", "b"): pick(h.r, "x", "y")},
+	}
+	if h.r.IntN(2) == 0 {
+		opts.Annotations = map[string]string{"notes": pick(h.r, "", "{{.Name}}\nis out\n", strings.Repeat("long ", 80))}
+	}
+	if h.r.IntN(2) == 0 {
+		secrets := bundle.ForObjects{Kind: "ServiceAccount", ImagePullSecrets: []string{pick(h.r, "pull", "mirror")}}
+		opts.Declarations.Objects = []bundle.ForObjects{secrets}
+	}
+	return opts
+}
+
+func (h *history) requireFiles(what string, want testutil.Tree) {
+	got := testutil.ReadTree(h.t, h.dir)
+	if !h.formatted {
+		same(h.t, what, want, got)
+		return
+	}
+	same(h.t, what, slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got)))
+	for file := range want {
+		if path.Dir(file) == "manifests" && !yamledit.SameMeaning([]byte(want[file]), []byte(got[file])) {
+			same(h.t, what+": "+file, want[file], got[file])
+		}
+	}
+}
+
 func (h *history) expand() {
-	opts := bundle.Options{Namespace: "ns", Pods: h.r.IntN(2) == 0, Labels: map[string]string{"release": "v{{.Version}}", pick(h.r, "a", "b"): pick(h.r, "x", "y")}}
+	opts := h.options()
 	h.run(func(dir string) { expandDir(h.t, dir, opts) })
-	same(h.t, "against a first run", expand(h.t, h.sources, opts), testutil.ReadTree(h.t, h.dir))
+	h.requireFiles("against a first run", expand(h.t, h.sources, opts))
+}
+
+// format rewrites the Service as JSON, or gives some of its lines other ends.
+func (h *history) format() {
+	h.formatted = true
+	asJSON := h.r.IntN(2) == 0
+	h.change(func(tree testutil.Tree) {
+		if !asJSON {
+			tree[shopService] = strings.Replace(strings.ReplaceAll(tree[shopService], "\r", ""), "\n", "\r\n", 5)
+			return
+		}
+		data, err := yaml.YAMLToJSON([]byte(tree[shopService]))
+		testutil.Check(h.t, err)
+		tree[shopService] = string(data)
+	})
 }
 
 func (h *history) revert() {
 	h.run(func(dir string) { revertDir(h.t, dir) })
-	same(h.t, "reverted", h.sources, testutil.ReadTree(h.t, h.dir))
+	h.requireFiles("reverted", h.sources)
 }
 
 func (h *history) edit() {
 	h.edits++
 	h.change(func(tree testutil.Tree) {
-		tree[shopService] = strings.Replace(tree[shopService], "  labels:\n", fmt.Sprintf("  labels:\n    A%d: mine\n", h.edits), 1)
+		if !h.formatted {
+			mine := fmt.Sprintf("  labels:\n    A%d: mine\n", h.edits)
+			tree[shopService] = strings.Replace(tree[shopService], "  labels:\n", mine, 1)
+		}
 		tree[shopCSV] = strings.Replace(tree[shopCSV], "verbs: [get,", fmt.Sprintf("verbs: [get, verb%d,", h.edits), 1)
 	})
 }
 
-// sed bumps the version in the CSV alone, in manifests/, or everywhere.
+func (h *history) nextVersion() string {
+	v := semver.MustParse(h.version)
+	if len(v.Pre) > 0 {
+		return v.FinalizeVersion()
+	}
+	return pick(h.r,
+		fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch+1),
+		fmt.Sprintf("%d.%d.0", v.Major, v.Minor+77),
+		fmt.Sprintf("%d.0.0-beta", v.Major+1),
+		fmt.Sprintf("%d.12.26", v.Major+2000))
+}
+
+// sed bumps the version once or more: in the CSV alone, in manifests/, or everywhere.
 func (h *history) sed() {
-	var major, minor, patch int
-	_, err := fmt.Sscanf(h.version, "%d.%d.%d", &major, &minor, &patch)
-	testutil.Check(h.t, err)
-	next := pick(h.r, fmt.Sprintf("%d.%d.%d", major, minor, patch+1), fmt.Sprintf("%d.%d.0", major, minor+1), fmt.Sprintf("%d.0.0", major+1))
 	prefix := pick(h.r, shopCSV, "manifests/", "")
-	h.change(func(tree testutil.Tree) {
-		for file := range tree {
-			if strings.HasPrefix(file, prefix) {
-				tree[file] = strings.ReplaceAll(tree[file], h.version, next)
+	for range 1 + h.r.IntN(3) {
+		next := h.nextVersion()
+		h.change(func(tree testutil.Tree) {
+			for file := range tree {
+				if strings.HasPrefix(file, prefix) {
+					tree[file] = strings.ReplaceAll(tree[file], h.version, next)
+				}
 			}
-		}
-	})
-	h.version = next
+		})
+		h.version = next
+	}
 	if h.r.IntN(2) == 0 {
 		h.edit()
 	}
@@ -95,13 +163,18 @@ func (h *history) regenerate() {
 func (h *history) copy() { h.dir = testutil.ReadTree(h.t, h.dir).Write(h.t, h.t.TempDir()) }
 
 func TestRandomHistoriesLoseNothing(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			h := &history{t: t, r: rand.New(rand.NewPCG(seed, 2)), sources: fixture(t, "shop"), version: "1.0.0"}
+			h.olms = []bundle.OLM{bundle.OLMv0}
+			if seed%2 == 0 {
+				h.olms = append(h.olms, bundle.OLMv1)
+				h.sources = forBothOLMs(t)
+			}
 			h.dir = h.sources.Write(t, t.TempDir())
 			for range 8 {
-				pick(h.r, h.expand, h.expand, h.edit, h.sed, h.regenerate, h.copy, h.revert)()
+				pick(h.r, h.expand, h.expand, h.edit, h.sed, h.sed, h.format, h.regenerate, h.copy, h.revert)()
 			}
 			h.revert()
 		})

@@ -66,7 +66,7 @@ func pair(c *csv.CSV, kind, name, namespace string, p csv.Permission) (*rbacv1.R
 		m := metav1.ObjectMeta{Name: name}
 		if namespace != "" {
 			m.Labels = owner.Labels(c.Name, namespace)
-			m.Labels[hashLabel] = hash
+			m.Labels[owner.HashLabel] = hash
 		}
 		return m
 	}

@@ -14,10 +14,7 @@ import (
 // These must give what OLM's pkg/controller/registry/resolver/rbac.go gives, to the byte.
 // The e2e module compares the two.
 
-const (
-	hashLabel = "olm.permissions.hash"
-	maxName   = 63
-)
+const maxName = 63
 
 type nameInput struct {
 	Name       string                                 `json:"name,omitempty"`

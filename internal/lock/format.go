@@ -2,8 +2,8 @@ package lock
 
 import "github.com/olmlabel/olmlabel/internal/strict"
 
-// The types in this file are the format, and no other package has a say in it. A field tagged since:"2" is
-// not in format 1.
+// The types in this file are the format, and no other package has a say in it. A field's tag "since"
+// names the first format that has it.
 
 // Lock is the file's content. OLM and opm take a file in metadata/ for theirs if it has a top-level
 // kind, annotations, dependencies or properties, so those names must never be used here. It holds no
@@ -11,6 +11,9 @@ import "github.com/olmlabel/olmlabel/internal/strict"
 type Lock struct {
 	FormatVersion int    `json:"formatVersion"`
 	CSV           string `json:"csv"`
+	// Version holds the CSV's version, and its spelling in a label if that differs. It is set only if something
+	// that the run wrote holds the release. It is plain text, so that a bump of all files keeps it true.
+	Version []string `json:"version,omitempty" since:"3"`
 	// Unfinished is set while files are being replaced. The lists then cover the old state and the new.
 	Unfinished bool     `json:"unfinished,omitempty"`
 	Options    options  `json:"options,omitzero"`
@@ -20,6 +23,8 @@ type Lock struct {
 	Recovered []recovered `json:"recovered,omitempty"`
 	StandIns  []StandIn   `json:"standIns,omitempty"`
 	Edits     []Edit      `json:"edits,omitempty"`
+	// Texts holds each long value that several edits added. It is empty in memory.
+	Texts []string `json:"texts,omitempty" since:"3"`
 }
 
 type options struct {
@@ -106,8 +111,15 @@ type recovered struct {
 // StandIn is a file that the run created.
 type StandIn struct {
 	strict.At
-	File        string `json:"file"`
-	Fingerprint string `json:"fingerprint"`
+	File string `json:"file"`
+	Print
+}
+
+// Print holds a standin.Print.
+type Print struct {
+	Exact       string `json:"fingerprint"`
+	Versionless string `json:"versionless,omitempty" since:"3"`
+	VersionAt   []int  `json:"versionAt,omitempty" since:"3"`
 }
 
 // Edit is a map that the run changed. Kind, Name and Deployment find it again after a rename or a move.
@@ -119,14 +131,17 @@ type Edit struct {
 	Deployment string `json:"deployment,omitempty"`
 	// Path is dotted, with list indexes as steps.
 	Path string `json:"path"`
+	// AddedTexts holds further added keys, each with its value's index in Texts. It is empty in memory.
+	AddedTexts map[string]int `json:"addedTexts,omitempty" since:"3"`
 	Undo
 }
 
 // Undo holds a yamledit.Undo.
 type Undo struct {
-	Added    map[string]string `json:"added,omitempty"`
-	Quoted   []string          `json:"quoted,omitempty"`
-	Created  int               `json:"created,omitempty"`
-	Was      string            `json:"was,omitempty"`
-	Unshared bool              `json:"unshared,omitempty"`
+	Added     map[string]string `json:"added,omitempty"`
+	Quoted    []string          `json:"quoted,omitempty"`
+	Created   int               `json:"created,omitempty"`
+	Was       string            `json:"was,omitempty"`
+	Unshared  bool              `json:"unshared,omitempty"`
+	Inherited []string          `json:"inherited,omitempty" since:"3"`
 }

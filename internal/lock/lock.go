@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/strict"
 	"github.com/olmlabel/olmlabel/internal/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -23,7 +24,9 @@ const (
 )
 
 // Marshal returns the file's bytes.
-func (l Lock) Marshal() ([]byte, error) {
+func (l Lock) Marshal() ([]byte, error) { return l.withTextsShared().marshal() }
+
+func (l Lock) marshal() ([]byte, error) {
 	l.FormatVersion = max(l.FormatVersion, l.oldestFormat())
 	data, err := yamledit.Marshal(l)
 	return append([]byte(header), data...), err
@@ -49,6 +52,9 @@ func Parse(name string, data []byte) (*Lock, error) {
 		if _, ok := e.Location(); !ok {
 			return nil, diag.Errorf(e.Pos, restore, "the lock file lists an edit of %q, which olmlabel never edits", e.Path)
 		}
+	}
+	if err := l.resolveTexts(); err != nil {
+		return nil, err
 	}
 	return &l, nil
 }
@@ -77,13 +83,38 @@ func (l *Lock) Lists(file string) bool {
 		slices.ContainsFunc(l.Edits, func(e Edit) bool { return e.File == file }))
 }
 
-// Fingerprints returns those on record for each stand-in's file. A nil Lock has none.
-func (l *Lock) Fingerprints() map[string][]string {
-	out := map[string][]string{}
+// Prints returns those on record for each stand-in's file. A nil Lock has none.
+func (l *Lock) Prints() map[string][]Print {
+	out := map[string][]Print{}
 	if l != nil {
 		for _, s := range l.StandIns {
-			out[s.File] = append(out[s.File], s.Fingerprint)
+			out[s.File] = append(out[s.File], s.Print)
 		}
 	}
 	return out
+}
+
+// RecordRelease sets Version if anything that the run wrote holds the release.
+func (l *Lock) RecordRelease(release label.Spellings) {
+	holdsRelease := slices.ContainsFunc(l.StandIns, func(s StandIn) bool { return s.Versionless != "" })
+	for _, e := range l.Edits {
+		for _, value := range e.Added {
+			holdsRelease = holdsRelease || release.In(value)
+		}
+	}
+	if holdsRelease && release.Version != "" {
+		l.Version = slices.Compact([]string{release.Version, release.InLabel})
+	}
+}
+
+// Release returns the spellings of the run's release, as far as any bump has left them in the lock file.
+// Without a recorded version, it reads that off the CSV's name, by way of today's release.
+func (l *Lock) Release(today label.Spellings) label.Spellings {
+	switch {
+	case len(l.Version) > 0:
+		return label.Spellings{Name: l.CSV, Version: l.Version[0], InLabel: l.Version[len(l.Version)-1]}
+	case l.CSV == today.Name:
+		return today
+	}
+	return today.Named(l.CSV)
 }

@@ -3,41 +3,59 @@ package lock
 import (
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/olmlabel/olmlabel/internal/field"
 )
 
 // newestFormat is the last that this olmlabel reads.
-const newestFormat = 2
+const newestFormat = 3
 
 // oldestFormat returns the oldest format that can hold the lock. An earlier olmlabel thus opens every lock that
 // it would understand, and refuses the others.
 func (l Lock) oldestFormat() int {
-	newField := func(e Edit) bool { at, _ := e.Location(); return at.Field != field.Labels }
-	if usesFormat2(reflect.ValueOf(l)) || slices.ContainsFunc(l.Edits, newField) {
-		return 2
+	format := formatOf(reflect.ValueOf(l))
+	for _, e := range l.Edits {
+		if at, _ := e.Location(); at.Field != field.Labels {
+			format = max(format, 2)
+		}
 	}
-	return 1
+	return format
 }
 
-func usesFormat2(v reflect.Value) bool {
+// formatOf returns the newest format among the fields that a value has set.
+func formatOf(v reflect.Value) int {
+	format := 1
 	switch v.Kind() {
 	case reflect.Pointer:
-		return usesFormat2(v.Elem())
+		return formatOf(v.Elem())
 	case reflect.Slice:
 		for _, item := range v.Seq2() {
-			if usesFormat2(item) {
-				return true
-			}
+			format = max(format, formatOf(item))
 		}
 	case reflect.Struct:
 		for f, value := range v.Fields() {
-			if f.Tag.Get("since") == "2" && isWritten(value) || usesFormat2(value) {
-				return true
+			if since, err := strconv.Atoi(f.Tag.Get("since")); err == nil && isWritten(value) {
+				format = max(format, since)
 			}
+			format = max(format, formatOf(value))
 		}
 	}
-	return false
+	return format
+}
+
+// MarshalAsFormat2 returns the bytes that an olmlabel without format 3 wrote for the same run.
+func (l Lock) MarshalAsFormat2() ([]byte, error) {
+	l.Version = nil
+	l.StandIns = slices.Clone(l.StandIns)
+	for i, s := range l.StandIns {
+		l.StandIns[i].Print = Print{Exact: s.Exact}
+	}
+	l.Edits = slices.Clone(l.Edits)
+	for i := range l.Edits {
+		l.Edits[i].Inherited = nil
+	}
+	return l.marshal()
 }
 
 // isWritten is the opposite of JSON's omitempty.

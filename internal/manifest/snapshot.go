@@ -42,7 +42,7 @@ type Undo func(current *Set) (original *Set, warnings []diag.Problem, err error)
 
 // Read reads a bundle, which must have exactly one CSV.
 func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
-	if err := refuseDense(t); err != nil {
+	if err := refuseDense(t.Name, t.Files); err != nil {
 		return nil, err
 	}
 	s := &Snapshot{Tree: t}
@@ -71,25 +71,6 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	s.warnOfOwners()
 	s.Release = label.Release{Package: s.Annotations[PackageKey], Name: s.CSV.Name, Version: s.CSV.Version}
 	return s, nil
-}
-
-// maxDensity bounds the memory of a bundle's parsed files. It is several times that of the densest public bundle.
-const maxDensity = 1_000_000
-
-func refuseDense(t *tree.Tree) error {
-	size, density := 0, 0
-	for _, f := range t.Files {
-		size += len(f.Data)
-	}
-	for _, f := range t.Files {
-		if size > maxDensity {
-			density += yamledit.Density(f.Data)
-		}
-	}
-	if density > maxDensity {
-		return yamledit.TooDense(t.Name, "the bundle", maxDensity)
-	}
-	return nil
 }
 
 // Generated returns the manifests that are in Current and not in Original: the stand-ins of the last run.

@@ -12,6 +12,9 @@ const (
 	NamespaceLabel = "olm.owner.namespace"
 )
 
+// HashLabel holds the hash by which OLM knows a role or binding for that of a permissions entry.
+const HashLabel = "olm.permissions.hash"
+
 // Labels returns the labels by which OLM finds, copies and deletes a CSV's objects.
 func Labels(csv, namespace string) map[string]string {
 	return map[string]string{

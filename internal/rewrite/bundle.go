@@ -22,6 +22,8 @@ type Bundle struct {
 
 	// past holds the last run's edits of the author's manifests, by file.
 	past map[string][]pastEdit
+	// releases is set with Lock.
+	releases releases
 }
 
 // Load reads the bundle at the root of fsys, to change it. The name is used in messages.
@@ -46,6 +48,7 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []diag.Problem, error) {
 		original, warnings := manifest.NewSet(withoutStandIns(current.All, b.Lock, inspect)), []diag.Problem(nil)
 		if b.Lock != nil {
+			b.releases = releasesOf(current, b.Lock)
 			original, warnings = b.undoEdits(original)
 		}
 		original, err := withListsBack(original)

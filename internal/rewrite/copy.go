@@ -101,8 +101,9 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 	for _, c := range fsedit.Diff(old.Files, files) {
 		switch pos := (diag.Pos{File: old.Path(c.Path)}); {
 		case c.Before == nil || c.Path == lock.Path || bytes.Equal(c.Before.Data, tree.Data(c.After)):
-		case written[checksum(c.Path, c.Before)] || redundant()[c.Path]:
-		case c.After == nil:
+		case written.has(c.Path, c.Before):
+		case !written.lists(c.Path) && redundant()[c.Path]:
+		case c.After == nil && !written.lists(c.Path):
 			err = errors.Join(err, diag.Errorf(pos, "delete it, or move it into the bundle", "the bundle has no such file, and olmlabel has no record of writing it"))
 		default:
 			edited = cmp.Or(edited, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
@@ -125,7 +126,9 @@ func (r *Result) redundant(old *tree.Tree) map[string]bool {
 		return nil
 	}
 	for file := range b.Tree.Files {
-		out[file] = theirs.Files[file] == nil || bytes.Equal(theirs.Files[file].Data, tree.Data(ours.Files[file]))
+		reverted := theirs.Files[file]
+		holdsNoMore := reverted == nil || bytes.Equal(reverted.Data, tree.Data(ours.Files[file]))
+		out[file] = holdsNoMore && !theirs.losesComments[file]
 	}
 	return out
 }

@@ -33,6 +33,8 @@ type Result struct {
 	b *Bundle
 	// record is nil for a reverted bundle.
 	record *lock.Lock
+	// losesComments holds the files from which a comment goes.
+	losesComments map[string]bool
 }
 
 // Changes returns the files that differ from the loaded bundle, by name.
@@ -94,18 +96,50 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := r.record.Marshal()
-	r.generate(lock.Path, data)
-	if len(fsedit.Diff(b.Tree.Files, r.Files)) > 0 && tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
-		return nil, diag.Errorf(diag.Pos{File: b.Tree.Name}, "shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
+	if err := r.addLock(); err != nil {
+		return nil, err
+	}
+	if len(fsedit.Diff(b.Tree.Files, r.Files)) == 0 {
+		return r, nil
+	}
+	if err := manifest.WithinLimits(b.Tree, r.Files); err != nil {
+		return nil, tooMuchToAdd(err)
+	}
+	if tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
+		return nil, diag.Errorf(diag.Pos{File: b.Tree.Name},
+			"shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
 			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression")
 	}
-	return r, err
+	return r, nil
+}
+
+// tooMuchToAdd rewords the error for a result that olmlabel could not read again.
+func tooMuchToAdd(err error) error {
+	diag.Each(err, func(p *diag.Problem) {
+		p.What = "nothing was written, because with the new values " + p.What
+		p.Fix = "declare shorter values, or give the long ones to fewer objects"
+	})
+	return err
+}
+
+// addLock adds the lock file. One in an older format stays so until a run changes something.
+func (r *Result) addLock() error {
+	r.record.RecordRelease(r.b.Release.Spellings())
+	if old := r.b.Lock; old != nil && old.FormatVersion < 3 {
+		data, err := r.record.MarshalAsFormat2()
+		r.generate(lock.Path, data)
+		if err != nil || len(fsedit.Diff(r.b.Tree.Files, r.Files)) == 0 {
+			return err
+		}
+	}
+	data, err := r.record.Marshal()
+	r.generate(lock.Path, data)
+	return err
 }
 
 // rewrite starts from the author's files, and makes the plan's edits and stand-ins.
 func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
-	r := &Result{Plan: p, Files: maps.Clone(b.Tree.Files), b: b, record: record}
+	r := &Result{Plan: p, Files: maps.Clone(b.Tree.Files), b: b, record: record, losesComments: map[string]bool{}}
 	delete(r.Files, lock.Path)
 	for _, m := range b.Generated() {
 		delete(r.Files, m.File)
@@ -180,7 +214,8 @@ func (r *Result) ship(o *plan.Object) error {
 		data, err = file.Marshal()
 		r.generate(o.File, data)
 	}
-	r.record.StandIns = append(r.record.StandIns, lock.StandIn{File: o.File, Fingerprint: file.Fingerprint()})
+	record := lock.StandIn{File: o.File, Print: lock.Print(file.Print(r.b.Release.Spellings()))}
+	r.record.StandIns = append(r.record.StandIns, record)
 	return err
 }
 

@@ -83,6 +83,7 @@ func (r *Result) replace(original *manifest.Manifest, data []byte) {
 func (r *Result) warnOfComments(file string, comments []string) {
 	for _, comment := range comments {
 		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.Tree.Files[file].Data, []byte(comment)) {
+			r.losesComments[file] = true
 			r.Plan.Warnings.Addf("comment-removed", diag.Pos{File: r.b.Tree.Path(file)}, "to keep it, put it on a line of your own",
 				"this comment goes with what olmlabel had written: %s", comment)
 		}

@@ -3,27 +3,56 @@ package rewrite
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/standin"
 )
 
 // Who owns a value is decided by content alone. "Running again" in docs/build-step.md has the rule.
 
-// isStillOurs reports whether a value is the one that was added, or that with the CSV's new version in place of another.
-func isStillOurs(added, now, version string) bool {
+// releases are those whose spellings the values of the last run may hold today.
+type releases struct {
+	// recorded is the one that the lock file's own values hold.
+	recorded label.Spellings
+	// bumped has the CSV's, and those that the stand-ins name as their owners.
+	bumped []label.Spellings
+}
+
+func releasesOf(current *manifest.Set, l *lock.Lock) releases {
+	today := label.Release{Name: current.CSV.ID.Name, Version: current.CSV.Text("spec", "version")}.Spellings()
+	r := releases{recorded: l.Release(today), bumped: []label.Spellings{today}}
+	for _, m := range current.All {
+		if !manifest.IsStandIn(m.File) {
+			continue
+		}
+		owner, _ := standin.Owner(m)
+		isOwner := func(s label.Spellings) bool { return s.Name == owner }
+		if owner != "" && !slices.ContainsFunc(r.bumped, isOwner) {
+			r.bumped = append(r.bumped, today.Named(owner))
+		}
+	}
+	return r
+}
+
+func (r releases) today() label.Spellings { return r.bumped[0] }
+
+var anyVersion = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)
+
+// isStillOurs reports whether a value is the one that was added, or what a version bump has made of it.
+func (r releases) isStillOurs(added, now string) bool {
 	if added == now {
 		return true
 	}
-	for _, spelled := range []string{version, strings.ReplaceAll(version, "+", "_")} {
-		around := strings.Split(regexp.QuoteMeta(now), regexp.QuoteMeta(spelled))
-		if version != "" && len(around) > 1 && regexp.MustCompile(`^`+strings.Join(around, `\d+\.\d+\.\d+[\w.+-]*`)+`$`).MatchString(added) {
-			return true
-		}
+	from := r.recorded
+	if from.Version == "" {
+		// Formats 1 and 2 record no version, and this CSV's name does not spell it. Only the value has it.
+		from.Version = anyVersion.FindString(added)
 	}
-	return false
+	return slices.ContainsFunc(r.bumped, func(to label.Spellings) bool { return from.Becomes(to, added, now) })
 }
 
 // withoutRegenerated drops the edits of maps that were written anew. A value in such a map is the author's, even

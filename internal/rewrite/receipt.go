@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -8,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -40,14 +42,32 @@ func checksum(name string, f *tree.File) string {
 	return fmt.Sprintf("%08x %d %q", crc32.Checksum(f.Data, castagnoli), len(f.Data), name)
 }
 
-// read returns the checksums, if there is a receipt.
-func (r receipt) read() map[string]bool {
-	out := map[string]bool{}
+// written holds the checksums of each file that a receipt lists, by the file's quoted name.
+type written map[string][]string
+
+// read returns nothing if there is no receipt.
+func (r receipt) read() written {
+	out := written{}
 	data, _ := os.ReadFile(string(r))
 	for line := range strings.Lines(string(data)) {
-		out[strings.TrimSpace(line)] = true
+		line = strings.TrimSpace(line)
+		if at := strings.Index(line, `"`); at >= 0 {
+			out[line[at:]] = append(out[line[at:]], line)
+		}
 	}
 	return out
+}
+
+func (w written) lists(name string) bool { return w[strconv.Quote(name)] != nil }
+
+// has reports whether a file is as it was written. A checkout on Windows may have changed its line ends.
+func (w written) has(name string, f *tree.File) bool {
+	sums := w[strconv.Quote(name)]
+	if slices.Contains(sums, checksum(name, f)) {
+		return true
+	}
+	withLF := &tree.File{Data: bytes.ReplaceAll(f.Data, []byte("\r\n"), []byte("\n"))}
+	return slices.Contains(sums, checksum(name, withLF))
 }
 
 // keep writes the receipt, if it can. Without it, a later run only refuses more.

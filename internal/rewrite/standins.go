@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -18,7 +19,7 @@ import (
 
 // withoutStandIns returns the manifests besides the stand-ins: all of them, or those that the lock lists.
 func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) []*manifest.Manifest {
-	prints := l.Fingerprints()
+	prints := l.Prints()
 	return slices.DeleteFunc(slices.Clone(manifests), func(m *manifest.Manifest) bool {
 		return manifest.IsStandIn(m.File) && m.ID.Kind != v1alpha1.ClusterServiceVersionKind && (all || prints[m.File] != nil)
 	})
@@ -26,21 +27,37 @@ func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) []*
 
 // Unedited returns the files of the stand-ins that are as the last run wrote them, but for a new version.
 func (b *Bundle) Unedited() map[string]bool {
-	out, prints := map[string]bool{}, b.Lock.Fingerprints()
-	fresh := sync.OnceValue(b.freshFingerprints)
+	out := map[string]bool{}
+	prints := b.Lock.Prints()
+	fresh := sync.OnceValue(b.freshPrints)
 	for _, m := range b.Generated() {
-		if prints[m.File] == nil {
+		if prints[m.File] == nil || standin.HasAdditions(m) {
 			continue
 		}
-		now := standin.Fingerprint(m.Doc)
-		out[m.File] = slices.Contains(prints[m.File], now) || slices.Contains(fresh()[m.File], now) ||
-			standin.WasBumped(m.Doc, prints[m.File], b.CSV.Version, append([]string{b.Lock.CSV}, b.Predecessors()...))
+		content := standin.ContentOf(m.Doc)
+		matches := func(p lock.Print) bool {
+			return content.Matches(standin.Print(p), append([]label.Spellings{b.releases.recorded}, b.releases.bumped...)...)
+		}
+		matchesOld := func(p lock.Print) bool { return b.matchesOldPrint(content, standin.Print(p)) }
+		out[m.File] = slices.ContainsFunc(prints[m.File], matches) ||
+			slices.ContainsFunc(fresh()[m.File], matches) ||
+			slices.ContainsFunc(prints[m.File], matchesOld)
 	}
 	return out
 }
 
-// freshFingerprints returns those that the last run's settings would give today.
-func (b *Bundle) freshFingerprints() map[string][]string {
+func (b *Bundle) matchesOldPrint(content standin.Content, p standin.Print) bool {
+	var known []string
+	for _, name := range append([]string{b.Lock.CSV}, b.Predecessors()...) {
+		known = append(known, anyVersion.FindString(name))
+	}
+	return slices.ContainsFunc(b.releases.bumped, func(release label.Spellings) bool {
+		return content.MatchesOldPrint(p, release, known)
+	})
+}
+
+// freshPrints returns those that the last run's settings would give today.
+func (b *Bundle) freshPrints() map[string][]lock.Print {
 	p, err := plan.New(b.Snapshot, b.Lock.Settings(), olm.InstallMode{})
 	if err != nil {
 		return nil
@@ -51,7 +68,7 @@ func (b *Bundle) freshFingerprints() map[string][]string {
 			return nil
 		}
 	}
-	return r.record.Fingerprints()
+	return r.record.Prints()
 }
 
 func (b *Bundle) refuseEdited() (err error) {
@@ -74,7 +91,7 @@ func (b *Bundle) reclaimed(p *plan.Plan) (*Bundle, error) {
 		for _, m := range o.Files {
 			switch {
 			case !manifest.IsStandIn(m.File) || o.StandIn == nil:
-			case len(standin.Differences(m.Doc, o.StandIn.Manifest)) > 0:
+			case standin.HasAdditions(m) || len(standin.Differences(m.Doc, o.StandIn.Manifest)) > 0:
 				return nil, standin.Leftover(m, "it is not what OLM would generate")
 			default:
 				unlisted = append(unlisted, m)

@@ -25,7 +25,7 @@ type pastEdit struct {
 
 // undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
 func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem) {
-	edits, warnings := findEdits(authors, b.Lock), []diag.Problem(nil)
+	edits, warnings := findEdits(authors, b.Lock, b.releases), []diag.Problem(nil)
 	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
 		edits, warnings = withoutRegenerated(edits)
 	}
@@ -44,7 +44,7 @@ func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem
 	return manifest.NewSet(originals), warnings
 }
 
-func findEdits(set *manifest.Set, l *lock.Lock) (out []pastEdit) {
+func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEdit) {
 	deployments := deploymentsOf(set, l)
 	for _, recorded := range l.Edits {
 		e := pastEdit{Edit: recorded, m: editedManifest(set, l, recorded)}
@@ -61,7 +61,7 @@ func findEdits(set *manifest.Set, l *lock.Lock) (out []pastEdit) {
 		for k, added := range e.Added {
 			if v, ok := have[k]; !ok {
 				e.lost++
-			} else if isStillOurs(added, v, set.CSV.Text("spec", "version")) {
+			} else if releases.isStillOurs(added, v) {
 				e.Added[k] = v
 				e.kept = append(e.kept, field.Value{Field: at.Field, Key: k, Value: v})
 			}

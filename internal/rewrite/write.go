@@ -6,6 +6,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
 	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
@@ -42,7 +43,11 @@ func (r *Result) write(disk fsedit.Disk, old *tree.Tree, oldLock *lock.Lock, fil
 		if err != nil {
 			return err
 		}
-		changes = slices.Insert(changes, 0, fsedit.Change{Path: lock.Path, After: &tree.File{Data: data, Mode: 0o644}})
+		between := &tree.File{Data: data, Mode: 0o644}
+		if err := manifest.WithinLimits(old, tree.Files{lock.Path: between}); err != nil {
+			return tooMuchToAdd(err)
+		}
+		changes = slices.Insert(changes, 0, fsedit.Change{Path: lock.Path, After: between})
 		last = []fsedit.Change{{Path: lock.Path, After: files[lock.Path]}}
 	}
 	changes = slices.Concat(changes, removals(old.Staged), last)

@@ -4,10 +4,7 @@ package standin
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -20,7 +17,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/owner"
 	"github.com/olmlabel/olmlabel/internal/tree"
@@ -96,9 +92,6 @@ func (f File) Marshal() ([]byte, error) {
 	return append([]byte(header), data...), err
 }
 
-// Fingerprint is what the function of that name returns for the file. The File is of no use afterwards.
-func (f File) Fingerprint() string { return fingerprint(f.fields) }
-
 // prune drops nulls, empty maps and empty lists, and reports whether v is one itself.
 func prune(v any) bool {
 	switch v := v.(type) {
@@ -112,28 +105,6 @@ func prune(v any) bool {
 		return len(v) == 0
 	}
 	return v == nil
-}
-
-// Fingerprint hashes what a stand-in says, to notice an edit that the next run would lose. It ignores
-// formatting, and the parts that follow from the CSV's name, which release scripts replace in all files.
-func Fingerprint(doc *yamledit.Doc) string { return fingerprint(fieldsIn(doc)) }
-
-func fingerprint(f fields) string { return sum(canonical(f)) }
-
-func sum(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
-
-// canonical spells the part of a stand-in that its fingerprint covers.
-func canonical(f fields) []byte {
-	meta, _ := f["metadata"].(fields)
-	labels, _ := meta["labels"].(fields)
-	maps.DeleteFunc(labels, func(k string, _ any) bool { return label.Reserved(k) })
-	if ref, _ := f["roleRef"].(fields); reflect.DeepEqual(ref["name"], meta["name"]) {
-		delete(ref, "name")
-	}
-	delete(meta, "name")
-	delete(meta, "ownerReferences")
-	raw, _ := json.Marshal(f) // it came from JSON
-	return raw
 }
 
 // Differences returns the paths at which a file is not the object, the user's values aside.

@@ -53,12 +53,8 @@ func (c *Client) setUp() {
 	c.once.Do(func() {
 		logrus.SetOutput(io.Discard) // containers/image logs what it also returns
 		sysregistriesv2.InvalidateCache()
-		c.policy, c.transports = sync.OnceValues(readPolicy), map[bool]http.RoundTripper{}
-		for _, insecure := range []bool{false, true} {
-			t := remote.DefaultTransport.(*http.Transport).Clone()
-			t.TLSHandshakeTimeout, t.TLSClientConfig = 0, &tls.Config{InsecureSkipVerify: insecure} // the watch has the timeout
-			c.transports[insecure] = t
-		}
+		c.policy = sync.OnceValues(readPolicy)
+		c.transports = map[bool]http.RoundTripper{false: &perHost{}, true: &perHost{insecure: true}}
 	})
 }
 
@@ -132,6 +128,10 @@ func isTransient(err error) bool {
 }
 
 func explain(l Location, err error, tries int) error {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return diag.Errorf(l.pos(), "put its CA in ~/.config/containers/certs.d/HOST:PORT/ca.crt, or pass --skip-tls-verify",
+			"the registry's certificate is not trusted: %v", untrusted.Err)
+	}
 	switch code, text := status(err), err.Error(); {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`, "the registry refused access: %v", err)
@@ -139,8 +139,6 @@ func explain(l Location, err error, tries int) error {
 		return diag.Errorf(l.pos(), "check the repository and the tag", "the registry has no such image: %v", err)
 	case isTransient(err):
 		return diag.Errorf(l.pos(), "try again later", "the registry still failed after %d attempts: %v", tries, err)
-	case strings.Contains(text, "x509:"):
-		return diag.Errorf(l.pos(), "trust its certificate, such as with SSL_CERT_FILE, or pass --skip-tls-verify", "the registry's certificate is not trusted: %v", err)
 	case strings.Contains(text, "HTTP response to HTTPS client") && !strings.Contains(text, "http://"):
 		return diag.Errorf(l.pos(), "pass --use-http", "the registry does not use TLS: %v", err)
 	}

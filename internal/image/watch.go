@@ -2,6 +2,7 @@ package image
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 var errStalled = errors.New("no progress")
@@ -26,6 +29,8 @@ type watch struct {
 	answered atomic.Bool
 	// retryAfter is the wait that the registry asked for last, as a time.Duration.
 	retryAfter atomic.Int64
+	// hopeless is a failure of TLS, which another attempt would meet too.
+	hopeless atomic.Pointer[error]
 }
 
 func (w *watch) run(ctx context.Context, timeout time.Duration, notice func(), attempt transfer) error {
@@ -48,6 +53,10 @@ func (w *watch) run(ctx context.Context, timeout time.Duration, notice func(), a
 	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
 		return errStalled
 	}
+	// After such a failure the library may try plain HTTP, and then reports how that broke off.
+	if hopeless := w.hopeless.Load(); err != nil && hopeless != nil {
+		return *hopeless
+	}
 	return err
 }
 
@@ -59,6 +68,10 @@ func (w *watch) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	resp, err := w.next.RoundTrip(req)
 	if err != nil {
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		if untrusted || !diag.Unexplained(err) {
+			w.hopeless.Store(&err)
+		}
 		return nil, err
 	}
 	w.moved()

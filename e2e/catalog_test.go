@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/testutil"
 )
@@ -60,6 +62,50 @@ func TestOPMTakesRelabelledTemplates(t *testing.T) {
 		commented := testutil.Tree{"index.yaml": "# Copyright\n" + string(rendered)}.Write(t, t.TempDir())
 		if _, _, code := tryOPM(t, "validate", commented); code == 0 {
 			t.Error("opm accepts a comment above the first ---")
+		}
+	}
+}
+
+// The bundles that --heads relabels are the heads of the channels that opm renders.
+func TestTemplateHeadsAreOPMs(t *testing.T) {
+	t.Parallel()
+	host := testutil.NewRegistry(t, httptest.NewServer).Host
+	for _, version := range []string{"1.0.0", "1.0.1", "1.1.0"} {
+		dir := fixture(t, "wiki", "wiki", "1.0.0", version).Write(t, t.TempDir())
+		runOlmlabel(t, "revert", "--push", host+"/theirs:"+version, dir)
+	}
+	const semver = "schema: olm.semver\nstable: {bundles: [{image: 'IMAGE:1.0.0'}, {image: 'IMAGE:1.0.1'}, {image: 'IMAGE:1.1.0'}]}\n"
+	const substitutes = `schema: olm.template.substitutes
+entries:
+- {schema: olm.package, name: wiki, defaultChannel: stable}
+- {schema: olm.channel, package: wiki, name: stable, entries: [{name: wiki.v1.0.0}]}
+- schema: olm.bundle
+  package: wiki
+  name: wiki.v1.0.0
+  image: IMAGE:1.0.0
+  properties: [{type: olm.package, value: {packageName: wiki, version: 1.0.0}}]
+substitutions: [{base: wiki.v1.0.0, name: "IMAGE:1.0.1"}]
+`
+	for _, template := range []string{semver, semver + "generateMajorChannels: true\n", substitutes} {
+		dir := testutil.Tree{"t.yaml": strings.ReplaceAll(template, "IMAGE", host+"/theirs")}.Write(t, t.TempDir())
+		runOlmlabel(t, "catalog", dir, "--heads", "--push-to", host+"/ours", "--namespace=docs", teamLabel)
+		rendered, stderr, _ := tryOPM(t, "alpha", "render-template", filepath.Join(dir, "t.yaml"))
+		config, err := declcfg.LoadReader(bytes.NewReader(rendered))
+		testutil.Check(t, err)
+		packages, err := declcfg.ConvertToModel(*config)
+		if err != nil || packages["wiki"] == nil {
+			t.Fatalf("opm renders no catalog of\n%s%v %s", template, err, stderr)
+		}
+		heads := map[string]bool{}
+		for _, channel := range packages["wiki"].Channels {
+			head, err := channel.Head()
+			testutil.Check(t, err)
+			heads[head.Name] = true
+		}
+		for _, b := range config.Bundles {
+			if relabelled := strings.Contains(b.Image, "/ours"); relabelled != heads[b.Name] {
+				t.Errorf("%s has the image %s, and the heads are %v:\n%s", b.Name, b.Image, heads, template)
+			}
 		}
 	}
 }

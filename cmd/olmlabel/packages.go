@@ -19,7 +19,7 @@ type packageFlag struct {
 
 func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
 	f.cmd, f.client = cmd, client
-	cmd.Flags().StringSliceVar(&f.names, "package", nil, "the argument is a file-based catalog: take the default channel's head of the package `NAME`; repeatable")
+	cmd.Flags().StringSliceVar(&f.names, "package", nil, "the argument is a file-based catalog: take what a new install of the package `NAME` would get; repeatable")
 }
 
 // find returns the bundles that the arguments name. A catalog without the flag gives the config file's packages.
@@ -34,7 +34,7 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 	if len(args) > 1 {
 		return []source.Ref{{Name: args[1], Err: diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args))}}
 	}
-	refs, err := fbc.Heads(f.cmd.Context(), f.client, args[0], f.names)
+	refs, err := fbc.Heads(f.cmd.Context(), f.client, args[0], f.names, in)
 	if err != nil {
 		return []source.Ref{{Name: args[0], Err: err}}
 	}

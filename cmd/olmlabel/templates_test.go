@@ -54,6 +54,22 @@ Stable:
   - Image: IMAGE:1.0.0
   - Image: IMAGE:1.1.0
 `
+	substitutesTemplate = `schema: olm.template.substitutes
+entries:
+- {schema: olm.package, name: wiki, defaultChannel: stable}
+- {schema: olm.channel, package: wiki, name: stable, entries: [{name: wiki.v1.0.0}]}
+- schema: olm.bundle
+  name: wiki.v1.0.0
+  package: wiki
+  image: IMAGE:1.0.0
+  properties:
+  - {type: olm.package, value: {packageName: wiki, version: 1.0.0}}
+  - {type: olm.csv.metadata, value: {displayName: Wiki}}
+  relatedImages:
+  - image: IMAGE:1.0.0
+substitutions:
+- {base: wiki.v1.0.0, name: "IMAGE:1.0.1"}
+`
 )
 
 func TestTemplatesAndChoices(t *testing.T) {
@@ -65,6 +81,9 @@ func TestTemplatesAndChoices(t *testing.T) {
 		{basicTemplate, "--channel=stable --versions=>1.0.0", "1.0.1 1.1.0"},
 		{semverTemplate, "--channel=stable --heads", "1.0.1 1.1.0"},
 		{semverTemplate + "Candidate: {Bundles: [{Image: 'IMAGE:2.0.0'}]}\n", "--channel=fast-v2.0", "2.0.0"},
+		{semverTemplate + "GenerateMajorChannels: true\n", "--channel=stable --heads", "1.1.0"},
+		{substitutesTemplate, "--heads", "1.0.1"},
+		{substitutesTemplate, "--channel=stable", "1.0.0 1.0.1"},
 	} {
 		original := testutil.Tree{"t.yaml": fill(tt.template)}
 		dir := original.Write(t, t.TempDir())
@@ -75,11 +94,33 @@ func TestTemplatesAndChoices(t *testing.T) {
 		mustRun(t, args...)
 		mustRun(t, append(args, "--check")...)
 		after := testutil.ReadTree(t, dir)["t.yaml"]
-		changed := slices.DeleteFunc(slices.Clone(wikiVersions), func(v string) bool { return strings.Contains(after, "/wiki:"+v) })
+		changed := slices.DeleteFunc(slices.Clone(wikiVersions), func(v string) bool {
+			return strings.Contains(after, "/wiki:"+v) || !strings.Contains(tt.template, "IMAGE:"+v)
+		})
 		same(t, "relabelled with "+tt.flags, tt.want, strings.Join(changed, " "))
 
 		mustRun(t, "catalog", dir, "--revert")
 		same(t, "reverted", strings.ReplaceAll(original["t.yaml"], "'", `"`), strings.ReplaceAll(testutil.ReadTree(t, dir)["t.yaml"], "'", `"`))
+	}
+}
+
+func TestAWholeEntryInATemplateGetsTheLabels(t *testing.T) {
+	r := newTheirs(t)
+	withoutSubstitutions, _, _ := strings.Cut(r.wikis()(substitutesTemplate), "substitutions:")
+	dir := testutil.Tree{"t.yaml": withoutSubstitutions}.Write(t, t.TempDir())
+	mustRun(t, r.relabel(dir, "--namespace=docs", "--label=team=owls")...)
+	if after := testutil.ReadTree(t, dir)["t.yaml"]; !strings.Contains(after, "team: owls") {
+		t.Errorf("olm.csv.metadata lacks the label:\n%s", after)
+	}
+}
+
+func TestEachOLMPicksItsOwnBundle(t *testing.T) {
+	r := newTheirs(t)
+	dir := testutil.Tree{"t.yaml": r.wikis()(basicTemplate)}.Write(t, t.TempDir())
+	for olm, want := range map[string]string{"v0": "wiki.v1.1.0", "v1": "wiki.v2.0.0"} {
+		if got := mustRun(t, "plan", "--olm", olm, "--package=wiki", dir); !strings.Contains(got, want) {
+			t.Errorf("on %s, want %s:\n%s", olm, want, got)
+		}
 	}
 }
 

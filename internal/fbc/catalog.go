@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
-	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fsedit"
@@ -32,6 +31,8 @@ type Catalog struct {
 	staged    []string
 	graph     graph
 	templates []*catalogTemplate
+	// otherPackages holds those that any template names.
+	otherPackages []string
 }
 
 // Open reads the catalog in a folder or a file.
@@ -73,6 +74,7 @@ func (c *Catalog) noSuchPackage(pkg string, known []string) error {
 // document is one of a file's, which entries may change.
 type document struct {
 	*yamledit.Doc
+	file        string
 	text        *[]byte
 	linesBefore int
 }
@@ -81,6 +83,21 @@ func (d document) pos(path ...string) diag.Pos {
 	pos := d.PosOf(path...)
 	pos.Line += d.linesBefore
 	return pos
+}
+
+func (d document) textAt(path ...string) string { return yamledit.Text(yamledit.Get(d.Root, path...)) }
+
+// edit replaces the document's text.
+func (d document) edit(change func(*yamledit.Doc) (*yamledit.Doc, error)) error {
+	doc, err := yamledit.Parse(d.file, *d.text)
+	if err == nil {
+		doc, err = change(doc)
+	}
+	if err != nil {
+		return shift(err, d.linesBefore)
+	}
+	*d.text = doc.Bytes()
+	return nil
 }
 
 // read parses those documents of a file that mention one of some words.
@@ -108,7 +125,7 @@ func (c *Catalog) read(file string, words []string, visit func(document) error) 
 		if doc, err := yamledit.Parse(name, part); err != nil {
 			errs = append(errs, shift(err, before))
 		} else {
-			errs = append(errs, visit(document{doc, &c.parts[file][i], before}))
+			errs = append(errs, visit(document{doc, name, &c.parts[file][i], before}))
 		}
 	}
 	return errors.Join(errs...)
@@ -116,15 +133,12 @@ func (c *Catalog) read(file string, words []string, visit func(document) error) 
 
 func (c *Catalog) readEntries(file string, packages []string) error {
 	return c.read(file, packages, func(d document) error {
-		text := func(path ...string) string { return yamledit.Text(yamledit.Get(d.Root, path...)) }
-		if text("schema") != declcfg.SchemaBundle || !slices.Contains(packages, text("package")) {
+		if d.textAt("schema") != declcfg.SchemaBundle || !slices.Contains(packages, d.textAt("package")) {
 			return nil
 		}
-		e := &Entry{Name: text("name"), Package: text("package"), Image: text("image"), Pos: d.pos("image"), text: d.text, linesBefore: d.linesBefore}
-		for _, at := range propertiesOf(d.Doc, property.TypePackage) {
-			e.Version = text(append(at, "value", "version")...)
-		}
-		e.hasCopies = len(propertiesOf(d.Doc, property.TypeBundleObject))+len(propertiesOf(d.Doc, property.TypeCSVMetadata)) > 0
+		e := entryAt(d)
+		d.Doc = nil // it takes many times the memory of its text
+		e.doc = &d
 		c.Entries = append(c.Entries, e)
 		return nil
 	})

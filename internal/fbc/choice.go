@@ -22,6 +22,8 @@ type Choice struct {
 	HeadsOnly bool
 }
 
+func (c Choice) hasChannel(name string) bool { return slices.Contains(c.Channels, name) }
+
 // Choose reads a catalog, and leaves in its Entries those that were picked.
 func Choose(ctx context.Context, client *image.Client, name string, choice Choice) (*Catalog, error) {
 	inRange, err := semver.ParseRange(cmp.Or(choice.Versions, ">=0.0.0-0"))
@@ -59,16 +61,9 @@ func (e *Entry) semver() semver.Version {
 
 // identify pulls the images of templates, to learn what they are, and drops those of other packages.
 func (c *Catalog) identify(ctx context.Context, client *image.Client, packages []string) error {
-	unknown := slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return e.text != nil })
+	unknown := slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return e.Package != "" })
 	var errs []error
-	batch.Run(len(unknown), nil, func(i int) error {
-		e := unknown[i]
-		src, err := e.load(ctx, client)
-		if err == nil {
-			e.Name, e.Package, e.Version, e.pulled = src.CSV.Name, src.Release.Package, src.CSV.Version, src
-		}
-		return err
-	}, func(err error) {
+	batch.Run(len(unknown), nil, func(i int) error { return unknown[i].identify(ctx, client) }, func(err error) {
 		if !errors.Is(err, image.ErrDown) || cmp.Or(errs...) == nil {
 			errs = append(errs, err)
 		}
@@ -76,9 +71,9 @@ func (c *Catalog) identify(ctx context.Context, client *image.Client, packages [
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	known := slices.Collect(maps.Keys(c.graph.defaults))
+	known := slices.AppendSeq(c.otherPackages, maps.Keys(c.graph.defaults))
 	for _, t := range c.templates {
-		t.addChannels(c.graph)
+		errs = append(errs, t.addChannels(ctx, c.graph))
 	}
 	for _, e := range c.Entries {
 		known = append(known, e.Package)
@@ -104,8 +99,8 @@ func (c *Catalog) members(choice Choice) (map[[2]string]bool, error) {
 			continue
 		}
 		for _, ch := range channels {
-			known = append(known, ch.Name, cmp.Or(ch.archetype, ch.Name))
-			if len(choice.Channels) == 0 || slices.Contains(choice.Channels, ch.Name) || slices.Contains(choice.Channels, cmp.Or(ch.archetype, ch.Name)) {
+			known = append(known, ch.names()...)
+			if len(choice.Channels) == 0 || slices.ContainsFunc(ch.names(), choice.hasChannel) {
 				for _, name := range ch.members(choice.HeadsOnly) {
 					out[[2]string{pkg, name}] = true
 				}

@@ -1,6 +1,7 @@
 package fbc
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -15,11 +16,14 @@ type graph struct {
 	channels map[string][]*channel
 }
 
-// channel may also go by the name of its list in a semver template.
 type channel struct {
 	declcfg.Channel
-	archetype string
+	// list is the one in a semver template that the channel is made of.
+	list string
 }
+
+// names returns those that choose the channel.
+func (c *channel) names() []string { return []string{c.Name, cmp.Or(c.list, c.Name)} }
 
 func newGraph() graph { return graph{map[string]string{}, map[string][]*channel{}} }
 
@@ -38,19 +42,6 @@ func (g graph) add(pos diag.Pos, meta *declcfg.Meta) (err error) {
 		return diag.Errorf(pos, readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
 	}
 	return nil
-}
-
-// extend makes an entry the head of a channel. The last one to be extended is the default, as in a semver template.
-func (g graph) extend(e *Entry, name, archetype string) {
-	i := slices.IndexFunc(g.channels[e.Package], func(c *channel) bool { return c.Name == name })
-	if i < 0 {
-		i, g.channels[e.Package] = len(g.channels[e.Package]), append(g.channels[e.Package], &channel{declcfg.Channel{Name: name}, archetype})
-	}
-	c, entry := g.channels[e.Package][i], declcfg.ChannelEntry{Name: e.Name}
-	if len(c.Entries) > 0 {
-		entry.Replaces = c.Entries[len(c.Entries)-1].Name
-	}
-	c.Entries, g.defaults[e.Package] = append(c.Entries, entry), name
 }
 
 // members returns the names of a channel's entries, or of those that no other replaces or skips.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -15,38 +16,77 @@ import (
 )
 
 // Heads returns, for each package, the bundle that a new install would get from a catalog.
-func Heads(ctx context.Context, client *image.Client, name string, packages []string) (refs []source.Ref, err error) {
+func Heads(ctx context.Context, client *image.Client, name string, packages []string, in config.Inputs) ([]source.Ref, error) {
 	c, err := Choose(ctx, client, name, Choice{Packages: packages})
 	if err != nil {
 		return nil, err
 	}
+	var refs []source.Ref
 	for _, pkg := range slices.Compact(slices.Sorted(slices.Values(packages))) {
-		refs = append(refs, c.head(pkg))
+		pick := c.defaultHead
+		if settings, _ := in.Resolve(pkg, config.Settings{}); settings.IsV1() { // an error is reported with the bundle
+			pick = c.highest
+		}
+		if e, err := pick(pkg); err != nil {
+			refs = append(refs, source.Ref{Name: c.dir, Err: err})
+		} else {
+			refs = append(refs, c.refOf(e))
+		}
 	}
 	return refs, nil
 }
 
-func (c *Catalog) head(pkg string) source.Ref {
-	var names []string
+func (c *Catalog) defaultHead(pkg string) (*Entry, error) {
+	var heads []string
 	for _, channel := range c.graph.channels[pkg] {
 		if channel.Name == c.graph.defaults[pkg] {
-			names = channel.members(true)
+			heads = channel.members(true)
 		}
 	}
-	i := slices.IndexFunc(c.Entries, func(e *Entry) bool { return e.Package == pkg && slices.Equal(names, []string{e.Name}) })
-	switch {
-	case i < 0:
-		return source.Ref{Name: c.dir, Err: diag.Errorf(diag.Pos{File: c.dir}, readable, "the default channel of %s has no single head among the catalog's bundles", pkg)}
-	case c.Entries[i].Image == "":
-		files, err := c.Entries[i].inlined()
-		return source.Ref{Name: tree.Join(c.dir, c.Entries[i].Name), Files: files, Err: err}
+	for _, e := range c.Entries {
+		if e.Package == pkg && slices.Equal(heads, []string{e.Name}) {
+			return e, nil
+		}
 	}
-	return source.Ref{Name: image.Docker + c.Entries[i].Image, IsImage: true}
+	return nil, diag.Errorf(diag.Pos{File: c.dir}, readable,
+		"the default channel of %s has no single head among the catalog's bundles", pkg)
+}
+
+// highest returns the entry with the highest version and release, in whichever channel.
+func (c *Catalog) highest(pkg string) (*Entry, error) {
+	var best *Entry
+	var bestVersion *declcfg.VersionRelease
+	for _, e := range c.Entries {
+		if e.Package != pkg {
+			continue
+		}
+		identity := e.identity()
+		version, err := identity.VersionRelease()
+		if err != nil {
+			return nil, diag.Errorf(e.Pos, readable, "%v", err)
+		}
+		if best == nil || version.Compare(bestVersion) > 0 {
+			best = e
+			bestVersion = version
+		}
+	}
+	return best, nil
+}
+
+func (c *Catalog) refOf(e *Entry) source.Ref {
+	if e.Image != "" {
+		return source.Ref{Name: image.Docker + e.Image, IsImage: true}
+	}
+	files, err := e.inlined()
+	return source.Ref{Name: tree.Join(c.dir, e.Name), Files: files, Err: err}
 }
 
 // inlined returns the bundle that an entry holds in its properties.
 func (e *Entry) inlined() (tree.Files, error) {
-	config, err := declcfg.LoadReader(bytes.NewReader(*e.text))
+	if e.doc == nil {
+		return nil, diag.Errorf(e.Pos, "name its bundle image", "%s has no image", e.Name)
+	}
+	config, err := declcfg.LoadReader(bytes.NewReader(*e.doc.text))
 	if err != nil || len(config.Bundles) != 1 || len(config.Bundles[0].Objects) == 0 {
 		return nil, diag.Errorf(e.Pos, "name its bundle image", "%s has neither an image nor objects that can be read", e.Name)
 	}

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -75,7 +74,7 @@ func (c *Catalog) take(s *survey, file string, meta *declcfg.Meta) error {
 			`there is nothing but a comment or blank lines above this "---", and opm rejects such an empty document`)
 	case meta.Schema == "":
 		return diag.Errorf(pos, "move the file out of the catalog, or list it in .indexignore", "a document has no schema, so opm would reject the catalog")
-	case slices.Contains(templateSchemas, meta.Schema):
+	case templates.HasSchema(meta.Schema):
 		s.templates = append(s.templates, file)
 	case meta.Schema == declcfg.SchemaBundle:
 		if s.filesOf[meta.Package] == nil {

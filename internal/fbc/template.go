@@ -1,129 +1,162 @@
 package fbc
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	opmtemplate "github.com/operator-framework/operator-registry/alpha/template"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-// The templates that opm renders. All name a bundle by its image alone.
-const (
-	basicSchema       = "olm.template.basic"
-	substitutesSchema = "olm.template.substitutes"
-	semverSchema      = "olm.semver"
-)
+// templates are those that opm renders.
+var templates = opmtemplate.NewRegistry()
 
-var templateSchemas = []string{basicSchema, substitutesSchema, semverSchema}
-
-// archetypes are the lists of a semver template.
-var archetypes = []string{"candidate", "fast", "stable"}
+// semverLists hold the images of a semver template.
+var semverLists = []string{"candidate", "fast", "stable"}
 
 // catalogTemplate is one such document.
 type catalogTemplate struct {
 	document
-	// entries has one for each image, and paths all the places that name it.
+	// entries has one for each image.
 	entries []*Entry
-	paths   map[*Entry][][]string
 	byImage map[string]*Entry
+	// references holds the places that name only an entry's image, and whole those that have all of the entry.
+	references, whole map[*Entry][][]string
 }
 
 func (c *Catalog) readTemplates(file string, packages []string) error {
-	return c.read(file, templateSchemas, func(d document) error {
-		t := &catalogTemplate{document: d, paths: map[*Entry][][]string{}, byImage: map[string]*Entry{}}
-		if !slices.Contains(templateSchemas, t.textAt("schema")) {
+	return c.read(file, templates.GetSupportedSchemas(), func(d document) error {
+		if !templates.HasSchema(d.textAt("schema")) {
 			return nil
 		}
-		var own []string
-		for i, n := range yamledit.Items(yamledit.Get(d.Root, "entries")) {
-			var meta declcfg.Meta
-			at := []string{"entries", strconv.Itoa(i)}
-			if err := yamledit.Decode(n, &meta); err != nil {
-				return diag.Errorf(d.pos(at...), readable, "opm cannot read this entry: %v", err)
-			}
-			switch meta.Schema {
-			case declcfg.SchemaBundle:
-				t.add(append(at, "image")...)
-			case declcfg.SchemaPackage:
-				own = append(own, meta.Name)
-			}
-			if err := c.graph.add(d.pos(at...), &meta); err != nil {
-				return err
-			}
-		}
-		t.addAll("name", "substitutions")
-		for _, archetype := range archetypes {
-			t.addAll("image", archetype, "bundles")
-		}
+		t, own := newTemplate(d)
+		c.otherPackages = append(c.otherPackages, own...)
+		isChosen := func(pkg string) bool { return slices.Contains(packages, pkg) }
 		// One that says whose it is need not be pulled to find out.
-		if len(own) == 0 || len(packages) == 0 || slices.ContainsFunc(own, func(pkg string) bool { return slices.Contains(packages, pkg) }) {
-			c.templates, c.Entries = append(c.templates, t), append(c.Entries, t.entries...)
+		if len(own) == 0 || len(packages) == 0 || slices.ContainsFunc(own, isChosen) {
+			c.templates = append(c.templates, t)
+			c.Entries = append(c.Entries, t.entries...)
 		}
 		return nil
 	})
 }
 
-func (t *catalogTemplate) textAt(path ...string) string {
-	return yamledit.Text(yamledit.Get(t.Root, path...))
-}
-
-func (t *catalogTemplate) addAll(key string, list ...string) {
-	for i := range yamledit.Items(yamledit.Get(t.Root, list...)) {
-		t.add(slices.Concat(list, []string{strconv.Itoa(i), key})...)
+// newTemplate finds a template's images, and the packages that it names.
+func newTemplate(d document) (t *catalogTemplate, packages []string) {
+	t = &catalogTemplate{
+		document:   d,
+		byImage:    map[string]*Entry{},
+		references: map[*Entry][][]string{},
+		whole:      map[*Entry][][]string{},
 	}
-}
-
-func (t *catalogTemplate) add(path ...string) {
-	image := t.textAt(path...)
-	if t.byImage[image] == nil {
-		t.byImage[image] = &Entry{Image: image, Pos: t.pos(path...)}
-		t.entries = append(t.entries, t.byImage[image])
-	}
-	t.paths[t.byImage[image]] = append(t.paths[t.byImage[image]], path)
-}
-
-// update writes the entries' new images.
-func (t *catalogTemplate) update() error {
-	var values []yamledit.Value
-	for _, e := range t.entries {
-		for _, path := range t.paths[e] {
-			if e.newImage != "" {
-				values = append(values, yamledit.Value{Path: path, Text: e.newImage})
-			}
+	for _, at := range t.itemsOf("entries") {
+		switch t.textAt(below(at, "schema")...) {
+		case declcfg.SchemaBundle:
+			t.addBundle(at)
+		case declcfg.SchemaPackage:
+			packages = append(packages, t.textAt(below(at, "name")...))
 		}
 	}
-	if len(values) == 0 {
+	for _, at := range t.itemsOf("substitutions") {
+		t.addReference(below(at, "name"))
+	}
+	for _, list := range semverLists {
+		for _, at := range t.itemsOf(list, "bundles") {
+			t.addReference(below(at, "image"))
+		}
+	}
+	return t, packages
+}
+
+func (t *catalogTemplate) itemsOf(list ...string) (paths [][]string) {
+	for i := range yamledit.Items(yamledit.Get(t.Root, list...)) {
+		paths = append(paths, below(list, strconv.Itoa(i)))
+	}
+	return paths
+}
+
+func (t *catalogTemplate) addBundle(at []string) {
+	e := entryAt(t.document, at...)
+	if e.Package == "" {
+		t.addReference(below(at, "image"))
+		return
+	}
+	e = t.add(e)
+	t.whole[e] = append(t.whole[e], at)
+}
+
+func (t *catalogTemplate) addReference(path []string) {
+	e := t.add(&Entry{Image: t.textAt(path...), Pos: t.pos(path...)})
+	t.references[e] = append(t.references[e], path)
+}
+
+// add returns the first entry with that image.
+func (t *catalogTemplate) add(e *Entry) *Entry {
+	if first := t.byImage[e.Image]; first != nil && e.Image != "" {
+		return first
+	}
+	t.byImage[e.Image] = e
+	t.entries = append(t.entries, e)
+	return e
+}
+
+// update writes the entries' renewals.
+func (t *catalogTemplate) update() error {
+	renewed := slices.DeleteFunc(slices.Clone(t.entries), func(e *Entry) bool { return e.renewal == nil })
+	if len(renewed) == 0 {
 		return nil
 	}
-	doc, err := t.Set(values)
-	if err != nil {
-		return shift(err, t.linesBefore)
-	}
-	*t.text = doc.Bytes()
-	return nil
-}
-
-// addChannels adds those that opm generates of a semver template, as far as their members and heads go.
-// The entries must be identified.
-func (t *catalogTemplate) addChannels(g graph) {
-	major, minor := t.textAt("generateMajorChannels") == "true", t.textAt("generateMinorChannels") != "false"
-	for _, archetype := range archetypes {
-		members := slices.DeleteFunc(slices.Clone(t.entries), func(e *Entry) bool {
-			return !slices.ContainsFunc(t.paths[e], func(path []string) bool { return path[0] == archetype })
-		})
-		slices.SortStableFunc(members, func(a, b *Entry) int { return a.semver().Compare(b.semver()) })
-		for _, e := range members {
-			v := e.semver()
-			if minor {
-				g.extend(e, fmt.Sprintf("%s-v%d.%d", archetype, v.Major, v.Minor), archetype)
+	return t.edit(func(doc *yamledit.Doc) (_ *yamledit.Doc, err error) {
+		var references []yamledit.Value
+		for _, e := range renewed {
+			for _, path := range t.references[e] {
+				references = append(references, yamledit.Value{Path: path, Text: e.renewal.image})
 			}
-			if major {
-				g.extend(e, fmt.Sprintf("%s-v%d", archetype, v.Major), archetype)
+			for _, at := range t.whole[e] {
+				if doc, err = e.renewal.apply(doc, at); err != nil {
+					return nil, err
+				}
 			}
 		}
+		return doc.Set(references)
+	})
+}
+
+// addChannels adds those that opm makes of the template. The entries must be identified.
+func (t *catalogTemplate) addChannels(ctx context.Context, g graph) error {
+	identify := func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
+		e := t.byImage[image]
+		if e == nil {
+			return nil, fmt.Errorf("the image %s is in a place that olmlabel does not know", image)
+		}
+		return &declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{e.identity()}}, nil
 	}
+	var rendered *declcfg.DeclarativeConfig
+	template, text, err := templates.CreateTemplateBySchema(bytes.NewReader(*t.text), identify)
+	if err == nil {
+		rendered, err = template.Render(ctx, text)
+	}
+	if err != nil {
+		return diag.Errorf(t.pos("schema"), `correct it until "opm alpha render-template" accepts it`,
+			"opm cannot render this template: %v", err)
+	}
+
+	for _, p := range rendered.Packages {
+		g.defaults[p.Name] = p.DefaultChannel
+	}
+	for _, rendered := range rendered.Channels {
+		c := &channel{Channel: rendered}
+		if template.Type() == "semver" {
+			c.list, _, _ = strings.Cut(c.Name, "-")
+		}
+		g.channels[c.Package] = append(g.channels[c.Package], c)
+	}
+	return nil
 }

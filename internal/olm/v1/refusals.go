@@ -3,7 +3,6 @@ package v1
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -113,7 +112,11 @@ func (r *refusals) webhooks() {
 	}
 }
 
-var preservesUnknownFields = regexp.MustCompile(`(?m)^\s{1,4}"?preserveUnknownFields"?: *true\b`)
+// preservesUnknownFields parses the CRD whole, since the snapshot holds only its metadata.
+func preservesUnknownFields(data []byte) bool {
+	doc, err := yamledit.Parse("", data)
+	return err == nil && yamledit.Text(yamledit.Get(doc.Root, "spec", "preserveUnknownFields")) == "true"
+}
 
 func (r *refusals) conversion(pos diag.Pos, crd string, again bool) {
 	switch m := r.Original.Find(crdID(crd)); {
@@ -121,7 +124,7 @@ func (r *refusals) conversion(pos diag.Pos, crd string, again bool) {
 		r.add(pos, "keep one of them", "two webhooks convert the CRD %s", crd)
 	case !slices.ContainsFunc(r.CSV.CRDs, func(owned csv.API) bool { return owned.Name == crd }):
 		r.add(pos, "list it under customresourcedefinitions.owned", "a webhook converts the CRD %s, which the CSV does not own", crd)
-	case m != nil && preservesUnknownFields.Match(r.Tree.Files[m.File].Data): // the snapshot does not hold a CRD's spec
+	case m != nil && preservesUnknownFields(r.Tree.Files[m.File].Data):
 		r.add(m.Pos("metadata", "name"), "set it to false", "the CRD %s has a conversion webhook and spec.preserveUnknownFields", crd)
 	}
 }

@@ -18,7 +18,7 @@ override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test golden lint olm e2e e2e-public bench dist test-install need-shared
+.PHONY: build test golden lint olm e2e e2e-kyverno e2e-1.36 e2e-public bench dist test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
@@ -46,6 +46,23 @@ E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -arg
 
 e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=25m)
+
+e2e-kyverno: build olm $(KUBE_BIN)/kube-apiserver $(TOOLS)/live-kyverno/kyverno
+	$(call E2E,-timeout=25m -run=LiveKyverno) -live-kyverno=$(TOOLS)/live-kyverno
+
+$(TOOLS)/live-kyverno/kyverno: e2e/kyverno/go.mod
+	cd e2e/kyverno && go build -o $(@D)/ tool
+	cd e2e/kyverno && cd $$(go list -m -f '{{.Dir}}' github.com/kyverno/kyverno) && \
+		install -m 644 config/crds/*/*.yaml charts/kyverno/values.yaml $(@D)/
+
+e2e-1.36: build olm $(KUBE_BIN)/kube-apiserver $(TOOLS)/kube-1.36/kube-apiserver
+	$(call E2E,-timeout=25m -run='Policy|CostCentre|Neighbour') -kube-apiserver=$(TOOLS)/kube-1.36/kube-apiserver
+
+# The API server takes its feature gates' defaults from the version that it is built with.
+KUBE_VERSION := -X k8s.io/component-base/version.
+$(TOOLS)/kube-1.36/kube-apiserver: e2e/apiserver/go.mod
+	cd e2e/apiserver && go build -o $(@D)/ \
+		-ldflags '$(KUBE_VERSION)gitVersion=v1.36.2 $(KUBE_VERSION)gitMajor=1 $(KUBE_VERSION)gitMinor=36' tool
 
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public

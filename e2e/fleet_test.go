@@ -20,6 +20,9 @@ func (tr *trial) requireEverywhere(value string) {
 	testutil.Check(tr.t, tr.settle(catchUp, func(a, b snapshot) (out []string) {
 		have := [2]snapshot{a, b}[tr.sides[0]]
 		for k, o := range have {
+			if tr.exempt != nil && tr.exempt(k) {
+				continue
+			}
 			annotated := o.Annotations[costKey] == value || k.Kind == "ClusterServiceVersion" && len(o.Annotations) == 0
 			if o.Labels[teamKey] == "" || o.Labels[costKey] != value || !annotated {
 				out = append(out, fmt.Sprintf("%s: has %v and %v, want %s=%q", k, o.Labels, o.Annotations, costKey, value))
@@ -45,7 +48,7 @@ func (tr *trial) changeCost(apply func(value string)) {
 	t, c, pkg := tr.t, started[tr.sides[0]], "--package="+tr.namespace
 	tr.requireEverywhere("1")
 	tr.requireIdle()
-	tr.requireVerify(0, `(?s)the admission policy \S+ is applied.*1 bundle: 0 errors`, append(cost("1"), pkg)...)
+	tr.requireVerify(0, `(?s)the (admission|Kyverno) policy \S+ is applied.*1 bundle: 0 errors`, append(cost("1"), pkg)...)
 
 	accounts := c.Kube.CoreV1().ServiceAccounts(tr.namespace)
 	list, err := accounts.List(t.Context(), metav1.ListOptions{LabelSelector: teamKey})

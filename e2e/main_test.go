@@ -25,7 +25,14 @@ var (
 	kyverno  = flag.String("kyverno", "", "Kyverno's CLI")
 	workDir  = flag.String("work-dir", "", "the folder for the clusters' data and logs; its plain/ and expanded/ are replaced")
 	public   = flag.Bool("public", false, "install the recorded public bundles; goes with -run=Public")
+
+	apiServer   = flag.String("kube-apiserver", "", "a kube-apiserver of 1.36 or later, to run with no feature gate")
+	liveKyverno = flag.String("live-kyverno", "", "the folder with Kyverno's controller; goes with -run=LiveKyverno")
 )
+
+func programs() cluster.Programs {
+	return cluster.Programs{Kube: *kubeBin, OLM: *olmBin, APIServer: *apiServer, Kyverno: *liveKyverno}
+}
 
 // The two sides of every comparison.
 const (
@@ -65,9 +72,12 @@ func TestMain(m *testing.M) {
 
 var startClusters = sync.OnceValue(func() error {
 	return onBoth(func(side int) (err error) {
+		if *liveKyverno != "" && side != plain { // its tests compare nothing
+			return nil
+		}
 		dir := filepath.Join(*workDir, sideNames[side])
 		if err = os.RemoveAll(dir); err == nil {
-			started[side], err = cluster.Start(cluster.Programs{Kube: *kubeBin, OLM: *olmBin}, dir, side+1)
+			started[side], err = cluster.Start(programs(), dir, side+1)
 		}
 		return err
 	})

@@ -38,18 +38,44 @@ func applyPolicy(t *testing.T, c *cluster.Cluster, dir, csv string, flags ...str
 // applyUntil applies a policy, over any of the same name, and waits until it acts on an object with the given labels.
 func applyUntil(t *testing.T, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool, args ...string) {
 	t.Helper()
-	out := runOlmlabel(t, append([]string{"policy", "-o", "json", "--api-version", "v1beta1", teamLabel}, args...)...)
+	out := runOlmlabel(t, slices.Concat([]string{"policy", "-o", "json", teamLabel}, engineFlags(), args)...)
 	var objects []*unstructured.Unstructured
 	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
 		objects = append(objects, &unstructured.Unstructured{})
 		testutil.Check(t, dec.Decode(objects[len(objects)-1]))
 	}
 	for _, u := range slices.Backward(objects) { // the one that is probed comes last
-		_, err := c.Client(u.GetAPIVersion(), u.GetKind(), "").Apply(t.Context(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "e2e"})
-		testutil.Check(t, err)
+		applyObject(t, c, u)
 	}
-	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe", Labels: probed}}
+	awaitLabels(t, c, probed, acts)
+}
+
+// engineFlags asks for the policy that the clusters can run.
+func engineFlags() []string {
+	switch {
+	case *liveKyverno != "":
+		return []string{"--engine=kyverno"}
+	case programs().NeedsPolicyGate():
+		return []string{"--api-version=v1beta1"}
+	}
+	return nil
+}
+
+// applyObject applies a cluster-scoped object. It tries again, since Kyverno refuses policies until it has its certificate.
+func applyObject(t *testing.T, c *cluster.Cluster, u *unstructured.Unstructured) {
+	t.Helper()
 	testutil.Check(t, cluster.Eventually(t.Context(), time.Minute, func() error {
+		client := c.Client(u.GetAPIVersion(), u.GetKind(), "")
+		_, err := client.Apply(t.Context(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "e2e"})
+		return err
+	}))
+}
+
+// awaitLabels waits until admission acts on an object with the given labels.
+func awaitLabels(t *testing.T, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool) {
+	t.Helper()
+	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe", Labels: probed}}
+	testutil.Check(t, cluster.Eventually(t.Context(), 2*time.Minute, func() error {
 		got, err := c.Kube.CoreV1().ConfigMaps("default").Create(t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		if err == nil && !acts(got.Labels) {
 			err = errors.New("the policy does not act")

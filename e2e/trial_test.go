@@ -30,6 +30,8 @@ type trial struct {
 	owns func(*unstructured.Unstructured) bool
 	// inline puts the objects in the catalog, and gives the bundles no image.
 	inline bool
+	// exempt, if set, picks the objects that requireEverywhere passes over.
+	exempt func(key) bool
 
 	releases []release
 	csvs     []string

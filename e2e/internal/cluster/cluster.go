@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,7 +30,15 @@ type Programs struct {
 	Kube string
 	// OLM holds olm, catalog, opm and operator-controller, and the CRDs of the last.
 	OLM string
+	// APIServer, if set, is a kube-apiserver of 1.36 or later to run in place of Kube's.
+	APIServer string
+	// Kyverno, if set, holds its admission controller, its CRDs and its chart's values.yaml.
+	Kyverno string
 }
+
+// NeedsPolicyGate reports whether MutatingAdmissionPolicy is switched on as a beta API.
+// Kyverno 1.17 does not start on an API server that has it.
+func (p Programs) NeedsPolicyGate() bool { return p.APIServer == "" && p.Kyverno == "" }
 
 // Cluster is a running control plane.
 type Cluster struct {
@@ -66,7 +75,8 @@ func Start(programs Programs, dir string, number int) (*Cluster, error) {
 		return c, err
 	}
 	// The garbage collector looks for new kinds only every 30 seconds, so the CRDs come first.
-	for _, step := range []func(context.Context) error{c.installCRDs, c.startControllers, c.startV1, c.watch} {
+	steps := []func(context.Context) error{c.installCRDs, c.startControllers, c.startV1, c.startKyverno, c.watch}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return c, err
 		}
@@ -92,6 +102,22 @@ func (c *Cluster) startAPIServer(ctx context.Context, number int) error {
 	config.Insecure = true // the API server signs its own certificate
 	c.Kube, c.OLM, c.Dynamic = kubernetes.NewForConfigOrDie(config), versioned.NewForConfigOrDie(config), dynamic.NewForConfigOrDie(config)
 
+	args := []string{
+		"--etcd-servers=" + etcd, "--cert-dir=" + c.path("certs"), "--bind-address=127.0.0.1", "--secure-port=" + port,
+		"--authorization-mode=RBAC", "--token-auth-file=" + c.path("tokens.csv"),
+		"--service-account-issuer=e2e", "--service-account-key-file=" + c.path("accounts.key"),
+		"--service-account-signing-key-file=" + c.path("accounts.key"),
+		// The API server dials Services for webhooks, so their addresses are on loopback too.
+		fmt.Sprintf("--service-cluster-ip-range=127.%d.0.0/16", number),
+		"--enable-priority-and-fairness=false",
+		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+	}
+	if c.programs.NeedsPolicyGate() {
+		args = append(args,
+			"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")
+	}
+	apiServer := cmp.Or(c.programs.APIServer, filepath.Join(c.programs.Kube, "kube-apiserver"))
+
 	key, err := keyutil.MakeEllipticPrivateKeyPEM()
 	err = errors.Join(err,
 		os.WriteFile(c.path("accounts.key"), key, 0o600),
@@ -105,16 +131,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, number int) error {
 		c.serve(ctx, "etcd", filepath.Join(c.programs.Kube, "etcd"),
 			"--data-dir="+c.path("etcd"), "--unsafe-no-fsync",
 			"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd, "--listen-peer-urls="+peer),
-		c.serve(ctx, "kube-apiserver", filepath.Join(c.programs.Kube, "kube-apiserver"),
-			"--etcd-servers="+etcd, "--cert-dir="+c.path("certs"), "--bind-address=127.0.0.1", "--secure-port="+port,
-			"--authorization-mode=RBAC", "--token-auth-file="+c.path("tokens.csv"),
-			"--service-account-issuer=e2e", "--service-account-key-file="+c.path("accounts.key"),
-			"--service-account-signing-key-file="+c.path("accounts.key"),
-			// The API server dials Services for webhooks, so their addresses are on loopback too.
-			fmt.Sprintf("--service-cluster-ip-range=127.%d.0.0/16", number),
-			"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
-			"--enable-priority-and-fairness=false",
-			"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none"),
+		c.serve(ctx, "kube-apiserver", apiServer, args...),
 	)
 	if err != nil {
 		return err

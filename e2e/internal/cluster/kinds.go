@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/operator-framework/api/crds"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +22,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/yaml"
 )
 
 // Kinds that OLM installs or generates, by API version. Kubernetes or OLM itself defines the first
@@ -78,6 +82,25 @@ func addOnCRD(apiVersion, kind string) *apiextv1.CustomResourceDefinition {
 	}
 }
 
+// readCRDs reads those that lie beside programs, as <group>_<plural>.yaml. It passes over an empty folder name.
+func readCRDs(dirs ...string) (out []*apiextv1.CustomResourceDefinition, _ error) {
+	for _, dir := range dirs {
+		if dir == "" {
+			continue
+		}
+		files, _ := filepath.Glob(filepath.Join(dir, "*_*.yaml")) // the pattern is valid
+		for _, file := range files {
+			var crd apiextv1.CustomResourceDefinition
+			data, err := os.ReadFile(file)
+			if err := errors.Join(err, yaml.Unmarshal(data, &crd)); err != nil {
+				return nil, err
+			}
+			out = append(out, &crd)
+		}
+	}
+	return out, nil
+}
+
 func (c *Cluster) installCRDs(ctx context.Context) error {
 	all := []*apiextv1.CustomResourceDefinition{
 		crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
@@ -88,8 +111,8 @@ func (c *Cluster) installCRDs(ctx context.Context) error {
 			all = append(all, addOnCRD(apiVersion, kind))
 		}
 	}
-	ofV1, err := c.readV1CRDs()
-	all = append(all, ofV1...)
+	shipped, err := readCRDs(c.programs.OLM, c.programs.Kyverno)
+	all = append(all, shipped...)
 	errs := []error{err}
 	for _, crd := range all {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crd)
@@ -100,7 +123,11 @@ func (c *Cluster) installCRDs(ctx context.Context) error {
 	}
 	for _, crd := range all {
 		errs = append(errs, Eventually(ctx, time.Minute, func() error {
-			_, err := c.Client(crd.Spec.Group+"/"+crd.Spec.Versions[0].Name, crd.Spec.Names.Kind, "").List(ctx, metav1.ListOptions{})
+			version, err := apihelpers.GetCRDStorageVersion(crd)
+			if err == nil {
+				served := schema.GroupVersionResource{Group: crd.Spec.Group, Version: version, Resource: crd.Spec.Names.Plural}
+				_, err = c.Dynamic.Resource(served).List(ctx, metav1.ListOptions{})
+			}
 			return err
 		}))
 	}

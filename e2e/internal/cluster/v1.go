@@ -11,7 +11,6 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
-	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,18 +24,6 @@ const (
 	// installer is the account that every ClusterExtension installs as.
 	installer = "installer"
 )
-
-func (c *Cluster) readV1CRDs() (out []*apiextv1.CustomResourceDefinition, err error) {
-	for _, plural := range []string{"clustercatalogs", "clusterextensions"} {
-		var crd apiextv1.CustomResourceDefinition
-		data, readErr := os.ReadFile(filepath.Join(c.programs.OLM, "olm.operatorframework.io_"+plural+".yaml"))
-		if err = errors.Join(readErr, yaml.Unmarshal(data, &crd)); err != nil {
-			return nil, err
-		}
-		out = append(out, &crd)
-	}
-	return out, nil
-}
 
 func (c *Cluster) startV1(ctx context.Context) error {
 	return errors.Join(

@@ -75,7 +75,7 @@ $(TOOLS)/released/olmlabel:
 	rm -rf $(@D)/src
 
 bench: need-shared build $(TOOLS)/released/olmlabel $(filter $(TOOLS)/%,$(KUSTOMIZE))
-	go run ./internal/bench $(BENCH_FLAGS) -olmlabel=bin/olmlabel -released=$(TOOLS)/released/olmlabel -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
+	go run ./internal/dev/bench $(BENCH_FLAGS) -olmlabel=bin/olmlabel -released=$(TOOLS)/released/olmlabel -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
 
 need-shared:
 	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }

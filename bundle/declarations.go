@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/strict"
 )
 
 // Declarations say in Go what the config file's keys of the same names do.

@@ -1,6 +1,6 @@
 package bundle
 
-import "github.com/olmlabel/olmlabel/internal/fsedit"
+import "github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 
 // These take a disk, so that tests can make it fail.
 

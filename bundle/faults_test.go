@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/fsedit"
-	"github.com/olmlabel/olmlabel/internal/lock"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
 // faultyDisk fails its nth change. After a kill it fails all later ones too, so that nothing is cleaned up.

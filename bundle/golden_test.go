@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/report"
-	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/golden")

@@ -10,7 +10,7 @@ import (
 	"github.com/operator-framework/api/pkg/validation"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 	"testing/fstest"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
 func requireError(t *testing.T, err error, want string) {

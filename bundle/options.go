@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/sdk"
 )
 
 // Options say which labels to add and how far to go for them. Each is the flag of the same name.

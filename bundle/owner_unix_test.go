@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 func TestRootLeavesFilesWithTheirOwner(t *testing.T) {

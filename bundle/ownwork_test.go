@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 // forBothOLMs returns the shop without its APIService, which OLM v1 refuses.

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 var portableName = regexp.MustCompile(`^(manifests|metadata)/[a-z0-9][a-z0-9._-]{0,120}\.yaml$`)

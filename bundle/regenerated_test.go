@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 const shopService = "manifests/shop-metrics_v1_service.yaml"

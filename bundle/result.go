@@ -5,8 +5,8 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // Result is an expanded or reverted bundle that has not been written yet.

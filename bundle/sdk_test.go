@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 // "generate bundle" writes its own files again, and leaves all others.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/encoding"
 
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 func TestLabelsMayNotPushABundleOverOLMsLimit(t *testing.T) {

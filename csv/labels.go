@@ -1,6 +1,8 @@
 package csv
 
-import "maps"
+import (
+	"maps"
+)
 
 // Label is a label's value and where it came from.
 type Label struct {

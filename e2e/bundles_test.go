@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 const teamLabel = "--label=example.com/team=payments"

@@ -13,7 +13,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 func opm() string { return filepath.Join(*olmBin, "opm") }

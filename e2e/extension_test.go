@@ -25,7 +25,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 // extensionTrial is a trial on OLM v1.

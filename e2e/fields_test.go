@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 // aimedConfig has every field and every sort of aim. Its values change with the version.

@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
-	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 const costKey = "example.com/cost-centre"

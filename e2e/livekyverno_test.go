@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
-	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 // These tests run Kyverno's admission controller beside both OLMs. Run them with "make e2e-kyverno".

@@ -19,8 +19,8 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 )
 
 const (

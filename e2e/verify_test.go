@@ -17,7 +17,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 func (tr *trial) requireVerify(code int, pattern string, args ...string) {

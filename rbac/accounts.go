@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/owner"
+	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
 // Account is a ServiceAccount that OLM creates.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/owner"
+	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
 // Grant is a role and its binding. Identical entries share one.

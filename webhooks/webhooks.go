@@ -18,7 +18,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/owner"
+	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
 // Server is a deployment that the API server calls, and what OLM makes for it.

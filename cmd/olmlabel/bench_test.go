@@ -5,7 +5,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 // These are for profiles. "make bench" has the comparisons.

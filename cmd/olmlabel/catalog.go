@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
-	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/source/batch"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // catalogRun holds the flags of catalog.

@@ -23,8 +23,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/bundle"
-	"github.com/olmlabel/olmlabel/internal/owner"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
 // fakeCluster answers get, list and merge patch as an API server does.

@@ -34,7 +34,7 @@ func (d *destination) rewrite(args []string, change func(*source.Source) (*rewri
 		return err
 	}
 	below := source.Below(refs)
-	return each(d.cmd, len(refs), func(i int, out *output) error {
+	return each(d.cmd, len(refs), func(i int, out *result) error {
 		defer func() { out.stderr = report.Warnings(refs[i].PassedOver) + out.stderr }()
 		if refs[i].IsImage && d.InPlace() && !d.dryRun {
 			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir", "an image cannot be changed in place")
@@ -55,7 +55,7 @@ func (d *destination) rewrite(args []string, change func(*source.Source) (*rewri
 	})
 }
 
-func (d *destination) deliver(src *source.Source, r *rewrite.Result, below string, out *output) (where string, err error) {
+func (d *destination) deliver(src *source.Source, r *rewrite.Result, below string, out *result) (where string, err error) {
 	if d.dryRun {
 		out.stdout = report.Diff(src.Tree.Name, r.Changes())
 		return nothingWritten, nil

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 func readDocs(t *testing.T, names ...string) (text string) {
@@ -45,7 +45,7 @@ func TestEveryCommandHasAnExampleAndIsDocumented(t *testing.T) {
 
 func TestEveryCheckIsDocumented(t *testing.T) {
 	docs := readDocs(t, "ci.md", "policy.md")
-	for name, check := range findings.Checks {
+	for name, check := range diag.Checks {
 		if !strings.Contains(docs, "| `"+name+"` | "+string(check.Severity)+" |") {
 			t.Errorf("the docs lack the %s %s", check.Severity, name)
 		}

@@ -7,11 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/source/batch"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 func needBundles(cmd *cobra.Command, args []string) error {
@@ -32,7 +33,7 @@ func needOne(what string) cobra.PositionalArgs {
 
 // progress returns where to show a progress line, or nil.
 func progress(cmd *cobra.Command) io.Writer {
-	if batch.IsTerminal(cmd.ErrOrStderr()) {
+	if output.IsTerminal(cmd.ErrOrStderr()) {
 		return cmd.ErrOrStderr()
 	}
 	return nil
@@ -41,19 +42,19 @@ func progress(cmd *cobra.Command) io.Writer {
 // stderrLock keeps a notice from a worker out of another's message.
 var stderrLock sync.Mutex
 
-// output is what the work on one bundle has to say.
-type output struct {
+// result is what the work on one bundle has to say.
+type result struct {
 	stdout, stderr string
 	err            error
 }
 
 // each works on n bundles in parallel and prints in order. One that fails does not stop the others.
-func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error {
+func each(cmd *cobra.Command, n int, work func(i int, out *result) error) error {
 	failed := 0
-	batch.Run(n, progress(cmd), func(i int) (out output) {
+	batch.Run(n, progress(cmd), func(i int) (out result) {
 		out.err = work(i, &out)
 		return out
-	}, func(out output) {
+	}, func(out result) {
 		stderrLock.Lock()
 		defer stderrLock.Unlock()
 		if err := printOut(cmd, out.stdout); out.err == nil {
@@ -75,8 +76,8 @@ func each(cmd *cobra.Command, n int, work func(i int, out *output) error) error 
 }
 
 // eachSource is each for bundles that are to be loaded.
-func eachSource(cmd *cobra.Command, client *image.Client, refs []source.Ref, work func(int, *source.Source, *output) error) error {
-	return each(cmd, len(refs), func(i int, out *output) error {
+func eachSource(cmd *cobra.Command, client *image.Client, refs []source.Ref, work func(int, *source.Source, *result) error) error {
+	return each(cmd, len(refs), func(i int, out *result) error {
 		defer func() { out.stderr = report.Warnings(refs[i].PassedOver) + out.stderr }()
 		src, err := refs[i].Load(cmd.Context(), client)
 		if err != nil {

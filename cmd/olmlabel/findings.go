@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
-	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
 // reportFlags are those that check and verify share.
@@ -25,7 +26,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 // print prints the findings, and returns the exit code that they call for.
 func (f *reportFlags) print(bundles []findings.Bundle) error {
 	r := findings.Report{Bundles: bundles, Strict: f.strict}
-	r.Colour = batch.IsTerminal(f.cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	r.Colour = output.IsTerminal(f.cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	text, err := r.Render(f.format.value)
 	if err == nil {
 		err = printOut(f.cmd, text)
@@ -36,7 +37,7 @@ func (f *reportFlags) print(bundles []findings.Bundle) error {
 	case r.Incomplete():
 		// Also on stderr, because a report for machines usually goes to a file that nobody reads.
 		for _, reason := range r.All() {
-			if reason.Name == findings.CannotRun && f.format.value != "text" {
+			if reason.Name == diag.CannotRun && f.format.value != "text" {
 				f.cmd.PrintErrln("error:", &reason)
 			}
 		}

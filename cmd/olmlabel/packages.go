@@ -6,8 +6,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
-	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // packageFlag lets a command take file-based catalogs in place of bundles.

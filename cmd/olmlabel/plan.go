@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -42,7 +42,7 @@ config file, and what that leaves open from the bundle's last run.`,
 		}
 		refs := packages.find(args, in)
 		plans := make([]*plan.Plan, len(refs))
-		failed := eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
+		failed := eachSource(cmd, client, refs, func(i int, src *source.Source, out *result) error {
 			settings, err := src.Settings(in, source.UnlessFlags)
 			if err != nil {
 				return err
@@ -69,4 +69,4 @@ config file, and what that leaves open from the bundle's last run.`,
 }
 
 // terminalWidth is a variable so that a test can play a terminal.
-var terminalWidth = batch.Width
+var terminalWidth = output.Width

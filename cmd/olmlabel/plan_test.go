@@ -5,14 +5,14 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
 func TestPlanOnATerminal(t *testing.T) {
 	args := []string{"plan", "--any-namespace", "--label=team=a", fixturePath("shop")}
 	piped := mustRun(t, args...)
 	terminalWidth = func(io.Writer) int { return 60 }
-	t.Cleanup(func() { terminalWidth = batch.Width })
+	t.Cleanup(func() { terminalWidth = output.Width })
 
 	summary := mustRun(t, args...)
 	for _, want := range []string{`8 of 45\s+objects\s+would\s+be\s+labelled`, `(?m)^Service +3 +0$`, `(?m)^ServiceAccount +1 +2 +1$`, `(?s)\n1\. .*--service-accounts`, `olmlabel\s+policy`} {

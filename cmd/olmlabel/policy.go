@@ -48,7 +48,7 @@ Without flags for labels, the config file is used, and what that leaves open is 
 		}
 		refs := packages.find(args, in)
 		policies := make([]*policy.Policy, len(refs))
-		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
+		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *result) error {
 			settings, err := src.Settings(in, source.UnlessFlags)
 			if err != nil {
 				return err

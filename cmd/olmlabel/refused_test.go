@@ -8,8 +8,8 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 // Each change is one that OLM, opm or operator-sdk refuses, and gives one error.

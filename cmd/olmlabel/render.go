@@ -48,7 +48,7 @@ that leaves open is taken from the bundle's last run.`,
 		if err != nil {
 			return err
 		}
-		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *output) error {
+		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *result) error {
 			r, err := src.Expand(in, source.UnlessFlags)
 			if err != nil {
 				return err

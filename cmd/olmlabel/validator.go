@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
 // validatorOrHelp handles a call without a command. operator-sdk runs an external validator with the bundle's

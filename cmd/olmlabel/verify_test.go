@@ -12,7 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 // A real cluster is in the e2e module. These are the ways of not getting an answer from one.

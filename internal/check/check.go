@@ -8,17 +8,17 @@ import (
 	"io"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/image"
-	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/source/batch"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // Request is the same for all bundles of a run.
@@ -126,7 +126,7 @@ func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 }
 
 func (c *checker) cannotRun(err error) {
-	c.found.Add(findings.FromError(findings.CannotRun, c.Tree.Name, err)...)
+	c.found.Add(findings.FromError(diag.CannotRun, c.Tree.Name, err)...)
 }
 
 func (c *checker) checkLock() {

@@ -15,7 +15,7 @@ import (
 	k8sfield "k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	olmv0 "github.com/olmlabel/olmlabel/internal/olm/v0"
 	"github.com/olmlabel/olmlabel/internal/yamledit"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/standin"
 	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
-	"github.com/olmlabel/olmlabel/internal/standin"
 )
 
 // A stand-in's rules replace those that reviewers read in the CSV. So what it must hold is worked out from

@@ -10,10 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/selector"
 	"github.com/olmlabel/olmlabel/webhooks"
 )
 
@@ -89,7 +88,7 @@ func (r *Request) checkUpgrades(results []*result) {
 		switch p := r.previous; {
 		case p == nil:
 		case p.Release.Package != this.pkg:
-			res.found.Addf(findings.CannotRun, diag.Pos{File: "--previous"}, "give an earlier release of the same operator",
+			res.found.Addf(diag.CannotRun, diag.Pos{File: "--previous"}, "give an earlier release of the same operator",
 				"%s is of the package %q, and %s of %q", p.Tree.Name, p.Release.Package, res.path, this.pkg)
 		default:
 			res.found.Add(this.upgradeFrom(releaseOf(p.Snapshot))...)

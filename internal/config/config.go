@@ -11,11 +11,10 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/strict"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
 // DefaultName is the file that commands look for in the working directory.
@@ -59,7 +58,7 @@ func (c Check) validate() error {
 	for _, key := range c.Require {
 		errs = append(errs, label.CheckKey(key.Pos, key.Value))
 	}
-	known := slices.DeleteFunc(slices.Collect(maps.Keys(findings.Checks)), func(name string) bool { return name == findings.CannotRun || name == findings.NotInstalled })
+	known := slices.DeleteFunc(slices.Collect(maps.Keys(diag.Checks)), func(name string) bool { return name == diag.CannotRun || name == diag.NotInstalled })
 	for _, name := range c.Disable {
 		if !slices.Contains(known, name.Value) {
 			errs = append(errs, diag.Errorf(name.Pos, diag.Suggest(name.Value, known), "there is no check %q to switch off", name.Value))

@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/strict"
 )
 
 // Values maps keys to values, which may be templates.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmlabel/olmlabel/internal/config/sdk"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/sdk"
-	"github.com/olmlabel/olmlabel/internal/strict"
-	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // Choices are the options that one source replaces whole. What is nil or false, it leaves open.

@@ -13,8 +13,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"github.com/olmlabel/olmlabel/internal/strict"
-	"github.com/olmlabel/olmlabel/internal/testutil"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 func compileSchema(t *testing.T) *jsonschema.Schema {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"github.com/olmlabel/olmlabel/internal/batch"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/source/batch"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // Choice picks bundles of a catalog. What is empty in it picks all.

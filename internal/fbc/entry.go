@@ -11,10 +11,10 @@ import (
 	"github.com/operator-framework/operator-registry/pkg/registry"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 

@@ -3,7 +3,7 @@ package manifest
 import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/olmlabel/olmlabel/internal/selector"
+	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 )
 
 // Set is the manifests of a bundle.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 )
 
 // InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that

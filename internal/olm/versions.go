@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 )
 
 // Versions knows the names of an operator's other versions, and which values are true of this one alone.

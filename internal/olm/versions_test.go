@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 )
 
 func TestWhoseNames(t *testing.T) {

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/config/sdk"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/sdk"
-	"github.com/olmlabel/olmlabel/internal/strict"
-	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // Values holds what is declared for one place, by field.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // fileNames hands out the names of stand-ins.

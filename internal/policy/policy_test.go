@@ -11,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/findings"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/source"
-	"github.com/olmlabel/olmlabel/internal/testutil"
 )
 
 // What the expressions do is tested through the command, and on a real API server in the e2e module.
@@ -55,7 +55,7 @@ func TestEveryPolicyHasAMatchCondition(t *testing.T) {
 			p, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}}, engine, "v1")
 			testutil.Check(t, err)
 			for _, o := range p.Objects {
-				text, err := findings.Indented(o)
+				text, err := output.JSON(o)
 				testutil.Check(t, err)
 				if strings.Contains(text, `"mutations"`) && !strings.Contains(text, `"matchConditions"`) {
 					t.Errorf("the %s policy %s for OLM %s has no match condition", name, o.GetName(), version)

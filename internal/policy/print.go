@@ -10,9 +10,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/findings"
 	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
 // Marshal returns the policies' objects as one stream, in yaml or json. command is the one that asked for them.
@@ -27,7 +27,7 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 		seen[p.Name] = p
 		comment := p.header(command)
 		for _, o := range p.Objects {
-			text, err := findings.Indented(o)
+			text, err := output.JSON(o)
 			if format == "yaml" && err == nil {
 				text, err = compactYAML(text)
 				text, comment = "---\n"+comment+text, ""

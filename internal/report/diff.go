@@ -7,8 +7,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/fsedit"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 )
 
 // Diff renders the changes to a bundle as a unified diff, which "patch -p0" applies.

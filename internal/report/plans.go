@@ -3,8 +3,8 @@ package report
 import (
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -20,7 +20,7 @@ func Plans(all []*plan.Plan, format string) (string, error) {
 	}
 	switch format {
 	case "json":
-		return findings.Indented(document{plans})
+		return output.JSON(document{plans})
 	case "yaml":
 		data, err := yamledit.Marshal(document{plans})
 		return string(data), err

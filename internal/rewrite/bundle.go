@@ -5,9 +5,9 @@ import (
 	"io/fs"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
 // Bundle is a snapshot, and what is known of the run that left it so.

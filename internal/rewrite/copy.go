@@ -12,10 +12,10 @@ import (
 	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/fsedit"
-	"github.com/olmlabel/olmlabel/internal/lock"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
 // WriteCopy writes the result to a folder below root. That folder must be missing or empty, or hold nothing that would be lost.

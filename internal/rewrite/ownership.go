@@ -6,10 +6,10 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/label"
-	"github.com/olmlabel/olmlabel/internal/lock"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/internal/olm/standin"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
 // Who owns a value is decided by content alone. "Running again" in docs/build-step.md has the rule.

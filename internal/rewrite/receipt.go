@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
 // receipt names the file that lists what olmlabel wrote to an output folder. A copy has the same bytes as a bundle

@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/image"
-	"github.com/olmlabel/olmlabel/internal/label"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 const ownTags = "use {{.Name}}, or {{.Package}} and {{.Version}}"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/image"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // Ref names one bundle, or holds the reason why an argument names none.

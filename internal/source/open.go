@@ -6,10 +6,10 @@ import (
 	"os"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/fsedit"
-	"github.com/olmlabel/olmlabel/internal/image"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/tree"
+	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // Source is a bundle, and the folder or image that it came from.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/tree"
 )
 
 // walker finds the bundles of a tree, and every CSV that it does not take.

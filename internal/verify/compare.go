@@ -16,10 +16,10 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/findings"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
 // OLM writes the status of some objects many times a second while it installs.
@@ -35,7 +35,7 @@ type verifier struct {
 
 func (v *verifier) run(ctx context.Context) {
 	if err := v.refuseRemovals(); err != nil {
-		v.found.Add(findings.FromError(findings.CannotRun, v.title, err)...)
+		v.found.Add(findings.FromError(diag.CannotRun, v.title, err)...)
 		return
 	}
 	if v.policy = v.cluster.policyFor(ctx, v.plan); v.policy.engine != "" {
@@ -56,7 +56,7 @@ func (v *verifier) run(ctx context.Context) {
 		if diag.Unexplained(err) {
 			err = v.cluster.explain("patch", o.Kind, err)
 		}
-		v.found.Add(findings.FromError(findings.CannotRun, v.title, err)...)
+		v.found.Add(findings.FromError(diag.CannotRun, v.title, err)...)
 		if o.Purpose == olm.CSV && !exists { // what has these names is then another release's or another operator's
 			break
 		}
@@ -81,7 +81,7 @@ func (v *verifier) object(ctx context.Context, o *plan.Object) (exists bool, err
 	switch name := describe(o, cmp.Or(o.Name, o.GenerateName+"<random>")); {
 	case len(found) > 0:
 	case o.Purpose == olm.CSV:
-		v.add(findings.NotInstalled, o, "name the version that is installed, and its namespace", "%s is not on the cluster", name)
+		v.add(diag.NotInstalled, o, "name the version that is installed, and its namespace", "%s is not on the cluster", name)
 	case o.CopyOf != nil:
 		v.add("object-absent", o, "none is needed, if the account has these rights from elsewhere: OLM then makes no copy",
 			"%s is not on the cluster", name)

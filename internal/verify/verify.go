@@ -11,13 +11,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/findings"
-	"github.com/olmlabel/olmlabel/internal/image"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/source"
-	"github.com/olmlabel/olmlabel/internal/strict"
+	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
 // Request names installed operators, and the cluster that they are on.
@@ -53,7 +53,7 @@ func Run(ctx context.Context, r Request) (out []findings.Bundle) {
 		return []findings.Bundle{findings.Failed(cmp.Or(r.Bundle, "cluster"), err)}
 	}
 	for _, op := range operators {
-		op.found.Add(findings.FromError(findings.CannotRun, op.title, op.err)...)
+		op.found.Add(findings.FromError(diag.CannotRun, op.title, op.err)...)
 		if op.err == nil && op.plan != nil {
 			(&verifier{operator: op, cluster: c, Repair: r.Repair}).run(ctx)
 		}
@@ -105,7 +105,7 @@ func (r Request) fromBundle(ctx context.Context) (*cluster, []*operator, error) 
 	case settings.IsV1() && err != nil:
 		return nil, nil, err
 	case settings.IsV1():
-		op.found.Addf(findings.NotInstalled, src.NamePos(), "name the version that is installed, and its namespace or --extension", "no ClusterExtension has installed %s", src.CSV.Name)
+		op.found.Addf(diag.NotInstalled, src.NamePos(), "name the version that is installed, and its namespace or --extension", "no ClusterExtension has installed %s", src.CSV.Name)
 		return c, []*operator{op}, nil
 	case settings.Namespace == "":
 		return nil, nil, noNamespace
@@ -164,7 +164,7 @@ func (r Request) fromCluster(ctx context.Context, c *cluster) (out []*operator, 
 }
 
 func notInstalled(c *cluster, fix, what string) *operator {
-	return &operator{title: c.host, found: diag.Problems{diag.Named(findings.NotInstalled, diag.Pos{File: c.host}, fix, "%s", what)}}
+	return &operator{title: c.host, found: diag.Problems{diag.Named(diag.NotInstalled, diag.Pos{File: c.host}, fix, "%s", what)}}
 }
 
 // install is an operator that a cluster has.

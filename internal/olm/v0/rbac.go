@@ -9,7 +9,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/standin"
+	"github.com/olmlabel/olmlabel/internal/olm/standin"
 	"github.com/olmlabel/olmlabel/rbac"
 )
 

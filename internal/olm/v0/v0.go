@@ -15,7 +15,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/owner"
+	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 	"github.com/olmlabel/olmlabel/rbac"
 	"github.com/olmlabel/olmlabel/webhooks"
 )

@@ -1,0 +1,80 @@
+package diag
+
+// These two cannot be switched off: the run would pass without having looked at anything.
+const (
+	CannotRun    = "cannot-run"
+	NotInstalled = "not-installed"
+)
+
+// Check describes the findings of one name.
+type Check struct {
+	// Severity is the usual one. A single finding may have a lower one.
+	Severity Severity
+	Summary  string
+}
+
+// Checks holds every check by its name. Users' config files hold these names, so none ever changes.
+var Checks = map[string]Check{
+	CannotRun:    {Error, "The input or the cluster could not be read"},
+	NotInstalled: {Error, "The bundle's CSV is not in the namespace"},
+
+	"drift":               {Error, "Labels are declared, but the bundle is not expanded or not up to date"},
+	"stand-in-missing":    {Error, "An expanded bundle lacks a stand-in"},
+	"stand-in-orphaned":   {Error, "A stand-in is for an object that OLM would not generate"},
+	"stand-in-differs":    {Error, "A stand-in is not what OLM would generate from the CSV"},
+	"lock-damaged":        {Error, "The lock file cannot be read"},
+	"required-label":      {Error, "An object that the bundle could label lacks a required key"},
+	"selector-changed":    {Error, "A Deployment's selector differs from the previous release's"},
+	"service-changed":     {Error, "A Service with a stand-in has other ports or another selector than in the previous release"},
+	"not-portable":        {Error, "The bundle would not be right in every namespace and on every OLM"},
+	"selector-mismatch":   {Error, "A Deployment's selector does not match its pod template"},
+	"bundle-size":         {Error, "The bundle is over OLM's size limit"},
+	"bundle-validation":   {Error, "The default bundle validators reject the bundle"},
+	"not-installable":     {Error, "OLM or Kubernetes would refuse or drop something in the bundle"},
+	"unreadable-file":     {Warning, "A YAML file in metadata/ cannot be parsed"},
+	"stale-owner":         {Error, "A manifest is owned by another CSV than the bundle's"},
+	"ignored-config":      {Warning, "A file looks like a config file, but is not read"},
+	"comment-removed":     {Warning, "A comment goes with a line or a file that olmlabel had written"},
+	"signature-unchecked": {Warning, "policy.json demands a signature for an image, which olmlabel does not check"},
+	"shipped-account":     {Warning, "The validators reject an account that --service-accounts ships"},
+	"lock-missing":        {Warning, "The bundle has stand-ins but no lock file"},
+	"selector-match":      {Warning, "An added label changes what a selector in the bundle matches"},
+	"version-in-selector": {Warning, "A selector holds a value that looks like a version"},
+	"instance-on-crd":     {Warning, "A CRD has the label that Argo CD tracks objects by"},
+	"ignored-field":       {Warning, "Labels are in a field that OLM ignores"},
+	"binding-namespace":   {Warning, "A shipped binding names the operator's account in another namespace than the pinned one"},
+	"second-document":     {Warning, "A file has a second YAML document, which OLM v0 ignores"},
+	"duplicate-object":    {Warning, "Two manifests are for one object"},
+	"duplicate-key":       {Warning, "A manifest gives metadata, labels or a label twice"},
+	"stray-file":          {Warning, "manifests/ holds something that is no manifest"},
+	"label-not-text":      {Error, "A label's value is not a string"},
+	"label-not-spread":    {Warning, "A Deployment's label may not be copied to other objects"},
+	"label-adopted":       {Warning, "A file was generated anew with a label that olmlabel had added"},
+	"not-recovered":       {Warning, "--from-manifests could not carry a label over"},
+	"nothing-added":       {Warning, "Expanding adds no label"},
+	"unknown-package":     {Warning, "The config file has a section for a package of nearly this name"},
+	"suggested-namespace": {Warning, "The CSV suggests another namespace than the pinned one"},
+	"covered-permissions": {Warning, "Stand-ins make it likelier that OLM grants the right to read namespaces"},
+	"v1-dependency":       {Warning, "A bundle for OLM v1 declares a dependency, which OLM v1 refuses"},
+	"helm-annotation":     {Warning, "An added annotation is one that Helm, and so OLM v1, obeys"},
+	"ignored-annotations": {Note, "The CSV has annotations in a field that nothing reads"},
+	"old-olm":             {Note, "The bundle has stand-ins, and admits clusters whose OLM is too old for them"},
+	"selector-overlap":    {Note, "A Deployment's selector also matches another's pods"},
+	"dockerfile-differs":  {Note, "A label in the bundle's Dockerfile differs from its annotations"},
+	"passed-over":         {Note, "A tree holds a CSV that is not in any of the bundles that were taken"},
+	"version-kept":        {Note, "An object keeps a version label of its own, in place of the declared one"},
+	"beyond-reach":        {Note, "Objects that this bundle cannot label lack a required key"},
+
+	"object-absent":     {Error, "A planned object is not on the cluster"},
+	"label-missing":     {Error, "An object on the cluster lacks a label"},
+	"label-differs":     {Error, "An object on the cluster has another value for a label"},
+	"label-left-out":    {Note, "An object that names no CSV lacks a label that states a version"},
+	"label-added":       {Note, "--fix added labels to an object"},
+	"label-replaced":    {Note, "--fix replaced values on an object"},
+	"label-removed":     {Note, "--remove, or a policy, took keys off an object"},
+	"label-stale":       {Note, "An object has a value from a policy that nothing declares"},
+	"policy-applied":    {Note, "The operator's policy is on the cluster"},
+	"policy-outdated":   {Warning, "The applied policy has a fault that a new one lacks"},
+	"install-plan-gone": {Warning, "No InstallPlan says which objects an operator's bundle shipped"},
+	"label-will-reset":  {Warning, "OLM will remove labels that --fix added, unless the policy is applied"},
+}

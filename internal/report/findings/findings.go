@@ -1,0 +1,93 @@
+// Package findings holds what check and verify report, and prints it, one file for each format.
+package findings
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// SeverityOf returns a finding's own severity, or else that of its check.
+func SeverityOf(f diag.Problem) diag.Severity {
+	return cmp.Or(f.Severity, diag.Checks[f.Name].Severity, diag.Warning)
+}
+
+// FromError turns each problem in err into a finding. An error that has no place is put at file.
+func FromError(check, file string, err error) (out []diag.Problem) {
+	diag.Each(err, func(p *diag.Problem) { out = append(out, diag.Named(check, p.Pos, p.Fix, "%s", p.What)) })
+	if err != nil && len(out) == 0 {
+		out = append(out, diag.Named(check, diag.Pos{File: file}, "correct that, and run the command again", "%v", err))
+	}
+	return out
+}
+
+// body is all of a finding but its name and place.
+func body(f diag.Problem) string {
+	return strings.TrimRight(f.What+"\nfix: "+f.Fix+"\n"+f.Detail, "\n")
+}
+
+// Bundle holds the findings for one bundle.
+type Bundle struct {
+	Path     string
+	Findings []diag.Problem
+}
+
+// Failed returns the result for a bundle that could not be looked at.
+func Failed(path string, err error) Bundle { return Bundle{path, FromError(diag.CannotRun, path, err)} }
+
+// Report is the result of a run.
+type Report struct {
+	Bundles []Bundle
+	// Strict makes warnings fail the run.
+	Strict bool
+	// Colour is for the text format.
+	Colour bool
+}
+
+// Fails reports whether a finding fails the run.
+func (r Report) Fails(f diag.Problem) bool {
+	return SeverityOf(f) == diag.Error || r.Strict && SeverityOf(f) == diag.Warning
+}
+
+// All returns the findings of all bundles.
+func (r Report) All() []diag.Problem {
+	var out []diag.Problem
+	for _, b := range r.Bundles {
+		out = append(out, b.Findings...)
+	}
+	return out
+}
+
+// Incomplete reports whether some of the work could not be done.
+func (r Report) Incomplete() bool {
+	return slices.ContainsFunc(r.All(), func(f diag.Problem) bool { return f.Name == diag.CannotRun })
+}
+
+func (r Report) count(s diag.Severity) (n int) {
+	for _, f := range r.All() {
+		if SeverityOf(f) == s {
+			n++
+		}
+	}
+	return n
+}
+
+// FormatNames lists the formats, the default first.
+var FormatNames = []string{"text", "json", "sarif", "junit", "github"}
+
+// Render returns the report in one of those.
+func (r Report) Render(format string) (string, error) {
+	switch format {
+	case "json":
+		return asJSON(r)
+	case "sarif":
+		return sarif(r)
+	case "junit":
+		return junit(r)
+	case "github":
+		return github(r), nil
+	}
+	return text(r), nil
+}

@@ -1,0 +1,108 @@
+package findings
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/report/output"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name  string      `json:"name"`
+			Rules []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Invocations []sarifInvocation `json:"invocations"`
+	Results     []sarifResult     `json:"results"`
+}
+
+type sarifInvocation struct {
+	ExecutionSuccessful bool `json:"executionSuccessful"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID               string    `json:"id"`
+	ShortDescription sarifText `json:"shortDescription"`
+	FullDescription  sarifText `json:"fullDescription"`
+	Help             sarifText `json:"help"`
+}
+
+type sarifResult struct {
+	RuleID    string          `json:"ruleId"`
+	RuleIndex int             `json:"ruleIndex"`
+	Level     diag.Severity   `json:"level"`
+	Message   sarifText       `json:"message"`
+	Locations []sarifLocation `json:"locations"`
+}
+
+type sarifLocation struct {
+	PhysicalLocation struct {
+		ArtifactLocation struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation"`
+}
+
+func sarif(r Report) (string, error) {
+	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{!r.Incomplete()}}}
+	rules := []sarifRule{}
+	for _, f := range r.All() {
+		rule := ruleFor(f.Name)
+		if !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+		var at sarifLocation
+		at.PhysicalLocation.ArtifactLocation.URI, at.PhysicalLocation.Region.StartLine = uri(f.Pos.File), f.Pos.Line
+		run.Results = append(run.Results, sarifResult{f.Name, slices.Index(rules, rule), SeverityOf(f), sarifText{body(f)}, []sarifLocation{at}})
+	}
+	run.Tool.Driver.Name, run.Tool.Driver.Rules = "olmlabel", rules
+	return output.JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func ruleFor(name string) sarifRule {
+	check := diag.Checks[name]
+	full := fmt.Sprintf("%s. olmlabel's check %s usually reports that as: %s.", check.Summary, name, check.Severity)
+	help := "Each result has a line that starts with \"fix:\", and says what to do."
+	if name != diag.CannotRun && name != diag.NotInstalled {
+		help += " To switch the check off, list " + name + " under check.disable in olmlabel.yaml."
+	}
+	return sarifRule{name, sarifText{check.Summary}, sarifText{full}, sarifText{help}}
+}
+
+func uri(file string) string {
+	u := url.URL{Path: fromWorkDir(file)}
+	if filepath.IsAbs(filepath.FromSlash(u.Path)) {
+		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
+	}
+	return u.String()
+}
+
+// fromWorkDir spells a path as CI systems need it to find the file in a checkout.
+func fromWorkDir(file string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if rel, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(rel) {
+			file = rel
+		}
+	}
+	return filepath.ToSlash(file)
+}

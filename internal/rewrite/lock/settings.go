@@ -1,0 +1,69 @@
+package lock
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/sdk"
+)
+
+// These conversions stop compiling when a setting is added, until the format has a place for it.
+
+// New returns a lock that records the settings of a run.
+func New(csv string, s config.Settings) *Lock {
+	l := &Lock{CSV: csv, Options: options(s.Options), Declared: placesOf(s.Places)}
+	if s.Spread == config.SpreadWebhooks { // the default needs no new format
+		l.Options.Spread = ""
+	}
+	if !s.IsV1() { // they change nothing in the bundle
+		l.Options.OLM, l.Options.CertProvider, l.Options.InstallMode = "", "", ""
+	}
+	l.Recovered = convert(s.Recovered, func(r sdk.Recovered) recovered { return recovered(r) })
+	if c := s.Section; c != nil {
+		l.Config = &section{choices(c.Choices), c.SkipKinds, c.FromManifests, c.Labels, c.Annotations, placesOf(c.Places)}
+	}
+	return l
+}
+
+// Settings returns those of the run. A nil Lock has the defaults.
+func (l *Lock) Settings() (s config.Settings) {
+	if l == nil {
+		return s
+	}
+	s.Options, s.Places = config.Options(l.Options), l.Declared.declared()
+	s.Labels, s.Annotations, s.SkipKinds = maps.Clone(s.Labels), maps.Clone(s.Annotations), slices.Clone(s.SkipKinds)
+	s.Recovered = convert(l.Recovered, func(r recovered) sdk.Recovered { return sdk.Recovered(r) })
+	if c := l.Config; c != nil {
+		s.Section = &config.Section{
+			Choices: config.Choices(c.choices), SkipKinds: c.SkipKinds, FromManifests: c.FromManifests,
+			Labels: c.Labels, Annotations: c.Annotations, Places: c.declared(),
+		}
+	}
+	return s
+}
+
+func placesOf(p config.Places) places {
+	toEntry := func(e config.Entry) entry { return entry(e) }
+	return places{
+		convert(p.Deployments, func(d config.Deployment) deployment { return deployment(d) }),
+		convert(p.Permissions, toEntry), convert(p.ClusterPermissions, toEntry),
+		convert(p.Objects, func(o config.Object) object { return object(o) }),
+	}
+}
+
+func (p places) declared() config.Places {
+	toEntry := func(e entry) config.Entry { return config.Entry(e) }
+	return config.Places{
+		Deployments: convert(p.Deployments, func(d deployment) config.Deployment { return config.Deployment(d) }),
+		Permissions: convert(p.Permissions, toEntry), ClusterPermissions: convert(p.ClusterPermissions, toEntry),
+		Objects: convert(p.Objects, func(o object) config.Object { return config.Object(o) }),
+	}
+}
+
+func convert[From, To any](list []From, one func(From) To) (out []To) {
+	for _, item := range list {
+		out = append(out, one(item))
+	}
+	return out
+}

@@ -47,7 +47,7 @@ func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
 	if err != nil {
 		return nil, public(diag.BadBundle, err)
 	}
-	return PlanOf(p), nil
+	return planOf(p), nil
 }
 
 // Expand computes the labelled bundle. The result does not depend on earlier expansions.

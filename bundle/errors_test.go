@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -59,5 +60,16 @@ func TestErrorsHaveAKindAndNameNoFlag(t *testing.T) {
 	}
 	if !errors.Is(absent, fs.ErrNotExist) {
 		t.Errorf("the cause is lost: %v", absent)
+	}
+}
+
+func TestAnErrorKeepsTheUsersText(t *testing.T) {
+	b := load(t, fixture(t, "shop").Write(t, t.TempDir()))
+	for _, name := range []string{"shop--pods", "--pods", "a --pods b"} {
+		declared := bundle.Declarations{Deployments: []bundle.ForDeployment{{Name: name, Labels: team}}}
+		_, err := b.Expand(bundle.Options{EditOnly: true, Declarations: declared})
+		if err == nil || !strings.Contains(err.Error(), strconv.Quote(name)) {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }

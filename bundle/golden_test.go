@@ -1,6 +1,7 @@
 package bundle_test
 
 import (
+	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/plan/view"
 	"github.com/olmlabel/olmlabel/internal/report"
 )
 
@@ -27,7 +29,7 @@ func TestGolden(t *testing.T) {
 			plan := expandDir(t, dir, opts).Plan
 			plan.Path = name
 			got := testutil.ReadTree(t, dir)
-			got["plan.txt"] = report.Table([]*bundle.Plan{plan})
+			got["plan.txt"] = tableOf(t, plan)
 
 			golden := filepath.Join("..", "testdata", "golden", name)
 			if *update {
@@ -47,4 +49,14 @@ func TestServiceAccountsFailValidationAsDocumented(t *testing.T) {
 	if errs := validationErrors(dir); len(errs) != 1 || !strings.Contains(errs[0], "invalid service account") {
 		t.Errorf("validation errors: %q", errs)
 	}
+}
+
+// tableOf goes by way of JSON, and so also shows that the public plan holds all that the command prints.
+func tableOf(t *testing.T, p *bundle.Plan) string {
+	t.Helper()
+	data, err := json.Marshal(p)
+	testutil.Check(t, err)
+	var printed view.Plan
+	testutil.Check(t, json.Unmarshal(data, &printed))
+	return report.Table([]*view.Plan{&printed})
 }

@@ -63,8 +63,8 @@ type OLM string
 
 // The generations.
 const (
-	OLMv0 OLM = olm.V0
-	OLMv1 OLM = olm.V1
+	OLMv0 OLM = "v0"
+	OLMv1 OLM = "v1"
 )
 
 // CertProvider makes the certificates of webhooks on OLM v1.

@@ -1,84 +1,59 @@
 package bundle
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/plan/view"
 )
 
-// PlanOf serves olmlabel's own commands, which print a Plan. Other programs call Bundle.Plan.
-func PlanOf(p *plan.Plan) *Plan {
+// PlanOf returns the public form of an internal plan.
+//
+// Deprecated: no other program can make its argument. Call Bundle.Plan.
+func PlanOf(p *plan.Plan) *Plan { return planOf(p) }
+
+func planOf(p *plan.Plan) *Plan {
+	v := view.Of(p)
 	out := &Plan{
-		Path: p.Tree.Name, CSV: p.CSV.Name, Package: p.Release.Package, Version: p.CSV.Version,
-		InstallModes: names(p.Modes), PinnedTo: p.PinnedTo,
-		Labels: p.Declared.Install[field.Labels].Values(), SkipKinds: p.Declared.SkipKinds,
+		Path:         v.Path,
+		CSV:          v.CSV,
+		Package:      v.Package,
+		Version:      v.Version,
+		OLM:          OLM(v.OLM),
+		InstallModes: v.InstallModes,
+		PinnedTo:     v.PinnedTo,
+		Moved:        v.Moved,
+		Labels:       v.Labels,
+		SkipKinds:    v.SkipKinds,
+		Annotations:  v.Annotations,
 	}
-	if p.Settings.IsV1() {
-		out.OLM, out.Moved = OLMv1, names(p.Moved)
+	if v.UninstalledCSV != nil {
+		out.UninstalledCSV = new(objectOf(*v.UninstalledCSV))
 	}
-	for _, w := range p.AllWarnings() {
-		out.Warnings = append(out.Warnings, Warning{w.Name, w.Pos.File, w.Pos.Line, w.What, w.Fix})
+	for _, o := range v.Objects {
+		out.Objects = append(out.Objects, objectOf(o))
 	}
-	for _, o := range p.Objects {
-		out.Objects = append(out.Objects, objectOf(p, o))
-	}
-	if p.UninstalledCSV != nil {
-		out.UninstalledCSV = new(objectOf(p, p.UninstalledCSV))
-	}
-	if declared := p.Declared.Install[field.Annotations]; len(declared) > 0 {
-		out.Annotations = declared.Values()
-	}
-	return out
-}
-
-func objectOf(p *plan.Plan, o *plan.Object) Object {
-	out := Object{
-		APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
-		NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: names(o.Modes), Origin: o.Origin(),
-		Delivery: Delivery(o.Delivery), File: p.Tree.Real(o.File), LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
-		Annotations: valueSetOf(o.Fields[field.Annotations]), PodAnnotations: valueSetOf(o.Pods[field.Annotations]),
-		ImagePullSecrets: valueSetOf(o.Fields[field.PullSecrets]),
-	}
-	if o.SkippedBy != plan.SkippedByKind {
-		out.SkippedBy = o.SkippedBy
+	for _, w := range v.Warnings {
+		out.Warnings = append(out.Warnings, Warning(w))
 	}
 	return out
 }
 
-func valueSetOf(o *plan.Outcome) *ValueSet {
-	if o == nil || len(o.Sources)+len(o.Overridden)+len(o.Skipped) == 0 {
-		return nil
+func objectOf(o view.Object) Object {
+	return Object{
+		APIVersion:             o.APIVersion,
+		Kind:                   o.Kind,
+		Namespace:              o.Namespace,
+		Name:                   o.Name,
+		GenerateName:           o.GenerateName,
+		NameDependsOnNamespace: o.NameDependsOnNamespace,
+		InstallModes:           o.InstallModes,
+		Origin:                 o.Origin,
+		Delivery:               Delivery(o.Delivery),
+		File:                   o.File,
+		LabelSet:               LabelSet(o.LabelSet),
+		Pods:                   (*LabelSet)(o.Pods),
+		Annotations:            (*ValueSet)(o.Annotations),
+		PodAnnotations:         (*ValueSet)(o.PodAnnotations),
+		ImagePullSecrets:       (*ValueSet)(o.ImagePullSecrets),
+		SkippedBy:              o.SkippedBy,
 	}
-	s := labelSetOf(o)
-	undeclared := func(k, _ string) bool { _, lost := o.Overridden[k]; return o.Sources[k] == "" && !lost }
-	maps.DeleteFunc(s.Labels, undeclared)
-	maps.DeleteFunc(s.Sources, undeclared)
-	if len(s.Missing) == 0 {
-		s.Reason = ""
-	}
-	return &ValueSet{s.Labels, s.Missing, s.Reason, s.Sources, s.Overridden, s.Skipped}
-}
-
-func labelSetOf(o *plan.Outcome) *LabelSet {
-	if o == nil {
-		return nil
-	}
-	sources := maps.Clone(o.Sources)
-	for k := range o.Values {
-		sources[k] = cmp.Or(sources[k], FromManifest)
-	}
-	return &LabelSet{
-		Labels: maps.Clone(o.Values), Missing: maps.Clone(o.Missing), Reason: o.Reason(), Conflicts: slices.Clone(o.Conflicts),
-		Sources: sources, Overridden: maps.Clone(o.Overridden), Skipped: maps.Clone(o.Skipped),
-	}
-}
-
-func names[T ~string](list []T) (out []string) {
-	for _, name := range list {
-		out = append(out, string(name))
-	}
-	return out
 }

@@ -24,7 +24,7 @@ func resultOf(r *rewrite.Result, err error) (*Result, error) {
 	if err != nil {
 		return nil, public(diag.BadBundle, err)
 	}
-	out := &Result{Plan: PlanOf(r.Plan), result: r}
+	out := &Result{Plan: planOf(r.Plan), result: r}
 	for _, v := range r.Retired {
 		if v.Field == field.Labels {
 			out.Retired = append(out.Retired, v.String())

@@ -1,13 +1,13 @@
 package rbac
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/csv"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
@@ -25,10 +25,7 @@ func Accounts(c *csv.CSV) []Account {
 	for _, p := range slices.Concat(c.Permissions, c.ClusterPermissions) {
 		switch i, seen := index[p.ServiceAccount]; {
 		case seen:
-			maps.DeleteFunc(out[i].Labels, func(k string, l csv.Label) bool {
-				other, ok := p.Labels[k]
-				return !ok || other.Value != l.Value
-			})
+			out[i].Labels = label.AgreedBy(func(l csv.Label) string { return l.Value }, out[i].Labels, p.Labels)
 		case p.ServiceAccount != "default":
 			index[p.ServiceAccount] = len(out)
 			out = append(out, Account{

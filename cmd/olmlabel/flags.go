@@ -16,7 +16,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
-	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // labelFlags are the flags that decide which labels go where.
@@ -35,22 +34,19 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.configName, "config", "", "read labels and options from `FILE` (default: "+config.DefaultName+", if there is one)")
 	flags.StringArrayVar(&f.labels, "label", nil, "a label for all objects, as `key=value`; repeatable")
 	flags.StringArrayVar(&f.annotations, "annotation", nil, "an annotation for all objects but the CSV, as `key=value`; repeatable")
-	flags.StringVar(&f.opts.Spread, "spread", "", "how `far` the labels that a deployment already has travel: none, webhooks or rbac (default: webhooks)")
-	complete(cmd, "spread", config.SpreadNone, config.SpreadWebhooks, config.SpreadRBAC)
 	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
 	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
 	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
 	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: right on both OLMs, in any namespace")
-	flags.BoolVar(&f.opts.ServiceAccounts, "service-accounts", false, "also label the accounts that deployments use; \"bundle validate\" rejects the result")
-	flags.BoolVar(&f.opts.Pods, "pods", false, "pass install and deployment labels and annotations on to pod templates")
-	flags.StringVar(&f.opts.OLM, "olm", "", "the `OLM` that will install the bundle: v0 or v1 (default: v0)")
-	complete(cmd, "olm", olm.V0, olm.V1)
-	flags.StringVar(&f.opts.CertProvider, "cert-provider", "", "on OLM v1, `who` makes webhook certificates: cert-manager or service-ca (default: cert-manager)")
-	complete(cmd, "cert-provider", olm.CertManager, olm.ServiceCA)
-	flags.StringVar(&f.opts.InstallMode, "install-mode", "", "on OLM v1, the one `mode`: AllNamespaces, OwnNamespace or SingleNamespace=a (default: AllNamespaces)")
-	complete(cmd, "install-mode", "AllNamespaces", "OwnNamespace", "SingleNamespace=", "MultiNamespace=")
+	for _, s := range config.Switches {
+		flags.Bool(s.Flag, false, s.Usage)
+	}
+	for _, w := range config.Words {
+		flags.String(w.Flag, "", w.Usage)
+		complete(cmd, w.Flag, w.Allowed...)
+	}
 }
 
 func (f *labelFlags) registerExtension() {
@@ -66,7 +62,10 @@ func (f *labelFlags) read() (config.Inputs, error) {
 	in.File, configErr = config.Read(f.configName)
 	in.Unread = config.Unread(".")
 	in.Manifests, manifestsErr = f.readManifests()
-	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "olm", "cert-provider", "install-mode", "spread", "extension")
+	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "extension")
+	for _, w := range config.Words {
+		empty = errors.Join(empty, notEmpty(f.cmd, w.Flag))
+	}
 	return in, errors.Join(empty, labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)
 }
 
@@ -76,26 +75,23 @@ func (f *labelFlags) choices() (c config.Choices) {
 	if changed("namespace") || changed("any-namespace") || changed("edit-only") {
 		c.Namespace, c.AnyNamespace, c.EditOnly = &strict.Text{Value: f.opts.Namespace}, f.opts.AnyNamespace, f.opts.EditOnly
 	}
-	if changed("service-accounts") {
-		c.ServiceAccounts = &f.opts.ServiceAccounts
+	for _, s := range config.Switches {
+		if changed(s.Flag) {
+			s.Set(&c, f.value(s.Flag) == "true")
+		}
 	}
-	if changed("pods") {
-		c.Pods = &f.opts.Pods
+	for _, w := range config.Words {
+		if changed(w.Flag) {
+			w.Set(&c, f.value(w.Flag))
+		}
 	}
-	c.OLM, c.CertProvider, c.Spread = f.word("olm"), f.word("cert-provider"), f.word("spread")
-	if !f.modeIsView {
-		c.InstallMode = f.word("install-mode")
+	if f.modeIsView {
+		c.InstallMode = nil
 	}
 	return c
 }
 
-// word returns nil for a flag that is not given.
-func (f *labelFlags) word(name string) *strict.Text {
-	if flag := f.cmd.Flags().Lookup(name); flag.Changed {
-		return &strict.Text{Value: flag.Value.String(), Pos: diag.Pos{File: "--" + name}}
-	}
-	return nil
-}
+func (f *labelFlags) value(flag string) string { return f.cmd.Flags().Lookup(flag).Value.String() }
 
 func pairs(f *field.Field, args []string) (map[string]string, error) {
 	out := map[string]string{}

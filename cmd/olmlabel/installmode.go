@@ -17,5 +17,5 @@ func (f *labelFlags) mode() (olm.InstallMode, error) {
 	if !f.cmd.Flags().Changed("install-mode") {
 		return olm.InstallMode{}, nil
 	}
-	return olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, f.opts.InstallMode)
+	return olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, f.value("install-mode"))
 }

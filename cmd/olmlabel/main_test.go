@@ -1,12 +1,14 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -75,6 +77,14 @@ func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 				}
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(content, old, unescape(args[2]), 1)), 0o644))
 			},
+			// findings FILE: stdout has those of that JSON report. Their fixes may differ, and there may be more notes.
+			"findings": func(ts *testscript.TestScript, _ bool, args []string) {
+				want, got := findingsIn(t, ts.ReadFile(args[0])), findingsIn(t, ts.ReadFile("stdout"))
+				got = slices.DeleteFunc(got, func(f finding) bool { return f.Severity == "note" && !slices.Contains(want, f) })
+				if diff := cmp.Diff(want, got); diff != "" {
+					ts.Fatalf("(-released +now):\n%s", diff)
+				}
+			},
 			// reset BUNDLE: puts the fixture back.
 			"reset": func(ts *testscript.TestScript, _ bool, args []string) {
 				fixture, err := fs.Sub(fixtures, args[0])
@@ -90,4 +100,20 @@ func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 			},
 		},
 	})
+}
+
+type finding struct {
+	Check, Severity, File, Message, Detail string
+	Line                                   int
+}
+
+func findingsIn(t *testing.T, report string) (all []finding) {
+	var parsed struct {
+		Bundles []struct{ Findings []finding }
+	}
+	testutil.Check(t, json.Unmarshal([]byte(report), &parsed))
+	for _, b := range parsed.Bundles {
+		all = append(all, b.Findings...)
+	}
+	return all
 }

@@ -129,7 +129,7 @@ func TestOneSummaryAndNoSecondPush(t *testing.T) {
 	template := testutil.Tree{"t.yaml": r.wikis()(basicTemplate)}
 	for _, want := range []string{"4 bundles: 4 pushed.", "4 bundles: 4 already pushed."} {
 		_, stderr, err := olmlabel(t, r.relabel(template.Write(t, t.TempDir()), "--namespace=docs")...)
-		if err != nil || !strings.Contains(stderr, want) || strings.Count(stderr, "warning: ") != 1 || !strings.Contains(stderr, "(4 of this sort)") {
+		if err != nil || !strings.Contains(stderr, want) || strings.Count(stderr, "note: ") != 1 || !strings.Contains(stderr, "(4 of this sort)") {
 			t.Fatalf("want %q, got %v:\n%s", want, err, stderr)
 		}
 		r.Inject(func(_ http.ResponseWriter, req *http.Request, _ http.Handler) bool {

@@ -66,7 +66,7 @@ type checker struct {
 	settings config.Settings
 	plan     *plan.Plan
 
-	// outdated holds the stand-ins that are just of an earlier version. The drift is all that there is to say of them.
+	// outdated holds the stand-ins of an earlier version. They are reported only as drift.
 	outdated map[string]bool
 	found    diag.Problems
 }
@@ -117,8 +117,6 @@ func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 		c.checkPortable()
 	}
 	c.checkManifests(pinned)
-	c.checkObjects()
-	c.checkStrategy()
 	c.checkBundleMetadata()
 	c.checkDockerfile()
 	c.validate()
@@ -141,7 +139,7 @@ func (c *checker) isExpanded() bool { return c.Lock != nil || len(c.standIns)+le
 
 // usesOlmlabel reports whether the bundle is expanded, or should be.
 func (c *checker) usesOlmlabel() bool {
-	return c.plan != nil && (c.isExpanded() || c.plan.Declared.BeyondOLM)
+	return c.plan != nil && (c.isExpanded() || c.plan.Declared.HasDeclarations)
 }
 
 func (c *checker) makePlan() error {
@@ -153,7 +151,9 @@ func (c *checker) makePlan() error {
 	if err != nil {
 		return err
 	}
-	c.settings.OLM, c.settings.InstallMode = settings.OLM, settings.InstallMode // the stand-ins are judged even without a plan
+	// The files are judged even without a plan.
+	c.settings.OLM = settings.OLM
+	c.settings.InstallMode = settings.InstallMode
 	if c.plan, err = plan.New(c.Snapshot, settings, olm.InstallMode{}); err == nil {
 		c.settings = settings
 	}
@@ -163,12 +163,17 @@ func (c *checker) makePlan() error {
 // addWarnings leaves out those that matter only once labels are spread, if none are.
 func (c *checker) addWarnings() {
 	if c.usesOlmlabel() {
-		c.found.Add(slices.DeleteFunc(c.plan.AllWarnings(), func(w diag.Problem) bool { return w.Name == "comment-removed" })...)
+		c.found.Add(without("comment-removed", c.plan.AllWarnings())...)
 		return
 	}
-	for _, w := range slices.Concat(c.Warnings, c.settings.Warnings) {
-		if w.Name != "label-not-spread" {
-			c.found.Add(w)
-		}
+	c.found.Add(without("label-not-spread", slices.Concat(c.Warnings, c.settings.Warnings))...)
+	if c.plan != nil {
+		c.found.Add(c.plan.Refusals...)
+	} else {
+		c.found.Add(c.settings.Target().Refusals(olm.Install{Snapshot: c.Snapshot})...)
 	}
+}
+
+func without(check string, found []diag.Problem) []diag.Problem {
+	return slices.DeleteFunc(found, func(p diag.Problem) bool { return p.Name == check })
 }

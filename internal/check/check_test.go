@@ -15,7 +15,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -49,7 +48,7 @@ func TestPublicBundles(t *testing.T) {
 			copied := t.TempDir()
 			testutil.Check(t, r.WriteCopy(copied))
 
-			errs := slices.DeleteFunc(run(t, copied), func(f diag.Problem) bool { return findings.SeverityOf(f) != diag.Error })
+			errs := slices.DeleteFunc(run(t, copied), func(f diag.Problem) bool { return f.Level() != diag.Error })
 			for _, f := range errs {
 				if f.Name != "bundle-validation" && f.Name != "bundle-size" {
 					t.Errorf("%v", &f)

@@ -83,7 +83,7 @@ func (c *checker) ofAnotherVersion() map[string]bool {
 func (c *checker) checkVersions() {
 	for _, o := range c.plan.Objects {
 		for k, lost := range o.Labels().Overridden {
-			if kept := o.Labels().Values[k]; c.CSV.Version != "" && strings.Contains(lost, c.CSV.Version) && o.Labels().Sources[k] == "" && versionLike.MatchString(kept) {
+			if kept := o.Labels().Values[k]; c.CSV.Version != "" && strings.Contains(lost, c.CSV.Version) && !o.Labels().Declares(k) && versionLike.MatchString(kept) {
 				c.found.Addf("version-kept", o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file", "%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
 			}
 		}

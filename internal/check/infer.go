@@ -14,6 +14,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
 // inferOptions stands in for a lost lock file: it reads off the stand-ins how the bundle was expanded.
@@ -24,7 +25,9 @@ func (c *checker) inferOptions() config.Options {
 	opts := config.Options{Namespace: c.pinnedTo(), Labels: c.Current.CSV.Labels()}
 	opts.AnyNamespace = opts.Namespace == ""
 	if len(c.moved) > 0 { // on v1 the CSV gets no labels, but the deployments do
-		opts.OLM, opts.InstallMode, opts.Labels = olm.V1, string(c.movedFor()), c.Current.CSV.Strings(field.Labels.Path(field.Deployment, 0))
+		opts.OLM = listMover().Traits().Name
+		opts.InstallMode = string(c.movedFor())
+		opts.Labels = c.Current.CSV.Strings(field.Labels.Path(field.Deployment, 0))
 	}
 	for _, m := range c.standIns {
 		labels := m.Labels()
@@ -36,6 +39,11 @@ func (c *checker) inferOptions() config.Options {
 		opts.ServiceAccounts = opts.ServiceAccounts || m.ID.Kind == "ServiceAccount" && olm.RunsAs(c.CSV, m.ID.Name)
 	}
 	return opts
+}
+
+// listMover returns the OLM that a bundle with moved lists is for.
+func listMover() olm.Target {
+	return targets.With(func(t olm.Target) bool { return t.Traits().MovesLists })
 }
 
 // movedFor returns the install mode that the moved lists fit.

@@ -23,7 +23,7 @@ func (c *checker) checkManifests(pinned string) {
 			continue
 		}
 		if _, has := m.Labels()[instanceLabel]; has && m.ID.Kind == "CustomResourceDefinition" {
-			c.found.Addf("instance-on-crd", m.LabelPos(instanceLabel), "remove it, or keep it off with --skip-kind CustomResourceDefinition",
+			c.found.Addf("instance-on-crd", m.LabelPos(instanceLabel), c.howToDropInstance(m),
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects", instanceLabel)
 		}
 		for _, s := range m.Selectors {
@@ -38,6 +38,14 @@ func (c *checker) checkManifests(pinned string) {
 			}
 		}
 	}
+}
+
+func (c *checker) howToDropInstance(crd *manifest.Manifest) string {
+	const skip = "expand with --skip-kind CustomResourceDefinition"
+	if _, isAuthors := c.Original.Find(crd.ID).Labels()[instanceLabel]; !isAuthors {
+		return skip
+	}
+	return "delete this line. If you also declare the label for all objects, " + skip
 }
 
 func (c *checker) isOwnAccount(name string) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -25,7 +26,7 @@ func (c *checker) checkBundleMetadata() {
 	for _, doc := range c.Metadata {
 		isFor := func(key string) bool { return yamledit.Get(doc.Root, key) != nil }
 		if line := doc.EmptyFirst(); line > 0 && slices.ContainsFunc([]string{"annotations", "dependencies", "properties"}, isFor) {
-			c.found.Addf(notInstallable, diag.Pos{File: doc.Pos(nil).File, Line: line}, `remove this "---", or all that is above it`,
+			c.found.Addf(kube.NotInstallable, diag.Pos{File: doc.Pos(nil).File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees the rest`)
 		}
 		if isFor("kind") && isFor("apiVersion") {

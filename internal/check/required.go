@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -19,26 +20,65 @@ func (c *checker) checkRequired() {
 		return
 	}
 	for _, key := range c.Require {
-		var beyond []string
-		for _, o := range p.Objects {
-			if _, has := c.labelsOf(o)[key]; has || o.CopyOf != nil { // a copy shares the fate of its original
-				continue
-			}
-			if _, planned := o.Labels().Values[key]; planned && c.outdated[o.File] {
-				continue
-			}
-			if why := c.outOfReach(o, key); why != "" {
-				beyond = append(beyond, o.ID().String()+": "+why)
-				continue
-			}
-			c.found.Addf("required-label", o.Pos(c.Snapshot), `declare the label, and run "olmlabel expand"`, "%s lacks the label %s", o.ID(), key)
+		c.requireOnObjects(p, key)
+		c.requireOnPods(key)
+	}
+}
+
+func (c *checker) requireOnObjects(p *plan.Plan, key string) {
+	var beyond, fixes []string
+	for _, o := range p.Objects {
+		if _, has := c.labelsOf(o)[key]; has || o.CopyOf != nil { // a copy shares the fate of its original
+			continue
 		}
-		if len(beyond) > 0 {
-			finding := diag.Named("beyond-reach", c.NamePos(), `to label them too, apply the output of "olmlabel policy"`,
-				"%s cannot get %s from this bundle", diag.Count(len(beyond), "object"), key)
-			finding.Detail = strings.Join(beyond, "\n")
-			c.found.Add(finding)
+		if _, planned := o.Labels().Values[key]; planned && c.outdated[o.File] {
+			continue
 		}
+		if why := c.outOfReach(o, key); why != "" {
+			beyond = append(beyond, o.ID().String()+": "+why)
+			if fix := howToReach(p, o, key); !slices.Contains(fixes, fix) {
+				fixes = append(fixes, fix)
+			}
+			continue
+		}
+		c.found.Addf("required-label", o.Pos(c.Snapshot), `declare the label, and run "olmlabel expand"`,
+			"%s lacks the label %s", o.ID(), key)
+	}
+	if len(beyond) > 0 {
+		finding := diag.Named("beyond-reach", c.NamePos(), strings.Join(fixes, "; "),
+			"%s cannot get %s from this bundle", diag.Count(len(beyond), "object"), key)
+		finding.Detail = strings.Join(beyond, "\n")
+		c.found.Add(finding)
+	}
+}
+
+// howToReach names a policy only where one would add the key.
+func howToReach(p *plan.Plan, o *plan.Object, key string) string {
+	value, wanted := o.Labels().Wanted()[key]
+	switch {
+	case o.SkippedBy != "":
+		return "to label those that are skipped, take the skip out"
+	case slices.Contains(o.Labels().Conflicts, key):
+		return "where a selector is in the way, use another key"
+	case !wanted:
+		return `to label them too, declare the label for all objects, and apply the output of "olmlabel policy"`
+	case p.GoesStale(o, field.Labels, key, value):
+		return "even a policy leaves a version off the objects that do not say which version they are of"
+	}
+	return `to label them too, apply the output of "olmlabel policy"`
+}
+
+// requireOnPods only notes: pods are no object of the bundle's, but a cluster's own rules often look at them.
+func (c *checker) requireOnPods(key string) {
+	var lacking []string
+	for i, d := range c.CSV.Deployments {
+		if _, has := c.Current.CSV.Strings(field.Labels.Path(field.Pods, i))[key]; !has {
+			lacking = append(lacking, d.Name)
+		}
+	}
+	if len(lacking) > 0 {
+		c.found.Addf("pods-lack-label", c.InstallPos("deployments"), "if pods need it too, declare it and expand with --pods",
+			"the pods of %s lack %s; a required key is not required of pods", diag.Some(lacking), key)
 	}
 }
 

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +11,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -20,25 +20,27 @@ import (
 
 const expandAgain = `delete the file, and run "olmlabel expand" again`
 
-// These match the end of a generated name. The hash has 38 digits on v0 and 44 on v1, and now and then a few less.
-var (
-	hashedByV0 = regexp.MustCompile(`-[0-9a-zA-Z]{33,38}$`)
-	hashedByV1 = regexp.MustCompile(olmv1.HashedName)
-)
+// shortestStem is how much of the CSV's name a generated name keeps before its hash, at the least.
+const shortestStem = 18
 
 // countsAsStandIn goes by the name of the file, or of the object.
 func (c *checker) countsAsStandIn(m *manifest.Manifest) bool {
 	if m.ID.Group != rbacv1.GroupName || manifest.IsStandIn(m.File) {
 		return manifest.IsStandIn(m.File)
 	}
-	// Other hashes in names, such as those of Helm and kustomize, are in lower case.
-	hash := hashedByV0.FindString(m.ID.Name)
-	return hash != strings.ToLower(hash) || len(c.moved) > 0 && hashedByV1.MatchString(m.ID.Name)
+	// A stand-in of an earlier release has that release's version in its name.
+	stem := cmp.Or(olm.VersionsOf(c.Release).Prefix, c.CSV.Name)
+	if !strings.HasPrefix(m.ID.Name, stem[:min(len(stem), shortestStem)]) {
+		return false
+	}
+	return slices.ContainsFunc(targets.All, func(t olm.Target) bool {
+		return t.Marks().IsHashed(m.ID.Name) && (len(c.moved) > 0 || !t.Traits().MovesLists)
+	})
 }
 
 // generated returns the stand-ins that are right in a namespace. An error in the CSV is reported with the plan.
 func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
-	target, mode := plan.TargetFor(c.settings), c.settings.Mode()
+	target, mode := c.settings.Target(), c.settings.Mode()
 	modes, _ := target.Modes(c.Snapshot, mode)
 	objects, _ := target.Objects(olm.Install{Snapshot: c.Snapshot, Namespace: namespace, Modes: modes, Targets: mode.Targets})
 	out := map[manifest.ID]*olm.Object{}

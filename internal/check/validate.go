@@ -16,6 +16,8 @@ import (
 	"github.com/operator-framework/api/pkg/validation/errors"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -23,6 +25,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -34,7 +37,7 @@ const (
 // validate runs operator-framework's default validators. Their loader takes only a folder and forgets
 // which file an object came from, so the files are decoded here, by the same rules.
 func (c *checker) validate() {
-	if tree.Oversize(c.Tree.Files) {
+	if c.settings.Target().Traits().LimitsSize && tree.Oversize(c.Tree.Files) {
 		c.found.Addf("bundle-size", c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
@@ -49,7 +52,10 @@ func (c *checker) validate() {
 		byFile[m.File] = m
 	}
 	for _, rel := range slices.Sorted(maps.Keys(c.Tree.Files)) {
-		if m := byFile[rel]; path.Dir(rel) != tree.Manifests || m != nil && m.Doc.EmptyFirst() > 0 { // that has a finding of its own
+		if path.Dir(rel) != tree.Manifests {
+			continue
+		}
+		if m := byFile[rel]; m != nil && !c.validateHead(m) {
 			continue
 		}
 		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
@@ -59,6 +65,36 @@ func (c *checker) validate() {
 	if b.CSV != nil {
 		c.report(c.Current.CSV, validation.DefaultBundleValidators.Validate(b.CSV, b))
 	}
+}
+
+// validateHead mirrors what operator-sdk asks of any manifest. It reports whether the validators would see the object.
+func (c *checker) validateHead(m *manifest.Manifest) bool {
+	if line := m.Doc.EmptyFirst(); line > 0 {
+		if !c.hasFinding(m, kube.NotInstallable) {
+			c.found.Addf(validationCheck, diag.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
+				`what is above this "---" counts as an empty document, so opm never sees %s`, m.ID)
+		}
+		return false
+	}
+	hasOwnValidator := m == c.Current.CSV || m.ID.Kind == "CustomResourceDefinition"
+	if hasOwnValidator || manifest.IsStandIn(m.File) || !manifest.Kinds[m.ID.Kind].Shippable {
+		return true
+	}
+	if m.Text("metadata", "namespace") != "" {
+		c.found.Addf(validationCheck, m.Pos("metadata", "namespace"), "remove it: OLM sets the namespace",
+			`"operator-sdk bundle validate" rejects the namespace of %s`, m.ID)
+	}
+	var meta metav1.ObjectMeta
+	if yamledit.Decode(yamledit.Get(m.Doc.Root, "metadata"), &meta) != nil {
+		return true
+	}
+	errs := slices.Concat(
+		apivalidation.ValidateOwnerReferences(meta.OwnerReferences, nil), apivalidation.ValidateFinalizers(meta.Finalizers, nil))
+	if len(errs) > 0 {
+		c.found.Addf(validationCheck, m.Pos("metadata"), "correct them, or remove them",
+			"the owners or finalizers of %s are not valid: %s", m.ID, errs[0].Detail)
+	}
+	return true
 }
 
 // decode adds a file to b, and validates it if it is a CRD.
@@ -89,7 +125,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	if !ok {
 		return nil
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed()); err != nil && !c.hasFinding(m, "label-not-text", notInstallable) {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed()); err != nil && !c.hasFinding(m, "label-not-text", kube.NotInstallable) {
 		return err
 	}
 	return nil
@@ -114,14 +150,16 @@ func decodeInto[T any](data []byte, v *T) error {
 func (c *checker) addCRD(b *manifests.Bundle, m *manifest.Manifest, crd crdBody) error {
 	switch {
 	case crd.err != nil:
+		return crd.err
 	case crd.v1 != nil:
+		c.checkConversion(m, crd.v1)
 		b.V1CRDs = append(b.V1CRDs, crd.v1)
 		c.report(m, validation.DefaultBundleValidators.Validate(crd.v1))
 	default:
 		b.V1beta1CRDs = append(b.V1beta1CRDs, crd.v1beta1)
 		c.report(m, validation.DefaultBundleValidators.Validate(crd.v1beta1))
 	}
-	return crd.err
+	return nil
 }
 
 // report leaves out the validators' warnings, which are about style.

@@ -6,94 +6,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
-	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
-
-// Choices are the options that one source replaces whole. What is nil or false, it leaves open.
-type Choices struct {
-	Namespace       *strict.Text `json:"namespace"`
-	AnyNamespace    bool         `json:"anyNamespace"`
-	EditOnly        bool         `json:"editOnly"`
-	ServiceAccounts *bool        `json:"serviceAccounts"`
-	Pods            *bool        `json:"pods"`
-	OLM             *strict.Text `json:"olm"`
-	CertProvider    *strict.Text `json:"certProvider"`
-	InstallMode     *strict.Text `json:"installMode"`
-	Spread          *strict.Text `json:"spread"`
-}
-
-func (c Choices) hasRoute() bool { return c.Namespace != nil || c.AnyNamespace || c.EditOnly }
-
-// over is the one rule by which a source wins over a lower one. The three routes are one choice.
-func (c Choices) over(lower Choices) Choices {
-	if !c.EditOnly { // which rules out accounts
-		c.ServiceAccounts = cmp.Or(c.ServiceAccounts, lower.ServiceAccounts)
-	}
-	if !c.hasRoute() {
-		c.Namespace, c.AnyNamespace, c.EditOnly = lower.Namespace, lower.AnyNamespace, lower.EditOnly
-	}
-	c.Pods, c.OLM, c.Spread = cmp.Or(c.Pods, lower.Pods), cmp.Or(c.OLM, lower.OLM), cmp.Or(c.Spread, lower.Spread)
-	c.CertProvider, c.InstallMode = cmp.Or(c.CertProvider, lower.CertProvider), cmp.Or(c.InstallMode, lower.InstallMode)
-	return c
-}
-
-// reset returns choices that put back the default wherever c has a say.
-func (c Choices) reset() (out Choices) {
-	if c.hasRoute() {
-		out.Namespace = &strict.Text{}
-	}
-	out.ServiceAccounts, out.Pods, out.Spread = zeroIfSet(c.ServiceAccounts), zeroIfSet(c.Pods), zeroIfSet(c.Spread)
-	out.OLM, out.CertProvider, out.InstallMode = zeroIfSet(c.OLM), zeroIfSet(c.CertProvider), zeroIfSet(c.InstallMode)
-	return out
-}
-
-func zeroIfSet[T any](choice *T) *T {
-	if choice == nil {
-		return nil
-	}
-	return new(T)
-}
-
-func (o *Options) choose(c Choices) {
-	c = c.over(o.choices())
-	o.Namespace, o.AnyNamespace, o.EditOnly = cmp.Or(c.Namespace, &strict.Text{}).Value, c.AnyNamespace, c.EditOnly
-	o.ServiceAccounts, o.Pods = c.ServiceAccounts != nil && *c.ServiceAccounts, *c.Pods
-	o.OLM, o.CertProvider, o.InstallMode, o.Spread = c.OLM.Value, c.CertProvider.Value, c.InstallMode.Value, c.Spread.Value
-}
-
-// choices spells the options as choices, each at its flag.
-func (o *Options) choices() Choices {
-	at := func(flag, value string) *strict.Text { return &strict.Text{Value: value, Pos: diag.Pos{File: flag}} }
-	return Choices{
-		Namespace: at("--namespace", o.Namespace), AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly,
-		ServiceAccounts: &o.ServiceAccounts, Pods: &o.Pods, Spread: at("--spread", o.Spread),
-		OLM: at("--olm", o.OLM), CertProvider: at("--cert-provider", o.CertProvider), InstallMode: at("--install-mode", o.InstallMode),
-	}
-}
-
-// validateWords checks the choices that take one of a few words.
-func (c Choices) validateWords() error {
-	oneOf := func(choice *strict.Text, what string, allowed ...string) error {
-		if choice == nil || choice.Value == "" || slices.Contains(allowed, choice.Value) {
-			return nil
-		}
-		return diag.Errorf(choice.Pos, "use "+strings.Join(allowed, " or "), "%q is not %s", choice.Value, what)
-	}
-	var modeErr error
-	if mode := c.InstallMode; mode != nil && mode.Value != "" {
-		_, modeErr = olm.ParseInstallMode(mode.Pos, mode.Value)
-	}
-	return errors.Join(modeErr,
-		oneOf(c.Spread, "a way to spread labels", SpreadNone, SpreadWebhooks, SpreadRBAC),
-		oneOf(c.OLM, "an OLM", olm.V0, olm.V1),
-		oneOf(c.CertProvider, "a certificate provider", olm.CertManager, olm.ServiceCA))
-}
 
 func merged[V any](lower, higher map[string]V) map[string]V {
 	out := map[string]V{}
@@ -153,8 +72,10 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s.Extension = cmp.Or(in.Extension, s.Extension)
 	s.Labels, s.Annotations = merged(s.Labels, in.Labels), merged(s.Annotations, in.Annotations)
 	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
-	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.IsV1() {
-		err = errors.Join(err, diag.Errorf(flag.Pos, "add --olm v1, or leave it out", "it has no meaning here for OLM v0"))
+	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.Target().Traits().OneMode {
+		other := targets.With(func(t olm.Target) bool { return t.Traits().OneMode })
+		err = errors.Join(err, diag.Errorf(flag.Pos, "add --olm "+other.Traits().Name+", or leave it out",
+			"it has no meaning here for OLM %s", s.Target().Traits().Name))
 	}
 	return s, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
 // Settings are all that decides a bundle's plan, besides its files.
@@ -48,8 +49,8 @@ const (
 	SpreadRBAC     = "rbac"
 )
 
-// IsV1 reports whether the options are for OLM v1.
-func (o Options) IsV1() bool { return o.OLM == olm.V1 }
+// Target returns the OLM that the options are for.
+func (o Options) Target() olm.Target { return targets.Named(o.OLM) }
 
 // Mode returns the install mode of options that are valid.
 func (o Options) Mode() olm.InstallMode {

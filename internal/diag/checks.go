@@ -1,5 +1,9 @@
 package diag
 
+import (
+	"cmp"
+)
+
 // These two cannot be switched off: the run would pass without having looked at anything.
 const (
 	CannotRun    = "cannot-run"
@@ -12,6 +16,9 @@ type Check struct {
 	Severity Severity
 	Summary  string
 }
+
+// Level returns a problem's own severity, or else that of its check.
+func (p Problem) Level() Severity { return cmp.Or(p.Severity, Checks[p.Name].Severity, Warning) }
 
 // Checks holds every check by its name. Users' config files hold these names, so none ever changes.
 var Checks = map[string]Check{
@@ -57,6 +64,11 @@ var Checks = map[string]Check{
 	"covered-permissions": {Warning, "Stand-ins make it likelier that OLM grants the right to read namespaces"},
 	"v1-dependency":       {Warning, "A bundle for OLM v1 declares a dependency, which OLM v1 refuses"},
 	"helm-annotation":     {Warning, "An added annotation is one that Helm, and so OLM v1, obeys"},
+	"dangling-reference":  {Warning, "The bundle names an account or a Service that nothing in it creates"},
+	"v1-gate":             {Note, "The install mode needs a feature gate of OLM v1"},
+	"label-taken":         {Note, "A declared key is one that the OLM sets itself"},
+	"kind-needs-crd":      {Note, "The bundle ships a kind that some clusters lack"},
+	"pods-lack-label":     {Note, "A deployment's pods lack a required key"},
 	"ignored-annotations": {Note, "The CSV has annotations in a field that nothing reads"},
 	"old-olm":             {Note, "The bundle has stand-ins, and admits clusters whose OLM is too old for them"},
 	"selector-overlap":    {Note, "A Deployment's selector also matches another's pods"},

@@ -24,7 +24,7 @@ func Heads(ctx context.Context, client *image.Client, name string, packages []st
 	var refs []source.Ref
 	for _, pkg := range slices.Compact(slices.Sorted(slices.Values(packages))) {
 		pick := c.defaultHead
-		if settings, _ := in.Resolve(pkg, config.Settings{}); settings.IsV1() { // an error is reported with the bundle
+		if settings, _ := in.Resolve(pkg, config.Settings{}); settings.Target().Traits().PicksHighest { // an error is reported with the bundle
 			pick = c.highest
 		}
 		if e, err := pick(pkg); err != nil {

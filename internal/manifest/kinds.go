@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"slices"
+
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -11,6 +13,11 @@ type Kind struct {
 	ClusterScoped bool
 	// Shippable is set if a bundle may hold it, by the list that opm and both OLMs share.
 	Shippable bool
+}
+
+// NeedsCRD reports whether a kind is unknown to a cluster without some add-on.
+func (k Kind) NeedsCRD() bool {
+	return slices.Contains([]string{"autoscaling.k8s.io", "console.openshift.io", "monitoring.coreos.com", CertManager}, k.Group)
 }
 
 // CertManager is the group of the kinds that only OLM v1 creates.

@@ -20,6 +20,12 @@ import (
 // StandInPrefix starts the name of every file that olmlabel adds to manifests/.
 const StandInPrefix = "olmlabel_"
 
+// The fixes for a kind that is not Shippable, and for an empty first document.
+const (
+	TakeItOut        = "take it out of the bundle, and let the operator create it"
+	RemoveEmptyFirst = `remove this "---", or all that is above it`
+)
+
 // IsStandIn reports whether a file has a stand-in's name.
 func IsStandIn(file string) bool { return strings.HasPrefix(path.Base(file), StandInPrefix) }
 
@@ -95,6 +101,10 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 	if m.ID.Name == "" {
 		m.ID.Name, m.HasGenerateName = m.Text("metadata", "generateName"), true
 	}
+	if m.ID.Name == "" && !Kinds[m.ID.Kind].Shippable && m.ID.Kind != "List" {
+		return nil, diag.Errorf(m.Pos("kind"), "keep this file out of the bundle's manifests folder",
+			"OLM cannot install the kind %s", m.ID.Kind)
+	}
 	if m.ID.Name == "" {
 		return nil, diag.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file", "the %s has no name", m.ID.Kind)
 	}
@@ -112,10 +122,6 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 
 func (s *Snapshot) warnOfOddities(m *Manifest) {
 	doc, path := m.Doc, field.Labels.Path(field.Manifest, 0)
-	if doc.NextLine > 0 {
-		s.Warnings.Addf("second-document", diag.Pos{File: m.Pos().File, Line: doc.NextLine}, "move it to a file of its own",
-			"not labelled: OLM installs only the first document of a file")
-	}
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
 			s.Warnings.Addf("label-not-text", doc.Pos(e.Key), "put it in quotes", "label %s is not a string, which OLM cannot install", e.Key.Value)

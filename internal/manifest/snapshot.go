@@ -40,6 +40,9 @@ type Snapshot struct {
 // Undo returns the manifests as their author wrote them. It leaves current as it is.
 type Undo func(current *Set) (original *Set, warnings []diag.Problem, err error)
 
+// NothingToUndo is the Undo of a bundle that was never expanded.
+func NothingToUndo(current *Set) (*Set, []diag.Problem, error) { return current, nil, nil }
+
 // Read reads a bundle, which must have exactly one CSV.
 func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	if err := refuseDense(t.Name, t.Files); err != nil {

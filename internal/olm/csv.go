@@ -63,7 +63,11 @@ type Entry struct {
 // Entries returns those of the given lists.
 func Entries(c *csv.CSV, lists ...List) (out []Entry) {
 	for _, list := range lists {
-		for i, p := range map[List][]csv.Permission{Permissions: c.Permissions, ClusterPermissions: c.ClusterPermissions}[list] {
+		permissions := c.Permissions
+		if list == ClusterPermissions {
+			permissions = c.ClusterPermissions
+		}
+		for i, p := range permissions {
 			out = append(out, Entry{p, list, i})
 		}
 	}

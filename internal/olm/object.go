@@ -43,6 +43,8 @@ type Object struct {
 	Obstacle Obstacle
 	// Drops says why a field cannot arrive where others can.
 	Drops map[*field.Field]Obstacle
+	// Resets says when the OLM takes off the labels that others gave the object. It is empty if it never does.
+	Resets string
 }
 
 // Purpose says what an object is for.
@@ -113,6 +115,20 @@ const (
 	NeedsManifest        Obstacle = "it needs a stand-in, and --edit-only adds none"
 	NeedsServiceAccounts Obstacle = "bundle validation rejects a deployment's account: use --service-accounts"
 )
+
+// ForMany returns words that fit any number of objects. The obstacle's own are part of the plan's JSON.
+func (o Obstacle) ForMany() string {
+	switch o {
+	case NeedsNamespace:
+		return "roles and bindings need the install namespace, so pass --namespace"
+	case NeedsServiceAccounts:
+		return "for an account that a deployment runs as, use --service-accounts; " +
+			"operator-sdk's validation then rejects the bundle"
+	case NeedsManifest:
+		return "OLM generates these, and --edit-only adds no manifests for them"
+	}
+	return string(o)
+}
 
 // KindNotAllowed holds on every OLM.
 const KindNotAllowed Obstacle = "a bundle may not hold this kind"

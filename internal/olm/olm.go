@@ -7,7 +7,6 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
@@ -18,29 +17,11 @@ const (
 	UnknownTarget    = "<target>"
 )
 
-// The names of the OLMs.
-const (
-	V0 = "v0"
-	V1 = "v1"
-)
-
 // Who makes webhook certificates on OLM v1.
 const (
 	CertManager = "cert-manager"
 	ServiceCA   = "service-ca"
 )
-
-// Target is one OLM. It knows nothing of the user's labels.
-type Target interface {
-	// Modes returns the install modes to plan for, given the one that was asked for, if any.
-	Modes(b *manifest.Snapshot, asked InstallMode) ([]v1alpha1.InstallModeType, error)
-	// Objects returns all that the OLM creates, even with an error.
-	Objects(Install) ([]*Object, error)
-	// Warnings tells of what shipping these stand-ins changes besides labels.
-	Warnings(in Install, objects, standIns []*Object) []diag.Problem
-	// Obeys returns how a key that is not the OLM's own changes the install, or "".
-	Obeys(f *field.Field, key string) string
-}
 
 // Install is a bundle, as its author wrote it, and how it is installed.
 type Install struct {
@@ -50,6 +31,8 @@ type Install struct {
 	Modes     []v1alpha1.InstallModeType
 	// Targets are the namespaces that the operator watches, if they are known and few.
 	Targets []string
+	// CertProvider is CertManager if it is empty.
+	CertProvider string
 }
 
 // ShownNamespace returns the install namespace, or its placeholder.

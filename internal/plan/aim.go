@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -64,10 +63,10 @@ func noMatch(c config.Object, kind string, objects []*olm.Object) error {
 }
 
 // aimedAt returns the values of the entries that match an object. A later one wins.
-func (d Declared) aimedAt(o *olm.Object, f *field.Field) (out csv.Labels) {
+func (d Declared) aimedAt(o *olm.Object, f *field.Field) (out Level) {
 	for _, aim := range d.Aims {
 		if aim.Matches(o) {
-			out = csv.Merge(out, aim.Values[f])
+			out = overlay(out, aim.Values[f])
 		}
 	}
 	return out
@@ -98,7 +97,7 @@ func (d Declared) ForKind(kind string, f *field.Field) map[string]string {
 	d.Aims = slices.DeleteFunc(slices.Clone(d.Aims), func(a Aim) bool { return a.Glob != "" && a.Glob != "*" })
 	o := &olm.Object{Kind: kind}
 	if d.skippedBy(o) != "" {
-		return d.aimedAt(o, f).Values()
+		return d.aimedAt(o, f).Texts()
 	}
-	return csv.Merge(d.Install[f], d.aimedAt(o, f)).Values()
+	return overlay(d.Install[f], d.aimedAt(o, f)).Texts()
 }

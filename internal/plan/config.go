@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -39,10 +38,12 @@ func (d *declarer) put(place Values, fields config.Fields, source string, mayAgg
 		if fields.ForPods {
 			name = f.PodName
 		}
-		place[f] = csv.Merge(place[f])
+		place[f] = overlay(place[f])
 		for _, key := range slices.Sorted(maps.Keys(fields.Values[f])) {
 			value, err := f.Fill(d.b.Release, fields.Values[f][key].Pos, key, fields.Values[f][key].Value, mayAggregate)
-			place[f][key], d.errs, d.BeyondOLM = csv.Label{Value: value, Source: source + name}, append(d.errs, err), true
+			place[f][key] = Value{Text: value, Source: Source{Name: source + name}}
+			d.errs = append(d.errs, err)
+			d.HasDeclarations = true
 		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // Values holds what is declared for one place, by field.
-type Values map[*field.Field]csv.Labels
+type Values map[*field.Field]Level
 
 func (v Values) isEmpty() bool {
 	return !slices.ContainsFunc(field.All, func(f *field.Field) bool { return len(v[f]) > 0 })
@@ -30,8 +30,8 @@ type Declared struct {
 	// SkipKinds lists the kinds that inherit nothing, in order.
 	SkipKinds []string
 	Aims      []Aim
-	// BeyondOLM is set if anything is declared besides the labels of the CSV's deployments, which need no olmlabel.
-	BeyondOLM bool
+	// HasDeclarations is set if anything is declared besides the labels of the CSV's deployments, which need no olmlabel.
+	HasDeclarations bool
 
 	// deployments, pods and shared are in the CSV's order. shared is the part of a deployment's values that may travel.
 	deployments, pods, shared []Values
@@ -49,7 +49,7 @@ type recoveredKey struct {
 
 // RequireLabels returns an error if nothing at all is declared.
 func (p *Plan) RequireLabels() error {
-	if d := p.Declared; d.BeyondOLM || anyIn(d.deployments) {
+	if d := p.Declared; d.HasDeclarations || anyIn(d.deployments) {
 		return nil
 	}
 	return p.NothingDeclared()
@@ -92,7 +92,7 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	}
 	d.fromPlaces(s.Places, "options ", objects)
 	for f, values := range flags {
-		d.Install[f] = csv.Merge(d.Install[f], values)
+		d.Install[f] = overlay(d.Install[f], levelOf(values))
 	}
 	for _, kind := range s.SkipKinds {
 		d.skip(strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}})
@@ -100,25 +100,31 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	d.SkipKinds = slices.Compact(slices.Sorted(slices.Values(d.SkipKinds)))
 	d.fromRecovered(s.Recovered)
 	d.spread(s.Spread)
-	d.BeyondOLM = d.BeyondOLM || !d.Install.isEmpty() || len(d.recovered) > 0 || anyIn(d.pods) ||
-		(s.Pods || d.accounts != nil) && anyIn(d.shared) ||
-		anyIn(d.entries[olm.Permissions]) || anyIn(d.entries[olm.ClusterPermissions])
+	travels := s.Pods || d.accounts != nil
+	d.HasDeclarations = d.HasDeclarations || len(d.recovered) > 0 || (travels && anyIn(d.shared)) ||
+		anyIn(slices.Concat([]Values{d.Install}, d.pods, d.entries[olm.Permissions], d.entries[olm.ClusterPermissions]))
 	return d.Declared, diag.Mark(diag.BadDeclaration, errors.Join(d.errs...))
 }
 
 func (d *declarer) fromCSV() {
 	c := d.b.CSV
-	d.Install, d.entries = Values{field.Labels: c.Labels}, map[olm.List][]Values{}
+	d.Install, d.entries = Values{field.Labels: levelOf(c.Labels)}, map[olm.List][]Values{}
 	for _, e := range olm.Entries(c, olm.Permissions, olm.ClusterPermissions) {
-		d.entries[e.List] = append(d.entries[e.List], Values{field.Labels: e.Labels})
+		d.entries[e.List] = append(d.entries[e.List], Values{field.Labels: levelOf(e.Labels)})
 	}
 	d.refuseAggregation(c.Labels)
 	for _, e := range c.Permissions {
 		d.refuseAggregation(e.Labels)
 	}
-	for _, deployment := range c.Deployments {
-		d.deployments = append(d.deployments, Values{field.Labels: deployment.Labels})
-		d.pods = append(d.pods, Values{field.Labels: deployment.PodLabels})
+	for i, deployment := range c.Deployments {
+		own := field.Labels.Read(d.b.Original.CSV.Doc.Root, field.Deployment, i)
+		level := levelOf(deployment.Labels)
+		for k, v := range level {
+			_, v.Source.WasOnDeployment = own[k]
+			level[k] = v
+		}
+		d.deployments = append(d.deployments, Values{field.Labels: level})
+		d.pods = append(d.pods, Values{field.Labels: levelOf(deployment.PodLabels)})
 	}
 }
 
@@ -136,10 +142,10 @@ func (d *declarer) fromRecovered(all []sdk.Recovered) {
 	for _, r := range all {
 		values := Values{}
 		for _, f := range field.All {
-			values[f] = csv.Labels{}
+			values[f] = Level{}
 			for _, k := range slices.Sorted(maps.Keys(r.Values()[f])) {
-				values[f][k] = csv.Label{Value: r.Values()[f][k], Source: "--from-manifests"}
-				if problem := f.Check(diag.Pos{File: d.b.Tree.Path(tree.Lock)}, k, values[f][k].Value, false); problem != nil {
+				values[f][k] = Value{Text: r.Values()[f][k], Source: Source{Name: "--from-manifests"}}
+				if problem := f.Check(diag.Pos{File: d.b.Tree.Path(tree.Lock)}, k, values[f][k].Text, false); problem != nil {
 					d.errs = append(d.errs, problem)
 				}
 			}

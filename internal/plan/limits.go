@@ -41,7 +41,7 @@ func (p *Plan) checkSize(o *Object, f *field.Field, what string, have map[string
 	size, largest := 0, ""
 	all := labels.Merge(have, out.Missing)
 	for _, k := range slices.Sorted(maps.Keys(all)) {
-		if size += len(k) + len(all[k]); out.Sources[k] != "" && (largest == "" || len(all[k]) > len(all[largest])) {
+		if size += len(k) + len(all[k]); out.Declares(k) && (largest == "" || len(all[k]) > len(all[largest])) {
 			largest = k
 		}
 	}
@@ -54,8 +54,8 @@ func (p *Plan) checkSize(o *Object, f *field.Field, what string, have map[string
 
 func (p *Plan) warnOfObeyed(f *field.Field, out *Outcome) {
 	for _, k := range slices.Sorted(maps.Keys(out.Sources)) {
-		if effect := p.Target.Obeys(f, k); effect != "" {
-			p.Warnings.Addf("helm-annotation", p.NamePos(), "leave it out, unless that is what you mean", "%s %s (from %s): %s", f.Noun, k, out.Sources[k], effect)
+		if key := p.Target.Marks().Protects(f, k); key != nil {
+			p.Warnings.Addf(key.Check, p.NamePos(), key.Fix, "%s %s (from %s): %s", f.Noun, k, out.Sources[k], key.Why)
 		}
 	}
 }

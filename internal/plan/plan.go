@@ -11,8 +11,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	olmv0 "github.com/olmlabel/olmlabel/internal/olm/v0"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 )
 
 // Plan is what every command is a view of.
@@ -30,6 +28,8 @@ type Plan struct {
 	Moved []olm.List
 	// Warnings holds the snapshot's too. RouteWarnings are true only of an expanded bundle.
 	Warnings, RouteWarnings diag.Problems
+	// Refusals are what the OLM or Kubernetes would refuse in the bundle, with or without labels.
+	Refusals []diag.Problem
 }
 
 // Object is an object and what becomes of the values for it.
@@ -73,7 +73,7 @@ type Edit struct {
 
 // New returns the plan for a bundle. It needs neither labels nor a choice of namespace.
 func New(b *manifest.Snapshot, s config.Settings, mode olm.InstallMode) (*Plan, error) {
-	return For(TargetFor(s), b, s, mode)
+	return For(s.Target(), b, s, mode)
 }
 
 // For is New with another target than the one that the settings name.
@@ -81,7 +81,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	if s.IsV1() {
+	if target.Traits().OneMode {
 		mode = mode.Or(s.Mode())
 	}
 	modes, err := target.Modes(b, mode)
@@ -89,12 +89,12 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 		return nil, diag.Mark(diag.NotInstallable, err)
 	}
 	p := Empty(b)
-	p.Target, p.Settings, p.Namespace, p.Modes, p.Targets = target, s, s.Namespace, modes, mode.Targets
-	for i, w := range p.Warnings {
-		if w.Name == "second-document" && s.IsV1() {
-			p.Warnings[i].What = "not labelled: OLM v1 installs this document, but olmlabel edits only the first of a file"
-		}
+	p.Install = olm.Install{
+		Snapshot: b, Namespace: s.Namespace, Modes: modes, Targets: mode.Targets, CertProvider: s.CertProvider,
 	}
+	p.Target = target
+	p.Settings = s
+	p.Refusals = target.Refusals(p.Install)
 	p.Warnings.Add(s.Warnings...)
 	if s.Manifests != nil {
 		var warnings []diag.Problem
@@ -144,19 +144,19 @@ func (p *Plan) Everything() []*Object {
 
 // Empty returns a plan without objects.
 func Empty(b *manifest.Snapshot) *Plan {
-	return &Plan{Install: olm.Install{Snapshot: b}, Warnings: slices.Clone(b.Warnings)}
+	return &Plan{Install: olm.Install{Snapshot: b}, Target: config.Options{}.Target(), Warnings: slices.Clone(b.Warnings)}
 }
 
-// TargetFor returns the OLM that the settings are for.
-func TargetFor(s config.Settings) olm.Target {
-	if s.IsV1() {
-		return olmv1.Target{CertProvider: s.CertProvider}
-	}
-	return olmv0.Target{}
+// AllWarnings returns every sort. A refusal stops no expansion, since labels do not cause it.
+func (p *Plan) AllWarnings() []diag.Problem {
+	return slices.Concat(p.Warnings, p.Refusals, p.RouteWarnings)
 }
 
-// AllWarnings returns both sorts.
-func (p *Plan) AllWarnings() []diag.Problem { return slices.Concat(p.Warnings, p.RouteWarnings) }
+// Expansion says what the expanded bundle is like.
+func (p *Plan) Expansion() olm.Expansion {
+	hasStandIns := slices.ContainsFunc(p.Objects, func(o *Object) bool { return o.Delivery == ByStandIn })
+	return olm.Expansion{Install: p.Install, PinnedTo: p.PinnedTo, Moved: p.Moved, HasStandIns: hasStandIns}
+}
 
 // GoesStale reports whether a value would be wrong after an upgrade that leaves the object as it is: it states
 // a version, and nothing on the object says which version that is of.

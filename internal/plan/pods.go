@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 func (r *resolver) editDeployment(o *Object) {
@@ -14,7 +14,7 @@ func (r *resolver) editDeployment(o *Object) {
 	o.Pods = map[*field.Field]*Outcome{}
 	for _, f := range field.Metadata {
 		levels, own := r.podLevels(i, f), f.Read(r.csvFile.Doc.Root, field.Pods, i)
-		meant := csv.Merge(levels...)
+		meant := overlay(levels...)
 		if len(meant) == 0 {
 			continue
 		}
@@ -29,12 +29,12 @@ func (r *resolver) editDeployment(o *Object) {
 }
 
 // podLevels returns what is declared for a deployment's pods, lowest first.
-func (r *resolver) podLevels(deployment int, f *field.Field) []csv.Labels {
+func (r *resolver) podLevels(deployment int, f *field.Field) []Level {
 	direct := r.declared.pods[deployment][f]
 	if !r.options.Pods {
-		return []csv.Labels{direct}
+		return []Level{direct}
 	}
-	return []csv.Labels{r.declared.Install[f], r.declared.shared[deployment][f], direct}
+	return []Level{r.declared.Install[f], r.declared.shared[deployment][f], direct}
 }
 
 // OLM v0 copies the CSV's annotations onto every pod template, over those that the template has.
@@ -65,7 +65,7 @@ func (r *resolver) allPodsWant(key, value string) bool {
 func yieldToCSV(pods *Outcome, onCSV map[string]string) {
 	for _, k := range slices.Sorted(maps.Keys(pods.Added)) {
 		if other, has := onCSV[k]; has && other != pods.Added[k] {
-			pods.refuse(k, pods.Added[k], "OLM replaces "+k+" with the CSV's own")
+			pods.refuse(k, pods.Added[k], olm.Obstacle("OLM replaces "+k+" with the CSV's own"))
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -22,24 +21,43 @@ type Outcome struct {
 	Values, Added map[string]string
 	// Missing should be there, but the bundle cannot deliver them. Reasons say why.
 	Missing map[string]string
-	Reasons []string
+	Reasons []olm.Obstacle
 	// Conflicts lists the keys of Missing that no route may add, such as for changing what a selector matches.
 	Conflicts []string
 	// Sources names the declaration of each key of Values and Missing. A value that the object keeps has none.
-	Sources map[string]string
+	Sources map[string]Source
 	// Overridden lost to a value of higher precedence. Skipped are what a skipped object would have inherited.
 	Overridden, Skipped map[string]string
+}
+
+// Declares reports whether a key has its value from a declaration.
+func (o *Outcome) Declares(key string) bool {
+	_, declared := o.Sources[key]
+	return declared
 }
 
 // Wanted returns the declared values that the object should have, whether or not a bundle can deliver them.
 func (o *Outcome) Wanted() map[string]string {
 	out := labels.Merge(o.Values, o.Missing)
-	maps.DeleteFunc(out, func(k, _ string) bool { return o.Sources[k] == "" || slices.Contains(o.Conflicts, k) })
+	maps.DeleteFunc(out, func(k, _ string) bool { return !o.Declares(k) || slices.Contains(o.Conflicts, k) })
 	return out
 }
 
 // Reason joins the reasons.
-func (o *Outcome) Reason() string { return strings.Join(o.Reasons, "; ") }
+func (o *Outcome) Reason() string {
+	return o.spellReasons(func(why olm.Obstacle) string { return string(why) })
+}
+
+// ReasonForMany joins them in words that fit any number of objects.
+func (o *Outcome) ReasonForMany() string { return o.spellReasons(olm.Obstacle.ForMany) }
+
+func (o *Outcome) spellReasons(spell func(olm.Obstacle) string) string {
+	var texts []string
+	for _, why := range o.Reasons {
+		texts = append(texts, spell(why))
+	}
+	return strings.Join(texts, "; ")
+}
 
 // withhold gives up all that was to be added.
 func (o *Outcome) withhold(why olm.Obstacle) {
@@ -47,22 +65,22 @@ func (o *Outcome) withhold(why olm.Obstacle) {
 		delete(o.Values, k)
 		o.Missing[k] = v
 	}
-	o.Added, o.Reasons = nil, append(o.Reasons, string(why))
+	o.Added, o.Reasons = nil, append(o.Reasons, why)
 }
 
 // skip records the values of these levels that the object does not get.
-func (o *Outcome) skip(levels ...csv.Labels) {
-	o.Skipped = csv.Merge(levels...).Values()
+func (o *Outcome) skip(levels ...Level) {
+	o.Skipped = overlay(levels...).Texts()
 	maps.DeleteFunc(o.Skipped, func(k, _ string) bool { _, has := o.Values[k]; return has })
 }
 
 // miss records the values that the object should have besides, and that the bundle cannot deliver.
-func (o *Outcome) miss(values csv.Labels, why string) {
+func (o *Outcome) miss(values Level, why olm.Obstacle) {
 	for k, l := range values {
-		if have, has := o.Values[k]; has && have == l.Value {
+		if have, has := o.Values[k]; has && have == l.Text {
 			continue
 		}
-		o.Missing[k], o.Sources[k] = l.Value, l.Source
+		o.Missing[k], o.Sources[k] = l.Text, l.Source
 		if !slices.Contains(o.Reasons, why) {
 			o.Reasons = append(o.Reasons, why)
 		}
@@ -78,7 +96,7 @@ func (o *Outcome) clone() *Outcome {
 }
 
 // refuse gives up one value, on every route.
-func (o *Outcome) refuse(key, value, why string) {
+func (o *Outcome) refuse(key, value string, why olm.Obstacle) {
 	if _, added := o.Added[key]; added {
 		delete(o.Values, key)
 		delete(o.Added, key)
@@ -87,14 +105,14 @@ func (o *Outcome) refuse(key, value, why string) {
 }
 
 // merge lets each level win over those before it, and what the object has already over all.
-func merge(f *field.Field, own map[string]string, levels ...csv.Labels) *Outcome {
-	declared := csv.Merge(levels...)
+func merge(f *field.Field, own map[string]string, levels ...Level) *Outcome {
+	declared := overlay(levels...)
 	o := &Outcome{
-		Values: declared.Values(), Added: declared.Values(),
-		Missing: map[string]string{}, Sources: map[string]string{}, Overridden: map[string]string{},
+		Values: declared.Texts(), Added: declared.Texts(),
+		Missing: map[string]string{}, Sources: map[string]Source{}, Overridden: map[string]string{},
 	}
 	for k, l := range declared {
-		if v, has := own[k]; !has || v == l.Value {
+		if v, has := own[k]; !has || v == l.Text {
 			o.Sources[k] = l.Source
 		}
 	}
@@ -105,8 +123,8 @@ func merge(f *field.Field, own map[string]string, levels ...csv.Labels) *Outcome
 	}
 	for _, level := range levels {
 		for k, l := range level {
-			if o.Values[k] != l.Value {
-				o.Overridden[k] = l.Value
+			if o.Values[k] != l.Text {
+				o.Overridden[k] = l.Text
 			}
 		}
 	}
@@ -115,15 +133,15 @@ func merge(f *field.Field, own map[string]string, levels ...csv.Labels) *Outcome
 
 // levels holds what is declared for an object in one field, lowest first.
 type levels struct {
-	install csv.Labels
+	install Level
 	// spread comes from the deployments of an account.
-	spread csv.Labels
+	spread Level
 	// recovered were the object's before operator-sdk dropped them.
-	recovered csv.Labels
+	recovered Level
 	// inherited are declared for something that the object belongs to, and direct for the object itself.
-	inherited, direct csv.Labels
+	inherited, direct Level
 	// aimed are from entries of objects.
-	aimed csv.Labels
+	aimed Level
 }
 
 func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
@@ -134,7 +152,7 @@ func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
 	case olm.Serving, olm.Certificate:
 		l.inherited = d.shared[o.Deployment.Position][f]
 	case olm.Account: // gets what all its entries agree on
-		var entries []csv.Labels
+		var entries []Level
 		for _, e := range o.Entries {
 			entries = append(entries, d.ofEntry(e, f))
 		}
@@ -143,7 +161,7 @@ func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
 		first := o.Entries[0]
 		l.spread, l.recovered = d.accounts[first.ServiceAccount][f], d.recovered[recoveredKey{declaredKind(o), first.ServiceAccount, first.Index}][f]
 		for _, e := range o.Entries {
-			l.direct = csv.Merge(d.ofEntry(e, f), l.direct)
+			l.direct = overlay(d.ofEntry(e, f), l.direct)
 		}
 	case olm.Shipped:
 		if o.Kind == rbacv1.ServiceAccountKind {
@@ -161,7 +179,7 @@ func declaredKind(o *olm.Object) string {
 	return o.Kind
 }
 
-func (d Declared) ofEntry(e olm.Entry, f *field.Field) csv.Labels {
+func (d Declared) ofEntry(e olm.Entry, f *field.Field) Level {
 	return d.entries[e.List][e.Position][f]
 }
 
@@ -176,7 +194,7 @@ func (d Declared) conflicts(b *manifest.Snapshot, objects []*olm.Object) error {
 			joined := d.levelsFor(o, f).direct
 			for _, e := range o.Entries[1:] {
 				for _, k := range slices.Sorted(maps.Keys(d.ofEntry(e, f))) {
-					if l := d.ofEntry(e, f)[k]; l.Value != joined[k].Value {
+					if l := d.ofEntry(e, f)[k]; l.Text != joined[k].Text {
 						errs = append(errs, diag.Errorf(diag.Pos{File: b.CSV.File, Line: l.Line}, "give both the same value, or remove one entry",
 							"%s and %s have the same account and rules, so OLM makes one role of them, but they disagree on %s %s",
 							o.Origin(), e.Field, f.Noun, k))

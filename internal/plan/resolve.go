@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/csv"
@@ -63,7 +62,7 @@ func (r *resolver) resolve(o *Object, f *field.Field, own map[string]string) (ou
 		out = merge(f, own, l.install, l.spread, l.recovered, l.inherited, l.direct, l.aimed)
 	}
 	if f.Selectable && o.Aggregable {
-		r.selectors.keepOutOfAggregates(o, own, out, csv.Merge(l.direct, l.aimed))
+		r.selectors.keepOutOfAggregates(o, own, out, overlay(l.direct, l.aimed))
 	}
 	if o.Purpose == olm.CSV && f == field.Annotations {
 		r.keepOffPods(out, l)
@@ -77,16 +76,19 @@ func (r *resolver) resolve(o *Object, f *field.Field, own map[string]string) (ou
 // copyOf returns OLM's copy of an object. It has what its original has, and nothing else can reach it.
 func (r *resolver) copyOf(original *Object, target *olm.Object) *Object {
 	o := *original
-	if o.Object, o.Edits, o.Fields = target, nil, map[*field.Field]*Outcome{}; o.Delivery == ByStandIn || o.File != "" {
+	o.Object = target
+	o.Edits = nil
+	o.Fields = map[*field.Field]*Outcome{}
+	if o.Delivery == ByStandIn || o.File != "" {
 		o.Delivery = Inherited
 	}
 	for _, f := range field.All {
 		out := original.Fields[f].clone()
 		if why := o.Drops[f]; why != "" {
-			out.Values, out.Added, out.Missing, out.Reasons = map[string]string{}, nil, out.Wanted(), []string{string(why)}
+			out.Values, out.Added, out.Missing, out.Reasons = map[string]string{}, nil, out.Wanted(), []olm.Obstacle{why}
 		}
 		if target.Kind != original.Kind {
-			out.miss(r.declared.aimedAt(target, f), fmt.Sprintf("OLM makes it of a %s, so aim at that", original.Kind))
+			out.miss(r.declared.aimedAt(target, f), olm.Obstacle("OLM makes it of a "+original.Kind+", so aim at that"))
 		}
 		o.Fields[f] = out
 	}

@@ -103,26 +103,11 @@ func (p *Plan) RequireRoute() error {
 	if unpinned == 0 || p.Settings.AnyNamespace {
 		return nil
 	}
-	fix, why := routesOnV0, "which OLM builds into names, owners and subjects"
-	if p.Settings.IsV1() {
-		fix, why = routesOnV1, "which bindings must name"
-	}
+	traits := p.Target.Traits()
+	fix := traits.Routes
 	if ns := p.CSV.SuggestedNamespace; ns != "" {
 		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q, but nothing makes users install there.", ns)
 	}
 	return p.withLikelyCauses(diag.Mark(diag.NeedsNamespace, diag.Errorf(diag.Pos{File: p.CSV.File}, fix,
-		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), why)))
+		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), traits.NamespaceUse)))
 }
-
-const (
-	routesOnV0 = `say where the bundle is going:
-    my own catalog, on OLM v0   --namespace NS            labels them; the bundle then installs in NS only
-                                --any-namespace           leaves them unlabelled; it installs in any namespace
-    my own catalog, on OLM v1   --olm v1 --namespace NS   labels them; it then installs in NS only, on v1 only
-` + otherRoutes
-	routesOnV1 = `say where the bundle is going:
-    my own catalog              --namespace NS            labels them; it then installs in NS only, on v1 only
-` + otherRoutes
-	otherRoutes = `    a public catalog            --edit-only               adds no manifests; publish "olmlabel policy" beside it
-    I run the cluster           olmlabel policy           labels everything, and the bundle stays as it is`
-)

@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -63,13 +62,13 @@ func (all *selectors) flipped(kind string, have labels.Set, key, value string) (
 }
 
 // admit adds a label to have, unless it is inherited and flips a selector. It returns why not.
-func (all *selectors) admit(what string, have labels.Set, key, value string, direct bool, flipped []ownedSelector) (reason string) {
+func (all *selectors) admit(what string, have labels.Set, key, value string, direct bool, flipped []ownedSelector) (reason olm.Obstacle) {
 	for _, s := range flipped {
 		if direct {
 			all.warnOfMatch(s, what, !s.Matches(have), key+"="+value)
 			continue
 		}
-		reason = fmt.Sprintf("%s would change what %s selects", key, s.owner)
+		reason = changesSelection(key, s.owner)
 		all.warnings.Addf(selectorMatch, s.Pos, "use another key, or declare the label for just the place that should match",
 			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.owner, what)
 	}
@@ -79,14 +78,21 @@ func (all *selectors) admit(what string, have labels.Set, key, value string, dir
 	return reason
 }
 
+func changesSelection(key string, owner manifest.ID) olm.Obstacle {
+	return olm.Obstacle(fmt.Sprintf("%s would change what %s selects", key, owner))
+}
+
 func (all *selectors) warnOfMatch(s ownedSelector, what string, gains bool, cause string) {
-	change := map[bool]string{true: "now selects", false: "no longer selects"}[gains]
+	change := "no longer selects"
+	if gains {
+		change = "now selects"
+	}
 	all.warnings.Addf(selectorMatch, s.Pos, "if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
 		"%s %s %s, because of %s", s.owner, change, what, cause)
 }
 
 // keepOutOfAggregates refuses the labels that would feed a role into one of the bundle's aggregated roles.
-func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out *Outcome, direct csv.Labels) {
+func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out *Outcome, direct Level) {
 	have := labels.Merge(own, nil)
 	for _, k := range slices.Sorted(maps.Keys(out.Added)) {
 		_, isDirect := direct[k]
@@ -100,13 +106,16 @@ func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out 
 }
 
 // keepPodsSelected refuses the pod labels that would change what the Deployment, or another selector, matches.
-func (all *selectors) keepPodsSelected(d *olm.Deployment, own map[string]string, out *Outcome, meant, direct csv.Labels) {
+func (all *selectors) keepPodsSelected(d *olm.Deployment, own map[string]string, out *Outcome, meant, direct Level) {
 	have, theirs := labels.Merge(own, nil), selector.Selector{LabelSelector: d.Selector}
 	for _, k := range slices.Sorted(maps.Keys(meant)) {
-		value, reason := meant[k].Value, ""
+		var reason olm.Obstacle
+		value := meant[k].Text
 		_, isDirect := direct[k]
-		if fixed, ok := d.Selector.MatchLabels[k]; ok && fixed != value || theirs.Flips(have, labels.Merge(have, labels.Set{k: value})) {
-			reason = fmt.Sprintf("%s would change what Deployment %s selects", k, d.Name)
+		fixed, isFixed := d.Selector.MatchLabels[k]
+		contradicts := isFixed && fixed != value
+		if contradicts || theirs.Flips(have, labels.Merge(have, labels.Set{k: value})) {
+			reason = changesSelection(k, manifest.ID{Kind: "Deployment", Name: d.Name})
 		} else if !have.Has(k) {
 			reason = all.admit("the pods of "+d.Name, have, k, value, isDirect, all.flipped("Pod", have, k, value))
 		}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -20,9 +18,7 @@ func (d *declarer) spread(how string) {
 		shared := maps.Clone(d.deployments[i])
 		if how == config.SpreadNone {
 			shared[field.Labels] = maps.Clone(shared[field.Labels])
-			maps.DeleteFunc(shared[field.Labels], func(k string, l csv.Label) bool {
-				return l == deployment.Labels[k] && WasOnDeployment(l.Source)
-			})
+			maps.DeleteFunc(shared[field.Labels], func(_ string, v Value) bool { return v.Source.WasOnDeployment })
 		}
 		account := cmp.Or(deployment.ServiceAccount, "default")
 		d.shared, byAccount[account] = append(d.shared, shared), append(byAccount[account], shared)
@@ -39,17 +35,14 @@ func (d *declarer) spread(how string) {
 	}
 }
 
-// WasOnDeployment reports whether a value's source is OLM's own field for a Deployment's labels.
-func WasOnDeployment(source string) bool { return strings.HasSuffix(source, ".label") }
-
 // agreed returns what all of an account's deployments have, and notes what stays behind.
-func (d *declarer) agreed(account string, f *field.Field, deployments []Values) csv.Labels {
-	var all []csv.Labels
+func (d *declarer) agreed(account string, f *field.Field, deployments []Values) Level {
+	var all []Level
 	for _, values := range deployments {
 		all = append(all, values[f])
 	}
 	out, pos := common(all), d.b.InstallPos("deployments")
-	for _, k := range slices.Sorted(maps.Keys(csv.Merge(all...))) {
+	for _, k := range slices.Sorted(maps.Keys(overlay(all...))) {
 		switch _, agreed := out[k]; {
 		case f.Selectable && label.Aggregates(k):
 			delete(out, k)
@@ -59,18 +52,6 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 			d.notes.Add(diag.Named("label-not-spread", pos, "declare it for the account's entries, or give its deployments one value",
 				"%s %s is not carried to the account %s and its roles: its deployments do not agree on it", f.Noun, k, account).AsNote())
 		}
-	}
-	return out
-}
-
-// common returns the values that all levels have.
-func common(levels []csv.Labels) csv.Labels {
-	out := csv.Merge(levels[0])
-	for _, level := range levels[1:] {
-		maps.DeleteFunc(out, func(k string, first csv.Label) bool {
-			other, ok := level[k]
-			return !ok || other.Value != first.Value
-		})
 	}
 	return out
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/policy/kyverno"
@@ -29,8 +30,10 @@ type Policy struct {
 // Compile returns the policy for a bundle. Of the settings, only those that declare labels count, and a
 // namespace, which tells more entries apart but does not confine the policy.
 func Compile(b *manifest.Snapshot, s config.Settings, engine Engine, apiVersion string) (*Policy, error) {
-	if s.Extension != "" && !s.IsV1() {
-		return nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm v1, or leave it out", "it has no meaning for OLM v0")
+	if s.Extension != "" && !s.Target().Marks().HasExtensions {
+		other := targets.With(func(t olm.Target) bool { return t.Marks().HasExtensions })
+		return nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
+			"it has no meaning for OLM %s", s.Target().Traits().Name)
 	}
 	s.AnyNamespace, s.EditOnly = false, false
 	p, err := plan.New(b, s, olm.InstallMode{})

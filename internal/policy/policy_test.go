@@ -12,7 +12,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -51,7 +51,7 @@ func TestEveryPolicyHasAMatchCondition(t *testing.T) {
 	src, err := source.Ref{Name: filepath.Join("..", "..", "testdata", "wiki")}.Load(t.Context(), nil)
 	testutil.Check(t, err)
 	for name, engine := range Engines {
-		for _, version := range []string{olm.V0, olm.V1} {
+		for _, version := range targets.Names() {
 			p, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}}, engine, "v1")
 			testutil.Check(t, err)
 			for _, o := range p.Objects {

@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -43,10 +43,11 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 
 // header says what the policy does, and how it was made.
 func (p *Policy) header(command string) string {
-	whose := fmt.Sprintf("OLM v0 creates for %+q and its other versions", p.Versions.Name)
+	whose := fmt.Sprintf("%+q and its other versions", p.Versions.Name)
 	if p.Extension != "" {
-		whose = fmt.Sprintf("OLM v1 creates for the ClusterExtension %+q", p.Extension)
+		whose = fmt.Sprintf("the ClusterExtension %+q", p.Extension)
 	}
+	whose = "OLM " + p.Plan.Target.Traits().Name + " creates for " + whose
 	var what []string
 	for _, f := range field.All {
 		keys := map[string]string{}
@@ -83,11 +84,15 @@ func compactYAML(asJSON string) (string, error) {
 	return out.String(), err
 }
 
+// yaml11Bool matches what Kubernetes' YAML 1.1 takes for a boolean, and the encoder does not.
+var yaml11Bool = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$`)
+
 func restyle(n *yaml.Node, key string) {
 	switch {
 	case n.Kind == yaml.MappingNode && slices.Contains(oneLine, key):
 		n.Style = yaml.FlowStyle
-	case key == olmv1.OwnerNameLabel: // it keeps its quotes, since YAML 1.1 takes a name such as "no" for a boolean
+	case n.Kind == yaml.ScalarNode && n.Style != 0 && yaml11Bool.MatchString(n.Value):
+		n.Style = yaml.DoubleQuotedStyle
 	default:
 		n.Style = 0
 	}

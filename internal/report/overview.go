@@ -1,10 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,7 +12,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -25,65 +24,80 @@ func Overview(plans []*plan.Plan, width int) string {
 	return diag.Printable(strings.Join(parts, "\n") + "\nAdd --full to list every object with its labels.\n")
 }
 
-// kindCount counts the objects of one kind. reasons holds the numbers of its footnotes.
-type kindCount struct {
-	labelled, not int
-	reasons       []int
-}
+// overviewRow counts the objects of one kind that share a fate.
+type overviewRow struct{ kind, whyNot string }
 
 func overview(p *plan.Plan, width int) string {
-	counts, reasons, total := map[string]*kindCount{}, []string{}, kindCount{}
-	for _, o := range p.Objects {
-		if counts[o.Kind] == nil {
-			counts[o.Kind] = &kindCount{}
-		}
-		c, why := counts[o.Kind], whyNot(o)
-		if why == "" {
-			c.labelled, total.labelled = c.labelled+1, total.labelled+1
-			continue
-		}
-		if !slices.Contains(reasons, why) {
-			reasons = append(reasons, why)
-		}
-		c.not, total.not, c.reasons = c.not+1, total.not+1, append(c.reasons, slices.Index(reasons, why)+1)
-	}
-	rows := "KIND\tLABELLED\tNOT\tWHY NOT\n"
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		c := counts[kind]
-		notes := strings.Trim(fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(c.reasons)))), "[]")
-		rows += fmt.Sprintf("%s\t%d\t%d\t%s\n", diag.OneLine(kind), c.labelled, c.not, notes)
-	}
-	out := wrap("", fmt.Sprintf("%s: %s on OLM %s: %d of %s would be labelled.", p.Tree.Name, p.CSV.Name,
-		cmp.Or(p.Settings.OLM, olm.V0), total.labelled, diag.Count(len(p.Objects), "object")), width)
+	total := TallyOf(p.Objects, field.Labels)
+	out := wrap("", fmt.Sprintf("%s: %s on OLM %s: %s would be labelled.",
+		p.Tree.Name, p.CSV.Name, p.Target.Traits().Name, total.Share()), width)
 	if install := p.Declared.Install[field.Labels]; len(install) > 0 {
-		out += wrap("Labels for all: ", strings.ReplaceAll(labels.Set(install.Values()).String(), ",", ", "), width)
+		out += wrap("Labels for all: ", strings.ReplaceAll(labels.Set(install.Texts()).String(), ",", ", "), width)
 	}
-	out += "\n" + align(rows) + "\n"
-	for i, why := range reasons {
-		out += wrap(fmt.Sprintf("%d. ", i+1), why, width)
+	out += "\n" + kindTable(p.Objects, width) + "\n"
+	if total.BeyondReach > 0 {
+		out += wrap("", fmt.Sprintf(`No bundle can label %d of them. "olmlabel policy" can.`, total.BeyondReach), width)
 	}
-	for _, line := range slices.Concat(tallyOf(p, field.Labels).pods, otherFields(p)) {
+	for _, line := range slices.Concat(total.pods, otherFields(p)) {
 		out += wrap("", line, width)
 	}
 	return out
 }
 
-// whyNot says why an object lacks labels, and what would help. It returns "" for one that has them all.
+// kindTable has a row for each kind, and a further one for each further reason.
+func kindTable(objects []*plan.Object, width int) string {
+	counts := map[overviewRow]int{}
+	reasons := map[string][]string{}
+	kindWidth := len("KIND")
+	for _, o := range objects {
+		row := overviewRow{diag.OneLine(o.Kind), whyNot(o)}
+		counts[row]++
+		kindWidth = max(kindWidth, len(row.kind))
+		known := reasons[row.kind]
+		if row.whyNot != "" && counts[row] == 1 {
+			known = append(known, row.whyNot)
+		}
+		reasons[row.kind] = known
+	}
+
+	cells := func(kind, labelled, not string) string {
+		return fmt.Sprintf("%-*s  %8s  %4s  ", kindWidth, kind, labelled, not)
+	}
+	row := func(lead, why string) string {
+		const narrowest = 25
+		if width-len(lead) < narrowest && why != "" {
+			return strings.TrimRight(lead, " ") + "\n" + wrap("  ", why, width)
+		}
+		return wrap(lead, why, width)
+	}
+	out := cells("KIND", "LABELLED", "NOT") + "WHY NOT\n"
+	for _, kind := range slices.Sorted(maps.Keys(reasons)) {
+		name := kind
+		labelled := strconv.Itoa(counts[overviewRow{kind: kind}])
+		if len(reasons[kind]) == 0 {
+			out += strings.TrimRight(cells(name, labelled, "0"), " ") + "\n"
+		}
+		for _, why := range reasons[kind] {
+			out += row(cells(name, labelled, strconv.Itoa(counts[overviewRow{kind, why}])), why)
+			name = ""
+			labelled = ""
+		}
+	}
+	return out
+}
+
+// whyNot says why an object lacks labels. It returns "" for one that has them all.
 func whyNot(o *plan.Object) string {
-	switch out := o.Labels(); {
-	case len(out.Missing) > 0 && o.Delivery == plan.Impossible:
-		return "No bundle can label such an object: " + out.Reason() + `. Use "olmlabel policy".`
-	case len(out.Missing) > 0:
-		return sentence(cmp.Or(plainer[olm.Obstacle(out.Reason())], out.Reason()))
-	case len(out.Skipped) > 0:
-		return "Skipped by " + o.SkippedBy + "."
-	case len(out.Values) == 0:
-		return "No label is declared for these: pass --label."
+	switch o.Fate(field.Labels) {
+	case plan.BeyondReach, plan.HeldBack:
+		return o.Labels().ReasonForMany()
+	case plan.Skipped:
+		return "skipped by " + o.SkippedBy
+	case plan.Undeclared:
+		return "no label is declared"
 	}
 	return ""
 }
-
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
 
 // wrap breaks text between words. Its further lines start below the first word.
 func wrap(lead, text string, width int) string {

@@ -1,22 +1,22 @@
 package report
 
 import (
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/plan/view"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 type document struct {
-	Bundles []*bundle.Plan `json:"bundles"`
+	Bundles []*view.Plan `json:"bundles"`
 }
 
 // Plans renders plans as json, as yaml, or else as a table.
 func Plans(all []*plan.Plan, format string) (string, error) {
-	var plans []*bundle.Plan
+	var plans []*view.Plan
 	for _, p := range all {
-		plans = append(plans, bundle.PlanOf(p))
+		plans = append(plans, view.Of(p))
 	}
 	switch format {
 	case "json":

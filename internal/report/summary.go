@@ -8,6 +8,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -18,7 +19,7 @@ func Warnings(warnings []diag.Problem) string {
 	var out strings.Builder
 	for _, w := range warnings {
 		severity := diag.Warning
-		if w.Severity == diag.Note {
+		if w.Level() == diag.Note {
 			severity = diag.Note
 		}
 		out.WriteString(string(severity) + ": " + w.Error() + "\n")
@@ -28,38 +29,16 @@ func Warnings(warnings []diag.Problem) string {
 
 // Outcome says, below a heading, what becomes of an expansion's labels. The remarks go before its last line.
 func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
-	p, t := r.Plan, tallyOf(r.Plan, field.Labels)
+	p := r.Plan
+	t := TallyOf(p.Objects, field.Labels)
 	lines := slices.Concat([]string{heading}, t.lines(), otherFields(p), retired(r), remarks)
-	if p.Settings.IsV1() && t.impossible+len(t.withheld) > 0 {
-		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy --olm v1".`)
+	if name := targets.Spelling(p.Target); name != "" && t.BeyondReach+len(t.heldBack) > 0 {
+		lines = append(lines, fmt.Sprintf(`A cluster's admin can label the rest with "olmlabel policy --olm %s".`, name))
 	}
 	return strings.Join(append(lines, confinement(p)...), "\n  ") + "\n"
 }
 
-// confinement says where the expanded bundle installs, if not everywhere.
-func confinement(p *plan.Plan) []string {
-	switch {
-	case len(p.Moved) > 0:
-		return []string{movedFor(p), "Never offer it to OLM v0, which would leave its accounts, roles and bindings behind on uninstall."}
-	case p.PinnedTo != "":
-		return []string{fmt.Sprintf("The bundle is now for the namespace %q only, and for OLM v0 (0.28 or later) only.", p.PinnedTo)}
-	case hasStandIns(p):
-		return []string{"The bundle is now for OLM v0 (0.28 or later) only, in any namespace."}
-	}
-	return nil
-}
-
-func hasStandIns(p *plan.Plan) bool {
-	return slices.ContainsFunc(p.Objects, func(o *plan.Object) bool { return o.Delivery == plan.ByStandIn })
-}
-
-func movedFor(p *plan.Plan) string {
-	line := fmt.Sprintf("The bundle is now for OLM v1 only, in the namespace %q only", p.PinnedTo)
-	if !slices.Contains(p.Moved, olm.Permissions) {
-		return line + "."
-	}
-	return fmt.Sprintf("%s, and its roles are those of %s mode, whatever the ClusterExtension watches.", line, p.Modes[0])
-}
+func confinement(p *plan.Plan) []string { return p.Target.Confinement(p.Expansion()) }
 
 // Summary says what an expansion did and what it could not do. where tells what became of the files.
 func Summary(r *rewrite.Result, where string) string {
@@ -71,7 +50,7 @@ func Summary(r *rewrite.Result, where string) string {
 	if opts.ServiceAccounts || slices.ContainsFunc(r.Plan.Objects, shipsAccount) {
 		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
 	}
-	if opts.Namespace != "" && r.Plan.PinnedTo == "" && !hasStandIns(r.Plan) {
+	if opts.Namespace != "" && r.Plan.PinnedTo == "" && !r.Plan.Expansion().HasStandIns {
 		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
 	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where, r, remarks...)

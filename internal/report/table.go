@@ -10,14 +10,14 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
-	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/plan/view"
 )
 
 // Table renders plans for people. Objects whose labels share one fate form a group, so that the labels
 // are spelled once.
-func Table(plans []*bundle.Plan) string {
+func Table(plans []*view.Plan) string {
 	var out strings.Builder
 	for i, p := range plans {
 		if i > 0 {
@@ -29,7 +29,7 @@ func Table(plans []*bundle.Plan) string {
 		}
 		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, diag.Count(len(p.Objects), "object"), scope)
 		var order []string
-		groups := map[string][]bundle.Object{}
+		groups := map[string][]view.Object{}
 		for _, o := range p.Objects {
 			key := valueRows(o)
 			if groups[key] == nil {
@@ -52,14 +52,14 @@ func Table(plans []*bundle.Plan) string {
 		if csv := p.UninstalledCSV; csv != nil {
 			out.WriteString("\nThe CSV is not installed, and only catalogs show these:\n" + align(valueRows(*csv)))
 		}
-		if slices.ContainsFunc(p.Objects, func(o bundle.Object) bool { return o.NameDependsOnNamespace }) {
+		if slices.ContainsFunc(p.Objects, func(o view.Object) bool { return o.NameDependsOnNamespace }) {
 			out.WriteString("\n* the name depends on the install namespace\n")
 		}
 	}
 	return out.String()
 }
 
-func objectRows(objects []bundle.Object) string {
+func objectRows(objects []view.Object) string {
 	rows := ""
 	for _, o := range objects {
 		name := cmp.Or(o.Name, o.GenerateName+"<random>")
@@ -77,7 +77,7 @@ func objectRows(objects []bundle.Object) string {
 }
 
 // valueRows spells all that an object gets, and all that it does not.
-func valueRows(o bundle.Object) string {
+func valueRows(o view.Object) string {
 	skipped := "by " + cmp.Or(o.SkippedBy, "kind")
 	rows := fieldRows(field.Labels, asValues(o.LabelSet), "", skipped)
 	if o.Pods != nil {
@@ -90,11 +90,11 @@ func valueRows(o bundle.Object) string {
 		withReason(field.PullSecrets, o.ImagePullSecrets, "", skipped)
 }
 
-func asValues(s bundle.LabelSet) bundle.ValueSet {
-	return bundle.ValueSet{Values: s.Labels, Missing: s.Missing, Reason: s.Reason, Sources: s.Sources, Overridden: s.Overridden, Skipped: s.Skipped}
+func asValues(s view.LabelSet) view.ValueSet {
+	return view.ValueSet{Values: s.Labels, Missing: s.Missing, Reason: s.Reason, Sources: s.Sources, Overridden: s.Overridden, Skipped: s.Skipped}
 }
 
-func withReason(f *field.Field, s *bundle.ValueSet, where, skipped string) string {
+func withReason(f *field.Field, s *view.ValueSet, where, skipped string) string {
 	if s == nil {
 		return ""
 	}
@@ -105,7 +105,7 @@ func withReason(f *field.Field, s *bundle.ValueSet, where, skipped string) strin
 	return rows
 }
 
-func fieldRows(f *field.Field, s bundle.ValueSet, where, skipped string) string {
+func fieldRows(f *field.Field, s view.ValueSet, where, skipped string) string {
 	var rows strings.Builder
 	which := ""
 	if f != field.Labels {
@@ -114,7 +114,7 @@ func fieldRows(f *field.Field, s bundle.ValueSet, where, skipped string) string 
 	for _, k := range slices.Sorted(maps.Keys(s.Values)) {
 		source := s.Sources[k]
 		if _, contested := s.Missing[k]; contested {
-			source = bundle.FromManifest
+			source = view.FromManifest
 		}
 		if lost, ok := s.Overridden[k]; ok {
 			source += fmt.Sprintf(", over %.63q", lost)

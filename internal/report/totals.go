@@ -15,7 +15,7 @@ import (
 type Totals struct {
 	bundles int
 	fates   map[string]int
-	tallies []*tally
+	tallies []*Tally
 	// warnings has the first of each sort, and repeats how many there are of it.
 	warnings     []diag.Problem
 	repeats      map[string]int
@@ -40,7 +40,7 @@ func (t *Totals) Add(fate string, r *rewrite.Result, warnings []diag.Problem) {
 		if i == len(t.tallies) {
 			t.tallies = append(t.tallies, newTally(f))
 		}
-		t.tallies[i].add(r.Plan)
+		t.tallies[i].add(r.Plan.Objects)
 	}
 	if lines := confinement(r.Plan); lines != nil {
 		if line := r.Plan.Release.Package + ": " + strings.Join(lines, " "); !slices.Contains(t.confinements, line) {

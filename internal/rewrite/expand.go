@@ -105,7 +105,7 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 	if err := manifest.WithinLimits(b.Tree, r.Files); err != nil {
 		return nil, tooMuchToAdd(err)
 	}
-	if tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
+	if p.Target.Traits().LimitsSize && tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
 		return nil, diag.Errorf(diag.Pos{File: b.Tree.Name},
 			"shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
 			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression")

@@ -25,7 +25,8 @@ type appliedPolicy struct {
 }
 
 func (c *cluster) policyFor(ctx context.Context, p *plan.Plan) appliedPolicy {
-	out := appliedPolicy{name: rules.NameFor(p)}
+	var out appliedPolicy
+	out.name, _ = rules.NamesFor(p)
 	has := func(group, kind string) bool {
 		return slices.ContainsFunc(admission.APIVersions, func(version string) bool {
 			_, err := c.metadata.Resource(resource(group+"/"+version, kind)).Get(ctx, out.name, metav1.GetOptions{})

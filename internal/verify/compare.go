@@ -17,7 +17,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
@@ -132,7 +131,7 @@ func (v *verifier) gapOf(o *plan.Object, live *metav1.PartialObjectMetadata, f *
 		case slices.Contains(v.Remove, k) || has && got == value:
 		case has:
 			g.differing[k] = value
-		case !v.carries(o, f) && out.Sources[k] != "" && v.plan.GoesStale(o, f, k, value):
+		case !v.carries(o, f) && out.Declares(k) && v.plan.GoesStale(o, f, k, value):
 			g.leftOut[k] = value
 		default:
 			g.missing[k] = value
@@ -211,16 +210,13 @@ func (v *verifier) reportOther(o *plan.Object, live *metav1.PartialObjectMetadat
 		fix = `apply the new output of "olmlabel policy" if you have not, then run again with --fix`
 	}
 	// With the bundle at hand, the plan would let an author's value win.
-	if v.fromCluster && f.WrittenBy(live.ManagedFields, olmManagers...)[k] && !v.policy.added(f, live)[k] {
+	if v.fromCluster && f.WrittenBy(live.ManagedFields, v.plan.Target.Marks().Managers...)[k] && !v.policy.added(f, live)[k] {
 		v.add("label-differs", o, fix, "%s; that value came with its bundle", what)
 		v.lowerLast()
 		return
 	}
 	v.add("label-differs", o, fix, "%s", what)
 }
-
-// olmManagers are the field managers of the programs that write what a bundle holds.
-var olmManagers = []string{"catalog", "olm", olmv1.Manager}
 
 // compareSpec looks at what is not in the object's own metadata, and so beyond --fix.
 func (v *verifier) compareSpec(ctx context.Context, o *plan.Object) error {

@@ -49,7 +49,7 @@ func (e *extension) mode() olm.InstallMode {
 
 // over returns the settings for this very install.
 func (e *extension) over(s config.Settings) config.Settings {
-	s.OLM, s.Extension, s.Namespace, s.AnyNamespace = olm.V1, e.Name, e.Spec.Namespace, false
+	s.OLM, s.Extension, s.Namespace, s.AnyNamespace = olmv1.Name, e.Name, e.Spec.Namespace, false
 	return s
 }
 
@@ -73,7 +73,7 @@ func (c *cluster) extensionOf(ctx context.Context, pkg string, s config.Settings
 func (c *cluster) extended(ctx context.Context) (out []install, err error) {
 	all, err := c.extensions(ctx)
 	for _, e := range all {
-		in := install{pkg: e.Spec.Source.Catalog.PackageName, olm: olm.V1, namespace: e.Spec.Namespace, extension: e.Name}
+		in := install{pkg: e.Spec.Source.Catalog.PackageName, olm: olmv1.Name, namespace: e.Spec.Namespace, extension: e.Name}
 		in.plan = func(ctx context.Context, op *operator, s config.Settings) (*plan.Plan, error) {
 			return c.planExtension(ctx, op, e.over(s), &e)
 		}
@@ -113,7 +113,7 @@ func (c *cluster) planExtension(ctx context.Context, op *operator, s config.Sett
 // ownedBy returns an extension's objects. A kind that the cluster does not know has none.
 func (c *cluster) ownedBy(ctx context.Context, extension string) (out []*unstructured.Unstructured, err error) {
 	selector := olmv1.OwnerLabels(extension).String()
-	for _, kind := range olmv1.Kinds() {
+	for _, kind := range (olmv1.Target{}).Marks().Kinds {
 		apiVersion := schema.GroupVersion{Group: manifest.Kinds[kind].Group, Version: "v1"}.String()
 		found, err := c.metadata.Resource(resource(apiVersion, kind)).List(ctx, metav1.ListOptions{LabelSelector: selector})
 		if apierrors.IsNotFound(err) {

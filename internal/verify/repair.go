@@ -12,7 +12,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -45,8 +44,9 @@ func (r Repair) Validate() error {
 
 func (v *verifier) refuseRemovals() error {
 	var errs []error
+	marks := v.plan.Target.Marks()
 	for _, key := range v.Remove {
-		if v.plan.Selects(key) || v.plan.Target.Obeys(field.Annotations, key) != "" || v.plan.Settings.IsV1() && key == "app.kubernetes.io/managed-by" {
+		if v.plan.Selects(key) || marks.Protects(field.Annotations, key) != nil || marks.Protects(field.Labels, key) != nil {
 			errs = append(errs, diag.Errorf(diag.Pos{File: "--remove"}, "leave it there", "a selector, an aggregation rule or Helm relies on %s in %s", key, v.title))
 		}
 	}
@@ -147,8 +147,9 @@ func (v *verifier) reportRepair(o *plan.Object, f *field.Field, before, after *m
 	if len(removed) > 0 {
 		v.add("label-removed", o, "if its bundle has it, take it out there too", "%s %s from %s%s", v.did("removed", "would remove"), spell(f, removed), name, remark)
 	}
-	written := f.WrittenBy(before.ManagedFields, olmv1.Manager)
-	if slices.ContainsFunc(slices.Collect(maps.Keys(labels.Merge(replaced, removed))), func(k string) bool { return written[k] }) {
+	marks := v.plan.Target.Marks()
+	written := f.WrittenBy(before.ManagedFields, marks.Managers...)
+	if marks.Restores && slices.ContainsFunc(slices.Collect(maps.Keys(labels.Merge(replaced, removed))), func(k string) bool { return written[k] }) {
 		v.add("label-will-reset", o, "change it in the bundle", "%s has what was changed from its bundle, and OLM v1 will put that back", name)
 	}
 }
@@ -167,10 +168,8 @@ func (v *verifier) reportWritten(o *plan.Object, check, what string) {
 		v.add(check, o, "none is needed, as long as the applied policy has it too", "%s", what)
 	case v.policy.engine != "":
 		v.add(check, o, "run this again after each upgrade: Kyverno does not see this object", "%s", what)
-	case o.Purpose == olm.APIRole:
-		v.add("label-will-reset", o, fix, "%s; without the policy, OLM removes that the next time it looks at the CSV", what)
-	case o.Purpose == olm.Certificate && !v.plan.Settings.IsV1():
-		v.add("label-will-reset", o, fix, "%s; without the policy, OLM removes that when it renews the certificate or upgrades", what)
+	case o.Resets != "":
+		v.add("label-will-reset", o, fix, "%s; without the policy, OLM removes that %s", what, o.Resets)
 	default:
 		v.add(check, o, "to keep labels through an upgrade, "+fix+", or install expanded bundles", "%s", what)
 	}

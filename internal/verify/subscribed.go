@@ -34,7 +34,7 @@ func (c *cluster) subscribed(ctx context.Context) (out []install, err error) {
 		if csv.Status.Phase == v1alpha1.CSVPhaseReplacing || csv.Status.Phase == v1alpha1.CSVPhaseDeleting {
 			continue
 		}
-		in := install{pkg: packageOf(&csv, subscriptions), olm: olm.V0, namespace: csv.Namespace}
+		in := install{pkg: packageOf(&csv, subscriptions), olm: olmv0.Name, namespace: csv.Namespace}
 		in.plan = func(ctx context.Context, op *operator, s config.Settings) (*plan.Plan, error) {
 			return c.planCSV(ctx, op, s, in.pkg, &csv)
 		}

@@ -102,9 +102,9 @@ func (r Request) fromBundle(ctx context.Context) (*cluster, []*operator, error) 
 	switch e, err := c.extensionOf(ctx, src.Release.Package, settings); {
 	case e != nil && e.Status.Install.Bundle.Name == src.CSV.Name:
 		settings, r.Mode = e.over(settings), r.Mode.Or(e.mode())
-	case settings.IsV1() && err != nil:
+	case settings.Target().Marks().HasExtensions && err != nil:
 		return nil, nil, err
-	case settings.IsV1():
+	case settings.Target().Marks().HasExtensions:
 		op.found.Addf(diag.NotInstalled, src.NamePos(), "name the version that is installed, and its namespace or --extension", "no ClusterExtension has installed %s", src.CSV.Name)
 		return c, []*operator{op}, nil
 	case settings.Namespace == "":
@@ -191,7 +191,7 @@ func (r Request) plan(ctx context.Context, in install) *operator {
 		return op
 	}
 	settings.OLM, settings.Namespace, settings.AnyNamespace, settings.EditOnly = in.olm, in.namespace, false, false
-	if op.plan, op.err = in.plan(ctx, op, settings); op.err == nil && !op.plan.Declared.BeyondOLM && len(r.Remove) == 0 {
+	if op.plan, op.err = in.plan(ctx, op, settings); op.err == nil && !op.plan.Declared.HasDeclarations && len(r.Remove) == 0 {
 		op.plan = nil
 		op.found.Add(diag.Named("nothing-added", diag.Pos{File: op.title}, "give its package a section in the config file", "no labels are declared for this operator").AsNote())
 	}

@@ -101,19 +101,25 @@ func (r *recovery) keep(into Recovered, entry string, sources []*object) {
 
 // agreed returns the values of a field that all sources agree on.
 func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[string]string {
+	var all []map[string]string
+	for _, o := range sources {
+		all = append(all, o.values[f])
+	}
+	common := label.Agreed(all...)
+
 	out := map[string]string{}
 	for _, o := range sources {
 		var disputed []string
 		for _, k := range slices.Sorted(maps.Keys(o.values[f])) {
 			value := o.values[f][k]
-			differs := func(other *object) bool { v, ok := other.values[f][k]; return !ok || v != value }
+			_, agreed := common[k]
 			switch problem := f.Check(o.pos, k, value, true); {
 			case f.Selectable && (label.Aggregates(k) || strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k)):
 				r.warnings.Addf(notRecovered, o.pos, "if you mean to share all of those rights, declare it on that clusterPermissions entry",
 					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
 			case problem != nil:
 				r.warnings.Addf(notRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name, problem.What)
-			case slices.ContainsFunc(sources, differs):
+			case !agreed:
 				disputed = append(disputed, field.Value{Field: f, Key: k, Value: value}.String())
 			default:
 				out[k] = value

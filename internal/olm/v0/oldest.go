@@ -21,8 +21,8 @@ var (
 	kubeMinor      = regexp.MustCompile(`^[vV]?([01])\.(\d+)`)
 )
 
-// StatesOldest reports whether a bundle says how old a cluster may be.
-func StatesOldest(b *manifest.Snapshot) bool {
+// statesOldest reports whether a bundle says how old a cluster may be.
+func statesOldest(b *manifest.Snapshot) bool {
 	return openShiftMinor.MatchString(b.Annotations[openShiftVersions]) || kubeMinor.MatchString(minKubeVersion(b))
 }
 
@@ -30,8 +30,8 @@ func minKubeVersion(b *manifest.Snapshot) string {
 	return b.Original.CSV.Text("spec", "minKubeVersion")
 }
 
-// TooOld returns a problem for each statement of a bundle that admits an OLM too old for stand-ins.
-func TooOld(b *manifest.Snapshot) (out []diag.Problem) {
+// tooOld returns a problem for each statement of a bundle that admits an OLM too old for stand-ins.
+func tooOld(b *manifest.Snapshot) (out []diag.Problem) {
 	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, and OLM's own stay unlabelled"
 	// A range, a list and a single version all start with the oldest.
 	if m := openShiftMinor.FindStringSubmatch(b.Annotations[openShiftVersions]); m != nil && number(m[1]) < oldestOpenShift {

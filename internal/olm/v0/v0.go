@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
@@ -43,16 +42,16 @@ func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	for _, o := range objects {
 		o.Obstacle = cmp.Or(o.Obstacle, notInstalled(o))
 		if o.Selector == nil {
-			o.Selector = labels.Set{"olm.managed": "true"}
+			o.Selector = labels.Set{managedLabel: "true"}
 		}
 		// OLM installs these kinds from a manifest without saying whose they are.
 		unowned := o.Kind == rbacv1.ServiceAccountKind || o.ID().Group == rbacv1.GroupName
-		switch {
-		case !unowned || o.Files == nil || o.CopyOf != nil || o.Obstacle != "":
-		case o.Namespace == "":
+		if !unowned || o.Files == nil || o.CopyOf != nil || o.Obstacle != "" {
+			continue
+		}
+		o.Identity = olm.ByLocalName
+		if o.Namespace == "" {
 			o.Identity = olm.ByUniqueName
-		default:
-			o.Identity = olm.ByLocalName
 		}
 	}
 	return objects, err
@@ -62,16 +61,17 @@ func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 func notInstalled(o *olm.Object) olm.Obstacle {
 	switch {
 	case len(o.Files) == 0 || o.Purpose == olm.Workload:
+		return ""
 	case o.Kind == "PodMonitor": // see operators/catalog/supportedresources.go
-		return KindRefused
+		return kindRefused
 	case o.Files[0].Doc.EmptyFirst() > 0:
 		return `OLM v0 reads nothing from a file that has something above its first "---"`
 	}
 	return ""
 }
 
-// KindRefused holds for a kind that opm accepts.
-const KindRefused olm.Obstacle = "OLM v0 refuses this kind, as of 0.46"
+// kindRefused holds for a kind that opm accepts.
+const kindRefused olm.Obstacle = "OLM v0 refuses this kind, as of 0.46"
 
 func theCSV(in olm.Install) ([]*olm.Object, error) {
 	m := in.Original.CSV
@@ -95,7 +95,10 @@ func condition(in olm.Install) ([]*olm.Object, error) {
 func apiRoles(in olm.Install) (out []*olm.Object, _ error) {
 	for _, name := range rbac.APIRoleNames(in.CSV) {
 		o := in.Object(olm.APIRole, rbacVersion, "ClusterRole", name)
-		o.Identity, o.Obstacle, out = olm.ByAPI, labelsReset, append(out, o)
+		o.Identity = olm.ByAPI
+		o.Obstacle = labelsReset
+		o.Resets = "the next time it looks at the CSV"
+		out = append(out, o)
 	}
 	return out, nil
 }
@@ -114,9 +117,13 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 		add(in.StandInFor(olm.Serving, olm.StandIn{Manifest: s.Service, Subject: s.Service.Name}), "")
 		delegator := olm.StandIn{Manifest: s.AuthDelegator, Subject: d.Name + "-auth-delegator", NeedsNamespace: true}
 		add(in.StandInFor(olm.Serving, delegator), "")
-		add(in.Object(olm.Certificate, "v1", "Secret", s.Cert), labelsReset)
-		add(in.Object(olm.Certificate, rbacVersion, "Role", s.Cert), labelsReset)
-		add(in.Object(olm.Certificate, rbacVersion, "RoleBinding", s.Cert), labelsReset)
+		for _, o := range []*olm.Object{
+			in.Object(olm.Certificate, "v1", "Secret", s.Cert),
+			in.Object(olm.Certificate, rbacVersion, "Role", s.Cert),
+			in.Object(olm.Certificate, rbacVersion, "RoleBinding", s.Cert),
+		} {
+			add(o, labelsReset).Resets = "when it renews the certificate or upgrades"
+		}
 		reader := add(in.Object(olm.Serving, rbacVersion, "RoleBinding", s.AuthReader), otherNamespace)
 		reader.Namespace, reader.Identity = metav1.NamespaceSystem, olm.ByUniqueName
 
@@ -139,8 +146,5 @@ func (Target) Warnings(in olm.Install, objects, standIns []*olm.Object) []diag.P
 	if len(standIns) == 0 {
 		return nil
 	}
-	return append(earlyBindings(in, objects, standIns), TooOld(in.Snapshot)...)
+	return append(earlyBindings(in, objects, standIns), tooOld(in.Snapshot)...)
 }
-
-// Obeys implements olm.Target.
-func (Target) Obeys(*field.Field, string) string { return "" }

@@ -3,7 +3,6 @@ package v1
 import (
 	"maps"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -34,8 +33,6 @@ func decode[T any](u *unstructured.Unstructured) (out T) {
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &out) // the API server has checked it
 	return out
 }
-
-var hashedName = regexp.MustCompile(HashedName)
 
 // entryOf returns the entry that caused a role or a binding. ok is false for a shipped one.
 func (t Installed) entryOf(u *unstructured.Unstructured) (list olm.List, entry v1alpha1.StrategyDeploymentPermissions, ok bool) {
@@ -85,7 +82,7 @@ func (t Installed) Bundle(name, version string) (csv *v1alpha1.ClusterServiceVer
 
 // labelsFromCSV returns the labels that OLM wrote on a Deployment, less its own and Helm's.
 func labelsFromCSV(u *unstructured.Unstructured) labels.Set {
-	out, written := u.GetLabels(), field.Labels.WrittenBy(u.GetManagedFields(), Manager)
+	out, written := u.GetLabels(), field.Labels.WrittenBy(u.GetManagedFields(), managers...)
 	maps.DeleteFunc(out, func(k, v string) bool { return !written[k] || label.Reserved(k) || v == "Helm" })
 	return out
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,26 +15,10 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
-
-// The labels that OLM v1 puts on all that it installs.
-const (
-	OwnerKindLabel = "olm.operatorframework.io/owner-kind"
-	OwnerNameLabel = "olm.operatorframework.io/owner-name"
-	OwnerKind      = "ClusterExtension"
-)
-
-// Manager is the field manager under which it writes.
-const Manager = "operator-controller"
-
-// OwnerLabels returns those labels for an extension.
-func OwnerLabels(extension string) labels.Set {
-	return labels.Set{OwnerKindLabel: OwnerKind, OwnerNameLabel: extension}
-}
 
 // Why no bundle can label an object.
 const (
@@ -43,21 +26,8 @@ const (
 	laterDocument olm.Obstacle = "it is not the first document of its file"
 )
 
-// Kinds returns all that it may create.
-func Kinds() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kind string) bool {
-		return manifest.Kinds[kind].Group == v1alpha1.GroupName || kind == "APIService"
-	})
-}
-
-// HashedName matches the end of a generated role's or binding's name. The hash has 44 digits, and now and then fewer.
-const HashedName = `-[0-9a-z]{39,44}$`
-
 // Target is OLM v1.
-type Target struct {
-	// CertProvider is olm.CertManager if it is empty.
-	CertProvider string
-}
+type Target struct{}
 
 var modes = []v1alpha1.InstallModeType{
 	v1alpha1.InstallModeTypeAllNamespaces, v1alpha1.InstallModeTypeOwnNamespace, v1alpha1.InstallModeTypeSingleNamespace,
@@ -81,8 +51,8 @@ func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.Ins
 }
 
 // Objects implements olm.Target.
-func (t Target) Objects(in olm.Install) ([]*olm.Object, error) {
-	objects, err := olm.Generate(in, olm.Workloads, accounts, grants, t.servers, laterDocuments)
+func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
+	objects, err := olm.Generate(in, olm.Workloads, accounts, grants, servers, laterDocuments)
 	objects = slices.DeleteFunc(objects, func(o *olm.Object) bool { return o.ID() == in.Original.CSV.ID })
 	for _, o := range objects {
 		o.Identity, o.Selector = olm.ByExtension, labels.Set{OwnerKindLabel: OwnerKind}
@@ -93,24 +63,8 @@ func (t Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	return objects, errors.Join(err, unrenderable(in.Snapshot, objects), watchesItself(in))
 }
 
-// Warnings implements olm.Target.
-func (Target) Warnings(in olm.Install, _, _ []*olm.Object) []diag.Problem {
-	return dependencies(in.Snapshot)
-}
-
-// Obeys implements olm.Target. OLM v1 installs through Helm.
-func (Target) Obeys(f *field.Field, key string) string {
-	if f == field.Annotations && (strings.HasPrefix(key, "helm.sh/") || strings.HasPrefix(key, "meta.helm.sh/")) {
-		return "OLM v1 installs through Helm, which obeys it: it can keep an object after uninstall, or out of the install"
-	}
-	return ""
-}
-
-// CanInstall reports whether OLM v1 takes a bundle in any mode.
-func CanInstall(b *manifest.Snapshot) bool {
-	_, err := Target{}.Objects(olm.Install{Snapshot: b, Modes: supportedModes(b.CSV)})
-	return err == nil && len(dependencies(b)) == 0
-}
+// Warnings implements olm.Target. Its stand-ins change nothing but labels.
+func (Target) Warnings(olm.Install, []*olm.Object, []*olm.Object) []diag.Problem { return nil }
 
 // objectName mirrors ObjectNameForBaseAndSuffix, which does not count the dash.
 func objectName(base, suffix string) string {
@@ -132,7 +86,7 @@ func servingNames(deployment string) (service, certificate, issuer string) {
 }
 
 // servers returns what lets the API server call each deployment's webhooks.
-func (t Target) servers(in olm.Install) (out []*olm.Object, _ error) {
+func servers(in olm.Install) (out []*olm.Object, _ error) {
 	for _, d := range olm.Deployments(in.CSV) {
 		add := func(purpose olm.Purpose, apiVersion, kind, name string, obstacle olm.Obstacle) {
 			o := in.Object(purpose, apiVersion, kind, name)
@@ -149,7 +103,7 @@ func (t Target) servers(in olm.Install) (out []*olm.Object, _ error) {
 				add(olm.Serving, "admissionregistration.k8s.io/v1", kind, strings.TrimSuffix(w.GenerateName, "-"), olm.KindNotAllowed)
 			}
 		}
-		if t.CertProvider != olm.ServiceCA {
+		if in.CertProvider != olm.ServiceCA {
 			add(olm.Certificate, "cert-manager.io/v1", "Issuer", issuer, olm.KindNotAllowed)
 			add(olm.Certificate, "cert-manager.io/v1", "Certificate", certificate, olm.KindNotAllowed)
 		}

@@ -2,8 +2,6 @@
 package admission
 
 import (
-	"fmt"
-
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -20,13 +18,8 @@ func Write(r *rules.Rules, apiVersion string) ([]metav1.Object, error) {
 	if err != nil || len(r.LocalNames) == 0 {
 		return bound(r.Name, apiVersion, main, nil), err
 	}
-	// Another operator may ship a Role, a binding or an account of the same name. So those count only in a
-	// namespace that has a Subscription to this one.
 	local := r.Shipped()
 	shipped, err := mutation.Shipped(local)
-	shipped.ParamKind = &admissionv1.ParamKind{APIVersion: "operators.coreos.com/v1alpha1", Kind: "Subscription"}
-	shipped.MatchConditions = append(shipped.MatchConditions, admissionv1.MatchCondition{Name: "subscribed", Expression: fmt.Sprintf(
-		`params.spec.name == %s || params.?status.?currentCSV.orValue("").matches(%s)`, mutation.Text(r.Plan.Release.Package), mutation.Text(r.Versions.Pattern()))})
 	params := &admissionv1.ParamRef{Selector: &metav1.LabelSelector{}, ParameterNotFoundAction: new(admissionv1.AllowAction)}
 	return append(bound(r.Name, apiVersion, main, nil), bound(local.Name, apiVersion, shipped, params)...), err
 }

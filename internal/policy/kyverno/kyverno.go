@@ -2,6 +2,7 @@
 package kyverno
 
 import (
+	"path"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,7 +31,7 @@ func Write(r *rules.Rules, apiVersion string) ([]metav1.Object, error) {
 	if len(r.LocalNames) > 0 && r.Plan.Namespace == "" {
 		r.Warnings.Addf("", r.Plan.NamePos(), "pass --namespace, to take only those of the install namespace",
 			"shipped Roles, bindings and accounts such as %s are known by name alone, so another operator's of the same name would be labelled too",
-			r.LocalNames[0].Value)
+			path.Base(r.LocalNames[0]))
 	}
 	spec, err := mutation.Main(r, true)
 	return []metav1.Object{&mutatingPolicy{metav1.TypeMeta{APIVersion: Group + "/" + apiVersion, Kind: "MutatingPolicy"}, metav1.ObjectMeta{Name: r.Name}, spec}}, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm/cel"
 )
 
 // A policy may change or remove only what it added. It records that as an entry of managedFields, which bumps no
@@ -16,14 +17,14 @@ const managersOf = `%s.transformMap(k, v, object.metadata.?managedFields.orValue
 
 // managers defines who wrote each key that the object has.
 func (b *builder) managers(f *field.Field) string {
-	return b.define(f.Noun+"Managers", fmt.Sprintf(managersOf, b.present(f), f.Name))
+	return b.Define(f.Noun+"Managers", fmt.Sprintf(managersOf, b.present(f), f.Name))
 }
 
 func (b *builder) present(f *field.Field) string {
-	return b.define(f.Name, fmt.Sprintf(`object.metadata.?%s.orValue({})`, f.Name))
+	return b.Define(f.Name, fmt.Sprintf(`object.metadata.?%s.orValue({})`, f.Name))
 }
 
-func (b *builder) ourManagers() string { return set([]string{b.Name, field.Manager}) }
+func (b *builder) ourManagers() string { return cel.Set([]string{b.Name, b.FormerName, field.Manager}) }
 
 // The policy also adopts a right value that nobody owns: an earlier olmlabel's policies kept no record.
 const ownKeys = `%[1]s.filter(k, !(k in %[2]s) || %[3]s[k].exists(m, m in %[4]s) ||
@@ -38,7 +39,7 @@ const record = `(%[1]s == %[2]s ? [] :
 
 // deliver adds the patches. Even a field without values needs one, for what an earlier policy added.
 func (b *builder) deliver() {
-	recorded := b.define("recorded", `(object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == `+Text(b.Name)+
+	recorded := b.Define("recorded", `(object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == `+cel.Text(b.Name)+
 		`).map(m, m.fieldsV1["f:metadata"]) + [dyn({})])[0]`)
 	var entries []string
 	for _, f := range field.Metadata {
@@ -49,17 +50,17 @@ func (b *builder) deliver() {
 			continue
 		}
 		wanted, present := b.wanted(f), b.present(f)
-		adopted := b.adopted(f)
+		adopted := b.recogniser.Unclaimed(b.managers(f) + "[k]")
 		if stale := b.unrecordedVersions(f); stale != "" {
 			adopted, dropped = adopted+" || k in "+stale, "("+dropped+" || k in "+stale+")"
 		}
-		own := b.define("own"+title(f), fmt.Sprintf(ownKeys, wanted, present, b.managers(f), b.ourManagers(), adopted))
+		own := b.Define("own"+title(f), fmt.Sprintf(ownKeys, wanted, present, b.managers(f), b.ourManagers(), adopted))
 		b.patch(`(has(object.metadata.%[1]s) || %[2]s.size() == 0 ? [] : [JSONPatch{op: "add", path: "/metadata/%[1]s", value: {}}])`, f.Name, own)
 		b.patch(`%s.map(k, JSONPatch{op: "add", %s, value: %s[k]})`, own, path, wanted)
 		b.patch(`%s.filter(k, !(k in %s) && %s).map(k, JSONPatch{op: "remove", %s})`, present, wanted, dropped, path)
 		entries = append(entries, fmt.Sprintf(`?"f:%s": optional.ofNonZeroValue(%s.transformMapEntry(i, k, {"f:" + k: {}}))`, f.Name, own))
 	}
-	b.patch(record, recorded, b.define("record", "{"+wrap(entries)+"}"), Text(b.Name))
+	b.patch(record, recorded, b.Define("record", "{"+cel.Wrap(entries)+"}"), cel.Text(b.Name))
 	if b.Tables[field.PullSecrets] != nil {
 		b.patch(pullSecrets, b.wanted(field.PullSecrets))
 	}
@@ -67,14 +68,6 @@ func (b *builder) deliver() {
 
 func (b *builder) patch(format string, args ...any) {
 	b.patches = append(b.patches, fmt.Sprintf(format, args...))
-}
-
-// adopted says when a right value becomes the policy's. OLM v0 copies a Role with all that the policy gave it.
-func (b *builder) adopted(f *field.Field) string {
-	if !b.has("mine") {
-		return b.managers(f) + "[k].size() == 0"
-	}
-	return b.managers(f) + `[k].all(m, m == "olm" && "olm.permissions.hash" in variables.labels)`
 }
 
 // The list is one field to the API server, so no record can say which names are the policy's. It only adds.
@@ -97,7 +90,7 @@ func (b *builder) unrecordedVersions(f *field.Field) string {
 		return ""
 	}
 	managers := b.managers(f)
-	return b.define("unrecorded", dict(shapes, func(s []string) string { return Text("^(" + strings.Join(s, "|") + ")$") })+fmt.Sprintf(
+	return b.Define("unrecorded", cel.Dict(shapes, func(s []string) string { return cel.Text("^(" + strings.Join(s, "|") + ")$") })+fmt.Sprintf(
 		`.transformList(k, shape,
-  has(object.metadata.managedFields) && k in variables.labels && variables.labels[k].matches(shape) && %s[k].all(m, m == %s), k)`, managers, Text(field.Manager)))
+  has(object.metadata.managedFields) && k in variables.labels && variables.labels[k].matches(shape) && %s[k].all(m, m == %s), k)`, managers, cel.Text(field.Manager)))
 }

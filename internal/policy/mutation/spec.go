@@ -9,10 +9,12 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
 
@@ -25,7 +27,8 @@ const maxExpression = 100_000
 // builder collects the variables that the rules need, each after those that it uses.
 type builder struct {
 	*rules.Rules
-	spec Spec
+	recogniser olm.Recogniser
+	spec       Spec
 	// patches are lists of JSONPatch.
 	patches []string
 }
@@ -33,13 +36,19 @@ type builder struct {
 func newBuilder(r *rules.Rules) *builder {
 	// A policy that fails must never stop an install.
 	b := &builder{Rules: r, spec: Spec{FailurePolicy: new(admissionv1.Ignore), ReinvocationPolicy: admissionv1.NeverReinvocationPolicy}}
+	b.recogniser = r.Plan.Target.Recogniser()
 	b.spec.MatchConstraints = writesTo(r.Kinds)
-	b.define("labels", `object.metadata.?labels.orValue({})`)
+	b.Define("labels", `object.metadata.?labels.orValue({})`)
 	return b
 }
 
-// define adds a variable, unless it is there. It returns how to refer to it.
-func (b *builder) define(name, expression string) string {
+// Select implements cel.Writer.
+func (b *builder) Select(labels map[string]string) {
+	b.spec.MatchConstraints.ObjectSelector = &metav1.LabelSelector{MatchLabels: labels}
+}
+
+// Define implements cel.Writer.
+func (b *builder) Define(name, expression string) string {
 	if !b.has(name) {
 		b.spec.Variables = append(b.spec.Variables, admissionv1.Variable{Name: name, Expression: expression})
 	}
@@ -50,7 +59,8 @@ func (b *builder) has(name string) bool {
 	return slices.ContainsFunc(b.spec.Variables, func(v admissionv1.Variable) bool { return v.Name == name })
 }
 
-func (b *builder) require(name, expression string) {
+// Require implements cel.Writer.
+func (b *builder) Require(name, expression string) {
 	b.spec.MatchConditions = append(b.spec.MatchConditions, admissionv1.MatchCondition{Name: name, Expression: expression})
 }
 

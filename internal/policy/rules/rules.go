@@ -3,6 +3,7 @@ package rules
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,42 +14,44 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	olmv1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
 // Rules are those for one operator.
 type Rules struct {
 	// Name is the policy's, and that of the field manager under which it records what it added.
-	Name     string
-	Plan     *plan.Plan
-	Versions olm.Versions
-	// Extension is set on OLM v1, where its name on an object is all that a policy needs.
-	Extension string
+	Name string
+	// FormerName is the name that earlier releases gave the policy. It may be the same.
+	FormerName string
+	Plan       *plan.Plan
+	olm.Operator
 	// Kinds lists those to look at.
 	Kinds []string
 	// Tables has one for each field in which there is anything to add.
 	Tables map[*field.Field]*Table
-	// UniqueNames, LocalNames and APIs recognise the objects that name no CSV, as in olm.Identity.
-	UniqueNames, LocalNames []Key
-	APIs                    []string
-	// CopiedKeys lists the labels that a ClusterRole or its binding has from the start if OLM v0 made it of a Role or RoleBinding.
-	CopiedKeys []string
 	// Warnings tell of values that a policy cannot deliver.
 	Warnings diag.Problems
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// NameFor returns the name of the policy for a plan.
-func NameFor(p *plan.Plan) string {
-	name, suffix := cmp.Or(p.Release.Package, olm.VersionsOf(p.Release).Prefix, p.CSV.Name), ""
-	if p.Settings.IsV1() {
-		name, suffix = cmp.Or(p.Settings.Extension, name), ".v1"
+// NamesFor returns the name of the policy for a plan, and the one that earlier releases gave it.
+func NamesFor(p *plan.Plan) (name, former string) {
+	marks := p.Target.Marks()
+	subject := p.Release.Package
+	if marks.HasExtensions {
+		subject = cmp.Or(p.Settings.Extension, subject)
 	}
-	return fmt.Sprintf("olmlabel-%s%s", strings.Trim(fmt.Sprintf("%.100s", unsafeInName.ReplaceAllString(strings.ToLower(name), "-")), "-"), suffix)
+	base := cmp.Or(subject, olm.VersionsOf(p.Release).Prefix, p.CSV.Name)
+	safe := strings.Trim(fmt.Sprintf("%.100s", unsafeInName.ReplaceAllString(strings.ToLower(base), "-")), "-")
+	former = "olmlabel-" + safe + marks.PolicySuffix
+	if subject == "" || safe == subject {
+		return former, former
+	}
+	// No other safe name has two dashes in a row, so a.b and a-b cannot meet.
+	sum := sha256.Sum256([]byte(subject))
+	return fmt.Sprintf("olmlabel-%s--%x%s", safe, sum[:3], marks.PolicySuffix), former
 }
 
 // From returns the rules that carry out a plan.
@@ -56,20 +59,22 @@ func From(p *plan.Plan) (*Rules, error) {
 	if err := cmp.Or(p.RequireLabels(), refuseAggregation(p)); err != nil {
 		return nil, err
 	}
-	r := &Rules{Name: NameFor(p), Plan: p, Versions: olm.VersionsOf(p.Release), Tables: map[*field.Field]*Table{}}
+	r := &Rules{Plan: p, Kinds: p.Target.Marks().Kinds, Tables: map[*field.Field]*Table{}}
+	r.Name, r.FormerName = NamesFor(p)
+	r.Operator = olm.Operator{Package: p.Release.Package, Versions: olm.VersionsOf(p.Release), Namespace: p.Namespace}
 	if err := r.identify(); err != nil {
 		return nil, err
 	}
 	for _, f := range field.All {
 		t := newTable(p, f, r.Kinds)
-		if p.Settings.IsV1() {
+		if r.Extension != "" { // nothing on an object names its version
 			t = t.timeless(r.Versions, f)
 		}
 		if !t.isEmpty() {
 			r.Tables[f] = t
 		}
 	}
-	if len(r.Tables) == 0 && !p.Declared.BeyondOLM {
+	if len(r.Tables) == 0 && !p.Declared.HasDeclarations {
 		return nil, p.NothingDeclared()
 	}
 	if len(r.Tables) == 0 {
@@ -83,20 +88,19 @@ func From(p *plan.Plan) (*Rules, error) {
 // identify sets what the operator's objects are known by.
 func (r *Rules) identify() error {
 	p := r.Plan
-	if p.Settings.IsV1() {
-		r.Extension, r.Kinds = cmp.Or(p.Settings.Extension, p.Release.Package), olmv1.Kinds()
+	if p.Target.Marks().HasExtensions {
+		r.Extension = cmp.Or(p.Settings.Extension, p.Release.Package)
 		if r.Extension == "" || len(validation.IsValidLabelValue(r.Extension)) > 0 {
 			return diag.Errorf(diag.Pos{File: "--extension"}, "give the ClusterExtension's metadata.name", "%q cannot be the name of a ClusterExtension", r.Extension)
 		}
 		return nil
 	}
-	r.Kinds = slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kind string) bool { return manifest.Kinds[kind].Group == manifest.CertManager })
 	for _, o := range p.Objects {
 		switch o.Identity {
 		case olm.ByUniqueName:
-			r.UniqueNames = append(r.UniqueNames, nameKey(o))
+			r.UniqueNames = append(r.UniqueNames, nameKey(o).String())
 		case olm.ByLocalName:
-			r.LocalNames = append(r.LocalNames, nameKey(o))
+			r.LocalNames = append(r.LocalNames, nameKey(o).String())
 		}
 		if mayBeLifted(p, o) {
 			r.CopiedKeys = slices.AppendSeq(r.CopiedKeys, maps.Keys(o.Labels().Wanted()))
@@ -117,11 +121,12 @@ const ShippedSuffix = ".shipped"
 // Shipped returns the rules for the objects of LocalNames alone. These name no CSV, and so get no version.
 func (r Rules) Shipped() *Rules {
 	all := r.Tables
+	r.FormerName += ShippedSuffix
 	r.Name, r.Kinds, r.Tables = r.Name+ShippedSuffix, []string{"Role", "RoleBinding", "ServiceAccount"}, map[*field.Field]*Table{}
 	for f, t := range all {
 		r.Tables[f] = t.timeless(r.Versions, f)
 		maps.DeleteFunc(r.Tables[f].Rows, func(k Key, _ Values) bool {
-			return !slices.Contains(r.LocalNames, k) && (k.By != Kind || !slices.Contains(r.Kinds, k.Kind))
+			return !slices.Contains(r.LocalNames, k.String()) && (k.By != Kind || !slices.Contains(r.Kinds, k.Kind))
 		})
 	}
 	return &r

@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/rbac"
@@ -45,6 +46,19 @@ const (
 	Kind
 )
 
+// String spells the key as a policy's variable "keys" does.
+func (k Key) String() string {
+	switch k.By {
+	case Name:
+		return k.Kind + "/" + k.Value
+	case RulesHash:
+		return k.Kind + "#" + k.Value
+	case Subject:
+		return k.Kind + "@" + k.Value
+	}
+	return k.Kind
+}
+
 func nameKey(o *plan.Object) Key { return Key{o.Kind, Name, cmp.Or(o.Name, o.GenerateName)} }
 
 func entryKey(o *plan.Object) Key {
@@ -65,7 +79,7 @@ func mayBeLifted(p *plan.Plan, o *plan.Object) bool {
 
 // newTable has only the rows that make a difference, so that a policy is no longer than its values need.
 func newTable(p *plan.Plan, f *field.Field, kinds []string) *Table {
-	t := &Table{Default: p.Declared.Install[f].Values(), Rows: map[Key]Values{}}
+	t := &Table{Default: p.Declared.Install[f].Texts(), Rows: map[Key]Values{}}
 	for _, kind := range kinds {
 		t.Rows[Key{Kind: kind, By: Kind}] = p.Declared.ForKind(kind, f)
 	}
@@ -123,17 +137,17 @@ func (t *Table) addGrant(p *plan.Plan, o *plan.Object, values Values) {
 	if o.IsRole() {
 		t.agree(Key{Kind: o.Kind, By: RulesHash}, values)
 	}
-	if !o.IsRole() || !p.Settings.IsV1() {
+	if !o.IsRole() || o.Identity != olm.ByExtension { // such a role has no label with its rules' hash
 		t.agree(entryKey(o), values)
 	}
 }
 
 // agree narrows a key's values to what they have in common with these.
 func (t *Table) agree(key Key, values Values) {
-	if _, seen := t.Rows[key]; !seen {
-		t.Rows[key] = maps.Clone(values)
+	if row, seen := t.Rows[key]; seen {
+		values = label.Agreed(row, values)
 	}
-	maps.DeleteFunc(t.Rows[key], func(k, v string) bool { other, ok := values[k]; return !ok || other != v })
+	t.Rows[key] = maps.Clone(values)
 }
 
 // All returns the default, and the rows in a fixed order.

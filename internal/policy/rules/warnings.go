@@ -36,7 +36,11 @@ func (r *Rules) Warn(o *plan.Object, fix, format string, args ...any) {
 // warn names every value of the plan that a policy does not deliver.
 func (r *Rules) warn() {
 	p := r.Plan
-	r.Warnings.Add(p.Warnings...)
+	r.Warnings.Add(slices.Concat(p.Warnings, p.Refusals)...)
+	if r.Name != r.FormerName {
+		r.Warnings.Add(diag.Named("", p.NamePos(), "if you applied one for this operator, delete it and its binding",
+			"earlier releases named this policy %s, which another operator's could share", r.FormerName).AsNote())
+	}
 	if r.Versions.Prefix == "" && r.Extension == "" {
 		r.Warnings.Addf("", p.NamePos(), "make the policy again for each release",
 			"the name %s holds no version, so the policy knows no other release", p.CSV.Name)
@@ -68,7 +72,7 @@ func (r *Rules) noteSpread() {
 	keys := map[string]bool{}
 	for _, o := range r.Plan.Objects {
 		for k := range o.Labels().Wanted() {
-			if o.Purpose != olm.Workload && plan.WasOnDeployment(o.Labels().Sources[k]) {
+			if o.Purpose != olm.Workload && o.Labels().Sources[k].WasOnDeployment {
 				keys[k] = true
 			}
 		}

@@ -2,17 +2,11 @@
 package findings
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
-
-// SeverityOf returns a finding's own severity, or else that of its check.
-func SeverityOf(f diag.Problem) diag.Severity {
-	return cmp.Or(f.Severity, diag.Checks[f.Name].Severity, diag.Warning)
-}
 
 // FromError turns each problem in err into a finding. An error that has no place is put at file.
 func FromError(check, file string, err error) (out []diag.Problem) {
@@ -48,7 +42,7 @@ type Report struct {
 
 // Fails reports whether a finding fails the run.
 func (r Report) Fails(f diag.Problem) bool {
-	return SeverityOf(f) == diag.Error || r.Strict && SeverityOf(f) == diag.Warning
+	return f.Level() == diag.Error || r.Strict && f.Level() == diag.Warning
 }
 
 // All returns the findings of all bundles.
@@ -67,7 +61,7 @@ func (r Report) Incomplete() bool {
 
 func (r Report) count(s diag.Severity) (n int) {
 	for _, f := range r.All() {
-		if SeverityOf(f) == s {
+		if f.Level() == s {
 			n++
 		}
 	}

@@ -31,7 +31,7 @@ func asJSON(r Report) (string, error) {
 	for _, b := range r.Bundles {
 		found := []jsonFinding{}
 		for _, f := range b.Findings {
-			found = append(found, jsonFinding{f.Name, SeverityOf(f), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail})
+			found = append(found, jsonFinding{f.Name, f.Level(), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail})
 		}
 		out.Bundles = append(out.Bundles, jsonBundle{b.Path, found})
 	}

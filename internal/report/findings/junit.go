@@ -57,7 +57,7 @@ func junit(r Report) (string, error) {
 			case r.Fails(f):
 				c.Failure, suite.Failures = problem, suite.Failures+1
 			default:
-				c.Output = string(SeverityOf(f)) + ": " + body(f)
+				c.Output = string(f.Level()) + ": " + body(f)
 			}
 			suite.Cases = append(suite.Cases, c)
 		}

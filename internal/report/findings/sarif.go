@@ -73,7 +73,7 @@ func sarif(r Report) (string, error) {
 		}
 		var at sarifLocation
 		at.PhysicalLocation.ArtifactLocation.URI, at.PhysicalLocation.Region.StartLine = uri(f.Pos.File), f.Pos.Line
-		run.Results = append(run.Results, sarifResult{f.Name, slices.Index(rules, rule), SeverityOf(f), sarifText{body(f)}, []sarifLocation{at}})
+		run.Results = append(run.Results, sarifResult{f.Name, slices.Index(rules, rule), f.Level(), sarifText{body(f)}, []sarifLocation{at}})
 	}
 	run.Tool.Driver.Name, run.Tool.Driver.Rules = "olmlabel", rules
 	return output.JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})

@@ -18,7 +18,7 @@ func text(r Report) string {
 	}
 	var out strings.Builder
 	for _, f := range r.All() {
-		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", diag.Printable(diag.OneLine(f.Pos.String())), paint(colours[SeverityOf(f)], string(SeverityOf(f))),
+		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", diag.Printable(diag.OneLine(f.Pos.String())), paint(colours[f.Level()], string(f.Level())),
 			diag.Printable(diag.OneLine(f.What)), f.Name, diag.Printable(f.Fix))
 		for line := range strings.Lines(diag.Printable(f.Detail)) {
 			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimRight(line, "\r\n")) + "\n")

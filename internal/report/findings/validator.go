@@ -18,7 +18,7 @@ func Validator(r Report) (string, error) {
 		if r.Fails(f) {
 			e.Level = errors.LevelError
 		}
-		if SeverityOf(f) != diag.Note {
+		if f.Level() != diag.Note {
 			result.Add(e)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
 // These conversions stop compiling when a setting is added, until the format has a place for it.
@@ -16,8 +17,10 @@ func New(csv string, s config.Settings) *Lock {
 	if s.Spread == config.SpreadWebhooks { // the default needs no new format
 		l.Options.Spread = ""
 	}
-	if !s.IsV1() { // they change nothing in the bundle
-		l.Options.OLM, l.Options.CertProvider, l.Options.InstallMode = "", "", ""
+	l.Options.OLM = targets.Spelling(s.Target())
+	if !s.Target().Traits().OneMode { // they change nothing in the bundle
+		l.Options.CertProvider = ""
+		l.Options.InstallMode = ""
 	}
 	l.Recovered = convert(s.Recovered, func(r sdk.Recovered) recovered { return recovered(r) })
 	if c := s.Section; c != nil {

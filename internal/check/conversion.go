@@ -1,0 +1,45 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
+	"github.com/olmlabel/olmlabel/internal/plan"
+)
+
+// checkConversion looks for the Service that a CRD names. OLM points the CRD at its own only if a webhook lists it.
+func (c *checker) checkConversion(m *manifest.Manifest, crd *apiextv1.CustomResourceDefinition) {
+	service := conversionService(crd)
+	converts := func(w kube.Webhook) bool {
+		return w.Type == v1alpha1.ConversionWebhook && slices.Contains(w.ConversionCRDs, crd.Name)
+	}
+	if service == "" || c.plan == nil || slices.ContainsFunc(kube.Webhooks(c.Snapshot), converts) {
+		return
+	}
+	if slices.ContainsFunc(c.plan.Objects, func(o *plan.Object) bool { return o.Kind == "Service" && o.Name == service }) {
+		return
+	}
+	finding := diag.Named("dangling-reference", m.Pos("metadata", "name"),
+		"list the CRD in the conversionCRDs of a ConversionWebhook in the CSV, or remove spec.conversion",
+		"the CRD %s converts through the Service %s, which nothing in the bundle creates", crd.Name, service)
+	if len(crd.Spec.Versions) == 1 { // nothing is converted yet
+		finding = finding.AsNote()
+	}
+	c.found.Add(finding)
+}
+
+func conversionService(crd *apiextv1.CustomResourceDefinition) string {
+	conversion := crd.Spec.Conversion
+	if conversion == nil || conversion.Webhook == nil || conversion.Webhook.ClientConfig == nil {
+		return ""
+	}
+	if service := conversion.Webhook.ClientConfig.Service; service != nil {
+		return service.Name
+	}
+	return ""
+}

@@ -1,0 +1,197 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/config/strict"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
+)
+
+// Choices are the options that one source replaces whole. What is nil or false, it leaves open.
+type Choices struct {
+	Namespace       *strict.Text `json:"namespace"`
+	AnyNamespace    bool         `json:"anyNamespace"`
+	EditOnly        bool         `json:"editOnly"`
+	ServiceAccounts *bool        `json:"serviceAccounts"`
+	Pods            *bool        `json:"pods"`
+	OLM             *strict.Text `json:"olm"`
+	CertProvider    *strict.Text `json:"certProvider"`
+	InstallMode     *strict.Text `json:"installMode"`
+	Spread          *strict.Text `json:"spread"`
+}
+
+// Word is a choice among a few words. Its flag, its precedence and its check all follow from this.
+type Word struct {
+	Flag, Usage string
+	Allowed     []string
+
+	// what completes `"x" is not ...`. Without it, the word is an install mode.
+	what string
+	// of returns its place in both spellings.
+	of func(*Choices, *Options) (**strict.Text, *string)
+}
+
+// Words holds them all.
+var Words = []Word{
+	{
+		Flag:    "install-mode",
+		Usage:   "on OLM v1, the one `mode`: AllNamespaces, OwnNamespace or SingleNamespace=a (default: AllNamespaces)",
+		Allowed: []string{"AllNamespaces", "OwnNamespace", "SingleNamespace=", "MultiNamespace="},
+		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.InstallMode, &o.InstallMode },
+	},
+	{
+		Flag:    "spread",
+		Usage:   "how `far` the labels that a deployment already has travel: none, webhooks or rbac (default: webhooks)",
+		Allowed: []string{SpreadNone, SpreadWebhooks, SpreadRBAC},
+		what:    "a way to spread labels",
+		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.Spread, &o.Spread },
+	},
+	{
+		Flag:    "olm",
+		Usage:   "the `OLM` that will install the bundle: " + strings.Join(targets.Names(), " or ") + " (default: v0)",
+		Allowed: targets.Names(),
+		what:    "an OLM",
+		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.OLM, &o.OLM },
+	},
+	{
+		Flag:    "cert-provider",
+		Usage:   "on OLM v1, `who` makes webhook certificates: cert-manager or service-ca (default: cert-manager)",
+		Allowed: []string{olm.CertManager, olm.ServiceCA},
+		what:    "a certificate provider",
+		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.CertProvider, &o.CertProvider },
+	},
+}
+
+// Switch is a choice that is on or off.
+type Switch struct {
+	Flag, Usage string
+
+	of func(*Choices, *Options) (**bool, *bool)
+}
+
+// Switches holds them all.
+var Switches = []Switch{
+	{
+		Flag:  "service-accounts",
+		Usage: `also label the accounts that deployments use; "bundle validate" rejects the result`,
+		of:    func(c *Choices, o *Options) (**bool, *bool) { return &c.ServiceAccounts, &o.ServiceAccounts },
+	},
+	{
+		Flag:  "pods",
+		Usage: "pass install and deployment labels and annotations on to pod templates",
+		of:    func(c *Choices, o *Options) (**bool, *bool) { return &c.Pods, &o.Pods },
+	},
+}
+
+func (w Word) in(c *Choices) **strict.Text {
+	choice, _ := w.of(c, &Options{})
+	return choice
+}
+
+func (s Switch) in(c *Choices) **bool {
+	choice, _ := s.of(c, &Options{})
+	return choice
+}
+
+// Set makes the choice, as its flag does.
+func (w Word) Set(c *Choices, value string) {
+	*w.in(c) = &strict.Text{Value: value, Pos: diag.Pos{File: "--" + w.Flag}}
+}
+
+// Set makes the choice.
+func (s Switch) Set(c *Choices, value bool) { *s.in(c) = &value }
+
+func (c Choices) hasRoute() bool { return c.Namespace != nil || c.AnyNamespace || c.EditOnly }
+
+// over is the one rule by which a source wins over a lower one. The three routes are one choice.
+func (c Choices) over(lower Choices) Choices {
+	if c.EditOnly { // which rules out accounts
+		lower.ServiceAccounts = nil
+	}
+	if !c.hasRoute() {
+		c.Namespace = lower.Namespace
+		c.AnyNamespace = lower.AnyNamespace
+		c.EditOnly = lower.EditOnly
+	}
+	for _, w := range Words {
+		*w.in(&c) = cmp.Or(*w.in(&c), *w.in(&lower))
+	}
+	for _, s := range Switches {
+		*s.in(&c) = cmp.Or(*s.in(&c), *s.in(&lower))
+	}
+	return c
+}
+
+// reset returns choices that put back the default wherever c has a say.
+func (c Choices) reset() (out Choices) {
+	if c.hasRoute() {
+		out.Namespace = &strict.Text{}
+	}
+	for _, w := range Words {
+		if *w.in(&c) != nil {
+			w.Set(&out, "")
+		}
+	}
+	for _, s := range Switches {
+		if *s.in(&c) != nil {
+			s.Set(&out, false)
+		}
+	}
+	return out
+}
+
+// choose puts the choices over the options.
+func (o *Options) choose(c Choices) {
+	c = c.over(o.choices())
+	o.Namespace = cmp.Or(c.Namespace, &strict.Text{}).Value
+	o.AnyNamespace = c.AnyNamespace
+	o.EditOnly = c.EditOnly
+	for _, w := range Words {
+		choice, option := w.of(&c, o)
+		*option = (*choice).Value
+	}
+	for _, s := range Switches {
+		choice, option := s.of(&c, o)
+		*option = *choice != nil && **choice
+	}
+}
+
+// choices spells the options as choices, each at its flag.
+func (o *Options) choices() Choices {
+	c := Choices{Namespace: &strict.Text{Value: o.Namespace}, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly}
+	for _, w := range Words {
+		_, option := w.of(&c, o)
+		w.Set(&c, *option)
+	}
+	for _, s := range Switches {
+		_, option := s.of(&c, o)
+		s.Set(&c, *option)
+	}
+	return c
+}
+
+func (c Choices) validateWords() error {
+	var errs []error
+	for _, w := range Words {
+		if choice := *w.in(&c); choice != nil && choice.Value != "" {
+			errs = append(errs, w.validate(*choice))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (w Word) validate(choice strict.Text) error {
+	if w.what == "" {
+		_, err := olm.ParseInstallMode(choice.Pos, choice.Value)
+		return err
+	}
+	if !slices.Contains(w.Allowed, choice.Value) {
+		return diag.Errorf(choice.Pos, "use "+strings.Join(w.Allowed, " or "), "%q is not %s", choice.Value, w.what)
+	}
+	return nil
+}

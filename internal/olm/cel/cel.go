@@ -1,0 +1,69 @@
+// Package cel spells values in the language of admission policies. All text from users enters an expression here.
+package cel
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Writer collects the parts of one policy.
+type Writer interface {
+	// Select confines the policy to objects with these labels.
+	Select(labels map[string]string)
+	// Require adds a match condition. It can use no variable.
+	Require(name, expression string)
+	// Define adds a variable, unless it is there, and returns how to refer to it.
+	Define(name, expression string) string
+}
+
+// Expressions for what any object has.
+const (
+	// Key is the kind and the name, or the generateName.
+	Key = `object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)`
+	// Namespace is empty for a cluster-scoped object.
+	Namespace = `object.metadata.?namespace.orValue("")`
+)
+
+// Text returns a string literal. CEL reads each of Go's escapes.
+func Text(s string) string { return strconv.QuoteToASCII(s) }
+
+// Set returns a sorted list without repeats.
+func Set(items []string) string {
+	var out []string
+	for _, item := range slices.Compact(slices.Sorted(slices.Values(items))) {
+		out = append(out, Text(item))
+	}
+	return List(out)
+}
+
+// List returns a list of expressions.
+func List(items []string) string { return "[" + Wrap(items) + "]" }
+
+// Dict returns a map, with each value as literal spells it.
+func Dict[V any](m map[string]V, literal func(V) string) string {
+	var out []string
+	for _, k := range slices.Sorted(maps.Keys(m)) {
+		out = append(out, Text(k)+": "+literal(m[k]))
+	}
+	return "{" + Wrap(out) + "}"
+}
+
+// Wrap joins items, and starts a new line where one would get too long for the admin who reviews the policy.
+func Wrap(items []string) string {
+	const width = 120
+	var out strings.Builder
+	column := 0
+	for i, item := range items {
+		if i > 0 && column+len(item) > width {
+			out.WriteString(",\n  ")
+			column = 0
+		} else if i > 0 {
+			out.WriteString(", ")
+		}
+		out.WriteString(item)
+		column += len(item) + 2
+	}
+	return out.String()
+}

@@ -1,0 +1,45 @@
+package olm
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/olmlabel/olmlabel/internal/olm/cel"
+)
+
+// Recogniser says in CEL how a policy knows an OLM's objects. Its expressions may use the variable "labels".
+type Recogniser interface {
+	// MatchOperator confines a policy to one operator's objects. It may define "ours", without which nothing
+	// changes, and "mine", the names of the operator's CSVs that the object has as owners.
+	MatchOperator(w cel.Writer, op Operator)
+	// MatchLocalNames confines a policy to the objects of op.LocalNames. These count only beside a parameter of the
+	// returned kind, in their own namespace.
+	MatchLocalNames(w cel.Writer, op Operator) schema.GroupVersionKind
+	// OfEntry returns whether the object is the role or the binding of an entry.
+	OfEntry(op Operator, w Writers) string
+	// Unclaimed returns whether a value with the given list of field managers is free for a policy to take over.
+	Unclaimed(managers string) string
+}
+
+// Operator is what a policy can know of one.
+type Operator struct {
+	Package  string
+	Versions Versions
+	// Extension is set if the OLM has such.
+	Extension string
+	// Namespace is empty if it is not known.
+	Namespace string
+	// UniqueNames and LocalNames hold the cel.Key of each object that is known ByUniqueName or ByLocalName.
+	UniqueNames, LocalNames []string
+	// APIs names the owners of the objects that are known ByAPI.
+	APIs []string
+	// CopiedKeys lists the labels that a twin has from the start.
+	CopiedKeys []string
+}
+
+// Writers holds expressions for who wrote an object's labels.
+type Writers struct {
+	// OfLabels defines a map from each label to its field managers.
+	OfLabels func() string
+	// Ours is the list of olmlabel's managers.
+	Ours string
+}

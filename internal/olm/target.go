@@ -1,0 +1,109 @@
+package olm
+
+import (
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+)
+
+// Target is one OLM: all that olmlabel knows of it. It knows nothing of the user's labels.
+type Target interface {
+	Traits() Traits
+
+	// Modes returns the install modes to plan for, given the one that was asked for, if any.
+	Modes(b *manifest.Snapshot, asked InstallMode) ([]v1alpha1.InstallModeType, error)
+	// Objects returns all that the OLM creates. With an error, the OLM could not work that out, and the list is a guess.
+	Objects(Install) ([]*Object, error)
+	// Refusals returns what the OLM or Kubernetes would refuse or pass over, on every cluster or on some.
+	Refusals(Install) []diag.Problem
+
+	// Warnings tells of what shipping these stand-ins changes besides labels.
+	Warnings(in Install, objects, standIns []*Object) []diag.Problem
+	// Confinement says where a bundle that was expanded for this OLM installs, if not everywhere.
+	Confinement(Expansion) []string
+	// Unportable returns what this OLM has against an expanded bundle in a public catalog, whichever OLM it was made for.
+	Unportable(Expansion) []diag.Problem
+
+	Marks() Marks
+	Recogniser() Recogniser
+}
+
+// Traits are the small facts about an OLM.
+type Traits struct {
+	// Name is what --olm takes.
+	Name string
+	// OneMode is set if what the OLM creates depends on one install mode and a certificate provider.
+	OneMode bool
+	// PicksHighest is set if a new install gets a package's highest version, and not its default channel's head.
+	PicksHighest bool
+	// MovesLists is set if its stand-ins take lists out of the CSV.
+	MovesLists bool
+	// LimitsSize is set if it unpacks a bundle into one ConfigMap.
+	LimitsSize bool
+	// NamespaceUse completes "the labels need the install namespace, ...", and Routes lists the ways on from there.
+	NamespaceUse, Routes string
+}
+
+// OtherRoutes ends every OLM's Routes.
+const OtherRoutes = `    a public catalog            --edit-only               adds no manifests; publish "olmlabel policy" beside it
+    I run the cluster           olmlabel policy           labels everything, and the bundle stays as it is`
+
+// Expansion is how a bundle was expanded.
+type Expansion struct {
+	Install
+	// PinnedTo is the only namespace that it installs in, or "".
+	PinnedTo string
+	// Moved names the lists that have left the CSV.
+	Moved       []List
+	HasStandIns bool
+	// Pos is that of the first stand-in, if it is a file already.
+	Pos diag.Pos
+}
+
+// The name of Unportable's problems, and their usual fix.
+const (
+	NotPortable  = "not-portable"
+	MakePortable = `expand with --edit-only, and publish the output of "olmlabel policy" beside the bundle`
+)
+
+// Marks are how an OLM's work shows on a cluster.
+type Marks struct {
+	// Kinds lists all that it may create.
+	Kinds []string
+	// Managers are the field managers of its programs that write what a bundle holds.
+	Managers []string
+	// Restores is set if it puts a bundle's values back as soon as someone changes them.
+	Restores bool
+	// HasExtensions is set if objects name the extension that the admin made, and neither package nor version.
+	HasExtensions bool
+	// PolicySuffix keeps the names of its policies apart from another OLM's.
+	PolicySuffix string
+	// IsHashed reports whether a name ends as those of the roles and bindings that it generates do.
+	IsHashed func(name string) bool
+	// Protected lists keys outside olm.* that mean something to it.
+	Protected []ProtectedKey
+}
+
+// ProtectedKey is a key that an OLM sets or obeys.
+type ProtectedKey struct {
+	Field *field.Field
+	// Key is a whole key, or a prefix that ends in a slash.
+	Key string
+	// Check names the finding for declaring it.
+	Check, Why, Fix string
+}
+
+// Protects returns the entry for a key, or nil.
+func (m Marks) Protects(f *field.Field, key string) *ProtectedKey {
+	for _, p := range m.Protected {
+		hasPrefix := strings.HasSuffix(p.Key, "/") && strings.HasPrefix(key, p.Key)
+		if p.Field == f && (key == p.Key || hasPrefix) {
+			return &p
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package v0
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
+)
+
+// Refusals implements olm.Target.
+func (Target) Refusals(in olm.Install) []diag.Problem {
+	r := kube.Check(in)
+	r.LaterDocuments("OLM installs only the first document of a file")
+	checkManifests(r)
+	checkFileNames(r)
+
+	file := in.Original.CSV
+	if name := file.Text("spec", "install", "strategy"); name != v1alpha1.InstallStrategyNameDeployment {
+		r.Add(file.Pos("spec", "install", "strategy"), "set it to deployment", "OLM knows no install strategy %q", name)
+	}
+	for _, e := range olm.Entries(in.CSV, olm.Lists...) {
+		r.CheckRules(r.EntryPos(e), e.Field, e.Rules, e.List == olm.Permissions)
+	}
+	checkWebhooks(r)
+	return r.Found
+}
+
+func checkManifests(r *kube.Refusals) {
+	for _, m := range r.Current.All {
+		if m.ID.Kind == "PodMonitor" {
+			r.Add(m.Pos("kind"), "ship a ServiceMonitor in its place", "%s: %s", m.ID, kindRefused)
+		}
+		if line := m.Doc.EmptyFirst(); line > 0 {
+			r.Add(diag.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
+				`what is above this "---" counts as an empty document, so OLM v0 and opm never see %s`, m.ID)
+		}
+	}
+}
+
+var unsafeInKey = regexp.MustCompile(`[^-\w.]`)
+
+// checkFileNames looks for a clash in the one ConfigMap that OLM unpacks both folders into.
+func checkFileNames(r *kube.Refusals) {
+	keys := map[string]string{}
+	for _, rel := range slices.Sorted(maps.Keys(r.Tree.Files)) {
+		key := unsafeInKey.ReplaceAllString(path.Base(rel), "_")
+		if other, taken := keys[key]; taken {
+			r.Add(diag.Pos{File: r.Tree.Path(rel)}, "rename one of them",
+				"OLM v0 unpacks this file and %s under one name, and loses one", other)
+		}
+		keys[key] = rel
+	}
+}
+
+// checkWebhooks mirrors operators/olm/operator.go and install/webhook.go.
+func checkWebhooks(r *kube.Refusals) {
+	seen := map[string]bool{}
+	for _, w := range kube.Webhooks(r.Snapshot) {
+		if w.Err != nil { // the bundle validators report that the CSV does not decode
+			continue
+		}
+		if seen[w.GenerateName] {
+			r.Add(w.Pos("generateName"), "rename one of them", "two webhooks have the generateName %q", w.GenerateName)
+		}
+		seen[w.GenerateName] = true
+		checkWebhook(r, w)
+	}
+}
+
+func checkWebhook(r *kube.Refusals, w kube.Webhook) {
+	isAdmission := w.Type != v1alpha1.ConversionWebhook
+	switch {
+	case isAdmission && len(validation.IsValidLabelValue(w.GenerateName)) > 0:
+		r.Add(w.Pos("generateName"), "use at most 63 letters, digits, '-' or '.', with a letter or digit at each end",
+			"OLM makes a label's value of %q, which it cannot be", w.GenerateName)
+	case w.SideEffects == nil || w.AdmissionReviewVersions == nil:
+		r.Add(w.Pos("type"), "add both", "OLM needs sideEffects and admissionReviewVersions in the webhook %s", w.GenerateName)
+	case slices.ContainsFunc(w.Rules, interceptsOLM):
+		r.Add(w.Pos("rules"), "name only the groups that the operator needs",
+			"OLM refuses a webhook for all groups, for its own, or for webhook configurations")
+	default:
+		r.CheckWebhook(w, w.GenerateName)
+	}
+}
+
+func interceptsOLM(rule admissionv1.RuleWithOperations) bool {
+	hasAny := func(list []string, names ...string) bool {
+		return slices.ContainsFunc(list, func(item string) bool { return slices.Contains(names, item) })
+	}
+	if hasAny(rule.APIGroups, "*", v1alpha1.GroupName) {
+		return true
+	}
+	return hasAny(rule.APIGroups, admissionv1.GroupName) &&
+		hasAny(rule.Resources, "*", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+}

@@ -13,6 +13,9 @@ inputs:
   previous:
     description: The release before, as a folder or a docker:// image.
     default: ""
+  summary:
+    description: Whether to write what the release changes to the job summary. It needs previous.
+    default: "false"
   strict:
     description: Whether warnings fail the job.
     default: "false"
@@ -43,5 +46,6 @@ runs:
         CONFIG: ${{ inputs.config }}
         REQUIRE: ${{ inputs.require }}
         PREVIOUS: ${{ inputs.previous }}
+        SUMMARY: ${{ inputs.summary }}
         STRICT: ${{ inputs.strict }}
       run: OLMLABEL="$RUNNER_TEMP/olmlabel" bash "$GITHUB_ACTION_PATH/.github/action.sh"

@@ -27,12 +27,14 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 
 func checkCommand() *cobra.Command {
 	var flags checkFlags
-	var report reportFlags
+	report := reportFlags{countsUpgrades: true}
 	cmd := &cobra.Command{
 		Use:   "check BUNDLE...",
 		Short: "Validate bundles in CI",
 		Long: `Check that a bundle is expanded and up to date, that its stand-ins are what OLM would generate, and
 that it would install and upgrade. Nothing is written.
+
+The upgrade is checked from --previous, and from the earlier releases in the same tree or catalog.
 
 It takes its inputs from the config file, and what that leaves open from the lock file.
 It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,

@@ -16,6 +16,8 @@ type reportFlags struct {
 	cmd    *cobra.Command
 	format *choice
 	strict bool
+	// countsUpgrades is for check.
+	countsUpgrades bool
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
@@ -25,7 +27,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 
 // print prints the findings, and returns the exit code that they call for.
 func (f *reportFlags) print(bundles []findings.Bundle) error {
-	r := findings.Report{Bundles: bundles, Strict: f.strict}
+	r := findings.Report{Bundles: bundles, Strict: f.strict, CountsUpgrades: f.countsUpgrades}
 	r.Colour = output.IsTerminal(f.cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	text, err := r.Render(f.format.value)
 	if err == nil {

@@ -62,7 +62,7 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(expandCommand(), revertCommand(), planCommand(), checkCommand(), renderCommand(), catalogCommand(),
+	root.AddCommand(expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(), renderCommand(), catalogCommand(),
 		policyCommand(), verifyCommand(), versionCommand())
 	addCompletion(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
@@ -19,6 +20,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/source/image"
+	"github.com/olmlabel/olmlabel/internal/upgrade"
 )
 
 // Request is the same for all bundles of a run.
@@ -32,32 +34,32 @@ type Request struct {
 	// Portable says that the bundle is for a public catalog.
 	Portable bool
 
-	previous *source.Source
-	crds     crdCache
+	previous *upgrade.Release
+	crds     crd.Cache
 }
 
 // Prepare checks the request, and reads the previous release.
-func (r *Request) Prepare(ctx context.Context) (err error) {
+func (r *Request) Prepare(ctx context.Context) error {
 	var errs []error
 	for _, key := range r.Require {
 		errs = append(errs, label.CheckKey(diag.Pos{File: "--require"}, key))
 	}
-	for _, key := range r.Inputs.Check().Require {
-		r.Require = append(r.Require, key.Value)
-	}
 	if r.Previous != "" {
-		if refs := source.Find([]string{r.Previous}); len(refs) > 1 {
-			err = diag.Errorf(diag.Pos{File: "--previous"}, "name one of them", "%s holds %d bundles", r.Previous, len(refs))
-		} else {
-			r.previous, err = refs[0].Inspect(ctx, r.Registry)
+		r.crds.Outlines = true
+		previous, err := r.open(ctx, "--previous", r.Previous)
+		if err == nil {
+			r.previous = previous.release()
 		}
+		errs = append(errs, asEarlier(err))
 	}
-	return errors.Join(append(errs, err)...)
+	return errors.Join(errs...)
 }
 
 type checker struct {
 	*source.Source
 	*Request
+	// inputs are those for this bundle.
+	inputs config.Inputs
 	// standIns are the files with a stand-in's name.
 	standIns []*manifest.Manifest
 	// moved are the lists that the CSV hides from OLM.
@@ -71,35 +73,72 @@ type checker struct {
 	found    diag.Problems
 }
 
-// result is what a bundle's own files show. release is nil if they cannot be read.
+// result is what was found in one bundle.
 type result struct {
-	path    string
-	found   diag.Problems
-	release *release
+	path     string
+	found    diag.Problems
+	checks   config.Check
+	portable bool
+	version  string
+	// release is nil if the bundle cannot be read, or if the run has nothing to compare it with.
+	release *upgrade.Release
+	// earlier holds those that a catalog says it follows.
+	earlier  []*upgrade.Release
+	upgrades int
 }
 
 // Run returns each bundle's findings, by file and line. progress may be nil.
 func (r *Request) Run(ctx context.Context, refs []source.Ref, progress io.Writer) (out []findings.Bundle) {
+	r.crds.Outlines = r.Previous != "" || len(refs) > 1 || len(refs[0].Earlier) > 0
 	var results []*result
-	batch.Run(len(refs), progress, func(i int) *result { return r.check(ctx, refs[i]) }, func(res *result) { results = append(results, res) })
+	batch.Run(len(refs), progress,
+		func(i int) *result { return r.check(ctx, refs[i]) },
+		func(res *result) { results = append(results, res) })
 	r.checkUpgrades(results)
 	for i, res := range results {
-		if res.release != nil {
-			slices.SortStableFunc(res.found, func(a, b diag.Problem) int {
-				return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.What, b.What))
-			})
-		}
-		out = append(out, findings.Bundle{Path: res.path, Findings: r.Inputs.Check().Enabled(slices.Concat(refs[i].PassedOver, res.found))})
+		slices.SortStableFunc(res.found, byPlace)
+		found := res.checks.Judged(slices.Concat(refs[i].PassedOver, res.found), res.version)
+		out = append(out, findings.Bundle{Path: res.path, Findings: found, Upgrades: res.upgrades})
 	}
 	return out
 }
 
-func (r *Request) check(ctx context.Context, ref source.Ref) *result {
+func byPlace(a, b diag.Problem) int {
+	return cmp.Or(
+		cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
+		cmp.Compare(a.Name, b.Name), cmp.Compare(a.What, b.What))
+}
+
+func (r *Request) inspect(ctx context.Context, ref source.Ref) (*checker, error) {
 	src, err := ref.Inspect(ctx, r.Registry)
 	if err != nil {
-		return &result{path: ref.Name, found: findings.Failed(ref.Name, err).Findings}
+		return nil, err
 	}
-	c := &checker{Source: src, Request: r, standIns: src.Generated(), moved: olm.MovedLists(src.Current.CSV)}
+	c := &checker{Source: src, Request: r, inputs: r.Inputs}
+	c.standIns = src.Generated()
+	c.moved = olm.MovedLists(src.Current.CSV)
+	return c, nil
+}
+
+func (r *Request) check(ctx context.Context, ref source.Ref) *result {
+	c, err := r.inspect(ctx, ref)
+	if err != nil {
+		return &result{path: ref.Name, found: findings.Failed(ref.Name, err).Findings, checks: r.Inputs.Check()}
+	}
+	c.checkFiles()
+	res := &result{path: ref.Name, checks: c.inputs.Check(), portable: c.isPortable(), version: c.CSV.Version}
+	if r.crds.Outlines {
+		res.release = c.release()
+		res.earlier, err = r.earlierOf(ctx, ref)
+		c.cannotRun(err)
+	}
+	res.found = c.found
+	return res
+}
+
+func (c *checker) isPortable() bool { return c.Portable || c.inputs.Check().Portable }
+
+func (c *checker) checkFiles() {
 	c.checkLock()
 	c.cannotRun(c.makePlan())
 	pinned := cmp.Or(c.settings.Namespace, c.pinnedTo())
@@ -113,14 +152,13 @@ func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 		c.checkVersions()
 	}
 	c.checkDeployments()
-	if r.Portable || r.Inputs.Check().Portable {
+	if c.isPortable() {
 		c.checkPortable()
 	}
 	c.checkManifests(pinned)
 	c.checkBundleMetadata()
 	c.checkDockerfile()
 	c.validate()
-	return &result{ref.Name, c.found, releaseOf(src.Snapshot)}
 }
 
 func (c *checker) cannotRun(err error) {
@@ -142,12 +180,17 @@ func (c *checker) usesOlmlabel() bool {
 	return c.plan != nil && (c.isExpanded() || c.plan.Declared.HasDeclarations)
 }
 
-func (c *checker) makePlan() error {
+// lastSettings returns those that the bundle was expanded with.
+func (c *checker) lastSettings() config.Settings {
 	last := c.Lock.Settings()
 	if c.Lock == nil {
 		last.Options = c.inferOptions()
 	}
-	settings, err := c.Resolve(c.Inputs, last)
+	return last
+}
+
+func (c *checker) makePlan() error {
+	settings, err := c.Resolve(c.inputs, c.lastSettings())
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (c *checker) checkOverlaps() {
 			continue
 		}
 		if i := slices.IndexFunc(deployments, func(other *olm.Deployment) bool { return other != d && s.Matches(pods[other.Position]) }); i >= 0 {
-			c.found.Addf("selector-overlap", selectorOf(c.Snapshot, d).Pos, "in a new deployment, select by a label that only its own pods have",
+			c.found.Addf("selector-overlap", d.SelectorIn(c.Snapshot).Pos, "in a new deployment, select by a label that only its own pods have",
 				"the selector of Deployment %s also matches the pods of %s, and so would a webhook Service for it", d.Name, deployments[i].Name)
 		}
 	}

@@ -56,7 +56,7 @@ func (c *checker) checkDrift() {
 
 // ofAnotherVersion returns the unedited stand-ins of a bundle whose version has changed since it was expanded.
 func (c *checker) ofAnotherVersion() map[string]bool {
-	if c.Lock == nil || len(c.Inputs.Check().Enabled([]diag.Problem{{Name: "drift"}})) == 0 {
+	if c.Lock == nil || len(c.inputs.Check().Enabled([]diag.Problem{{Name: "drift"}})) == 0 {
 		return nil
 	}
 	unedited := c.Unedited()

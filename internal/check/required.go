@@ -11,7 +11,11 @@ import (
 )
 
 func (c *checker) checkRequired() {
-	if len(c.Require) == 0 {
+	keys := slices.Clone(c.Require)
+	for _, key := range c.inputs.Check().Require {
+		keys = append(keys, key.Value)
+	}
+	if len(keys) == 0 {
 		return
 	}
 	p, err := c.trustedPlan()
@@ -19,7 +23,7 @@ func (c *checker) checkRequired() {
 		c.cannotRun(err)
 		return
 	}
-	for _, key := range c.Require {
+	for _, key := range keys {
 		c.requireOnObjects(p, key)
 		c.requireOnPods(key)
 	}
@@ -85,11 +89,11 @@ func (c *checker) requireOnPods(key string) {
 // trustedPlan skips no kind on the word of a lock file, if there is a config file to say so.
 func (c *checker) trustedPlan() (*plan.Plan, error) {
 	last := c.Lock.Settings()
-	if len(last.SkipKinds) == 0 || c.Inputs.File == nil {
+	if len(last.SkipKinds) == 0 || c.inputs.File == nil {
 		return c.plan, nil
 	}
 	last.SkipKinds = nil
-	settings, err := c.Inputs.Resolve(c.Release.Package, last)
+	settings, err := c.inputs.Resolve(c.Release.Package, last)
 	if err != nil {
 		return nil, err
 	}

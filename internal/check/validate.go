@@ -24,6 +24,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -108,7 +109,11 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 		}
 		return err
 	case m != nil && m.ID.Kind == "CustomResourceDefinition":
-		return c.addCRD(b, m, c.crds.decode(m, data))
+		decoded, err := c.crds.Decode(m, data)
+		if err == nil {
+			c.addCRD(b, m, decoded)
+		}
+		return err
 	}
 	u := &unstructured.Unstructured{}
 	switch err := decodeInto(data, u); {
@@ -147,19 +152,15 @@ func decodeInto[T any](data []byte, v *T) error {
 	return yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(v)
 }
 
-func (c *checker) addCRD(b *manifests.Bundle, m *manifest.Manifest, crd crdBody) error {
-	switch {
-	case crd.err != nil:
-		return crd.err
-	case crd.v1 != nil:
-		c.checkConversion(m, crd.v1)
-		b.V1CRDs = append(b.V1CRDs, crd.v1)
-		c.report(m, validation.DefaultBundleValidators.Validate(crd.v1))
-	default:
-		b.V1beta1CRDs = append(b.V1beta1CRDs, crd.v1beta1)
-		c.report(m, validation.DefaultBundleValidators.Validate(crd.v1beta1))
+func (c *checker) addCRD(b *manifests.Bundle, m *manifest.Manifest, decoded crd.Decoded) {
+	if decoded.V1 == nil {
+		b.V1beta1CRDs = append(b.V1beta1CRDs, decoded.V1beta1)
+		c.report(m, validation.DefaultBundleValidators.Validate(decoded.V1beta1))
+		return
 	}
-	return nil
+	c.checkConversion(m, decoded.V1)
+	b.V1CRDs = append(b.V1CRDs, decoded.V1)
+	c.report(m, validation.DefaultBundleValidators.Validate(decoded.V1))
 }
 
 // report leaves out the validators' warnings, which are about style.

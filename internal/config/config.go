@@ -46,34 +46,6 @@ type Section struct {
 // Fields returns the install level.
 func (s Section) Fields() Fields { return fields(s.Labels, s.Annotations) }
 
-// Check is for "olmlabel check".
-type Check struct {
-	Require  []strict.Text `json:"require"`
-	Disable  []strict.Text `json:"disable"`
-	Portable bool          `json:"portable"`
-}
-
-func (c Check) validate() error {
-	var errs []error
-	for _, key := range c.Require {
-		errs = append(errs, label.CheckKey(key.Pos, key.Value))
-	}
-	known := slices.DeleteFunc(slices.Collect(maps.Keys(diag.Checks)), func(name string) bool { return name == diag.CannotRun || name == diag.NotInstalled })
-	for _, name := range c.Disable {
-		if !slices.Contains(known, name.Value) {
-			errs = append(errs, diag.Errorf(name.Pos, diag.Suggest(name.Value, known), "there is no check %q to switch off", name.Value))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// Enabled drops the findings of the checks that are switched off.
-func (c Check) Enabled(found []diag.Problem) []diag.Problem {
-	return slices.DeleteFunc(found, func(f diag.Problem) bool {
-		return slices.ContainsFunc(c.Disable, func(name strict.Text) bool { return name.Value == f.Name })
-	})
-}
-
 // Read reads the file with a name. Without a name it reads DefaultName, and returns nil if there is none.
 func Read(name string) (*File, error) {
 	if _, err := os.Lstat(DefaultName); name == "" && errors.Is(err, os.ErrNotExist) {
@@ -119,7 +91,7 @@ func Parse(name string, data []byte) (*File, error) {
 
 // onlyChecks reports whether the file has a check section, and nothing about labels.
 func (f *File) onlyChecks() bool {
-	return (len(f.Check.Require)+len(f.Check.Disable) > 0 || f.Check.Portable) && len(f.Packages) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
+	return !f.Check.isEmpty() && len(f.Packages) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
 }
 
 func (s Section) validate() error {

@@ -27,7 +27,9 @@ type Settings struct {
 	Recovered []sdk.Recovered
 	// Extension names the ClusterExtension on OLM v1, if that is not the package's name. No bundle depends on it.
 	Extension string
-	Warnings  []diag.Problem
+	// Lenient lets every declaration match nothing.
+	Lenient  bool
+	Warnings []diag.Problem
 }
 
 // Options are the flags of the same names.

@@ -77,6 +77,17 @@ var Checks = map[string]Check{
 	"version-kept":        {Note, "An object keeps a version label of its own, in place of the declared one"},
 	"beyond-reach":        {Note, "Objects that this bundle cannot label lack a required key"},
 
+	"crd-version-dropped":  {Error, "A CRD drops a version that a cluster may have stored"},
+	"crd-scope-changed":    {Error, "A CRD's scope differs from the previous release's"},
+	"crd-schema-changed":   {Error, "A CRD's schema changes in a way that an OLM may refuse"},
+	"immutable-changed":    {Error, "A shipped object changes a field that Kubernetes keeps fixed"},
+	"namespace-changed":    {Error, "The bundle is for another namespace than the previous release"},
+	"olm-changed":          {Error, "The bundle is for another OLM than the previous release"},
+	"install-mode-dropped": {Warning, "An install mode of the previous release is no longer supported"},
+	"crd-dropped":          {Warning, "A CRD of the previous release is no longer shipped"},
+	"object-dropped":       {Note, "An object of the previous release is no longer shipped"},
+	"upgrade-guessed":      {Note, "The bundle names no earlier release, and was compared with the next lower version"},
+
 	"object-absent":     {Error, "A planned object is not on the cluster"},
 	"label-missing":     {Error, "An object on the cluster lacks a label"},
 	"label-differs":     {Error, "An object on the cluster has another value for a label"},

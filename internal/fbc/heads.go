@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -30,7 +33,9 @@ func Heads(ctx context.Context, client *image.Client, name string, packages []st
 		if e, err := pick(pkg); err != nil {
 			refs = append(refs, source.Ref{Name: c.dir, Err: err})
 		} else {
-			refs = append(refs, c.refOf(e))
+			ref := c.refOf(e)
+			ref.Earlier = c.earlier(e)
+			refs = append(refs, ref)
 		}
 	}
 	return refs, nil
@@ -71,6 +76,39 @@ func (c *Catalog) highest(pkg string) (*Entry, error) {
 		}
 	}
 	return best, nil
+}
+
+// earlier returns the bundles that an entry replaces or skips in any channel, and both ends of each skipRange.
+func (c *Catalog) earlier(e *Entry) (refs []source.Ref) {
+	others := slices.DeleteFunc(slices.Clone(c.Entries), func(other *Entry) bool { return other.Package != e.Package || other == e })
+	slices.SortStableFunc(others, func(a, b *Entry) int { return a.semver().Compare(b.semver()) })
+
+	names := sets.New[string]()
+	for _, channel := range c.graph.channels[e.Package] {
+		for _, edge := range channel.Entries {
+			if edge.Name == e.Name {
+				names.Insert(edge.Replaces).Insert(edge.Skips...).Insert(endsOfRange(edge.SkipRange, others)...)
+			}
+		}
+	}
+	for _, other := range others {
+		if names.Has(other.Name) {
+			refs = append(refs, c.refOf(other))
+		}
+	}
+	return refs
+}
+
+func endsOfRange(skipRange string, ordered []*Entry) []string {
+	inRange, err := semver.ParseRange(skipRange)
+	if skipRange == "" || err != nil {
+		return nil
+	}
+	within := slices.DeleteFunc(slices.Clone(ordered), func(e *Entry) bool { return !inRange(e.semver()) })
+	if len(within) == 0 {
+		return nil
+	}
+	return []string{within[0].Name, within[len(within)-1].Name}
 }
 
 func (c *Catalog) refOf(e *Entry) source.Ref {

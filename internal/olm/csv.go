@@ -2,12 +2,14 @@ package olm
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -23,6 +25,12 @@ func Deployments(c *csv.CSV) (out []*Deployment) {
 		out = append(out, &Deployment{d, i})
 	}
 	return out
+}
+
+// SelectorIn returns the deployment's selector, with its place in the bundle.
+func (d *Deployment) SelectorIn(b *manifest.Snapshot) selector.Selector {
+	pos := b.InstallPos("deployments", strconv.Itoa(d.Position), "spec", "selector")
+	return selector.Selector{LabelSelector: d.Selector, Pos: pos}
 }
 
 // RunsAs reports whether a deployment uses an account.

@@ -28,6 +28,9 @@ type Target interface {
 	// Unportable returns what this OLM has against an expanded bundle in a public catalog, whichever OLM it was made for.
 	Unportable(Expansion) []diag.Problem
 
+	// Upgrade returns what the OLM does about one change between two releases.
+	Upgrade(Step) Verdict
+
 	Marks() Marks
 	Recogniser() Recogniser
 }

@@ -35,7 +35,7 @@ func (d *declarer) putObjects(declared []config.Object, source string, objects [
 		aim := Aim{Kind: d.kindOf(c.Kind), Glob: c.Name, Values: Values{}, Skip: c.Skip, source: fmt.Sprintf("%sobjects[%d]", source, n)}
 		matched := slices.DeleteFunc(slices.Clone(objects), func(o *olm.Object) bool { return !aim.Matches(o) })
 		if len(matched) == 0 {
-			d.errs = append(d.errs, diag.Mark(diag.NoMatch, noMatch(c, aim.Kind, objects)))
+			d.noObject(c, aim.Kind, objects)
 			continue
 		}
 		if len(c.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
@@ -49,17 +49,19 @@ func (d *declarer) putObjects(declared []config.Object, source string, objects [
 	}
 }
 
-func noMatch(c config.Object, kind string, objects []*olm.Object) error {
+func (d *declarer) noObject(c config.Object, kind string, objects []*olm.Object) {
 	var kinds, names []string
 	for _, o := range objects {
-		if kinds = append(kinds, o.Kind); o.Kind == kind {
+		kinds = append(kinds, o.Kind)
+		if o.Kind == kind {
 			names = append(names, o.ID().Name)
 		}
 	}
 	if len(names) == 0 {
-		return diag.Errorf(c.Pos, diag.Suggest(c.Kind, kinds), "this bundle has no object of the kind %q", c.Kind)
+		d.noMatch(c.Pos, diag.Suggest(c.Kind, kinds), "this bundle has no object of the kind %q", c.Kind)
+		return
 	}
-	return diag.Errorf(c.Pos, diag.Suggest(c.Name, names), "no %s of this bundle matches the name %q", kind, c.Name)
+	d.noMatch(c.Pos, diag.Suggest(c.Name, names), "no %s of this bundle matches the name %q", kind, c.Name)
 }
 
 // aimedAt returns the values of the entries that match an object. A later one wins.

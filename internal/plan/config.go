@@ -28,7 +28,9 @@ func (d *declarer) fromPlaces(p config.Places, source string, objects []*olm.Obj
 }
 
 func (d *declarer) noMatch(pos diag.Pos, fix, format string, args ...any) {
-	d.errs = append(d.errs, diag.Mark(diag.NoMatch, diag.Errorf(pos, fix, format, args...)))
+	if !d.lenient {
+		d.errs = append(d.errs, diag.Mark(diag.NoMatch, diag.Errorf(pos, fix, format, args...)))
+	}
 }
 
 // put declares values over those that a place has. The field's name completes source.

@@ -80,12 +80,14 @@ type declarer struct {
 	b     *manifest.Snapshot
 	errs  []error
 	notes *diag.Problems
+	// lenient lets every declaration match nothing.
+	lenient bool
 }
 
 func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	s := p.Settings
 	flags, err := s.Install(p.Release)
-	d := &declarer{b: p.Snapshot, errs: []error{err}, notes: &p.Warnings}
+	d := &declarer{b: p.Snapshot, errs: []error{err}, notes: &p.Warnings, lenient: s.Lenient}
 	d.fromCSV()
 	if s.Section != nil {
 		d.fromConfig(s.Section, objects)

@@ -22,6 +22,8 @@ type Ref struct {
 	// Files is set for a bundle that is neither a folder nor an image.
 	Files tree.Files
 	Err   error
+	// Earlier holds the bundles that a catalog says this one follows.
+	Earlier []Ref
 	// PassedOver tells of the CSVs in the same tree that are in no bundle. Only its first Ref has them.
 	PassedOver []diag.Problem
 }

@@ -89,6 +89,13 @@ func (c *Cluster) CreateInstaller(ctx context.Context, namespace, labels string)
 
 // InstallExtension installs or upgrades to a version, and waits for that.
 func (c *Cluster) InstallExtension(ctx context.Context, e Extension, version string) error {
+	if err := c.askFor(ctx, e, version); err != nil {
+		return err
+	}
+	return Eventually(ctx, Patience, func() error { return c.hasInstalled(ctx, e, version) })
+}
+
+func (c *Cluster) askFor(ctx context.Context, e Extension, version string) error {
 	extensions := c.Client(v1API, "ClusterExtension", "")
 	watches := ""
 	if e.Watches != "" {
@@ -102,19 +109,19 @@ func (c *Cluster) InstallExtension(ctx context.Context, e Extension, version str
 		patch := fmt.Appendf(nil, `{"spec": {"source": {"catalog": {"version": %q}}}}`, version)
 		_, err = extensions.Patch(ctx, e.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	}
+	return err
+}
+
+func (c *Cluster) hasInstalled(ctx context.Context, e Extension, version string) error {
+	u, err := c.Client(v1API, "ClusterExtension", "").Get(ctx, e.Name, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	return Eventually(ctx, Patience, func() error {
-		u, err := extensions.Get(ctx, e.Name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		if installed, _, _ := unstructured.NestedString(u.Object, "status", "install", "bundle", "version"); installed != version {
-			return fmt.Errorf("waiting for %s %s: %v", e.Name, version, u.Object["status"])
-		}
-		return nil
-	})
+	installed, _, _ := unstructured.NestedString(u.Object, "status", "install", "bundle", "version")
+	if installed != version {
+		return fmt.Errorf("waiting for %s %s: %v", e.Name, version, u.Object["status"])
+	}
+	return nil
 }
 
 // Releases returns the status of each of Helm's attempts for an extension, oldest first.

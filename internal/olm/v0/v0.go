@@ -44,9 +44,7 @@ func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 		if o.Selector == nil {
 			o.Selector = labels.Set{managedLabel: "true"}
 		}
-		// OLM installs these kinds from a manifest without saying whose they are.
-		unowned := o.Kind == rbacv1.ServiceAccountKind || o.ID().Group == rbacv1.GroupName
-		if !unowned || o.Files == nil || o.CopyOf != nil || o.Obstacle != "" {
+		if !isUnowned(o.ID()) || o.Files == nil || o.CopyOf != nil || o.Obstacle != "" {
 			continue
 		}
 		o.Identity = olm.ByLocalName

@@ -26,16 +26,22 @@ func body(f diag.Problem) string {
 type Bundle struct {
 	Path     string
 	Findings []diag.Problem
+	// Upgrades counts the earlier releases that it was compared with.
+	Upgrades int
 }
 
 // Failed returns the result for a bundle that could not be looked at.
-func Failed(path string, err error) Bundle { return Bundle{path, FromError(diag.CannotRun, path, err)} }
+func Failed(path string, err error) Bundle {
+	return Bundle{Path: path, Findings: FromError(diag.CannotRun, path, err)}
+}
 
 // Report is the result of a run.
 type Report struct {
 	Bundles []Bundle
 	// Strict makes warnings fail the run.
 	Strict bool
+	// CountsUpgrades is set if the summary should say how many were checked.
+	CountsUpgrades bool
 	// Colour is for the text format.
 	Colour bool
 }
@@ -64,6 +70,13 @@ func (r Report) count(s diag.Severity) (n int) {
 		if f.Level() == s {
 			n++
 		}
+	}
+	return n
+}
+
+func (r Report) upgrades() (n int) {
+	for _, b := range r.Bundles {
+		n += b.Upgrades
 	}
 	return n
 }

@@ -9,14 +9,16 @@ type jsonReport struct {
 	Bundles  []jsonBundle `json:"bundles"`
 	Errors   int          `json:"errors"`
 	Warnings int          `json:"warnings"`
+	Upgrades int          `json:"upgrades,omitempty"`
 }
 
 type jsonBundle struct {
-	Path     string        `json:"path"`
-	Findings []jsonFinding `json:"findings"`
+	Path     string `json:"path"`
+	Findings []JSON `json:"findings"`
 }
 
-type jsonFinding struct {
+// JSON is a finding for programs.
+type JSON struct {
 	Check    string        `json:"check"`
 	Severity diag.Severity `json:"severity"`
 	File     string        `json:"file"`
@@ -26,14 +28,19 @@ type jsonFinding struct {
 	Detail   string        `json:"detail,omitempty"`
 }
 
+// AsJSON returns findings in that form.
+func AsJSON(found []diag.Problem) []JSON {
+	out := []JSON{}
+	for _, f := range found {
+		out = append(out, JSON{f.Name, f.Level(), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail})
+	}
+	return out
+}
+
 func asJSON(r Report) (string, error) {
-	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning)}
+	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning), r.upgrades()}
 	for _, b := range r.Bundles {
-		found := []jsonFinding{}
-		for _, f := range b.Findings {
-			found = append(found, jsonFinding{f.Name, f.Level(), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail})
-		}
-		out.Bundles = append(out.Bundles, jsonBundle{b.Path, found})
+		out.Bundles = append(out.Bundles, jsonBundle{b.Path, AsJSON(b.Findings)})
 	}
 	return output.JSON(out)
 }

@@ -28,5 +28,9 @@ func text(r Report) string {
 }
 
 func (r Report) summary() string {
-	return fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
+	upgrades := ""
+	if r.CountsUpgrades {
+		upgrades = diag.Count(r.upgrades(), "upgrade") + " checked\n"
+	}
+	return upgrades + fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
 }

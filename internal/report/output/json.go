@@ -23,4 +23,7 @@ func JSON[T any](v T) (string, error) {
 	}), err
 }
 
+// List returns a slice that JSON spells as [] if it is empty, and not as null.
+func List[T any](items []T) []T { return append([]T{}, items...) }
+
 var steering = regexp.MustCompile(`[\x7f-\x{9f}]|##\w*\[`)

@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+)
+
+// Each upgrade that check calls broken must fail on the real OLM, and each harmless twin must succeed.
+// One Bulb is stored and the mode is AllNamespaces, so a warning counts as broken too.
+func TestPredictedUpgrades(t *testing.T) {
+	t.Parallel()
+	for i, c := range testutil.Upgrades(t) {
+		for side, olm := range []string{"v0", "v1"} {
+			t.Run(c.Name+" on "+olm, func(t *testing.T) {
+				t.Parallel()
+				name := fmt.Sprintf("brk%c%s", 'a'+i, olm)
+				was := newRelease(t, withoutWebhook(c.Old).Replacing(t, "lamp", name))
+				now := newRelease(t, withoutWebhook(c.New).Replacing(t, "lamp", name, "1.0.0", "2.0.0"))
+				prediction, _, code := tryProgram(t, *olmlabel, "check", "--strict", "--olm="+olm, "--previous", was.dirs[plain], now.dirs[plain])
+
+				attempt := upgradeOnV0
+				if olm == "v1" {
+					attempt = upgradeOnV1
+				}
+				refusal := attempt(t, name, side, was, now)
+				if (refusal != "") != (code != 0) {
+					t.Errorf("OLM says %q, and check:\n%s", refusal, prediction)
+				}
+				t.Logf("OLM says: %.300s", cmp.Or(refusal, "upgraded"))
+			})
+		}
+	}
+}
+
+// withoutWebhook lets a test store a Bulb, and keeps the install short.
+func withoutWebhook(files testutil.Tree) testutil.Tree {
+	files = maps.Clone(files)
+	webhooks := regexp.MustCompile(`(?s)  webhookdefinitions:.*?  install:`)
+	files[testutil.LampCSV] = webhooks.ReplaceAllString(files[testutil.LampCSV], "  install:")
+	return files
+}
+
+func storeBulb(t *testing.T, c *cluster.Cluster, name string) {
+	bulb := parse(t, "{apiVersion: "+name+".example.com/v1, kind: Bulb, metadata: {name: one}, spec: {watts: 9}}")
+	testutil.Check(t, cluster.Eventually(t.Context(), time.Minute, func() error {
+		_, err := c.Client(bulb.GetAPIVersion(), "Bulb", name).Create(t.Context(), bulb, metav1.CreateOptions{})
+		return err
+	}))
+}
+
+func upgradeOnV0(t *testing.T, name string, side int, was, now release) (refusal string) {
+	tr := newTrialOn(t, name, name, "AllNamespaces", side)
+	tr.subscribe(was, now)
+	tr.install(0)
+	storeBulb(t, started[side], name)
+	refusal, err := started[side].TryUpgrade(t.Context(), name, tr.csvs[1])
+	testutil.Check(t, err)
+	return refusal
+}
+
+func upgradeOnV1(t *testing.T, name string, side int, was, now release) (refusal string) {
+	tr := newExtensionTrial(t, name, "AllNamespaces", side)
+	tr.offer(was, now)
+	tr.install(0)
+	storeBulb(t, started[side], name)
+	refusal, err := started[side].TryExtension(t.Context(), tr.extension, tr.versions[1])
+	testutil.Check(t, err)
+	return refusal
+}

@@ -1,0 +1,156 @@
+// Package crd decodes a bundle's CRDs. Nearly all of a bundle's bytes are their schemas, and the releases of an
+// operator share most of those. So each is decoded once in a run, and kept apart from its schemas.
+package crd
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/olmlabel/olmlabel/internal/manifest"
+)
+
+// Decoded is a CRD. V1 or V1beta1 is set, and the caller may change it.
+type Decoded struct {
+	// V1 lacks its schemas where the bundle validators have no use for them.
+	V1      *apiextv1.CustomResourceDefinition
+	V1beta1 *apiextv1beta1.CustomResourceDefinition
+	// Outline is nil unless the Cache makes such.
+	Outline *Outline
+}
+
+// Outline is what matters of a CRD in an upgrade. It is shared, and must not be changed.
+type Outline struct {
+	Kind     string
+	Scope    apiextv1.ResourceScope
+	Converts bool
+	Versions []Version
+}
+
+// Version is one of a CRD's.
+type Version struct {
+	Name           string
+	Served, Stored bool
+	Schema         *Schema
+}
+
+// Version returns the one of a name, or nil.
+func (o *Outline) Version(name string) *Version {
+	for i := range o.Versions {
+		if o.Versions[i].Name == name {
+			return &o.Versions[i]
+		}
+	}
+	return nil
+}
+
+// Cache may be used from many goroutines.
+type Cache struct {
+	// Outlines asks for them. Set it before the first use.
+	Outlines bool
+
+	// decoded holds a func() (Decoded, error) for each cacheKey.
+	decoded sync.Map
+	schemas schemas
+}
+
+type cacheKey struct {
+	apiVersion string
+	sum        [sha256.Size]byte
+}
+
+// Decode reads a CRD's file as OLM does.
+func (c *Cache) Decode(m *manifest.Manifest, data []byte) (Decoded, error) {
+	// Labels differ from release to release, so what comes before the schemas is decoded each time.
+	rest := m.Doc.Unparsed()
+	if len(rest) == 0 {
+		rest = data
+	}
+	head := data[:len(data)-len(rest)]
+
+	decode := sync.OnceValues(func() (Decoded, error) { return c.decode(m.APIVersion, rest) })
+	cached, _ := c.decoded.LoadOrStore(cacheKey{m.APIVersion, sha256.Sum256(rest)}, decode)
+	shared, err := cached.(func() (Decoded, error))()
+	if err != nil {
+		return c.decode(m.APIVersion, data) // for the lines in its message
+	}
+	out := Decoded{shared.V1.DeepCopy(), shared.V1beta1.DeepCopy(), shared.Outline}
+	switch {
+	case len(head) == 0:
+		return out, nil
+	case out.V1 != nil:
+		return out, decodeInto(head, out.V1)
+	}
+	return out, decodeInto(head, out.V1beta1)
+}
+
+func decodeInto[T any](data []byte, v *T) error {
+	return yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)).Decode(v)
+}
+
+func (c *Cache) decode(apiVersion string, data []byte) (Decoded, error) {
+	switch apiVersion {
+	case apiextv1.SchemeGroupVersion.String():
+		return c.decodeV1(data)
+	case apiextv1beta1.SchemeGroupVersion.String():
+		return c.decodeV1beta1(data)
+	}
+	return Decoded{}, fmt.Errorf("%s is no version of CustomResourceDefinition", apiVersion)
+}
+
+func (c *Cache) decodeV1(data []byte) (Decoded, error) {
+	crd := &apiextv1.CustomResourceDefinition{}
+	if err := decodeInto(data, crd); err != nil {
+		return Decoded{}, err
+	}
+	out := Decoded{V1: crd, Outline: c.outline(crd)}
+	// The validators drop all that they find in a schema, unless a selectable field refers to it.
+	refers := func(v apiextv1.CustomResourceDefinitionVersion) bool { return len(v.SelectableFields) > 0 }
+	for _, v := range crd.Spec.Versions {
+		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil && !slices.ContainsFunc(crd.Spec.Versions, refers) {
+			v.Schema.OpenAPIV3Schema = &apiextv1.JSONSchemaProps{Type: "object"}
+		}
+	}
+	return out, nil
+}
+
+// decodeV1beta1 keeps the schemas, since here the validators compare them with one another.
+func (c *Cache) decodeV1beta1(data []byte) (Decoded, error) {
+	crd := &apiextv1beta1.CustomResourceDefinition{}
+	if err := decodeInto(data, crd); err != nil || !c.Outlines {
+		return Decoded{V1beta1: crd}, err
+	}
+	defaulted := crd.DeepCopy()
+	apiextv1beta1.SetDefaults_CustomResourceDefinition(defaulted)
+	var internal apiextensions.CustomResourceDefinition
+	var converted apiextv1.CustomResourceDefinition
+	err := errors.Join(
+		apiextv1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(defaulted, &internal, nil),
+		apiextv1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, &converted, nil),
+	)
+	return Decoded{V1beta1: crd, Outline: c.outline(&converted)}, err
+}
+
+func (c *Cache) outline(crd *apiextv1.CustomResourceDefinition) *Outline {
+	if !c.Outlines {
+		return nil
+	}
+	out := &Outline{Kind: crd.Spec.Names.Kind, Scope: crd.Spec.Scope}
+	out.Converts = crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextv1.WebhookConverter
+	for _, v := range crd.Spec.Versions {
+		var props apiextv1.JSONSchemaProps
+		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
+			props = *v.Schema.OpenAPIV3Schema
+		}
+		out.Versions = append(out.Versions, Version{v.Name, v.Served, v.Storage, c.schemas.intern(props)})
+	}
+	return out
+}

@@ -1,0 +1,60 @@
+package crd
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// Schema is a node of an OpenAPI schema, without its description. Equal nodes of one Cache are the same pointer,
+// so a long history takes only the memory of what changes in it.
+type Schema struct {
+	Properties map[string]*Schema
+	// Items is nil unless the node is an array with one schema for all items.
+	Items *Schema
+
+	// own is the JSON of the rest.
+	own []byte
+	sum [sha256.Size]byte
+}
+
+// Own returns the node without its properties and items.
+func (s *Schema) Own() (props apiextv1.JSONSchemaProps) {
+	_ = json.Unmarshal(s.own, &props) // it was encoded from one
+	return props
+}
+
+// schemas holds each *Schema by its sum.
+type schemas struct{ sync.Map }
+
+func (all *schemas) intern(props apiextv1.JSONSchemaProps) *Schema {
+	s := &Schema{}
+	hash := sha256.New()
+	if props.Items != nil && props.Items.Schema != nil {
+		s.Items = all.intern(*props.Items.Schema)
+		hash.Write(s.Items.sum[:])
+		props.Items = nil
+	}
+	if len(props.Properties) > 0 {
+		s.Properties = make(map[string]*Schema, len(props.Properties))
+	}
+	for _, name := range slices.Sorted(maps.Keys(props.Properties)) {
+		child := all.intern(props.Properties[name])
+		s.Properties[name] = child
+		hash.Write(strconv.AppendQuote(nil, name))
+		hash.Write(child.sum[:])
+	}
+	props.Properties = nil
+	props.Description = ""
+	s.own, _ = json.Marshal(&props) // it was decoded from JSON
+	hash.Write(s.own)
+	hash.Sum(s.sum[:0])
+
+	first, _ := all.LoadOrStore(s.sum, s)
+	return first.(*Schema)
+}

@@ -1,0 +1,35 @@
+package v0
+
+import (
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+var verdicts = map[olm.Change]olm.Verdict{
+	olm.StoredVersionDropped: {Outcome: olm.Fails, Sees: "The InstallPlan fails, with a risk of data loss as its reason"},
+	olm.FormerVersionDropped: {Outcome: olm.Depends, Sees: "The InstallPlan fails on clusters that still list it in status.storedVersions"},
+	olm.ScopeChanged:         {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
+	olm.SchemaTightened:      {Outcome: olm.Depends, Sees: "The InstallPlan fails if a stored object does not fit the new schema"},
+	olm.ImmutableChanged:     {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
+	olm.SelectorChanged:      {Outcome: olm.Fails, Sees: "The CSV goes back and forth between InstallReady and Failed"},
+	olm.ModeDropped:          {Outcome: olm.Depends, Sees: "The new CSV fails for everyone who installed in that mode"},
+	olm.Moved:                {Outcome: olm.Fails, Sees: "The new CSV stays Pending"},
+}
+
+// Upgrade implements olm.Target.
+func (Target) Upgrade(step olm.Step) olm.Verdict {
+	if step.Change != olm.ObjectDropped {
+		return verdicts[step.Change]
+	}
+	if isUnowned(step.Object) || manifest.Kinds[step.Object.Kind].ClusterScoped {
+		return olm.Verdict{Sees: "It stays on the cluster, and no release looks after it"}
+	}
+	return olm.Verdict{Sees: "The upgrade deletes it"}
+}
+
+// isUnowned reports whether OLM installs a manifest of this kind without saying whose it is.
+func isUnowned(id manifest.ID) bool {
+	return id.Kind == rbacv1.ServiceAccountKind || id.Group == rbacv1.GroupName
+}

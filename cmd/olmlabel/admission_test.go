@@ -30,8 +30,8 @@ import (
 type admitter struct {
 	t        *testing.T
 	policies []compiledPolicy
-	// subscription is the one in the object's namespace, or nil.
-	subscription *unstructured.Unstructured
+	// param is the one parameter that the cluster has, or nil.
+	param *unstructured.Unstructured
 }
 
 type compiledPolicy struct {
@@ -81,9 +81,12 @@ func compilePolicy(t *testing.T, spec admissionv1.MutatingAdmissionPolicySpec) c
 // admit returns an object as the API server would store it. old is nil for a new one.
 func (a *admitter) admit(object, old *unstructured.Unstructured) *unstructured.Unstructured {
 	a.t.Helper()
-	for _, p := range a.policies {
-		if p.ParamKind == nil || a.subscription != nil {
-			object = a.apply(p, object, old)
+	for _, again := range []bool{false, true} {
+		for _, p := range a.policies {
+			hasParam := p.ParamKind == nil || (a.param != nil && a.param.GetKind() == p.ParamKind.Kind)
+			if hasParam && (!again || p.ReinvocationPolicy == admissionv1.IfNeededReinvocationPolicy) {
+				object = a.apply(p, object, old)
+			}
 		}
 	}
 	return object
@@ -98,7 +101,7 @@ func (a *admitter) apply(p compiledPolicy, object, old *unstructured.Unstructure
 		operation, before = admission.Update, old
 	}
 	if p.ParamKind != nil {
-		params = a.subscription
+		params = a.param
 	}
 	request := &admission.VersionedAttributes{
 		Attributes: admission.NewAttributesRecord(object, before, kind, object.GetNamespace(), object.GetName(), resource, "",

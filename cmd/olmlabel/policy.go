@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,65 +11,107 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/policy"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
+// policyRun holds the flags of policy.
+type policyRun struct {
+	labelFlags
+	packages                   packageFlag
+	engine, format, apiVersion *choice
+	all, podTemplates          bool
+	outputFile                 string
+}
+
 func policyCommand() *cobra.Command {
-	var flags labelFlags
-	var packages packageFlag
+	var run policyRun
 	cmd := &cobra.Command{
-		Use:   "policy BUNDLE...",
-		Short: "Print a policy that labels the objects of an operator as OLM creates them",
-		Long: `Print a policy for a cluster admin to apply. It labels the operator's objects in any namespace and
-through upgrades, with no change to the bundle.
+		Use:   "policy {--all | BUNDLE...}",
+		Short: "Print a policy that labels operators' objects as OLM creates them",
+		Long: `Print a policy for a cluster admin to apply. With --all it labels every operator on the cluster, now and
+later, from the config file and the flags alone. With a bundle it labels that operator, in any namespace and
+through upgrades, and can also give single deployments and roles their own values.
 
 The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 with a feature gate.
---engine kyverno prints a Kyverno MutatingPolicy, which needs neither.
-
-Without flags for labels, the config file is used, and what that leaves open is taken from the bundle's last run.`,
-		Example: `  olmlabel policy --label example.com/team=payments --spread none ./bundle | kubectl apply -f -
-  olmlabel policy --engine kyverno --olm v1 --label a=b --package shop,wiki ./catalog
+--engine kyverno prints a Kyverno MutatingPolicy, which needs neither.`,
+		Example: `  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
+  olmlabel policy --all --engine kyverno --output-file cluster/labels.yaml
   olmlabel policy --api-version v1beta1 --label a=b docker://example.com/their/bundle:v1`,
-		Args: needBundles,
+		Args: run.checkArgs,
+		RunE: func(_ *cobra.Command, args []string) error { return run.run(args) },
 	}
-	flags.register(cmd)
-	flags.registerExtension()
-	engine := choose(cmd, "engine", "", "the `engine` that will run the policy", slices.Sorted(maps.Keys(policy.Engines))...)
-	client := registryFlags(cmd)
-	packages.register(cmd, client)
-	format := choose(cmd, "output", "o", "`format`", "yaml", "json")
-	apiVersion := choose(cmd, "api-version", "", "the `version` of the policy's API that the cluster serves", admission.APIVersions...)
-
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		in, err := flags.read()
-		if err != nil {
-			return err
-		}
-		refs := packages.find(args, in)
-		policies := make([]*policy.Policy, len(refs))
-		err = eachSource(cmd, client, refs, func(i int, src *source.Source, out *result) error {
-			settings, err := src.Settings(in, source.UnlessFlags)
-			if err != nil {
-				return err
-			}
-			if policies[i], err = policy.Compile(src.Snapshot, settings, policy.Engines[engine.value], apiVersion.value); err == nil {
-				out.stderr = report.Warnings(policies[i].Warnings)
-			}
-			return err
-		})
-		if err != nil { // kubectl would apply the part that was printed
-			return err
-		}
-		text, err := policy.Marshal(policies, format.value, commandLine(cmd, args))
-		if err != nil {
-			return err
-		}
-		return printOut(cmd, text)
-	}
+	run.register(cmd)
+	run.registerExtension()
+	run.packages.register(cmd, registryFlags(cmd))
+	run.engine = choose(cmd, "engine", "", "the `engine` that will run the policy", slices.Sorted(maps.Keys(policy.Engines))...)
+	run.format = choose(cmd, "output", "o", "`format`", "yaml", "json")
+	run.apiVersion = choose(cmd, "api-version", "", "the `version` of the policy's API that the cluster serves", admission.APIVersions...)
+	cmd.Flags().BoolVar(&run.all, "all", false, "label every operator on the cluster; needs no bundle")
+	cmd.Flags().BoolVar(&run.podTemplates, "pod-templates", false, "also deliver the values for pods, which restarts them once")
+	cmd.Flags().StringVar(&run.outputFile, "output-file", "", "write the policy to `FILE`, and only on success")
 	return cmd
+}
+
+func (r *policyRun) checkArgs(cmd *cobra.Command, args []string) error {
+	if !r.all && len(args) == 0 {
+		return errors.New("no bundle given\n  fix: pass --all for every operator on the cluster, or name a bundle's folder")
+	}
+	if r.all && len(args) > 0 {
+		return errors.New("--all takes no bundle\n  fix: leave out one of the two")
+	}
+	for _, flag := range []string{"package", "extension", "namespace"} {
+		if r.all && cmd.Flags().Changed(flag) {
+			return fmt.Errorf("--all is for every operator, so it takes no --%s\n"+
+				"  fix: give single ones their values under packages or namespaces in the config file", flag)
+		}
+	}
+	return nil
+}
+
+func (r *policyRun) run(args []string) error {
+	in, err := r.read()
+	if err := errors.Join(err, notEmpty(r.cmd, "output-file")); err != nil {
+		return err
+	}
+	policies, err := r.compile(args, in)
+	if err != nil { // kubectl would apply the part that was printed
+		return err
+	}
+	text, err := policy.Marshal(policies, r.format.value, commandLine(r.cmd, args))
+	if err != nil {
+		return err
+	}
+	if r.outputFile != "" {
+		return source.WriteFile(r.outputFile, text)
+	}
+	return printOut(r.cmd, text)
+}
+
+func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, error) {
+	opts := policy.Options{Engine: policy.Engines[r.engine.value](r.apiVersion.value), PodTemplates: r.podTemplates}
+	if r.all {
+		policies, warnings, err := policy.CompileAll(in, opts)
+		r.cmd.PrintErr(report.Warnings(warnings))
+		return policies, err
+	}
+	refs := r.packages.find(args, in)
+	policies := make([]*policy.Policy, len(refs))
+	err := eachSource(r.cmd, r.packages.client, refs, func(i int, src *source.Source, out *result) error {
+		settings, err := src.Settings(in, source.UnlessFlags)
+		if err != nil {
+			return err
+		}
+		var warnings []diag.Problem
+		policies[i], warnings, err = policy.Compile(src.Snapshot, settings, opts)
+		out.stderr = report.Warnings(warnings)
+		return err
+	})
+	return policies, err
 }
 
 var plainArgument = regexp.MustCompile(`^[\w./:=@,+-]+$`)

@@ -28,7 +28,9 @@ type File struct {
 	Section
 	// Packages holds what differs for single packages.
 	Packages map[string]Section `json:"packages"`
-	Check    Check              `json:"check"`
+	// Namespaces holds what differs for the operators that are installed there. No bundle depends on it.
+	Namespaces map[string]Tenant `json:"namespaces"`
+	Check      Check             `json:"check"`
 }
 
 // Section is the top of the file, or a package's part of it.
@@ -41,6 +43,43 @@ type Section struct {
 	Labels        Values        `json:"labels"`
 	Annotations   Values        `json:"annotations"`
 	Places
+}
+
+// Tenant is the part of a Section that a namespace can have.
+type Tenant struct {
+	strict.At
+	Pods        *bool         `json:"pods"`
+	SkipKinds   []strict.Text `json:"skipKinds"`
+	Labels      Values        `json:"labels"`
+	Annotations Values        `json:"annotations"`
+	Objects     []Object      `json:"objects"`
+}
+
+// Section returns it as one. Its entries are for many operators, so each may match nothing.
+func (t Tenant) Section() Section {
+	s := Section{At: t.At, SkipKinds: t.SkipKinds, Labels: t.Labels, Annotations: t.Annotations}
+	s.Pods = t.Pods
+	for _, o := range t.Objects {
+		o.Optional = true
+		s.Objects = append(s.Objects, o)
+	}
+	return s
+}
+
+// KeysThatNeedABundle returns those of the section that say nothing without one.
+func (s Section) KeysThatNeedABundle() (keys []string) {
+	for key, isSet := range map[string]bool{
+		"deployments":        len(s.Deployments) > 0,
+		"permissions":        len(s.Permissions) > 0,
+		"clusterPermissions": len(s.ClusterPermissions) > 0,
+		"fromManifests":      s.FromManifests != "",
+		"spread":             s.Spread != nil && s.Spread.Value != SpreadNone,
+	} {
+		if isSet {
+			keys = append(keys, key)
+		}
+	}
+	return slices.Sorted(slices.Values(keys))
 }
 
 // Fields returns the install level.
@@ -86,12 +125,16 @@ func Parse(name string, data []byte) (*File, error) {
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		errs = append(errs, f.Packages[name].validate())
 	}
+	for _, name := range slices.Sorted(maps.Keys(f.Namespaces)) {
+		tenant := f.Namespaces[name]
+		errs = append(errs, label.CheckNamespace(tenant.Pos, name), tenant.Section().validate())
+	}
 	return &f, errors.Join(errs...)
 }
 
 // onlyChecks reports whether the file has a check section, and nothing about labels.
 func (f *File) onlyChecks() bool {
-	return !f.Check.isEmpty() && len(f.Packages) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
+	return !f.Check.isEmpty() && len(f.Packages)+len(f.Namespaces) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
 }
 
 func (s Section) validate() error {
@@ -108,14 +151,21 @@ func (s Section) validate() error {
 	return errors.Join(errs...)
 }
 
-// section returns the settings for one package: the file's own, with the package's over them.
-func (f *File) section(pkg string) Section {
-	s, own := f.Section, f.Packages[pkg]
-	s.Choices = own.over(s.Choices)
-	s.FromManifests, s.Extension = cmp.Or(own.FromManifests, s.FromManifests), cmp.Or(own.Extension, s.Extension)
-	s.Labels, s.Annotations = merged(s.Labels, own.Labels), merged(s.Annotations, own.Annotations)
-	s.SkipKinds = slices.Concat(s.SkipKinds, own.SkipKinds)
-	s.Places = s.then(own.Places)
+// section returns the settings for one operator: the file's own, then its namespace's, then its package's.
+// The namespace is empty unless the operator is on a cluster.
+func (f *File) section(pkg, namespace string) Section {
+	return f.under(f.Namespaces[namespace].Section()).under(f.Packages[pkg])
+}
+
+// under returns the section with a higher one over it.
+func (s Section) under(higher Section) Section {
+	s.Choices = higher.over(s.Choices)
+	s.FromManifests = cmp.Or(higher.FromManifests, s.FromManifests)
+	s.Extension = cmp.Or(higher.Extension, s.Extension)
+	s.Labels = merged(s.Labels, higher.Labels)
+	s.Annotations = merged(s.Annotations, higher.Annotations)
+	s.SkipKinds = slices.Concat(s.SkipKinds, higher.SkipKinds)
+	s.Places = s.then(higher.Places)
 	return s
 }
 

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"path"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
@@ -78,6 +77,8 @@ type Object struct {
 	PullSecrets []strict.Text `json:"imagePullSecrets"`
 	// Skip says whether the objects inherit nothing. If it is nil, that stays as it was.
 	Skip *bool `json:"skip"`
+	// Optional lets the entry match nothing.
+	Optional bool `json:"optional"`
 }
 
 // Fields returns what is for the objects.
@@ -93,11 +94,10 @@ func (o Object) Fields() Fields {
 func (p Places) validate() error {
 	var errs []error
 	for _, o := range p.Objects {
-		switch _, badGlob := path.Match(o.Name, ""); {
+		errs = append(errs, Glob(o.Name).validate(o.Pos))
+		switch {
 		case o.Kind == "":
 			errs = append(errs, diag.Errorf(o.Pos, "add one, such as kind: ServiceAccount", "an entry of objects has no kind"))
-		case badGlob != nil:
-			errs = append(errs, diag.Errorf(o.Pos, "use * for any text, ? for one character, and [a-z] for one of a range", "the name %q is not a glob", o.Name))
 		case len(o.Labels)+len(o.Annotations)+len(o.PullSecrets) == 0 && o.Skip == nil:
 			errs = append(errs, diag.Errorf(o.Pos, "add labels, annotations, imagePullSecrets or skip", "this entry of objects declares nothing"))
 		}

@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -39,11 +41,33 @@ type Inputs struct {
 	SkipKinds           []string
 	Manifests           *sdk.Stream
 	Extension           string
+	// InstalledIn is the operator's namespace, if it is taken from a cluster.
+	InstalledIn string
 }
 
 // HasFlags reports whether any flag changes the labels.
 func (in Inputs) HasFlags() bool {
 	return in.Choices != Choices{} || len(in.Labels)+len(in.Annotations)+len(in.SkipKinds) > 0 || in.Manifests != nil
+}
+
+// AsSection spells the flags as a section of a file.
+func (in Inputs) AsSection() Section {
+	texts := func(f *field.Field, values map[string]string) Values {
+		out := Values{}
+		for k, v := range values {
+			out[k] = strict.Text{Value: v, Pos: diag.Pos{File: f.Flag}}
+		}
+		return out
+	}
+	s := Section{Choices: in.Choices, Labels: texts(field.Labels, in.Labels), Annotations: texts(field.Annotations, in.Annotations)}
+	s.Pos.File = "flags"
+	if in.Manifests != nil {
+		s.FromManifests = "--from-manifests"
+	}
+	for _, kind := range in.SkipKinds {
+		s.SkipKinds = append(s.SkipKinds, strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}})
+	}
+	return s
 }
 
 // Check returns the config file's section for checks, if there is one.
@@ -66,7 +90,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s = last
 	s.Manifests = in.Manifests
 	if in.File != nil {
-		s, err = in.File.Apply(pkg, s)
+		s, err = in.File.apply(pkg, in.InstalledIn, s)
 	}
 	s.choose(in.Choices)
 	s.Extension = cmp.Or(in.Extension, s.Extension)
@@ -82,7 +106,9 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 
 // Apply puts the file's section for a package over s, in place of the section that s had. A file that is only
 // for checks changes nothing.
-func (f *File) Apply(pkg string, s Settings) (Settings, error) {
+func (f *File) Apply(pkg string, s Settings) (Settings, error) { return f.apply(pkg, "", s) }
+
+func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	if f.onlyChecks() {
 		return s, nil
 	}
@@ -91,8 +117,13 @@ func (f *File) Apply(pkg string, s Settings) (Settings, error) {
 			s.Recovered = nil
 		}
 	}
-	section := f.section(pkg)
+	section := f.section(pkg, namespace)
 	s.Section, s.Extension, s.Warnings = &section, section.Extension, f.nearMisses(pkg)
+	if len(f.Namespaces) > 0 && namespace == "" {
+		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
+		s.Warnings = append(s.Warnings, diag.Named(IgnoredConfig, first.Pos, `deliver them with "olmlabel policy --all"`,
+			"the values under namespaces are for a cluster, and are left out here").AsNote())
+	}
 	s.choose(section.Choices)
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
 	s.Labels, s.Annotations = without(s.Labels, section.Labels), without(s.Annotations, section.Annotations)

@@ -8,22 +8,39 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Manager is the field manager under which "verify --fix" writes. A policy treats those values as its own.
+// Manager is the field manager under which "verify --fix" writes, and under which the policy for all operators
+// records what it added. Every policy for one operator, of any release, takes such values for its own, and so wins.
 const Manager = "olmlabel"
+
+// OperatorPrefix starts the manager of an entry that records whose an object is: "<namespace>/<package>" follows.
+// The entry owns only metadata.name, which never changes, so the API server keeps it for the object's life.
+const OperatorPrefix = Manager + "/"
+
+// OperatorFields is that entry's fieldsV1.
+const OperatorFields = `{"f:metadata": {"f:name": {}}}`
+
+// MaxManager is the length at which the API server refuses a manager's name.
+const MaxManager = 128
 
 // WrittenBy returns the keys of a field of metadata that any of some field managers owns.
 func (f *Field) WrittenBy(entries []metav1.ManagedFieldsEntry, managers ...string) map[string]bool {
+	return Slot{Field: f}.WrittenBy(entries, managers...)
+}
+
+// WrittenBy returns the keys of the slot that any of some field managers owns.
+func (s Slot) WrittenBy(entries []metav1.ManagedFieldsEntry, managers ...string) map[string]bool {
 	out := map[string]bool{}
 	for _, e := range entries {
-		var owned struct {
-			Metadata map[string]map[string]json.RawMessage `json:"f:metadata"`
-		}
 		if e.FieldsV1 == nil || !slices.Contains(managers, e.Manager) {
 			continue
 		}
+		var owned fieldSet
 		raw, _ := e.FieldsV1.MarshalJSON() // it only returns what it holds
 		_ = json.Unmarshal(raw, &owned)    // the API server wrote it
-		for member := range owned.Metadata["f:"+f.Name] {
+		for _, step := range s.InObject() {
+			owned = owned["f:"+step]
+		}
+		for member := range owned {
 			if key, ok := strings.CutPrefix(member, "f:"); ok {
 				out[key] = true
 			}
@@ -31,3 +48,5 @@ func (f *Field) WrittenBy(entries []metav1.ManagedFieldsEntry, managers ...strin
 	}
 	return out
 }
+
+type fieldSet map[string]fieldSet

@@ -3,6 +3,8 @@ package manifest
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -13,6 +15,12 @@ type Kind struct {
 	ClusterScoped bool
 	// Shippable is set if a bundle may hold it, by the list that opm and both OLMs share.
 	Shippable bool
+}
+
+// Resource returns the name by which the API serves a kind. The guess is right for all that OLM installs.
+func Resource(gvk schema.GroupVersionKind) schema.GroupVersionResource {
+	resource, _ := meta.UnsafeGuessKindToResource(gvk)
+	return resource
 }
 
 // NeedsCRD reports whether a kind is unknown to a cluster without some add-on.

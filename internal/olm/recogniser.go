@@ -18,6 +18,33 @@ type Recogniser interface {
 	OfEntry(op Operator, w Writers) string
 	// Unclaimed returns whether a value with the given list of field managers is free for a policy to take over.
 	Unclaimed(managers string) string
+
+	// MatchAll confines a policy to the objects of any operator. All have the returned labels, but for the unmarked kinds.
+	MatchAll(w cel.Writer) (labels map[string]string, unmarked []string)
+	// Tells returns what the object itself tells of its operator. The expression gives "" if it does not.
+	Tells(w cel.Writer, fact Fact) string
+	// Lookups lists the other objects that tell whose one is.
+	Lookups() []Lookup
+}
+
+// Fact is something about an object's operator.
+type Fact string
+
+// The facts, by the names of their variables in a policy.
+const (
+	InstallNamespace Fact = "installNamespace"
+	PackageName      Fact = "packageName"
+	CSVName          Fact = "csvName"
+	Version          Fact = "version"
+)
+
+// Lookup is a kind whose objects list what belongs to an operator.
+type Lookup struct {
+	schema.GroupVersionKind
+	// Namespaced is set if they are in the install namespace.
+	Namespaced bool
+	// Owners returns a list with "<namespace>/<package>" for each operator to which one of them, source, gives the object.
+	Owners func(w cel.Writer, source string) string
 }
 
 // Operator is what a policy can know of one.

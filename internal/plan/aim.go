@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -20,22 +18,25 @@ type Aim struct {
 	// Skip is nil if the entry leaves that as it was.
 	Skip *bool
 
-	source string
+	source      string
+	matchesName func(string) bool
 }
 
 // Matches reports whether the entry is for an object. One with a generated name goes by its generateName.
 func (a Aim) Matches(o *olm.Object) bool {
-	matches, _ := path.Match(cmp.Or(a.Glob, "*"), o.ID().Name) // the config has checked it
-	return matches && o.Kind == a.Kind
+	return o.Kind == a.Kind && a.matchesName(o.ID().Name)
 }
 
 // putObjects needs the objects, because each entry must match one.
 func (d *declarer) putObjects(declared []config.Object, source string, objects []*olm.Object) {
 	for n, c := range declared {
 		aim := Aim{Kind: d.kindOf(c.Kind), Glob: c.Name, Values: Values{}, Skip: c.Skip, source: fmt.Sprintf("%sobjects[%d]", source, n)}
+		aim.matchesName = config.Glob(c.Name).Matcher()
 		matched := slices.DeleteFunc(slices.Clone(objects), func(o *olm.Object) bool { return !aim.Matches(o) })
 		if len(matched) == 0 {
-			d.noObject(c, aim.Kind, objects)
+			if !c.Optional || aim.Kind == "" {
+				d.noObject(c, aim.Kind, objects)
+			}
 			continue
 		}
 		if len(c.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {

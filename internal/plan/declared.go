@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
@@ -156,8 +155,6 @@ func (d *declarer) fromRecovered(all []sdk.Recovered) {
 	}
 }
 
-var shortNames = map[string]string{"CustomResourceDefinition": "crd", "ClusterServiceVersion": "csv"}
-
 // kinds lists all that an OLM may create for the bundle.
 func (d *declarer) kinds() []string {
 	known := slices.Sorted(maps.Keys(manifest.Kinds))
@@ -167,15 +164,16 @@ func (d *declarer) kinds() []string {
 	return known
 }
 
-// kindOf accepts a kind as kubectl does: in any case, and in the plural. It returns "" for an unknown one.
+// kindOf returns "" for an unknown one.
 func (d *declarer) kindOf(word string) string {
-	for _, k := range d.kinds() {
-		spellings := []string{k, k + "s", k + "es", strings.TrimSuffix(k, "y") + "ies", shortNames[k], shortNames[k] + "s"}
-		if len(word) > 1 && slices.ContainsFunc(spellings, func(s string) bool { return strings.EqualFold(s, word) }) {
-			return k
-		}
+	if kind := manifest.KindOf(word); kind != "" {
+		return kind
 	}
-	return ""
+	var shipped []manifest.ID
+	for _, m := range d.b.Original.All {
+		shipped = append(shipped, m.ID)
+	}
+	return manifest.KindOf(word, shipped...)
 }
 
 func (d *declarer) skip(word strict.Text) {

@@ -1,11 +1,16 @@
-// Package policy makes the policies that label an operator's objects as OLM writes them.
+// Package policy makes the policies that label operators' objects as OLM writes them.
 package policy
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -15,35 +20,94 @@ import (
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
 
-// Engine writes rules as the objects of one sort of policy. apiVersion is that of the policy's own API.
-type Engine func(r *rules.Rules, apiVersion string) ([]metav1.Object, error)
+// Engine writes rules as the objects of one sort of policy.
+type Engine interface {
+	ForOne(*rules.Rules) ([]metav1.Object, error)
+	// ForAll returns those for every operator of one OLM. Their names start with the given one.
+	ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1.Object, error)
+}
 
-// Engines holds them by name.
-var Engines = map[string]Engine{"admission": admission.Write, "kyverno": kyverno.Write}
+// Engines holds them by name. Each takes the version of its API.
+var Engines = map[string]func(apiVersion string) Engine{
+	"admission": func(apiVersion string) Engine { return admission.Engine{APIVersion: apiVersion} },
+	"kyverno":   func(apiVersion string) Engine { return kyverno.Engine{APIVersion: apiVersion} },
+}
 
-// Policy is what to apply for one operator.
+// Policy is what to apply for one operator, or for all of one OLM.
 type Policy struct {
-	*rules.Rules
+	Name    string
 	Objects []metav1.Object
+	// source is the bundle that it was made from, if any. whose and keys say what it adds.
+	source, whose string
+	keys          map[field.Slot][]string
+}
+
+// Options say how to write a policy.
+type Options struct {
+	Engine Engine
+	// PodTemplates also delivers the values for pods.
+	PodTemplates bool
 }
 
 // Compile returns the policy for a bundle. Of the settings, only those that declare labels count, and a
 // namespace, which tells more entries apart but does not confine the policy.
-func Compile(b *manifest.Snapshot, s config.Settings, engine Engine, apiVersion string) (*Policy, error) {
+func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []diag.Problem, error) {
 	if s.Extension != "" && !s.Target().Marks().HasExtensions {
 		other := targets.With(func(t olm.Target) bool { return t.Marks().HasExtensions })
-		return nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
+		return nil, nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
 			"it has no meaning for OLM %s", s.Target().Traits().Name)
 	}
-	s.AnyNamespace, s.EditOnly = false, false
+	s.AnyNamespace = false
+	s.EditOnly = false
 	p, err := plan.New(b, s, olm.InstallMode{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	r, err := rules.From(p)
+	r, err := rules.From(p, opts.PodTemplates)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	objects, err := engine(r, apiVersion)
-	return &Policy{r, objects}, err
+
+	whose := fmt.Sprintf("%+q and its other versions", r.Versions.Name)
+	if r.Extension != "" {
+		whose = fmt.Sprintf("the ClusterExtension %+q", r.Extension)
+	}
+	out := &Policy{Name: r.Name, source: b.Tree.Name, whose: createdFor(p.Target, whose), keys: map[field.Slot][]string{}}
+	for slot, table := range r.Tables {
+		for _, row := range table.All() {
+			out.keys[slot] = slices.AppendSeq(out.keys[slot], maps.Keys(row))
+		}
+	}
+	out.Objects, err = opts.Engine.ForOne(r)
+	return out, r.Warnings, err
+}
+
+func createdFor(target olm.Target, whom string) string {
+	return "OLM " + target.Traits().Name + " creates for " + whom
+}
+
+// CompileAll returns the policies for every operator: of the OLM that a flag names, or else of each.
+func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.Problem, err error) {
+	chosen := targets.All
+	if in.OLM != nil {
+		chosen = []olm.Target{targets.Named(in.OLM.Value)}
+	}
+	fleet, err := rules.FleetOf(in, chosen, opts.PodTemplates)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, target := range chosen {
+		// The name of a policy for one operator has a dash where this has its first dot.
+		p := &Policy{Name: "olmlabel.all." + target.Traits().Name, whose: createdFor(target, "any operator"), keys: map[field.Slot][]string{}}
+		for _, slot := range field.Slots {
+			if fleet.Declares(slot) {
+				p.keys[slot] = fleet.Keys(slot.Field)
+			}
+		}
+		if p.Objects, err = opts.Engine.ForAll(p.Name, fleet, target); err != nil {
+			return nil, nil, err
+		}
+		out = append(out, p)
+	}
+	return out, fleet.Warnings, nil
 }

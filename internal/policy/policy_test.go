@@ -29,7 +29,7 @@ func TestOutputIsOfTheAPITypes(t *testing.T) {
 	src, err := source.Ref{Name: filepath.Join("..", "..", "testdata", "wiki")}.Load(t.Context(), nil)
 	testutil.Check(t, err)
 	for _, version := range admission.APIVersions {
-		p, err := Compile(src.Snapshot, config.Settings{}, admission.Write, version)
+		p, _, err := Compile(src.Snapshot, config.Settings{}, Options{Engine: admission.Engine{APIVersion: version}})
 		testutil.Check(t, err)
 		text, err := Marshal([]*Policy{p}, "yaml", "olmlabel policy")
 		testutil.Check(t, err)
@@ -52,7 +52,7 @@ func TestEveryPolicyHasAMatchCondition(t *testing.T) {
 	testutil.Check(t, err)
 	for name, engine := range Engines {
 		for _, version := range targets.Names() {
-			p, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}}, engine, "v1")
+			p, _, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}}, Options{Engine: engine("v1")})
 			testutil.Check(t, err)
 			for _, o := range p.Objects {
 				text, err := output.JSON(o)

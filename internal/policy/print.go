@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,8 +20,8 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 	seen := map[string]*Policy{}
 	for _, p := range policies {
 		if other := seen[p.Name]; other != nil {
-			return "", diag.Errorf(diag.Pos{File: p.Plan.Tree.Name}, "give only the newest: a policy serves all versions",
-				"%s is of the same package", other.Plan.Tree.Name)
+			return "", diag.Errorf(diag.Pos{File: p.source}, "give only the newest: a policy serves all versions",
+				"%s is of the same package", other.source)
 		}
 		seen[p.Name] = p
 		comment := p.header(command)
@@ -43,29 +42,20 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 
 // header says what the policy does, and how it was made.
 func (p *Policy) header(command string) string {
-	whose := fmt.Sprintf("%+q and its other versions", p.Versions.Name)
-	if p.Extension != "" {
-		whose = fmt.Sprintf("the ClusterExtension %+q", p.Extension)
-	}
-	whose = "OLM " + p.Plan.Target.Traits().Name + " creates for " + whose
 	var what []string
-	for _, f := range field.All {
-		keys := map[string]string{}
-		if p.Tables[f] != nil {
-			for _, row := range p.Tables[f].All() {
-				maps.Copy(keys, row)
-			}
-			what = append(what, f.Name+" "+strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
+	for _, slot := range field.Slots {
+		if keys := p.keys[slot]; len(keys) > 0 {
+			what = append(what, slot.Key()+" "+strings.Join(slices.Compact(slices.Sorted(slices.Values(keys))), ", "))
 		}
 	}
 	return fmt.Sprintf(`# Adds to the objects that %s: %s.
 # It changes or removes only what it added, which it records in managedFields. If it fails, the request goes on.
 # Made by: %s
-`, whose, strings.Join(what, "; "), command)
+`, p.whose, strings.Join(what, "; "), command)
 }
 
 // oneLine lists the keys whose values, or whose items, read best on one line.
-var oneLine = []string{"resourceRules", "objectSelector", "paramKind", "paramRef"}
+var oneLine = []string{"resourceRules", "objectSelector", "paramKind", "paramRef", "labels", "rules"}
 
 // compactYAML keeps the order of the JSON's keys, and writes each expression of several lines as a block.
 func compactYAML(asJSON string) (string, error) {

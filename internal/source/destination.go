@@ -3,13 +3,16 @@ package source
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
+	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
@@ -86,4 +89,15 @@ func (d *Destination) push(ctx context.Context, src *Source, r *rewrite.Result) 
 		return out, err
 	}
 	return Delivered{Tag: string(tag), Digest: digest}, nil
+}
+
+// WriteFile replaces a file whole, or leaves it as it was. It keeps the file's mode.
+func WriteFile(name, text string) error {
+	file := &tree.File{Data: []byte(text), Mode: 0o644}
+	if info, err := os.Stat(name); err == nil {
+		file.Mode = info.Mode().Perm()
+	}
+	return fsedit.In(filepath.Dir(name), func(disk fsedit.Disk) error {
+		return fsedit.Apply(disk, []fsedit.Change{{Path: filepath.Base(name), After: file}})
+	})
 }

@@ -54,6 +54,29 @@ func (r Release) ExpandText(pos diag.Pos, what, text string) (string, error) {
 	return r.expand(pos, what, text)
 }
 
+// Part is a piece of a template: text, or the name of a variable, such as ".Version".
+type Part struct{ Text, Variable string }
+
+// Parts cuts a template up. One with an unknown variable is all text.
+func Parts(template string) (parts []Part) {
+	done := 0
+	for _, match := range variable.FindAllStringSubmatchIndex(template, -1) {
+		name := template[match[2]:match[3]]
+		if _, known := AnyRelease.variables()[name]; !known {
+			return []Part{{Text: template}}
+		}
+		if match[0] > done {
+			parts = append(parts, Part{Text: template[done:match[0]]})
+		}
+		parts = append(parts, Part{Variable: name})
+		done = match[1]
+	}
+	if done < len(template) || done == 0 {
+		parts = append(parts, Part{Text: template[done:]})
+	}
+	return parts
+}
+
 func (r Release) variables() map[string]string {
 	return map[string]string{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}
 }

@@ -34,4 +34,34 @@ func (recogniser) OfEntry(olm.Operator, olm.Writers) string {
 
 func (recogniser) Unclaimed(managers string) string { return managers + ".size() == 0" }
 
+// Helm's records of a release carry the extension's labels too.
+const notARelease = `!(object.kind == "Secret" && object.?type.orValue("").matches("^(operatorframework.io|helm.sh)/"))`
+
+func (recogniser) MatchAll(w cel.Writer) (map[string]string, []string) {
+	w.Require("of-an-extension",
+		fmt.Sprintf(`object.metadata.?labels[?%s].orValue("") == %s`, cel.Text(OwnerKindLabel), cel.Text(OwnerKind)))
+	w.Require("for-an-operator", notARelease)
+	return map[string]string{OwnerKindLabel: OwnerKind}, nil
+}
+
+// Only Boxcutter says anything on the objects.
+func (recogniser) Tells(_ cel.Writer, fact olm.Fact) string {
+	const annotation = `string(object.metadata.?annotations[?"olm.operatorframework.io/%s"].orValue(""))`
+	switch fact {
+	case olm.PackageName:
+		return fmt.Sprintf(annotation, "package-name")
+	case olm.Version:
+		return fmt.Sprintf(annotation, "bundle-version")
+	}
+	return `""`
+}
+
+const ownersByExtension = `%[1]s.metadata.name != variables.labels[?"` + OwnerNameLabel + `"].orValue("") ? [] :
+[string(%[1]s.spec.namespace) + "/" + string(%[1]s.spec.source.?catalog.?packageName.orValue(""))]`
+
+func (recogniser) Lookups() []olm.Lookup {
+	owners := func(_ cel.Writer, source string) string { return fmt.Sprintf(ownersByExtension, source) }
+	return []olm.Lookup{{GroupVersionKind: extensionKind, Owners: owners}}
+}
+
 var extensionKind = schema.GroupVersionKind{Group: "olm.operatorframework.io", Version: "v1", Kind: OwnerKind}

@@ -1,10 +1,15 @@
-// Package admission writes rules as a MutatingAdmissionPolicy.
+// Package admission writes rules as MutatingAdmissionPolicies.
 package admission
 
 import (
+	"slices"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
@@ -12,27 +17,97 @@ import (
 // APIVersions lists the versions that a policy can be written in. They have the same fields.
 var APIVersions = []string{"v1", "v1beta1"}
 
-// Write is a policy.Engine.
-func Write(r *rules.Rules, apiVersion string) ([]metav1.Object, error) {
+// Engine is the API server, and writes for one of those versions.
+type Engine struct{ APIVersion string }
+
+// ForOne implements policy.Engine.
+func (e Engine) ForOne(r *rules.Rules) ([]metav1.Object, error) {
 	main, err := mutation.Main(r, false)
+	objects := []metav1.Object{e.policy(r.Name, mutation.ForOne, main), e.binding(r.Name, r.Name)}
 	if err != nil || len(r.LocalNames) == 0 {
-		return bound(r.Name, apiVersion, main, nil), err
+		return objects, err
 	}
 	local := r.Shipped()
 	shipped, err := mutation.Shipped(local)
-	params := &admissionv1.ParamRef{Selector: &metav1.LabelSelector{}, ParameterNotFoundAction: new(admissionv1.AllowAction)}
-	return append(bound(r.Name, apiVersion, main, nil), bound(local.Name, apiVersion, shipped, params)...), err
+	binding := e.binding(local.Name, local.Name)
+	binding.Spec.ParamRef = everyParameter("")
+	return append(objects, e.policy(local.Name, mutation.ForOne, shipped), binding), err
 }
 
-// bound returns a policy and its binding.
-func bound(name, apiVersion string, spec mutation.Spec, params *admissionv1.ParamRef) []metav1.Object {
-	kind := func(kind string) metav1.TypeMeta {
-		return metav1.TypeMeta{APIVersion: admissionv1.GroupName + "/" + apiVersion, Kind: kind}
+// ForAll implements policy.Engine.
+func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1.Object, error) {
+	all, err := mutation.ForFleet(f, target, nil)
+	if err != nil {
+		return nil, err
 	}
-	object := metav1.ObjectMeta{Name: name}
-	return []metav1.Object{
-		&admissionv1.MutatingAdmissionPolicy{TypeMeta: kind("MutatingAdmissionPolicy"), ObjectMeta: object, Spec: spec},
-		&admissionv1.MutatingAdmissionPolicyBinding{TypeMeta: kind("MutatingAdmissionPolicyBinding"), ObjectMeta: object,
-			Spec: admissionv1.MutatingAdmissionPolicyBindingSpec{PolicyName: name, ParamRef: params}},
+	// A selector keeps CEL away from the writes that have nothing to do with OLM.
+	marked := e.binding(name, name)
+	marked.Spec.MatchResources = &admissionv1.MatchResources{ObjectSelector: &metav1.LabelSelector{MatchLabels: all.Marked}}
+	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec), marked}
+	if len(all.Unmarked) > 0 {
+		unmarked := e.binding(name+".unmarked", name)
+		unmarked.Spec.MatchResources = mutation.WritesTo(all.Unmarked)
+		objects = append(objects, unmarked)
+	}
+	if !all.AsksWhose {
+		return objects, nil
+	}
+	f.Warnings.Add(f.Homeless...)
+	for _, lookup := range target.Recogniser().Lookups() {
+		spec, err := mutation.Whose(target, lookup)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, e.whose(name+"."+manifest.Resource(lookup.GroupVersionKind).Resource, spec, lookup, f.Homes)...)
+	}
+	return objects, nil
+}
+
+// whose returns a lookup's policy with its bindings. The API server takes namespaced parameters from the object's
+// own namespace, or from the one that a binding names.
+func (e Engine) whose(name string, spec mutation.Spec, lookup olm.Lookup, homes []string) []metav1.Object {
+	binding := e.binding(name, name)
+	binding.Spec.ParamRef = everyParameter("")
+	objects := []metav1.Object{e.policy(name, mutation.ForAll, spec), binding}
+	if !lookup.Namespaced {
+		return objects
+	}
+	binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: rulesFor("*", "*", admissionv1.NamespacedScope)}
+	for _, home := range homes {
+		binding := e.binding(name+"."+home, name)
+		binding.Spec.ParamRef = everyParameter(home)
+		binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: slices.Concat(
+			rulesFor("*", "*", admissionv1.ClusterScope),
+			rulesFor(rbacv1.GroupName, "*", admissionv1.NamespacedScope), // what OLM puts in other namespaces
+		)}
+		objects = append(objects, binding)
+	}
+	return objects
+}
+
+func rulesFor(group, resource string, scope admissionv1.ScopeType) []admissionv1.NamedRuleWithOperations {
+	var rule admissionv1.NamedRuleWithOperations
+	rule.Operations = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
+	rule.Rule = admissionv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: []string{resource}, Scope: &scope}
+	return []admissionv1.NamedRuleWithOperations{rule}
+}
+
+func everyParameter(namespace string) *admissionv1.ParamRef {
+	return &admissionv1.ParamRef{Namespace: namespace, Selector: &metav1.LabelSelector{}, ParameterNotFoundAction: new(admissionv1.AllowAction)}
+}
+
+func (e Engine) kind(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: admissionv1.GroupName + "/" + e.APIVersion, Kind: kind}
+}
+
+func (e Engine) policy(name, mark string, spec mutation.Spec) *admissionv1.MutatingAdmissionPolicy {
+	return &admissionv1.MutatingAdmissionPolicy{TypeMeta: e.kind("MutatingAdmissionPolicy"), ObjectMeta: mutation.Meta(name, mark), Spec: spec}
+}
+
+func (e Engine) binding(name, policy string) *admissionv1.MutatingAdmissionPolicyBinding {
+	return &admissionv1.MutatingAdmissionPolicyBinding{
+		TypeMeta:   e.kind("MutatingAdmissionPolicyBinding"),
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       admissionv1.MutatingAdmissionPolicyBindingSpec{PolicyName: policy},
 	}
 }

@@ -2,12 +2,18 @@
 package kyverno
 
 import (
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/cel"
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
@@ -21,8 +27,44 @@ type mutatingPolicy struct {
 	Spec              mutation.Spec `json:"spec"`
 }
 
-// Write is a policy.Engine. It adds to the rules' warnings what Kyverno cannot reach.
-func Write(r *rules.Rules, apiVersion string) ([]metav1.Object, error) {
+// Engine is Kyverno, and writes for one version of its API.
+type Engine struct{ APIVersion string }
+
+func (e Engine) policy(name, mark string, spec mutation.Spec) *mutatingPolicy {
+	kind := metav1.TypeMeta{APIVersion: Group + "/" + e.APIVersion, Kind: "MutatingPolicy"}
+	return &mutatingPolicy{kind, mutation.Meta(name, mark), spec}
+}
+
+// ForAll implements policy.Engine. Kyverno has no parameters, but a policy can list objects itself.
+func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1.Object, error) {
+	f.Warnings.Addf("", diag.Pos{File: "--engine"}, `run "olmlabel verify --all --fix" after each install and upgrade`,
+		"Kyverno does not see webhook configurations, nor by default APIServices and what is in kube-system")
+	all, err := mutation.ForFleet(f, target, func(lookup olm.Lookup, namespace string) string {
+		return fmt.Sprintf("resource.List(%s, %s, %s).items",
+			cel.Text(lookup.GroupVersion().String()), cel.Text(manifest.Resource(lookup.GroupVersionKind).Resource), namespace)
+	})
+	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec)}
+	if all.AsksWhose {
+		objects = slices.Insert(objects, 0, metav1.Object(lookupRole(name, target)))
+	}
+	return objects, err
+}
+
+// lookupRole lets Kyverno's admission controller list what says whose an object is.
+func lookupRole(name string, target olm.Target) *rbacv1.ClusterRole {
+	role := &rbacv1.ClusterRole{TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"}}
+	role.Name = "kyverno:" + name
+	role.Labels = map[string]string{"rbac.kyverno.io/aggregate-to-admission-controller": "true"}
+	for _, lookup := range target.Recogniser().Lookups() {
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{
+			Verbs: []string{"list"}, APIGroups: []string{lookup.Group}, Resources: []string{manifest.Resource(lookup.GroupVersionKind).Resource},
+		})
+	}
+	return role
+}
+
+// ForOne implements policy.Engine. It adds to the rules' warnings what Kyverno cannot reach.
+func (e Engine) ForOne(r *rules.Rules) ([]metav1.Object, error) {
 	for _, o := range r.Plan.Objects {
 		if why, fix := Unreachable(o.Object); why != "" {
 			r.Warn(o, fix, "Kyverno does not label %s: %s", o.ID(), why)
@@ -34,7 +76,7 @@ func Write(r *rules.Rules, apiVersion string) ([]metav1.Object, error) {
 			path.Base(r.LocalNames[0]))
 	}
 	spec, err := mutation.Main(r, true)
-	return []metav1.Object{&mutatingPolicy{metav1.TypeMeta{APIVersion: Group + "/" + apiVersion, Kind: "MutatingPolicy"}, metav1.ObjectMeta{Name: r.Name}, spec}}, err
+	return []metav1.Object{e.policy(r.Name, mutation.ForOne, spec)}, err
 }
 
 // Unreachable returns why Kyverno does not see an object, and how to label it all the same. Both are empty if it does.

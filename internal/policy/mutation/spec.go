@@ -1,120 +1,153 @@
 // Package mutation writes rules in CEL, as the spec that a MutatingAdmissionPolicy and Kyverno's MutatingPolicy share.
-// It looks at nothing but the object, since Kyverno's CLI has no request.
+// It does not look at the request, since Kyverno's CLI has none.
 package mutation
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
 
 // Spec is that spec.
 type Spec = admissionv1.MutatingAdmissionPolicySpec
 
+// Mark is the label on every policy of olmlabel's. Its value is ForOne or ForAll.
+const (
+	Mark   = "olmlabel/policy"
+	ForOne = "operator"
+	ForAll = "all"
+)
+
+// Meta returns the metadata of a policy.
+func Meta(name, mark string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Labels: map[string]string{Mark: mark}}
+}
+
 // maxExpression is the length at which the API server's CEL parser gives up.
 const maxExpression = 100_000
 
-// builder collects the variables that the rules need, each after those that it uses.
-type builder struct {
-	*rules.Rules
-	recogniser olm.Recogniser
+// writer collects the variables that a policy needs, each after those that it uses.
+type writer struct {
 	spec       Spec
+	recogniser olm.Recogniser
 	// patches are lists of JSONPatch.
 	patches []string
 }
 
-func newBuilder(r *rules.Rules) *builder {
-	// A policy that fails must never stop an install.
-	b := &builder{Rules: r, spec: Spec{FailurePolicy: new(admissionv1.Ignore), ReinvocationPolicy: admissionv1.NeverReinvocationPolicy}}
-	b.recogniser = r.Plan.Target.Recogniser()
-	b.spec.MatchConstraints = writesTo(r.Kinds)
-	b.Define("labels", `object.metadata.?labels.orValue({})`)
-	return b
+func newWriter(target olm.Target, kinds []string) *writer {
+	w := &writer{recogniser: target.Recogniser()}
+	w.spec.FailurePolicy = new(admissionv1.Ignore) // a policy that fails must never stop an install
+	w.spec.ReinvocationPolicy = admissionv1.NeverReinvocationPolicy
+	w.spec.MatchConstraints = WritesTo(kinds)
+	w.present(field.Slot{Field: field.Labels})
+	return w
 }
 
 // Select implements cel.Writer.
-func (b *builder) Select(labels map[string]string) {
-	b.spec.MatchConstraints.ObjectSelector = &metav1.LabelSelector{MatchLabels: labels}
+func (w *writer) Select(labels map[string]string) {
+	w.spec.MatchConstraints.ObjectSelector = &metav1.LabelSelector{MatchLabels: labels}
 }
 
 // Define implements cel.Writer.
-func (b *builder) Define(name, expression string) string {
-	if !b.has(name) {
-		b.spec.Variables = append(b.spec.Variables, admissionv1.Variable{Name: name, Expression: expression})
+func (w *writer) Define(name, expression string) string {
+	if !w.has(name) {
+		w.spec.Variables = append(w.spec.Variables, admissionv1.Variable{Name: name, Expression: expression})
 	}
 	return "variables." + name
 }
 
-func (b *builder) has(name string) bool {
-	return slices.ContainsFunc(b.spec.Variables, func(v admissionv1.Variable) bool { return v.Name == name })
-}
-
 // Require implements cel.Writer.
-func (b *builder) Require(name, expression string) {
-	b.spec.MatchConditions = append(b.spec.MatchConditions, admissionv1.MatchCondition{Name: name, Expression: expression})
+func (w *writer) Require(name, expression string) {
+	w.spec.MatchConditions = append(w.spec.MatchConditions, admissionv1.MatchCondition{Name: name, Expression: expression})
 }
 
-// finish adds the values, and the patch that delivers them.
-func (b *builder) finish() (Spec, error) {
-	b.deliver()
-	patch := strings.Join(b.patches, " +\n")
-	if b.has("ours") {
+func (w *writer) has(name string) bool {
+	return slices.ContainsFunc(w.spec.Variables, func(v admissionv1.Variable) bool { return v.Name == name })
+}
+
+func (w *writer) takes(kind schema.GroupVersionKind) {
+	w.spec.ParamKind = &admissionv1.ParamKind{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
+}
+
+func (w *writer) patch(format string, args ...any) {
+	w.patches = append(w.patches, fmt.Sprintf(format, args...))
+}
+
+// Ours is the variable that, if a policy has it, says whether the policy acts on the object.
+const Ours = "ours"
+
+// finish joins the patches. pos is where to report a policy that is too long.
+func (w *writer) finish(pos diag.Pos) (Spec, error) {
+	patch := strings.Join(w.patches, " +\n")
+	if w.has(Ours) {
 		patch = "!variables.ours ? [] :\n" + patch
 	}
-	b.spec.Mutations = []admissionv1.Mutation{{PatchType: admissionv1.PatchTypeJSONPatch, JSONPatch: &admissionv1.JSONPatch{Expression: patch}}}
-	for _, v := range b.spec.Variables {
+	w.spec.Mutations = []admissionv1.Mutation{
+		{PatchType: admissionv1.PatchTypeJSONPatch, JSONPatch: &admissionv1.JSONPatch{Expression: patch}},
+	}
+	for _, v := range w.spec.Variables {
 		if len(v.Expression) > maxExpression {
-			return Spec{}, diag.Errorf(b.Plan.InstallPos(), "declare shorter values, or values for fewer single objects",
+			return Spec{}, diag.Errorf(pos, "declare shorter values, or values for fewer single objects",
 				"the policy's %s would be over the API server's limit of %d characters", v.Name, maxExpression)
 		}
 	}
-	return b.spec, nil
+	return w.spec, nil
 }
 
-// writesTo matches creating and updating the given kinds.
-func writesTo(kinds []string) *admissionv1.MatchResources {
+// WritesTo matches creating and updating the given kinds.
+func WritesTo(kinds []string) *admissionv1.MatchResources {
 	resources := map[string][]string{}
 	for _, kind := range kinds {
-		gvr, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: manifest.Kinds[kind].Group, Kind: kind})
+		gvr := manifest.Resource(schema.GroupVersionKind{Group: manifest.Kinds[kind].Group, Kind: kind})
 		resources[gvr.Group] = append(resources[gvr.Group], gvr.Resource)
 	}
 	match := &admissionv1.MatchResources{}
 	for _, group := range slices.Sorted(maps.Keys(resources)) {
-		match.ResourceRules = append(match.ResourceRules, admissionv1.NamedRuleWithOperations{RuleWithOperations: admissionv1.RuleWithOperations{
-			Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
-			Rule:       admissionv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: slices.Sorted(slices.Values(resources[group]))},
-		}})
+		var rule admissionv1.NamedRuleWithOperations
+		rule.Operations = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
+		rule.APIGroups = []string{group}
+		rule.APIVersions = []string{"*"}
+		rule.Resources = slices.Sorted(slices.Values(resources[group]))
+		match.ResourceRules = append(match.ResourceRules, rule)
 	}
 	return match
 }
 
 // Meanings says, for the admin who reviews a policy, what its main variables hold.
 var Meanings = map[string]string{
-	"owners":             "the CSVs that the object names as its owners",
-	"mine":               "those of them that are versions of this operator",
-	"key":                "the object's kind and name",
-	"ours":               "whether the object is this operator's; if not, nothing changes",
-	"recorded":           "the keys that this policy has added to the object before",
-	"record":             "the keys that it has added after this write",
-	"wantedLabels":       "the labels that the object should have",
-	"wantedAnnotations":  "the annotations that the object should have",
-	"labelManagers":      "who wrote each label that it has",
-	"annotationManagers": "who wrote each annotation that it has",
-	"ownLabels":          "the wanted labels that nobody else has written, and so are set",
-	"ownAnnotations":     "the wanted annotations that nobody else has written, and so are set",
-	"keys":               "what the object is looked up by, from the most specific",
-	"ofEntry":            "whether OLM made it of an entry of the CSV's permissions",
-	"installed":          "the name of the CSV that is installed",
-	"version":            "its version, if the name spells that for sure",
-	"unrecorded":         "version labels that an earlier policy added without a record",
+	"owners":               "the CSVs that the object names as its owners",
+	"mine":                 "those of them that are versions of this operator",
+	"key":                  "the object's kind and name",
+	"ours":                 "whether the object is this operator's; if not, nothing changes",
+	"recorded":             "the keys that this policy has added to the object before",
+	"record":               "the keys that it has added after this write",
+	"wantedLabels":         "the labels that the object should have",
+	"wantedAnnotations":    "the annotations that the object should have",
+	"wantedPodLabels":      "the labels that a Deployment's pods should have",
+	"wantedPodAnnotations": "the annotations that a Deployment's pods should have",
+	"labelsManagers":       "who wrote each label that it has",
+	"annotationsManagers":  "who wrote each annotation that it has",
+	"ownLabels":            "the wanted labels that nobody else has written, and so are set",
+	"ownAnnotations":       "the wanted annotations that nobody else has written, and so are set",
+	"keys":                 "what the object is looked up by, from the most specific",
+	"ofEntry":              "whether OLM made it of an entry of the CSV's permissions",
+	"installed":            "the name of the CSV that is installed",
+	"version":              "the operator's version, if the object says that for sure",
+	"unrecorded":           "version labels that an earlier policy added without a record",
+	"home":                 "the install namespace, if the object itself says",
+	"clues":                "what must be listed for the object to be an operator's",
+	"found":                "the operators that the object is of, as namespace/package",
+	"onRecord":             "the operator that managedFields has for the object, as namespace/package",
+	"operator":             "the one whose values it gets",
+	"skipped":              "whether the object inherits nothing",
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -13,20 +12,21 @@ import (
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
 
-// wanted defines the values of a field that the object should have.
-func (b *builder) wanted(f *field.Field) string {
+// wanted defines the values of a slot that the object should have. It returns "" if there are none.
+func (b *builder) wanted(f field.Slot) string {
 	t := b.Tables[f]
+	if t == nil {
+		return ""
+	}
 	declared := cel.Dict(t.Default, cel.Text)
 	if len(t.Rows) > 0 {
 		declared = b.lookUp(f, t)
 	}
-	return b.Define("wanted"+title(f), b.forInstalledVersion(f, declared))
+	return b.defineWanted(f, b.forInstalledVersion(f, declared))
 }
 
-func title(f *field.Field) string { return strings.ToUpper(f.Name[:1]) + f.Name[1:] }
-
 // lookUp spells each set of values once. The default is the first.
-func (b *builder) lookUp(f *field.Field, t *rules.Table) string {
+func (b *builder) lookUp(f field.Slot, t *rules.Table) string {
 	var sets []string
 	for _, row := range t.All() {
 		if literal := cel.Dict(row, cel.Text); !slices.Contains(sets, literal) {
@@ -38,8 +38,8 @@ func (b *builder) lookUp(f *field.Field, t *rules.Table) string {
 		index[key.String()] = slices.Index(sets, cel.Dict(row, cel.Text))
 	}
 	keys := b.keys()
-	rows := b.Define(f.Name+"Rows", cel.Dict(index, strconv.Itoa))
-	return fmt.Sprintf("%s[(%s.filter(k, k in %s).map(k, %[3]s[k]) + [0])[0]]", b.Define(f.Name+"Sets", "["+cel.Wrap(sets)+"]"), keys, rows)
+	rows := b.Define(f.Key()+"Rows", cel.Dict(index, strconv.Itoa))
+	return fmt.Sprintf("%s[(%s.filter(k, k in %s).map(k, %[3]s[k]) + [0])[0]]", b.Define(f.Key()+"Sets", "["+cel.Wrap(sets)+"]"), keys, rows)
 }
 
 const entryKeys = `[variables.key] +
@@ -54,7 +54,7 @@ func (b *builder) keys() string {
 	if !slices.ContainsFunc(slices.Collect(maps.Values(b.Tables)), (*rules.Table).KnowsEntries) {
 		return b.Define("keys", `[variables.key, string(object.kind)]`)
 	}
-	writers := olm.Writers{OfLabels: func() string { return b.managers(field.Labels) }, Ours: b.ourManagers()}
+	writers := olm.Writers{OfLabels: func() string { return b.managers(field.Slot{Field: field.Labels}) }, Ours: b.ourManagers()}
 	b.Define("ofEntry", b.recogniser.OfEntry(b.Operator, writers))
 	return b.Define("keys", entryKeys)
 }
@@ -66,7 +66,7 @@ variables.mine.all(name, name == variables.mine[0]) ? variables.mine[0] :
 variables.mine.filter(a, variables.mine.all(b, !semver((b + "-0").find(%[2]s)).isGreaterThan(semver((a + "-0").find(%[2]s)))))[0]`
 
 // forInstalledVersion lets the values that state a version follow it, or leaves them out.
-func (b *builder) forInstalledVersion(f *field.Field, declared string) string {
+func (b *builder) forInstalledVersion(f field.Slot, declared string) string {
 	versioned, following := b.versionValues(f)
 	if len(versioned) == 0 {
 		return declared
@@ -80,17 +80,17 @@ func (b *builder) forInstalledVersion(f *field.Field, declared string) string {
 	b.Define("version", fmt.Sprintf(`variables.installed.matches(%s) ? (variables.installed + "-0").find(%s).split("-")[0] : ""`, plain, withRelease))
 	renewed := fmt.Sprintf(`(v.contains(%[1]s) ? v.replace(%[1]s, variables.installed) : v.replace(%[2]s, variables.version))`, cel.Text(v.Name), cel.Text(v.Version))
 	follows := `k + "=" + v in ` + cel.Set(following) + ` && variables.version != ""`
-	if f == field.Labels {
+	if f.Field == field.Labels {
 		follows += " &&\n    " + renewed + ".size() <= 63"
 	}
 	return fmt.Sprintf("%s.transformMap(k, v,\n  %s ||\n    %s,\n  %[2]s ? v :\n    %[4]s)", b.Define("declared"+title(f), declared), keep, follows, renewed)
 }
 
 // versionValues returns, as key=value, the values that state a version and those of them that can follow it.
-func (b *builder) versionValues(f *field.Field) (versioned, following []string) {
+func (b *builder) versionValues(f field.Slot) (versioned, following []string) {
 	for _, row := range b.Tables[f].All() {
 		for k, v := range row {
-			if !b.Versions.States(f, k, v) {
+			if !b.Versions.States(f.Field, k, v) {
 				continue
 			}
 			if versioned = append(versioned, k+"="+v); b.Versions.Follows(k, v) {

@@ -28,8 +28,10 @@ type Rules struct {
 	olm.Operator
 	// Kinds lists those to look at.
 	Kinds []string
-	// Tables has one for each field in which there is anything to add.
-	Tables map[*field.Field]*Table
+	// Tables has one for each slot in which there is anything to add.
+	Tables map[field.Slot]*Table
+	// podTemplates is set if the pod values count.
+	podTemplates bool
 	// Warnings tell of values that a policy cannot deliver.
 	Warnings diag.Problems
 }
@@ -54,35 +56,45 @@ func NamesFor(p *plan.Plan) (name, former string) {
 	return fmt.Sprintf("olmlabel-%s--%x%s", safe, sum[:3], marks.PolicySuffix), former
 }
 
-// From returns the rules that carry out a plan.
-func From(p *plan.Plan) (*Rules, error) {
+// From returns the rules that carry out a plan. With podTemplates, they cover its pod values too.
+func From(p *plan.Plan, podTemplates bool) (*Rules, error) {
 	if err := cmp.Or(p.RequireLabels(), refuseAggregation(p)); err != nil {
 		return nil, err
 	}
-	r := &Rules{Plan: p, Kinds: p.Target.Marks().Kinds, Tables: map[*field.Field]*Table{}}
+	r := &Rules{Plan: p, Kinds: p.Target.Marks().Kinds, Tables: map[field.Slot]*Table{}, podTemplates: podTemplates}
 	r.Name, r.FormerName = NamesFor(p)
 	r.Operator = olm.Operator{Package: p.Release.Package, Versions: olm.VersionsOf(p.Release), Namespace: p.Namespace}
 	if err := r.identify(); err != nil {
 		return nil, err
 	}
-	for _, f := range field.All {
-		t := newTable(p, f, r.Kinds)
+	for _, slot := range field.Slots {
+		t := r.table(slot)
 		if r.Extension != "" { // nothing on an object names its version
-			t = t.timeless(r.Versions, f)
+			t = t.timeless(r.Versions, slot.Field)
 		}
 		if !t.isEmpty() {
-			r.Tables[f] = t
+			r.Tables[slot] = t
 		}
 	}
 	if len(r.Tables) == 0 && !p.Declared.HasDeclarations {
 		return nil, p.NothingDeclared()
 	}
 	if len(r.Tables) == 0 {
-		return nil, diag.Errorf(p.InstallPos(), `deliver pod labels and versions with "olmlabel expand", or declare labels for other objects`,
+		return nil, diag.Errorf(p.InstallPos(), `pass --pod-templates for pod labels, deliver versions with "olmlabel expand", or declare labels for other objects`,
 			"a policy would add none of the declared labels: it changes no pod template, replaces no value, and on OLM v1 knows no version")
 	}
 	r.warn()
 	return r, nil
+}
+
+func (r *Rules) table(slot field.Slot) *Table {
+	switch {
+	case !slot.Pods:
+		return newTable(r.Plan, slot.Field, r.Kinds)
+	case r.podTemplates:
+		return newPodTable(r.Plan, slot.Field)
+	}
+	return &Table{}
 }
 
 // identify sets what the operator's objects are known by.
@@ -122,10 +134,13 @@ const ShippedSuffix = ".shipped"
 func (r Rules) Shipped() *Rules {
 	all := r.Tables
 	r.FormerName += ShippedSuffix
-	r.Name, r.Kinds, r.Tables = r.Name+ShippedSuffix, []string{"Role", "RoleBinding", "ServiceAccount"}, map[*field.Field]*Table{}
-	for f, t := range all {
-		r.Tables[f] = t.timeless(r.Versions, f)
-		maps.DeleteFunc(r.Tables[f].Rows, func(k Key, _ Values) bool {
+	r.Name, r.Kinds, r.Tables = r.Name+ShippedSuffix, []string{"Role", "RoleBinding", "ServiceAccount"}, map[field.Slot]*Table{}
+	for slot, t := range all {
+		if slot.Pods {
+			continue
+		}
+		r.Tables[slot] = t.timeless(r.Versions, slot.Field)
+		maps.DeleteFunc(r.Tables[slot].Rows, func(k Key, _ Values) bool {
 			return !slices.Contains(r.LocalNames, k.String()) && (k.By != Kind || !slices.Contains(r.Kinds, k.Kind))
 		})
 	}

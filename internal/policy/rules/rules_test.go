@@ -13,7 +13,7 @@ import (
 
 func rulesFor(t *testing.T, config string) *rules.Rules {
 	t.Helper()
-	r, err := rules.From(fixture.Plan(t, testutil.Lamp(), "spread: none\nlabels: {a: all}\n"+config))
+	r, err := rules.From(fixture.Plan(t, testutil.Lamp(), "spread: none\nlabels: {a: all}\n"+config), false)
 	testutil.Check(t, err)
 	return r
 }
@@ -26,7 +26,7 @@ func TestATableHasOnlyTheRowsThatMatter(t *testing.T) {
 		{"a binding goes by its account", "permissions: [{serviceAccountName: lamp, labels: {b: c}}]", "RoleBinding@lamp", "a=all,b=c"},
 	} {
 		rows := map[string]string{}
-		for key, row := range rulesFor(t, tt.config).Tables[field.Labels].Rows {
+		for key, row := range rulesFor(t, tt.config).Tables[field.Slot{Field: field.Labels}].Rows {
 			rows[key.String()] = labels.Set(row).String()
 		}
 		got, has := rows[tt.key]

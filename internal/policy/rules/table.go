@@ -108,6 +108,20 @@ func newTable(p *plan.Plan, f *field.Field, kinds []string) *Table {
 	return t
 }
 
+// newPodTable has a row for each deployment whose pods get something else than those of a new one would.
+func newPodTable(p *plan.Plan, f *field.Field) *Table {
+	t := &Table{Default: Values{}, Rows: map[Key]Values{}}
+	if p.Settings.Pods {
+		t.Default = p.Declared.Install[f].Texts()
+	}
+	for _, o := range p.Objects {
+		if pods := o.Pods[f]; pods != nil && !suffices(t.Default, pods) {
+			t.Rows[nameKey(o)] = pods.Wanted()
+		}
+	}
+	return t
+}
+
 func (t *Table) usual(kind string) Values { return t.Rows[Key{Kind: kind, By: Kind}] }
 
 // suffices reports whether a row gives an object just what it should get. What it has already does not matter,

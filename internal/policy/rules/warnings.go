@@ -53,8 +53,8 @@ func (r *Rules) warn() {
 			r.Warn(o, "take it out of the bundle", "OLM does not install the kind %s, so the policy does not match it", o.Kind)
 		}
 		for _, f := range field.All {
-			if o.Pods[f] != nil {
-				r.Warn(o, `deliver them with "olmlabel expand"`, "the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
+			if o.Pods[f] != nil && !r.podTemplates {
+				r.Warn(o, `pass --pod-templates, or deliver them with "olmlabel expand"`, "the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
 			}
 			if lost := r.undecided(o, f); len(lost) > 0 {
 				r.Warn(o, "pass --namespace, which makes its name known",
@@ -63,8 +63,44 @@ func (r *Rules) warn() {
 			}
 		}
 	}
+	r.warnOfPods()
+	r.noteNamespace()
 	r.warnOfVersions()
 	r.noteSpread()
+}
+
+func podsRestart(pos diag.Pos) diag.Problem {
+	return diag.Named("", pos, "apply it when the operators may restart",
+		"the pods of an installed operator restart once, when its Deployment is next written, and again when a value changes").AsNote()
+}
+
+func noPodValues() diag.Problem {
+	return diag.Named("", diag.Pos{File: "--pod-templates"}, `pass --pods, or set "pods: true", to give pods the labels of all objects`,
+		"no values are declared for pods")
+}
+
+func (r *Rules) warnOfPods() {
+	if !r.podTemplates {
+		return
+	}
+	if !slices.ContainsFunc(field.Slots, func(s field.Slot) bool { return s.Pods && r.Tables[s] != nil }) {
+		r.Warnings.Add(noPodValues())
+		return
+	}
+	r.Warnings.Add(podsRestart(diag.Pos{File: "--pod-templates"}))
+	for _, o := range r.Plan.Objects {
+		if pods := o.Pods[field.Labels]; pods != nil && len(pods.Conflicts) > 0 {
+			r.Warn(o, "use another key", "the pods of %s do not get %s: %s", o.Name, strings.Join(pods.Conflicts, ", "), pods.Reason())
+		}
+	}
+}
+
+func (r *Rules) noteNamespace() {
+	if r.Namespace != "" && r.Extension == "" {
+		r.Warnings.Add(diag.Named("", r.Plan.NamePos(),
+			`for other values in each namespace, list them under namespaces in the config file, and use "olmlabel policy --all"`,
+			"this policy acts on the operator in every namespace, not only in %q", r.Namespace).AsNote())
+	}
 }
 
 // noteSpread tells of the labels that nobody asked for here.
@@ -106,9 +142,10 @@ func (r *Rules) warnOfVersions() {
 
 // undecided returns the keys that an object loses because it looks like another.
 func (r *Rules) undecided(o *plan.Object, f *field.Field) []string {
-	if t := r.Tables[f]; t == nil || !t.KnowsEntries() || nameIsKnown(r.Plan, o) {
+	t := r.Tables[field.Slot{Field: f}]
+	if t == nil || !t.KnowsEntries() || nameIsKnown(r.Plan, o) {
 		return nil
 	}
-	kept := r.Tables[f].Rows[entryKey(o)]
+	kept := t.Rows[entryKey(o)]
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.Fields[f].Wanted())), func(k string) bool { _, ok := kept[k]; return ok })
 }

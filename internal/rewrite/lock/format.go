@@ -97,6 +97,7 @@ type object struct {
 	Annotations values        `json:"annotations,omitempty"`
 	PullSecrets []strict.Text `json:"imagePullSecrets,omitempty"`
 	Skip        *bool         `json:"skip,omitempty"`
+	Optional    bool          `json:"optional,omitempty" since:"3"`
 }
 
 type recovered struct {

@@ -1,0 +1,225 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// Fleet holds the rules for every operator on a cluster. It needs no bundle.
+type Fleet struct {
+	// Scopes has the config's top level, its namespaces, its packages, and the flags. A later one wins.
+	Scopes []Scope
+	// Homes lists the namespaces that the config says operators are installed in.
+	Homes []string
+	// Warnings tell of values that no such policy can deliver. Homeless holds those that are true only of an engine
+	// that must be told Homes.
+	Warnings, Homeless diag.Problems
+
+	podTemplates bool
+}
+
+// Scope is what one section declares. Its values are templates.
+type Scope struct {
+	// At most one of these is set.
+	Namespace, Package string
+	IsFlags            bool
+
+	Install map[*field.Field]Values
+	// Pods is nil if the section leaves open whether pods get the install level.
+	Pods      *bool
+	SkipKinds []string
+	Aims      []Aim
+}
+
+// Aim is an entry of objects.
+type Aim struct {
+	Kind   string
+	Glob   config.Glob
+	Values map[*field.Field]Values
+	Skip   *bool
+}
+
+func (s Scope) isEmpty() bool {
+	hasValues := slices.ContainsFunc(field.All, func(f *field.Field) bool { return len(s.Install[f]) > 0 })
+	return !hasValues && s.Pods == nil && len(s.SkipKinds)+len(s.Aims) == 0
+}
+
+// fleetReader turns sections into scopes.
+type fleetReader struct {
+	*Fleet
+	targets []olm.Target
+	errs    []error
+}
+
+// FleetOf reads the inputs for some OLMs. With podTemplates, the pod values count too.
+func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet, error) {
+	r := &fleetReader{Fleet: &Fleet{podTemplates: podTemplates}, targets: targets}
+	file := cmp.Or(in.File, &config.File{})
+	r.add(Scope{}, file.Section)
+	for _, name := range slices.Sorted(maps.Keys(file.Namespaces)) {
+		r.Homes = append(r.Homes, name)
+		r.add(Scope{Namespace: name}, file.Namespaces[name].Section())
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
+		r.add(Scope{Package: name}, file.Packages[name])
+	}
+	r.add(Scope{IsFlags: true}, in.AsSection())
+	r.Homes = slices.Compact(slices.Sorted(slices.Values(r.Homes)))
+	if err := errors.Join(r.errs...); err != nil {
+		return nil, err
+	}
+	if in.File == nil {
+		r.Warnings.Add(in.Unread...)
+	}
+	if !slices.ContainsFunc(field.Slots, r.Declares) {
+		return nil, diag.Errorf(diag.Pos{File: "--all"}, "pass --label key=value, or declare labels in olmlabel.yaml",
+			"no labels are declared that a policy can deliver without a bundle")
+	}
+	r.warnOfPods()
+	r.warnOfHomes(file)
+	return r.Fleet, nil
+}
+
+func (r *fleetReader) add(scope Scope, s config.Section) {
+	scope.Install = r.values(s.Fields())
+	scope.Pods = s.Pods
+	for _, word := range s.SkipKinds {
+		scope.SkipKinds = append(scope.SkipKinds, r.kindOf(word.Pos, word.Value))
+	}
+	for _, o := range s.Objects {
+		aim := Aim{Kind: r.kindOf(o.Pos, o.Kind), Glob: config.Glob(o.Name), Values: r.values(o.Fields()), Skip: o.Skip}
+		if len(o.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
+			r.errs = append(r.errs, diag.Errorf(o.Pos, "use kind: ServiceAccount", "a %s has no imagePullSecrets", aim.Kind))
+		}
+		scope.Aims = append(scope.Aims, aim)
+	}
+	if s.Namespace != nil && s.Namespace.Value != "" {
+		r.Homes = append(r.Homes, s.Namespace.Value)
+	}
+	r.warnOfBundleKeys(scope.Package, s)
+	if !scope.isEmpty() {
+		r.Scopes = append(r.Scopes, scope)
+	}
+}
+
+func (r *fleetReader) kindOf(pos diag.Pos, word string) string {
+	kind := manifest.KindOf(word)
+	if kind == "" {
+		known := slices.Collect(maps.Keys(manifest.Kinds))
+		r.errs = append(r.errs, diag.Errorf(pos, diag.Suggest(word, known), "OLM installs no kind %q", word))
+	}
+	return kind
+}
+
+func (r *fleetReader) values(fields config.Fields) map[*field.Field]Values {
+	out := map[*field.Field]Values{}
+	for _, f := range field.All {
+		out[f] = Values{}
+		for _, key := range slices.Sorted(maps.Keys(fields.Values[f])) {
+			value := fields.Values[f][key]
+			_, err := f.Fill(label.AnyRelease, value.Pos, key, value.Value, false)
+			r.errs = append(r.errs, err)
+			out[f][key] = value.Value
+			r.warnOfValue(f, key, value)
+		}
+	}
+	return out
+}
+
+func (r *fleetReader) warnOfValue(f *field.Field, key string, value strict.Text) {
+	for _, t := range r.targets {
+		if protected := t.Marks().Protects(f, key); protected != nil {
+			r.Warnings.Addf(protected.Check, value.Pos, protected.Fix, "%s %s: %s", f.Noun, key, protected.Why)
+		}
+	}
+	if uses(value.Value, ".Version") || uses(value.Value, ".Name") {
+		r.Warnings.Add(diag.Named("", value.Pos, "none is needed, unless you rely on it there",
+			"%s is left off the objects that do not say which version they are of: all on OLM v1, "+
+				"and on v0 those such as the roles for each API", key).AsNote())
+	}
+}
+
+func uses(template, variable string) bool {
+	return slices.Contains(label.Parts(template), label.Part{Variable: variable})
+}
+
+// warnOfBundleKeys names what only a policy that was made from the bundle can deliver.
+func (r *fleetReader) warnOfBundleKeys(pkg string, s config.Section) {
+	keys := s.KeysThatNeedABundle()
+	if len(keys) == 0 {
+		return
+	}
+	command := "olmlabel policy BUNDLE"
+	if pkg != "" {
+		command = "olmlabel policy --package " + pkg + " CATALOG"
+	}
+	r.Warnings.Addf("", s.Pos, fmt.Sprintf("apply the output of %q beside this policy; it wins where both have a key", command),
+		"left out, because a policy cannot place them without the bundle: %s", strings.Join(keys, ", "))
+}
+
+func (r *fleetReader) warnOfPods() {
+	declared := slices.ContainsFunc(r.Scopes, Scope.passesToPods)
+	switch pos := (diag.Pos{File: "--pod-templates"}); {
+	case declared && r.podTemplates:
+		r.Warnings.Add(podsRestart(pos))
+	case declared:
+		r.Warnings.Addf("", diag.Pos{File: "--all"}, "pass --pod-templates", "the values for pods are left out")
+	case r.podTemplates:
+		r.Warnings.Add(noPodValues())
+	}
+}
+
+func (s Scope) passesToPods() bool { return s.Pods != nil && *s.Pods }
+
+// warnOfHomes tells of the packages whose InstallPlans the API server cannot show to a policy.
+func (r *fleetReader) warnOfHomes(file *config.File) {
+	needsHome := slices.ContainsFunc(r.targets, func(t olm.Target) bool {
+		return slices.ContainsFunc(t.Recogniser().Lookups(), func(l olm.Lookup) bool { return l.Namespaced })
+	})
+	var homeless []string
+	for _, s := range r.Scopes {
+		if s.Package != "" && file.Packages[s.Package].Namespace == nil {
+			homeless = append(homeless, s.Package)
+		}
+	}
+	if needsHome && len(homeless) > 0 {
+		r.Homeless = []diag.Problem{diag.Named("", file.Packages[homeless[0]].Pos,
+			`give each section its install namespace, or run "olmlabel verify --all --fix" after an install or upgrade`,
+			"on OLM v0, the ClusterRoles and ClusterRoleBindings that %s ship get their package's values only in a "+
+				"namespace that the config names", diag.Some(homeless)).AsNote()}
+	}
+}
+
+// Declares reports whether any object can get a value in a slot.
+func (f *Fleet) Declares(slot field.Slot) bool {
+	if slot.Pods && (!f.podTemplates || !slices.ContainsFunc(f.Scopes, Scope.passesToPods)) {
+		return false
+	}
+	return slices.ContainsFunc(f.Scopes, func(s Scope) bool {
+		isAimed := slices.ContainsFunc(s.Aims, func(a Aim) bool { return len(a.Values[slot.Field]) > 0 })
+		return len(s.Install[slot.Field]) > 0 || (isAimed && !slot.Pods)
+	})
+}
+
+// Keys returns all that a field may get, some of them several times.
+func (f *Fleet) Keys(of *field.Field) (keys []string) {
+	for _, s := range f.Scopes {
+		keys = slices.AppendSeq(keys, maps.Keys(s.Install[of]))
+		for _, aim := range s.Aims {
+			keys = slices.AppendSeq(keys, maps.Keys(aim.Values[of]))
+		}
+	}
+	return keys
+}

@@ -44,7 +44,7 @@ func TestEveryCommandHasAnExampleAndIsDocumented(t *testing.T) {
 }
 
 func TestEveryCheckIsDocumented(t *testing.T) {
-	docs := readDocs(t, "ci.md", "upgrades.md", "policy.md")
+	docs := readDocs(t, "ci.md", "upgrades.md", "verify.md")
 	for name, check := range diag.Checks {
 		if !strings.Contains(docs, "| `"+name+"` | "+string(check.Severity)+" |") {
 			t.Errorf("the docs lack the %s %s", check.Severity, name)

@@ -76,7 +76,7 @@ func TestCheckComparesTheBundlesOfATree(t *testing.T) {
 		next["bundle.Dockerfile"] = "FROM scratch\nLABEL " + manifest.PackageKey + "=other\n"
 		next.Write(t, filepath.Join(root, dir))
 	}
-	stdout, _, _ := olmlabel(t, "check", root)
+	stdout, _, _ := olmlabel(t, "check", "--verbose", root)
 	for check, want := range map[string]int{"selector-changed": 2, "selector-overlap": 6, "dockerfile-differs": 3} {
 		same(t, check, want, strings.Count(stdout, "["+check+"]"))
 	}

@@ -1,62 +1,120 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/report"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/verify"
 )
 
+// verifyRun holds the flags of verify.
+type verifyRun struct {
+	labelFlags
+	report         reportFlags
+	request        verify.Request
+	all, printRBAC bool
+}
+
 func verifyCommand() *cobra.Command {
-	var flags labelFlags
-	var request verify.Request
-	var report reportFlags
+	var run verifyRun
 	cmd := &cobra.Command{
-		Use:   "verify {BUNDLE | --package NAME | --all}",
-		Short: "Compare installed operators with the labels that they should have",
-		Long: `List the objects of an installed operator that lack a label or an annotation, or have another value.
-Name its bundle, or let --package or --all take operators from the cluster, on either OLM.
+		Use:   "verify {--all | --package NAME | BUNDLE}",
+		Short: "Audit installed operators: which objects they have, and which lack a label",
+		Long: `Count the objects of installed operators, and report those that lack a label or an annotation, or have
+another value. Let --all or --package take operators from the cluster, on either OLM, or name a bundle.
 
-It changes nothing without --fix or --remove, which patch metadata alone and restart no pod. Of a Secret
-it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
+It changes nothing without --fix or --remove, which patch metadata alone. It never deletes an object, and of a
+Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
 		Example: `  olmlabel verify --all --label example.com/cost-centre=4711
-  olmlabel verify --package shop --label example.com/cost-centre=4712 --fix --overwrite --dry-run
+  olmlabel verify --package shop --list -o csv
+  olmlabel verify --all --fix --print-rbac
   olmlabel verify --namespace my-ns ./bundle`,
+		Args: run.checkArgs,
+		RunE: func(_ *cobra.Command, args []string) error { return run.run(args) },
 	}
-	var all bool
-	cmd.Args = func(_ *cobra.Command, args []string) error {
-		ways := slices.DeleteFunc([]bool{all, len(request.Packages) > 0, len(args) > 0}, func(given bool) bool { return !given })
-		if len(ways) != 1 || len(args) > 1 || slices.Contains(args, "") {
-			return errors.New("verify takes one bundle, or --package, or --all\n  fix: name the bundle that is installed, or give one of the two flags")
-		}
-		return nil
-	}
-	cmd.Flags().StringSliceVar(&request.Packages, "package", nil, "take the operator of the package `NAME` from the cluster; repeatable")
-	cmd.Flags().BoolVar(&all, "all", false, "take every operator from the cluster")
-	flags.register(cmd)
-	flags.registerExtension()
-	report.register(cmd)
+	flags := cmd.Flags()
+	request := &run.request
+	flags.StringSliceVar(&request.Packages, "package", nil, "take the operator of the package `NAME` from the cluster; repeatable")
+	flags.BoolVar(&run.all, "all", false, "take every operator from the cluster, and what uninstalled ones left behind")
+	run.register(cmd)
+	run.registerExtension()
+	run.report.register(cmd, "csv")
 	request.Registry = registryFlags(cmd)
-	flags.view("the one on the cluster")
-	cmd.Flags().Lookup("namespace").Usage = "the operator is installed in `NS` (default: the one that the bundle is pinned to)"
-	cmd.Flags().StringVar(&request.Kubeconfig, "kubeconfig", "", "reach the cluster through `FILE` (default: as kubectl does)")
-	cmd.Flags().StringVar(&request.Context, "context", "", "use the kubeconfig's context `NAME`")
-	cmd.Flags().BoolVar(&request.Fix, "fix", false, "add what is missing, by a patch of metadata alone")
-	cmd.Flags().BoolVar(&request.Overwrite, "overwrite", false, "with --fix, also replace values that differ")
-	cmd.Flags().StringSliceVar(&request.Remove, "remove", nil, "take the label or annotation `KEY` off; repeatable")
-	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "say what --fix or --remove would change, and change nothing")
-
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		in, err := flags.read()
-		mode, modeErr := flags.mode()
-		if err := errors.Join(err, modeErr, request.Validate(), notEmpty(cmd, "kubeconfig", "context")); err != nil {
-			return err
-		}
-		request.Bundle, request.Inputs, request.Mode = strings.Join(args, ""), in, mode
-		return report.print(verify.Run(cmd.Context(), request))
-	}
+	run.view("the one on the cluster")
+	flags.Lookup("namespace").Usage = "the operator is installed in `NS` (default: the one that the bundle is pinned to)"
+	flags.StringVar(&request.Kubeconfig, "kubeconfig", "", "reach the cluster through `FILE` (default: as kubectl does)")
+	flags.StringVar(&request.Context, "context", "", "use the kubeconfig's context `NAME`")
+	flags.BoolVar(&request.Fix, "fix", false, "add what is missing, by a patch of metadata alone")
+	flags.BoolVar(&request.Overwrite, "overwrite", false, "with --fix, also replace values that differ")
+	flags.StringSliceVar(&request.Remove, "remove", nil, "take the label or annotation `KEY` off; repeatable")
+	flags.BoolVar(&request.DryRun, "dry-run", false, "say what --fix or --remove would change, and change nothing")
+	flags.BoolVar(&request.List, "list", false, "print a row for each object, as text, json or csv")
+	flags.BoolVar(&run.printRBAC, "print-rbac", false, "print the account, role and binding that this call needs, and do nothing else")
 	return cmd
+}
+
+func (r *verifyRun) checkArgs(_ *cobra.Command, args []string) error {
+	ways := slices.DeleteFunc([]bool{r.all, len(r.request.Packages) > 0, len(args) > 0}, func(given bool) bool { return !given })
+	isEnough := len(ways) == 1 || (len(ways) == 0 && r.printRBAC)
+	switch format := r.report.format.value; {
+	case !isEnough || len(args) > 1 || slices.Contains(args, ""):
+		return errors.New("verify takes one bundle, or --package, or --all\n" +
+			"  fix: name the bundle that is installed, or give one of the two flags")
+	case r.request.List && !slices.Contains(report.RowFormats, format):
+		return fmt.Errorf("--list has no format %s\n  fix: use one of %s", format, strings.Join(report.RowFormats, ", "))
+	case !r.request.List && format == "csv":
+		return errors.New("only a list can be printed as csv\n  fix: add --list")
+	case r.request.List && (r.request.Fix || len(r.request.Remove) > 0):
+		return errors.New("--list changes nothing, so it takes neither --fix nor --remove\n  fix: run the two one after the other")
+	}
+	return nil
+}
+
+func (r *verifyRun) run(args []string) error {
+	in, err := r.read()
+	mode, modeErr := r.mode()
+	if err := errors.Join(err, modeErr, r.request.Validate(), notEmpty(r.cmd, "kubeconfig", "context")); err != nil {
+		return err
+	}
+	r.request.Bundle = strings.Join(args, "")
+	r.request.Inputs = in
+	r.request.Mode = mode
+	r.request.Announce = func(p diag.Problem) { r.cmd.PrintErr(report.Warnings([]diag.Problem{p})) }
+
+	if r.printRBAC {
+		text, warnings, err := verify.Access(r.cmd.Context(), r.request)
+		r.cmd.PrintErr(report.Warnings(warnings))
+		return cmp.Or(err, printOut(r.cmd, text))
+	}
+	result := verify.Run(r.cmd.Context(), r.request)
+	if r.request.List {
+		return r.printRows(result)
+	}
+	return r.report.print(result.Operators)
+}
+
+// printRows fails only if the list is not whole.
+func (r *verifyRun) printRows(result verify.Result) error {
+	var failed error
+	for _, f := range (findings.Report{Bundles: result.Operators}).All() {
+		switch f.Name {
+		case diag.CannotRun, diag.NotInstalled:
+			failed = errors.Join(failed, &f)
+		case "kind-unlisted", "install-plan-gone":
+			r.cmd.PrintErr(report.Warnings([]diag.Problem{f}))
+		}
+	}
+	if len(result.Rows) == 0 && failed != nil {
+		return failed
+	}
+	text, err := report.Rows(result.Rows, r.report.format.value)
+	return cmp.Or(err, printOut(r.cmd, text), failed)
 }

@@ -59,10 +59,7 @@ type Tenant struct {
 func (t Tenant) Section() Section {
 	s := Section{At: t.At, SkipKinds: t.SkipKinds, Labels: t.Labels, Annotations: t.Annotations}
 	s.Pods = t.Pods
-	for _, o := range t.Objects {
-		o.Optional = true
-		s.Objects = append(s.Objects, o)
-	}
+	s.Objects = optional(t.Objects)
 	return s
 }
 
@@ -154,7 +151,19 @@ func (s Section) validate() error {
 // section returns the settings for one operator: the file's own, then its namespace's, then its package's.
 // The namespace is empty unless the operator is on a cluster.
 func (f *File) section(pkg, namespace string) Section {
-	return f.under(f.Namespaces[namespace].Section()).under(f.Packages[pkg])
+	top := f.Section
+	if namespace != "" { // the top level is then for every operator
+		top.Objects = optional(top.Objects)
+	}
+	return top.under(f.Namespaces[namespace].Section()).under(f.Packages[pkg])
+}
+
+func optional(objects []Object) []Object {
+	objects = slices.Clone(objects)
+	for i := range objects {
+		objects[i].Optional = true
+	}
+	return objects
 }
 
 // under returns the section with a higher one over it.

@@ -98,6 +98,11 @@ var Checks = map[string]Check{
 	"label-stale":       {Note, "An object has a value from a policy that nothing declares"},
 	"policy-applied":    {Note, "The operator's policy is on the cluster"},
 	"policy-outdated":   {Warning, "The applied policy has a fault that a new one lacks"},
+	"policy-differs":    {Warning, "The applied policy has another value than the config"},
+	"policy-incomplete": {Warning, "No applied policy gives an object a declared value"},
+	"object-shared":     {Note, "Several operators have one object"},
+	"left-behind":       {Note, "An object is of no operator that is installed"},
+	"kind-unlisted":     {Note, "The account may not list a kind, so unpredicted objects may be missed"},
 	"install-plan-gone": {Warning, "No InstallPlan says which objects an operator's bundle shipped"},
 	"label-will-reset":  {Warning, "OLM will remove labels that --fix added, unless the policy is applied"},
 }

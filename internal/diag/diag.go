@@ -45,10 +45,20 @@ type Problem struct {
 	Fix      string
 	// Detail is a diff or a list, of several lines.
 	Detail string
+	// Object is set on a finding about one on a cluster.
+	Object Object
 	// Kind is set on an error, for programs that use the library.
 	Kind Kind
 	// Cause is for errors.Is.
 	Cause error
+}
+
+// Object names one on a cluster.
+type Object struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name,omitempty"`
 }
 
 func (p *Problem) Unwrap() error { return p.Cause }

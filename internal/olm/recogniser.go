@@ -19,8 +19,8 @@ type Recogniser interface {
 	// Unclaimed returns whether a value with the given list of field managers is free for a policy to take over.
 	Unclaimed(managers string) string
 
-	// MatchAll confines a policy to the objects of any operator. All have the returned labels, but for the unmarked kinds.
-	MatchAll(w cel.Writer) (labels map[string]string, unmarked []string)
+	// MatchAll confines a policy to the objects of any operator. All have the returned labels, but for Marks.Unmarked.
+	MatchAll(w cel.Writer) map[string]string
 	// Tells returns what the object itself tells of its operator. The expression gives "" if it does not.
 	Tells(w cel.Writer, fact Fact) string
 	// Lookups lists the other objects that tell whose one is.

@@ -1,9 +1,11 @@
 package olm
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -33,6 +35,10 @@ type Target interface {
 
 	Marks() Marks
 	Recogniser() Recogniser
+	// Inventory says whose the objects with its marks are. The cluster lets it read its own kinds.
+	Inventory(c Cluster, marked []*Live) (Inventory, error)
+	// ModeIn returns the install mode of the operators in a namespace, for an account that cannot take the inventory.
+	ModeIn(c Cluster, namespace string) (InstallMode, error)
 }
 
 // Traits are the small facts about an OLM.
@@ -77,6 +83,11 @@ const (
 type Marks struct {
 	// Kinds lists all that it may create.
 	Kinds []string
+	// Selector finds them. The Unmarked kinds lack those labels, and all their objects are the OLM's.
+	Selector string
+	Unmarked []string
+	// Reads lists what Inventory reads besides. A cluster has this OLM if it serves the first.
+	Reads []Query
 	// Managers are the field managers of its programs that write what a bundle holds.
 	Managers []string
 	// Restores is set if it puts a bundle's values back as soon as someone changes them.
@@ -98,6 +109,18 @@ type ProtectedKey struct {
 	Key string
 	// Check names the finding for declaring it.
 	Check, Why, Fix string
+}
+
+// QueryFor returns how to list the OLM's objects of one of its kinds.
+func (m Marks) QueryFor(kind string) Query {
+	q := Query{schema.GroupKind{Group: manifest.Kinds[kind].Group, Kind: kind}, m.Selector}
+	if i := slices.IndexFunc(m.Reads, func(read Query) bool { return read.GroupKind == q.GroupKind }); i >= 0 {
+		return m.Reads[i]
+	}
+	if slices.Contains(m.Unmarked, kind) {
+		q.Selector = ""
+	}
+	return q
 }
 
 // Protects returns the entry for a key, or nil.

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"unicode/utf8"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/plan/view"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
 // Table renders plans for people. Objects whose labels share one fate form a group, so that the labels
@@ -41,16 +41,16 @@ func Table(plans []*view.Plan) string {
 		for _, key := range order {
 			rows += objectRows(groups[key])
 		}
-		lines := slices.Collect(strings.Lines(align(rows)))
+		lines := slices.Collect(strings.Lines(output.Align(rows)))
 		out.WriteString("\n" + lines[0])
 		lines = lines[1:]
 		for _, key := range order {
 			n := len(groups[key])
-			out.WriteString("\n" + strings.Join(lines[:n], "") + align(cmp.Or(key, "    no labels\n")))
+			out.WriteString("\n" + strings.Join(lines[:n], "") + output.Align(cmp.Or(key, "    no labels\n")))
 			lines = lines[n:]
 		}
 		if csv := p.UninstalledCSV; csv != nil {
-			out.WriteString("\nThe CSV is not installed, and only catalogs show these:\n" + align(valueRows(*csv)))
+			out.WriteString("\nThe CSV is not installed, and only catalogs show these:\n" + output.Align(valueRows(*csv)))
 		}
 		if slices.ContainsFunc(p.Objects, func(o view.Object) bool { return o.NameDependsOnNamespace }) {
 			out.WriteString("\n* the name depends on the install namespace\n")
@@ -142,15 +142,4 @@ func pair(f *field.Field, key, value string) string {
 		return fmt.Sprintf("%s=%.*q...", key, longest, value)
 	}
 	return fmt.Sprintf("%s=%q", key, value)
-}
-
-func align(rows string) string {
-	var padded, out strings.Builder
-	w := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
-	_, _ = w.Write([]byte(rows)) // a Builder never fails
-	_ = w.Flush()
-	for line := range strings.Lines(padded.String()) {
-		out.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return out.String()
 }

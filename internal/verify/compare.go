@@ -2,147 +2,157 @@ package verify
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"time"
+	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
-// OLM writes the status of some objects many times a second while it installs.
-var onConflict = wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5, Jitter: 1}
-
-// verifier goes through one operator's objects.
-type verifier struct {
-	*operator
-	Repair
-	cluster *cluster
-	policy  appliedPolicy
-}
-
-func (v *verifier) run(ctx context.Context) {
-	if err := v.refuseRemovals(); err != nil {
-		v.found.Add(findings.FromError(diag.CannotRun, v.title, err)...)
-		return
-	}
-	if v.policy = v.cluster.policyFor(ctx, v.plan); v.policy.engine != "" {
-		v.found.Addf("policy-applied", v.plan.NamePos(), "none is needed; when the labels change, make it again and apply it",
-			"the %s policy %s is applied", v.policy.engine, v.policy.name)
-	}
-	if v.policy.sharesWebhook {
-		v.found.Addf("policy-outdated", v.plan.NamePos(), `make it again with "olmlabel policy", and apply it`,
-			"the Kyverno policy %s has no match condition. On Kyverno 1.17 and 1.18 it switches off other such policies",
-			v.policy.name)
-	}
-	for _, o := range v.plan.Objects {
-		var exists bool
-		err := retry.RetryOnConflict(onConflict, func() (err error) {
-			exists, err = v.object(ctx, o)
-			return err
-		})
-		if diag.Unexplained(err) {
-			err = v.cluster.explain("patch", o.Kind, err)
-		}
-		v.found.Add(findings.FromError(diag.CannotRun, v.title, err)...)
-		if o.Purpose == olm.CSV && !exists { // what has these names is then another release's or another operator's
-			break
-		}
-	}
-}
-
-// add adds a finding of its check's usual severity.
-func (v *verifier) add(check string, o *plan.Object, fix, format string, args ...any) {
-	v.found = append(v.found, diag.Named(check, o.Pos(v.plan.Snapshot), fix, format, args...))
-}
-
-// lowerLast makes a warning of the finding that was just added.
-func (v *verifier) lowerLast() { v.found[len(v.found)-1].Severity = diag.Warning }
-
-func describe(o *plan.Object, name string) string { return o.Kind + " " + path.Join(o.Namespace, name) }
-
-func (v *verifier) object(ctx context.Context, o *plan.Object) (exists bool, err error) {
-	found, err := v.cluster.find(ctx, o)
-	if err != nil {
-		return false, err
-	}
-	switch name := describe(o, cmp.Or(o.Name, o.GenerateName+"<random>")); {
-	case len(found) > 0:
-	case o.Purpose == olm.CSV:
-		v.add(diag.NotInstalled, o, "name the version that is installed, and its namespace", "%s is not on the cluster", name)
-	case o.CopyOf != nil:
-		v.add("object-absent", o, "none is needed, if the account has these rights from elsewhere: OLM then makes no copy",
-			"%s is not on the cluster", name)
-		v.lowerLast()
-	default:
-		v.add("object-absent", o, "check that the install has succeeded, and that it came from this very bundle", "%s is not on the cluster", name)
-	}
-	for i := range found {
-		live, err := v.repair(ctx, o, &found[i])
-		if err != nil {
-			return true, err
-		}
-		for _, f := range field.Metadata {
-			v.report(o, live, v.gapOf(o, live, f))
-		}
-		if err := v.compareSpec(ctx, o); err != nil {
-			return true, err
-		}
-	}
-	return len(found) > 0, nil
-}
-
-// gap is how one field of an object differs from the plan.
+// gap is how one slot of an object differs from the plan.
 type gap struct {
-	field *field.Field
+	slot field.Slot
+	// have is what the object has, and wanted what is declared for it.
+	have, wanted map[string]string
+	// recorded holds the keys that a policy has added.
+	recorded map[string]bool
 	// missing, differing and leftOut have the planned values. leftOut are missing on purpose.
 	missing, differing, leftOut map[string]string
 	// stale holds what a policy added, and nothing declares any more.
 	stale map[string]string
+	// yielded lists the keys that have another operator's value.
+	yielded []string
 }
 
-func valuesOf(f *field.Field, live *metav1.PartialObjectMetadata) map[string]string {
-	if f == field.Labels {
-		return live.Labels
+func valuesOf(slot field.Slot, u *olm.Live) map[string]string {
+	out := map[string]string{}
+	if slot.ItemKey == "" {
+		values, _, _ := unstructured.NestedStringMap(u.Object, slot.InObject()...) // the API server has checked them
+		maps.Copy(out, values)
+		return out
 	}
-	return live.Annotations
+	items, _, _ := unstructured.NestedSlice(u.Object, slot.InObject()...)
+	for _, item := range items {
+		entry, _ := item.(map[string]any)
+		name, _ := entry[slot.ItemKey].(string)
+		out[name] = ""
+	}
+	return out
 }
 
-func (v *verifier) gapOf(o *plan.Object, live *metav1.PartialObjectMetadata, f *field.Field) gap {
-	g := gap{f, map[string]string{}, map[string]string{}, map[string]string{}, map[string]string{}}
-	out, have := o.Fields[f], valuesOf(f, live)
-	want := out.Wanted()
-	if f == field.Labels { // OLM rewrites some of an author's annotations, but none of the labels
-		want = labels.Merge(out.Values, want)
-	}
-	for k, value := range want {
-		switch got, has := have[k]; {
-		case slices.Contains(v.Remove, k) || has && got == value:
-		case has:
-			g.differing[k] = value
-		case !v.carries(o, f) && out.Declares(k) && v.plan.GoesStale(o, f, k, value):
-			g.leftOut[k] = value
-		default:
-			g.missing[k] = value
+func (a *audit) gapsOf(it *item) (gaps []gap) {
+	for _, slot := range field.Slots {
+		if out := outcome(it.Object, slot); out != nil {
+			gaps = append(gaps, a.gapOf(it, slot, out))
+		} else if it.Purpose == olm.Workload {
+			gaps = append(gaps, a.gapOf(it, slot, &plan.Outcome{}))
 		}
 	}
-	for k := range v.policy.added(f, live) {
-		if _, wanted := want[k]; !wanted && !slices.Contains(v.Remove, k) {
-			g.stale[k] = have[k]
+	return gaps
+}
+
+func (a *audit) gapOf(it *item, slot field.Slot, out *plan.Outcome) gap {
+	g := gap{slot: slot, have: valuesOf(slot, it.live), wanted: out.Wanted(), recorded: addedByPolicy(slot, it.live)}
+	g.missing = map[string]string{}
+	g.differing = map[string]string{}
+	g.leftOut = map[string]string{}
+	g.stale = map[string]string{}
+	for _, k := range a.Remove {
+		delete(g.wanted, k)
+	}
+	want := g.wanted
+	if slot.Field == field.Labels { // OLM rewrites some of an author's annotations, but none of the labels
+		want = labels.Merge(out.Values, want)
+	}
+	for _, k := range slices.Sorted(maps.Keys(want)) {
+		got, has := g.have[k]
+		switch {
+		case slices.Contains(a.Remove, k) || (has && got == want[k]):
+			continue
+		case has && a.isOthers(it, slot, k, got):
+			g.yielded = append(g.yielded, k)
+		case has:
+			g.differing[k] = want[k]
+		case out.Declares(k) && it.isLeftOut(slot, k, want[k]):
+			g.leftOut[k] = want[k]
+		default:
+			g.missing[k] = want[k]
+		}
+	}
+	for k := range g.recorded {
+		_, wanted := want[k]
+		if !wanted && !slices.Contains(a.Remove, k) && len(it.others) == 0 {
+			g.stale[k] = g.have[k]
 		}
 	}
 	return g
+}
+
+// isOthers reports whether a value may be that of another operator that shares the object.
+func (a *audit) isOthers(it *item, slot field.Slot, key, value string) bool {
+	values, known := a.wantedByOthers(it, slot, key)
+	return len(it.others) > 0 && (!known || slices.Contains(values, value))
+}
+
+// isLeftOut reports whether no route but an expanded bundle delivers a value.
+func (it *item) isLeftOut(slot field.Slot, key, value string) bool {
+	if it.carries(slot.Field) {
+		return false
+	}
+	// With pods, the plan puts the install level's annotations on the CSV too. The pods' own are what counts.
+	if restartsPods(it.Object, slot) && it.op.plan.Declared.Install[slot.Field][key].Text == value {
+		return true
+	}
+	return it.op.plan.GoesStale(it.Object, slot.Field, key, value)
+}
+
+// carries reports whether the bundle is expanded, and has a file that gives a field to the object or its original.
+func (it *item) carries(f *field.Field) bool {
+	hasFile := it.Purpose == olm.Workload || it.op.plan.Current.Find(cmp.Or(it.CopyOf, it.Object.Object).ID()) != nil
+	return it.op.expanded && it.Delivery != plan.Impossible && it.Drops[f] == "" && hasFile
+}
+
+func (it *item) lacksNothing() bool {
+	return !slices.ContainsFunc(it.gaps, func(g gap) bool { return len(g.missing)+len(g.differing) > 0 })
+}
+
+// verify mends an operator's objects as far as was asked, and reports what they lack then.
+func (a *audit) verify(op *operator) {
+	if op.plan == nil || op.err != nil {
+		return
+	}
+	if !op.isDeclared {
+		op.found.Add(diag.Named("nothing-added", diag.Pos{File: op.title}, "give its package a section in the config file",
+			"no labels are declared for this operator").AsNote())
+		return
+	}
+	if err := a.refuseRemovals(op); err != nil {
+		a.fail(&op.found, op.title, err)
+		op.isDeclared = false
+		return
+	}
+	for _, it := range op.items {
+		if !a.down {
+			a.fail(&op.found, op.title, a.repair(it))
+		}
+		it.gaps = a.gapsOf(it)
+		if a.down { // what it lacks is no news
+			continue
+		}
+		cover := it.cover()
+		for _, g := range it.gaps {
+			it.report(g, cover)
+			a.reportCover(it, cover, g)
+		}
+		it.reportSharing()
+	}
 }
 
 func spell(f *field.Field, values map[string]string) string {
@@ -156,102 +166,115 @@ func spell(f *field.Field, values map[string]string) string {
 	return field.Spell(all)
 }
 
-func (v *verifier) report(o *plan.Object, live *metav1.PartialObjectMetadata, g gap) {
-	name, f := describe(o, live.Name), g.field
-	switch missing := spell(f, g.missing); {
-	case len(g.missing) == 0:
-	case restartsPods(o, f):
-		v.add("label-missing", o, "install from the expanded bundle: OLM would copy it to the pods, so --fix leaves it", "%s lacks %s", name, missing)
-	case v.policy.reaches(o):
-		v.add("label-missing", o, "run again with --fix: the applied policy acts only when an object is written", "%s lacks %s", name, missing)
-		if v.expanded && !v.carries(o, f) {
-			v.lowerLast()
-		}
-	case v.policy.engine != "":
-		v.add("label-missing", o, "run again with --fix: Kyverno does not see this object", "%s lacks %s", name, missing)
-	case v.expanded && !v.carries(o, f):
-		v.add("label-missing", o, `apply the output of "olmlabel policy", then run again with --fix`,
-			"%s lacks %s, which this bundle does not deliver", name, missing)
-		v.lowerLast()
-	default:
-		v.add("label-missing", o, "run again with --fix, and install from the expanded bundle or with the policy", "%s lacks %s", name, missing)
-	}
-	for _, k := range slices.Sorted(maps.Keys(g.differing)) {
-		v.reportOther(o, live, field.Value{Field: f, Key: k, Value: g.differing[k]})
-	}
-	if len(g.leftOut) > 0 {
-		v.add("label-left-out", o, "none is needed, unless you select this object by it",
-			"%s lacks %s: it names no CSV, so a version on it would not follow an upgrade", name, spell(f, g.leftOut))
-	}
-	if len(g.stale) > 0 {
-		v.add("label-stale", o, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
-			"%s has %s from a policy, and nothing here declares it", name, spell(f, g.stale))
-	}
-	if kept := o.Fields[f].Overridden; v.fromCluster && o.Purpose == olm.Workload {
-		kept = maps.Clone(kept)
-		maps.DeleteFunc(kept, func(k, _ string) bool { return o.Fields[f].Values[k] == "" })
-		if len(kept) > 0 {
-			v.add("label-left-out", o, "change the bundle, if you want yours there", "%s keeps a more specific value in place of %s", name, spell(f, kept))
-		}
-	}
-}
-
-func (v *verifier) reportOther(o *plan.Object, live *metav1.PartialObjectMetadata, want field.Value) {
-	f, k := want.Field, want.Key
-	what := fmt.Sprintf("%s has %s=%s, not %s", describe(o, live.Name), k, live.Labels[k], want.Value)
-	if f != field.Labels {
-		what = fmt.Sprintf("%s has the annotation %s=%.80q, not %.80q", describe(o, live.Name), k, live.Annotations[k], want.Value)
-	}
-	fix := "run again with --fix --overwrite"
-	switch {
-	case f.Selectable && v.plan.Selects(k):
-		fix = "change the declaration: a selector uses this key, so --overwrite leaves it"
-	case v.policy.reaches(o) && v.policy.added(f, live)[k]:
-		fix = `apply the new output of "olmlabel policy" if you have not, then run again with --fix`
-	}
-	// With the bundle at hand, the plan would let an author's value win.
-	if v.fromCluster && f.WrittenBy(live.ManagedFields, v.plan.Target.Marks().Managers...)[k] && !v.policy.added(f, live)[k] {
-		v.add("label-differs", o, fix, "%s; that value came with its bundle", what)
-		v.lowerLast()
+func (it *item) report(g gap, c cover) {
+	f := g.slot.Field
+	if g.slot.Pods {
+		it.reportPods(g, c)
 		return
 	}
-	v.add("label-differs", o, fix, "%s", what)
+	if len(g.missing) > 0 {
+		it.reportMissing(g, c)
+	}
+	for _, k := range slices.Sorted(maps.Keys(g.differing)) {
+		it.reportOther(g, c, k)
+	}
+	if len(g.leftOut) > 0 && !restartsPods(it.Object, g.slot) {
+		it.add("label-left-out", "none is needed, unless you select this object by it",
+			"%s lacks %s: it names no CSV, so a version on it would not follow an upgrade", it, spell(f, g.leftOut))
+	}
+	if len(g.stale) > 0 {
+		it.add("label-stale", "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
+			"%s has %s from a policy, and nothing here declares it", it, spell(f, g.stale))
+	}
+	if it.op.rebuilt && it.Purpose == olm.Workload {
+		kept := maps.Clone(it.Fields[f].Overridden)
+		maps.DeleteFunc(kept, func(k, _ string) bool { return it.Fields[f].Values[k] == "" })
+		if len(kept) > 0 {
+			it.add("label-left-out", "change the bundle, if you want yours there",
+				"%s keeps a more specific value in place of %s", it, spell(f, kept))
+		}
+	}
 }
 
-// compareSpec looks at what is not in the object's own metadata, and so beyond --fix.
-func (v *verifier) compareSpec(ctx context.Context, o *plan.Object) error {
-	lacking := func(f *field.Field, place field.Place, want map[string]string) (string, error) {
-		if len(want) == 0 {
-			return "", nil
-		}
-		have, err := v.cluster.read(ctx, o, f, place)
-		want = maps.Clone(want)
-		maps.DeleteFunc(want, func(k, value string) bool { got, has := have[k]; return err != nil || has && got == value })
-		return spell(f, want), err
+func (it *item) reportMissing(g gap, c cover) {
+	finding := it.add("label-missing", "", "%s lacks %s", it, spell(g.slot.Field, g.missing))
+	undelivered := it.op.expanded && !it.carries(g.slot.Field)
+	onlyVendors := !slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool { return !it.isVendors(g.slot, k) })
+	switch {
+	case g.slot.Field == field.PullSecrets:
+		finding.Fix = "install from the expanded bundle, or run again with --fix while a policy has it"
+		return
+	case restartsPods(it.Object, g.slot):
+		finding.Fix = "install from the expanded bundle: OLM would copy it to the pods, so --fix leaves it"
+		return
+	case c.keeps(g.slot, g.missing):
+		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
+	case c.unseen:
+		finding.Fix = "run again with --fix: Kyverno does not see this object"
+		return
+	case onlyVendors && it.op.rebuilt:
+		finding.Fix = keepVendorsOff + "; to copy them, run again with --fix"
+	case len(it.op.policies) > 0:
+		finding.Fix = "make the policy again and apply it, since it does not add this; then run again with --fix"
+	case undelivered:
+		finding.What += ", which this bundle does not deliver"
+		finding.Fix = `apply the output of "olmlabel policy", then run again with --fix`
+	default:
+		finding.Fix = `apply the output of "olmlabel policy --all", or install an expanded bundle; then run again with --fix`
 	}
-	secrets, err := lacking(field.PullSecrets, field.Manifest, o.Fields[field.PullSecrets].Wanted())
-	if secrets != "" {
-		v.add("label-missing", o, "install from the expanded bundle, or run again with --fix while a policy has it", "%s lacks %s", describe(o, o.Name), secrets)
+	if undelivered {
+		finding.Severity = diag.Warning
 	}
-	for _, f := range field.Metadata {
-		if o.Pods[f] == nil {
-			continue
-		}
-		missing, podsErr := lacking(f, field.Pods, o.Pods[f].Values)
-		if err = cmp.Or(err, podsErr); missing == "" {
-			continue
-		}
-		v.add("label-missing", o, "install from the expanded bundle: neither the policy nor --fix changes a pod template",
-			"the pods of %s lack %s", describe(o, o.Name), missing)
-		if !v.expanded {
-			v.lowerLast()
-		}
-	}
-	return err
 }
 
-// carries reports whether the bundle is expanded, and has a file that gives a field to the object or its original.
-func (v *verifier) carries(o *plan.Object, f *field.Field) bool {
-	hasFile := o.Purpose == olm.Workload || v.plan.Current.Find(cmp.Or(o.CopyOf, o.Object).ID()) != nil
-	return v.expanded && o.Delivery != plan.Impossible && o.Drops[f] == "" && hasFile
+func (it *item) reportPods(g gap, c cover) {
+	lacking := labels.Merge(g.missing, g.differing)
+	if len(lacking) == 0 {
+		return
+	}
+	finding := it.add("label-missing", `install from the expanded bundle, or apply a policy that was made with --pod-templates`,
+		"the pods of %s lack %s", it, spell(g.slot.Field, lacking))
+	if c.keeps(g.slot, lacking) {
+		finding.Fix = "run again with --fix, which lets the applied policy act, and so restarts these pods"
+	} else if !it.op.expanded {
+		finding.Severity = diag.Warning
+	}
+}
+
+func (it *item) reportOther(g gap, c cover, k string) {
+	want := g.differing[k]
+	finding := it.add("label-differs", "run again with --fix --overwrite", "%s has %s=%s, not %s", it, k, g.have[k], want)
+	if g.slot.Field != field.Labels {
+		finding.What = fmt.Sprintf("%s has the annotation %s=%.80q, not %.80q", it, k, g.have[k], want)
+	}
+	ofPolicy, covered := c.wants[g.slot][k]
+	switch {
+	case g.slot.Selectable && it.op.plan.Selects(k):
+		finding.Fix = "change the declaration: a selector uses this key, so --overwrite leaves it"
+	case covered && ofPolicy != want:
+		finding.Fix = "make the policy again and apply it, since it has another value; then run again with --fix"
+	case covered && g.recorded[k]:
+		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
+	}
+	// With the bundle at hand, the plan would let an author's value win.
+	byOLM := g.slot.WrittenBy(it.live.GetManagedFields(), it.op.plan.Target.Marks().Managers...)
+	if it.op.rebuilt && byOLM[k] && !g.recorded[k] {
+		finding.What += "; that value came with its bundle"
+		finding.Severity = diag.Warning
+	}
+}
+
+func (it *item) reportSharing() {
+	if len(it.others) == 0 {
+		return
+	}
+	finding := it.add("object-shared", "none is needed: a key can have only one value, so the object keeps the first that it got",
+		"%s is shared by %s and %s", it, it.op.title, diag.Some(titles(it.others)))
+	var yielded []string
+	for _, g := range it.gaps {
+		yielded = append(yielded, g.yielded...)
+	}
+	if len(yielded) > 0 {
+		finding.What += ", and has the other's " + strings.Join(slices.Compact(yielded), ", ")
+	}
 }

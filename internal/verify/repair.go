@@ -1,14 +1,17 @@
 package verify
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 
+	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -42,135 +45,243 @@ func (r Repair) Validate() error {
 	return errors.Join(errs...)
 }
 
-func (v *verifier) refuseRemovals() error {
+func isProtected(key string, marks olm.Marks) bool {
+	return marks.Protects(field.Annotations, key) != nil || marks.Protects(field.Labels, key) != nil
+}
+
+func (a *audit) refuseRemovals(op *operator) error {
 	var errs []error
-	marks := v.plan.Target.Marks()
-	for _, key := range v.Remove {
-		if v.plan.Selects(key) || marks.Protects(field.Annotations, key) != nil || marks.Protects(field.Labels, key) != nil {
-			errs = append(errs, diag.Errorf(diag.Pos{File: "--remove"}, "leave it there", "a selector, an aggregation rule or Helm relies on %s in %s", key, v.title))
+	for _, key := range a.Remove {
+		if op.plan.Selects(key) || isProtected(key, op.plan.Target.Marks()) {
+			errs = append(errs, diag.Errorf(diag.Pos{File: "--remove"}, "leave it there",
+				"a selector, an aggregation rule or Helm relies on %s in %s", key, op.title))
 		}
 	}
 	return errors.Join(errs...)
 }
 
 // restartsPods holds for the CSV's annotations, which OLM copies to every pod template.
-func restartsPods(o *plan.Object, f *field.Field) bool {
-	return o.Purpose == olm.CSV && f == field.Annotations
+func restartsPods(o *plan.Object, slot field.Slot) bool {
+	return o.Purpose == olm.CSV && slot.Field == field.Annotations
 }
 
-// changesFor returns what to patch, and whether a write would let an applied policy catch up.
-func (v *verifier) changesFor(o *plan.Object, live *metav1.PartialObjectMetadata) (out changes, behind bool) {
-	out, behind = changes{}, len(o.Fields[field.PullSecrets].Wanted()) > 0
-	for _, f := range field.Metadata {
-		g, change := v.gapOf(o, live, f), map[string]*string{}
-		for k, value := range g.missing {
-			if v.Fix {
-				change[k] = &value
-			}
-		}
-		for k, value := range g.differing {
-			if v.Overwrite && (!f.Selectable || !v.plan.Selects(k)) {
-				change[k] = &value
-			}
-		}
-		for _, k := range v.Remove {
-			if _, has := valuesOf(f, live)[k]; has {
-				change[k] = nil
-			}
-		}
-		switch {
-		case len(change) == 0:
-		case !restartsPods(o, f):
-			out[f] = change
-		case len(change) > len(g.missing):
-			v.add("label-differs", o, "change them in the bundle", "the annotations of %s stay as they are: a change would restart its pods", describe(o, live.Name))
-		}
-		behind = behind || len(g.differing)+len(g.stale) > 0
-	}
-	return out, behind && v.Fix && v.policy.reaches(o)
+// inMetadata holds for what a patch of olmlabel's may touch.
+func inMetadata(slot field.Slot) bool { return !slot.Pods && slot.ItemKey == "" }
+
+// mend is a write to one object.
+type mend struct {
+	// changes maps each key to its new value, or to nil if it should go.
+	changes map[field.Slot]map[string]*string
+	cover   cover
+	// behind is set if the write lets a policy catch up, and restarts if that changes a pod template.
+	behind, restarts bool
+	// refused is set if a change to the CSV's annotations is left out.
+	refused bool
 }
 
-// repair patches an object as far as was asked, says what that did, and returns the object as it is then.
-func (v *verifier) repair(ctx context.Context, o *plan.Object, live *metav1.PartialObjectMetadata) (after *metav1.PartialObjectMetadata, err error) {
-	change, behind := v.changesFor(o, live)
-	switch {
-	case v.DryRun:
-		after = live.DeepCopy()
-		after.Labels, after.Annotations = patched(live.Labels, change[field.Labels]), patched(live.Annotations, change[field.Annotations])
-	case len(change) == 0 && !behind:
-		return live, nil
-	default:
-		if after, err = v.cluster.patch(ctx, o, live, change); err != nil {
-			return nil, err
+func (m mend) isNeeded() bool { return len(m.changes) > 0 || m.behind }
+
+func (m mend) patch() cluster.Patch {
+	return cluster.Patch{
+		Labels:        m.changes[field.Slot{Field: field.Labels}],
+		Annotations:   m.changes[field.Slot{Field: field.Annotations}],
+		ManagedFields: m.cover.record,
+	}
+}
+
+func (a *audit) mendFor(it *item) mend {
+	m := mend{changes: map[field.Slot]map[string]*string{}}
+	if !a.Fix && len(a.Remove) == 0 {
+		return m
+	}
+	m.cover = it.cover()
+	for _, g := range a.gapsOf(it) {
+		acts := m.cover.wouldChange(g)
+		m.behind = m.behind || (a.Fix && acts)
+		m.restarts = m.restarts || (g.slot.Pods && acts)
+		if !inMetadata(g.slot) {
+			continue
+		}
+		changes := a.changesFor(it, g)
+		if restartsPods(it.Object, g.slot) {
+			m.refused = len(changes) > len(g.missing)
+		} else if len(changes) > 0 {
+			m.changes[g.slot] = changes
 		}
 	}
-	for _, f := range field.Metadata {
-		v.reportRepair(o, f, live, after)
+	return m
+}
+
+// wouldChange reports whether a policy would change the slot at the object's next write.
+func (c cover) wouldChange(g gap) bool {
+	if len(c.by) == 0 {
+		return false
 	}
+	for k, value := range c.wants[g.slot] {
+		if got, has := g.have[k]; !has || (got != value && g.recorded[k]) {
+			return true
+		}
+	}
+	for k := range g.recorded {
+		if _, wanted := c.wants[g.slot][k]; !wanted {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *audit) changesFor(it *item, g gap) map[string]*string {
+	changes := map[string]*string{}
+	for k, value := range g.missing {
+		if a.Fix {
+			changes[k] = &value
+		}
+	}
+	for k, value := range g.differing {
+		if a.Overwrite && (!g.slot.Selectable || !it.op.plan.Selects(k)) {
+			changes[k] = &value
+		}
+	}
+	for _, k := range a.Remove {
+		if _, has := g.have[k]; has {
+			changes[k] = nil
+		}
+	}
+	return changes
+}
+
+// OLM writes the status of some objects many times a second while it installs.
+var onConflict = wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5, Jitter: 1}
+
+// write patches an object, and leaves in it what the cluster made of that. It returns the object as it was before,
+// or nil if next had nothing to write. next is asked again whenever the object has changed meanwhile.
+func (a *audit) write(u *olm.Live, next func() (cluster.Patch, bool)) (before *olm.Live, err error) {
+	err = retry.RetryOnConflict(onConflict, func() error {
+		patch, isNeeded := next()
+		if !isNeeded {
+			return nil
+		}
+		after, err := a.send(u, patch)
+		if err == nil {
+			before = &olm.Live{Object: u.Object}
+			u.Object = after.Object
+		}
+		if apierrors.IsConflict(err) {
+			fresh, getErr := a.client.Get(u.GroupVersionKind().GroupKind(), u.GetNamespace(), u.GetName())
+			if fresh == nil {
+				return getErr
+			}
+			u.Object = fresh.Object
+		}
+		return err
+	})
+	return before, err
+}
+
+func (a *audit) send(u *olm.Live, patch cluster.Patch) (*olm.Live, error) {
+	if !a.DryRun {
+		return a.client.Patch(u, patch)
+	}
+	after := u.DeepCopy()
+	after.SetLabels(patched(u.GetLabels(), patch.Labels))
+	after.SetAnnotations(patched(u.GetAnnotations(), patch.Annotations))
 	return after, nil
 }
 
-func patched(values map[string]string, change map[string]*string) map[string]string {
+func patched(values map[string]string, changes map[string]*string) map[string]string {
 	out := labels.Merge(values, nil)
-	for k, value := range change {
-		if delete(out, k); value != nil {
+	for k, value := range changes {
+		delete(out, k)
+		if value != nil {
 			out[k] = *value
 		}
 	}
 	return out
 }
 
+// repair patches an object as far as was asked, and says what that did.
+func (a *audit) repair(it *item) error {
+	var m mend
+	before, err := a.write(it.live, func() (cluster.Patch, bool) {
+		m = a.mendFor(it)
+		return m.patch(), m.isNeeded()
+	})
+	if m.refused {
+		it.add("label-differs", "change them in the bundle", "the annotations of %s stay as they are: a change would restart its pods", it)
+	}
+	if before == nil {
+		return err
+	}
+	for _, f := range field.Metadata {
+		a.reportRepair(it, field.Slot{Field: f}, before, m.cover)
+	}
+	return nil
+}
+
 // reportRepair goes by what the object has afterwards, since a policy may have had its say.
-func (v *verifier) reportRepair(o *plan.Object, f *field.Field, before, after *metav1.PartialObjectMetadata) {
-	name, had, has := describe(o, before.Name), valuesOf(f, before), valuesOf(f, after)
-	added, replaced, removed := map[string]string{}, map[string]string{}, maps.Clone(had)
-	for k, value := range has {
+func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cover) {
+	had := valuesOf(slot, before)
+	added := map[string]string{}
+	replaced := map[string]string{}
+	removed := maps.Clone(had)
+	has := valuesOf(slot, it.live)
+	for _, k := range slices.Sorted(maps.Keys(has)) {
 		if old, was := had[k]; !was {
-			added[k] = value
-		} else if old != value {
-			replaced[k] = value
+			added[k] = has[k]
+		} else if old != has[k] {
+			replaced[k] = has[k]
 		}
-		if delete(removed, k); slices.Contains(v.Remove, k) && !restartsPods(o, f) {
-			v.add("label-differs", o, "apply a policy without it, or delete the policy", "%s has %s again: a policy puts it back", name, k)
+		delete(removed, k)
+		if slices.Contains(a.Remove, k) && !restartsPods(it.Object, slot) {
+			it.add("label-differs", removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
 		}
 	}
-	remark := ""
-	if o.Purpose == olm.Workload && f == field.Annotations {
-		remark = "; that bumps its generation, but restarts no pod"
-	}
+	f := slot.Field
 	if len(added) > 0 {
-		v.reportWritten(o, "label-added", v.did("added", "would add")+" "+spell(f, added)+" to "+name+remark)
+		it.reportWritten("label-added", c.keeps(slot, added), c.unseen, "%s %s to %s", a.did("added", "would add"), spell(f, added), it)
 	}
 	if len(replaced) > 0 {
-		v.reportWritten(o, "label-replaced", v.did("set", "would set")+" "+spell(f, replaced)+" on "+name+", in place of another value"+remark)
+		it.reportWritten("label-replaced", c.keeps(slot, replaced), c.unseen,
+			"%s %s on %s, in place of another value", a.did("set", "would set"), spell(f, replaced), it)
 	}
 	if len(removed) > 0 {
-		v.add("label-removed", o, "if its bundle has it, take it out there too", "%s %s from %s%s", v.did("removed", "would remove"), spell(f, removed), name, remark)
+		it.add("label-removed", "if its bundle has it, take it out there too",
+			"%s %s from %s", a.did("removed", "would remove"), spell(f, removed), it)
 	}
-	marks := v.plan.Target.Marks()
-	written := f.WrittenBy(before.ManagedFields, marks.Managers...)
-	if marks.Restores && slices.ContainsFunc(slices.Collect(maps.Keys(labels.Merge(replaced, removed))), func(k string) bool { return written[k] }) {
-		v.add("label-will-reset", o, "change it in the bundle", "%s has what was changed from its bundle, and OLM v1 will put that back", name)
+	marks := it.op.plan.Target.Marks()
+	byOLM := slot.WrittenBy(before.GetManagedFields(), marks.Managers...)
+	changed := slices.Collect(maps.Keys(labels.Merge(replaced, removed)))
+	if marks.Restores && slices.ContainsFunc(changed, func(k string) bool { return byOLM[k] }) {
+		it.add("label-will-reset", "change it in the bundle", "%s has what was changed from its bundle, and OLM will put that back", it)
 	}
 }
 
-func (v *verifier) did(past, conditional string) string {
-	if v.DryRun {
+const removeFromPolicy = "apply a policy without it, or delete the policy"
+
+func (r Repair) did(past, conditional string) string {
+	if r.DryRun {
 		return conditional
 	}
 	return past
 }
 
-func (v *verifier) reportWritten(o *plan.Object, check, what string) {
-	const fix = `apply the output of "olmlabel policy"`
+// reportWritten says how long a change will last.
+func (it *item) reportWritten(check string, kept, unseen bool, format string, args ...any) {
+	finding := it.add(check, "", format, args...)
+	policy := `apply the output of "olmlabel policy --all"`
+	if len(it.op.policies) > 0 {
+		policy = "make the policy again and apply it, since it does not have this"
+	}
 	switch {
-	case v.policy.reaches(o):
-		v.add(check, o, "none is needed, as long as the applied policy has it too", "%s", what)
-	case v.policy.engine != "":
-		v.add(check, o, "run this again after each upgrade: Kyverno does not see this object", "%s", what)
-	case o.Resets != "":
-		v.add("label-will-reset", o, fix, "%s; without the policy, OLM removes that %s", what, o.Resets)
+	case kept:
+		finding.Fix = "none is needed: the applied policy keeps it"
+	case unseen:
+		finding.Fix = "run this again after each upgrade: Kyverno does not see this object"
+	case it.Resets != "":
+		finding.Name = "label-will-reset"
+		finding.What += "; without the policy, OLM removes that " + it.Resets
+		finding.Fix = policy
 	default:
-		v.add(check, o, "to keep labels through an upgrade, "+fix+", or install expanded bundles", "%s", what)
+		finding.Fix = "an upgrade may lose it; to keep it, " + policy
 	}
 }

@@ -16,10 +16,10 @@ const notOLMsOwn = `object.metadata.?labels[?"olm.owner.kind"].orValue("") != "O
 !object.metadata.?labels[?"olm.catalogSource"].hasValue() &&
 !object.metadata.?ownerReferences.orValue([]).exists(r, r.kind in ["CatalogSource", "ConfigMap", "OperatorGroup"])`
 
-func (recogniser) MatchAll(w cel.Writer) (map[string]string, []string) {
+func (recogniser) MatchAll(w cel.Writer) map[string]string {
 	w.Require("written-by-olm", writtenByOLM)
 	w.Require("for-an-operator", notOLMsOwn)
-	return map[string]string{managedLabel: "true"}, []string{"OperatorCondition"}
+	return map[string]string{managedLabel: "true"}
 }
 
 // A Role's copy names the namespace that it is from, and the binding in kube-system has the operator's account.
@@ -63,17 +63,20 @@ func (r recogniser) Tells(w cel.Writer, fact olm.Fact) string {
 	return fmt.Sprintf(`%[1]s.matches(%[2]s) ? %[1]s.find(%[3]s) : ""`, name, cel.Text(plainName), cel.Text(plainEnd))
 }
 
-// clues are the kinds and names that a lookup must list for the object to be its operator's.
+// clues are the kinds and names that a lookup must list for the object to be its operator's. The kinds are in lower
+// case, as OLM spells a CRD's in an owner reference.
 const clues = `object.kind != "CustomResourceDefinition" && variables.owners.size() > 0 ?
-  variables.owners.map(name, "ClusterServiceVersion/" + name) :
-variables.readsAuth ? ["ServiceAccount/" + string(object.subjects[0].name)] :
-[string(object.kind) + "/" + string(object.metadata.?name.orValue(""))] +
-  object.metadata.?ownerReferences.orValue([]).map(r, string(r.kind) + "/" + string(r.name))`
+  variables.owners.map(name, "clusterserviceversion/" + name) :
+variables.readsAuth ? ["serviceaccount/" + string(object.subjects[0].name)] :
+[string(object.kind).lowerAscii() + "/" + string(object.metadata.?name.orValue(""))] +
+  object.metadata.?ownerReferences.orValue([]).map(r, string(r.kind).lowerAscii() + "/" + string(r.name))`
 
 // An InstallPlan lists all that a bundle ships before any of it exists. A shipped Secret is a BundleSecret there.
-const ownersByPlan = `!%[1]s.spec.?approved.orValue(false) || !(variables.home in ["", string(%[1]s.metadata.namespace)]) ? [] :
+const ownersByPlan = `!%[1]s.spec.?approved.orValue(false) ||
+!(variables.home in ["", string(%[1]s.metadata.namespace)]) ? [] :
 %[1]s.?status.?plan.orValue([])
-  .filter(s, string(s.resource.kind).replace("Bundle", "") + "/" + string(s.resource.name) in variables.clues)
+  .filter(s, string(s.resource.kind).replace("Bundle", "").lowerAscii() + "/" + string(s.resource.name)
+    in variables.clues)
   .map(s, string(%[1]s.metadata.namespace) + "/" + (%[1]s.status.?bundleLookups.orValue([])
     .filter(b, b.identifier == s.resolving)
     .map(b, string(b.?properties.orValue("")).find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*'))
@@ -81,7 +84,8 @@ const ownersByPlan = `!%[1]s.spec.?approved.orValue(false) || !(variables.home i
 
 // An Operator is named <package>.<namespace>, cut to 63. It outlives the InstallPlan, but learns of objects late.
 const ownersByOperator = `!("operators.coreos.com/" + string(%[1]s.metadata.name) in variables.labels ||
-  %[1]s.?status.?components.?refs.orValue([]).exists(r, string(r.kind) + "/" + string(r.name) in variables.clues)) ? [] :
+  %[1]s.?status.?components.?refs.orValue([])
+    .exists(r, string(r.kind).lowerAscii() + "/" + string(r.name) in variables.clues)) ? [] :
 %[1]s.?status.?components.?refs.orValue([])
   .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.home in ["", string(r.namespace)])
   .map(r, string(r.namespace) + "/" + string(%[1]s.metadata.name).find("^.*[.]").find("^.*[^.]"))`

@@ -75,12 +75,9 @@ func copies(in olm.Install, original *olm.Object) (out []*olm.Object) {
 	add := func(kind, namespace string, modes ...v1alpha1.InstallModeType) {
 		modes = slices.DeleteFunc(modes, func(m v1alpha1.InstallModeType) bool { return !slices.Contains(in.Modes, m) })
 		if len(modes) > 0 && namespace != original.Namespace {
-			o := *original
-			o.Kind, o.Namespace, o.CopyOf, o.Modes, o.StandIn = kind, namespace, original, modes, nil
-			if namespace == "" {
-				o.Drops = map[*field.Field]olm.Obstacle{field.Annotations: "OLM copies no annotations to what it makes of a Role or RoleBinding for all namespaces"}
-			}
-			out = append(out, &o)
+			o := copyOf(original, kind, namespace)
+			o.Modes = modes
+			out = append(out, o)
 		}
 	}
 	add("Cluster"+original.Kind, "", v1alpha1.InstallModeTypeAllNamespaces)
@@ -92,6 +89,21 @@ func copies(in olm.Install, original *olm.Object) (out []*olm.Object) {
 		add(original.Kind, target, v1alpha1.InstallModeTypeSingleNamespace, v1alpha1.InstallModeTypeMultiNamespace)
 	}
 	return out
+}
+
+// copyOf returns a copy in another namespace, or a twin in none.
+func copyOf(original *olm.Object, kind, namespace string) *olm.Object {
+	o := *original
+	o.Kind = kind
+	o.Namespace = namespace
+	o.CopyOf = original
+	o.StandIn = nil
+	if namespace == "" {
+		o.Drops = map[*field.Field]olm.Obstacle{
+			field.Annotations: "OLM copies no annotations to what it makes of a Role or RoleBinding for all namespaces",
+		}
+	}
+	return &o
 }
 
 // shippedGrants returns the cluster-wide rules that the bundle's own bindings give each account.

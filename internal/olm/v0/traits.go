@@ -38,7 +38,14 @@ var kinds = slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kin
 
 // Marks implements olm.Target.
 func (Target) Marks() olm.Marks {
-	return olm.Marks{Kinds: kinds, Managers: []string{"catalog", "olm"}, IsHashed: isHashed}
+	return olm.Marks{
+		Kinds:    kinds,
+		Selector: managedLabel + "=true",
+		Unmarked: []string{"OperatorCondition"},
+		Reads:    []olm.Query{csvs, subscriptions, installPlans, operatorGroups},
+		Managers: []string{"catalog", "olm"},
+		IsHashed: isHashed,
+	}
 }
 
 // The hash has 38 digits, and now and then a few less.

@@ -1,83 +1,181 @@
 package v1
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// Installed is OLM v1 for an extension whose bundle is not at hand. It goes from the objects back to their causes.
-type Installed struct {
+// rebuilt is OLM v1 for an extension whose bundle is not at hand. It goes from the objects back to their causes.
+type rebuilt struct {
 	Target
-	Live []*unstructured.Unstructured
+	claims []olm.Claim
+	// grants holds the generated roles and bindings by their name.
+	grants map[string]*grant
 }
 
-func decode[T any](u *unstructured.Unstructured) (out T) {
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &out) // the API server has checked it
+// grant is a role and its binding.
+type grant struct {
+	v1alpha1.StrategyDeploymentPermissions
+	isCluster bool
+	// list is empty if the cluster cannot tell.
+	list olm.List
+}
+
+func isGenerated(u *olm.Live) bool {
+	return u.GroupVersionKind().Group == rbacv1.GroupName && hashedName.MatchString(u.GetName())
+}
+
+func grantsOf(claims []olm.Claim) map[string]*grant {
+	out := map[string]*grant{}
+	for _, c := range claims {
+		u := c.Object
+		if !isGenerated(u) {
+			continue
+		}
+		g := cmp.Or(out[u.GetName()], &grant{})
+		out[u.GetName()] = g
+		g.isCluster = strings.HasPrefix(u.GetKind(), "Cluster")
+		if strings.HasSuffix(u.GetKind(), "Role") {
+			g.Rules = olm.Decode[rbacv1.Role](u).Rules
+		}
+		for _, subject := range olm.Decode[rbacv1.RoleBinding](u).Subjects {
+			g.ServiceAccountName = subject.Name
+		}
+	}
+	maps.DeleteFunc(out, func(_ string, g *grant) bool { return g.ServiceAccountName == "" })
 	return out
 }
 
-// entryOf returns the entry that caused a role or a binding. ok is false for a shipped one.
-func (t Installed) entryOf(u *unstructured.Unstructured) (list olm.List, entry v1alpha1.StrategyDeploymentPermissions, ok bool) {
-	roleKind := strings.TrimSuffix(u.GetKind(), "Binding")
-	if !strings.HasSuffix(roleKind, "Role") || !hashedName.MatchString(u.GetName()) {
-		return "", entry, false
-	}
-	for _, other := range t.Live {
+// sortGrants sets the list of each. For all namespaces, OLM makes an entry of permissions look just like one of
+// clusterPermissions whose last rule reads namespaces. Like operator-sdk, it takes an account to have one entry
+// in each list at most. It returns the accounts for which that does not settle it.
+func sortGrants(grants map[string]*grant, allNamespaces bool, declared []olm.DeclaredEntry) (unsettled []string) {
+	doubtful := map[string][]*grant{}
+	hasCluster := map[string]bool{}
+	for _, g := range grants {
+		n := len(g.Rules)
 		switch {
-		case other.GetName() != u.GetName():
-		case other.GetKind() == roleKind:
-			entry.Rules = decode[rbacv1.Role](other).Rules
-		case other.GetKind() == roleKind+"Binding":
-			for _, subject := range decode[rbacv1.RoleBinding](other).Subjects {
-				entry.ServiceAccountName = subject.Name
+		case !g.isCluster:
+			g.list = olm.Permissions
+		case allNamespaces && n > 0 && reflect.DeepEqual(g.Rules[n-1], olm.ReadNamespaces):
+			doubtful[g.ServiceAccountName] = append(doubtful[g.ServiceAccountName], g)
+		default:
+			g.list = olm.ClusterPermissions
+			hasCluster[g.ServiceAccountName] = true
+		}
+	}
+	for _, account := range slices.Sorted(maps.Keys(doubtful)) {
+		declares := func(list olm.List) bool {
+			return slices.ContainsFunc(declared, func(e olm.DeclaredEntry) bool { return e.Account == account && e.List == list })
+		}
+		switch first := doubtful[account][0]; {
+		case len(doubtful[account]) > 1 && (declares(olm.Permissions) || declares(olm.ClusterPermissions)):
+			unsettled = append(unsettled, account)
+		case len(doubtful[account]) == 1 && !hasCluster[account] && declares(olm.ClusterPermissions):
+			first.list = olm.ClusterPermissions
+		default:
+			for _, g := range doubtful[account] {
+				g.list = olm.Permissions
 			}
 		}
 	}
-	list = olm.ClusterPermissions
-	if n := len(entry.Rules); roleKind == "Role" || n > 0 && reflect.DeepEqual(entry.Rules[n-1], olm.ReadNamespaces) {
-		list = olm.Permissions
-	}
-	return list, entry, entry.ServiceAccountName != ""
+	return unsettled
 }
 
-// Bundle returns a CSV with the deployments and entries that the objects tell of, and the other objects.
-func (t Installed) Bundle(name, version string) (csv *v1alpha1.ClusterServiceVersion, rest []*unstructured.Unstructured, err error) {
-	csv = &v1alpha1.ClusterServiceVersion{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	csv.APIVersion, csv.Kind = v1alpha1.ClusterServiceVersionAPIVersion, v1alpha1.ClusterServiceVersionKind
+func rebuild(name string, e extension, claims []olm.Claim, declared []olm.DeclaredEntry) (out olm.Rebuilt, err error) {
+	pos := diag.Pos{File: name}
+	bundle := e.Status.Install.Bundle
+	if bundle.Name == "" {
+		return out, diag.Errorf(pos, "wait for it, or see its status", "the ClusterExtension %s has installed nothing yet", e.Name)
+	}
+	if i := slices.IndexFunc(declared, func(e olm.DeclaredEntry) bool { return e.HasIndex }); i >= 0 {
+		return out, diag.Errorf(declared[i].Pos, "verify this operator by its bundle",
+			"OLM v1 keeps no CSV, so the cluster does not say which entry has this index")
+	}
+	t := rebuilt{claims: claims, grants: grantsOf(claims)}
+	for _, account := range sortGrants(t.grants, e.mode().Type == v1alpha1.InstallModeTypeAllNamespaces, declared) {
+		out.Gaps = append(out.Gaps, diag.Named("label-left-out", pos, "verify this operator by its bundle",
+			"the cluster does not say which roles of %s are from permissions and which from clusterPermissions, "+
+				"so the values of those entries are not looked for", account))
+	}
+	csv, shipped := t.bundle()
+	csv.Name = bundle.Name
+	if err := csv.Spec.Version.UnmarshalJSON([]byte(strconv.Quote(bundle.Version))); err != nil {
+		return out, err
+	}
+	out.Target = t
+	out.Snapshot, err = olm.BundleOf(name, e.Spec.Source.Catalog.PackageName, csv, shipped)
+	return out, err
+}
+
+func (t rebuilt) grantOf(u *olm.Live) *grant {
+	if !isGenerated(u) {
+		return nil
+	}
+	return t.grants[u.GetName()]
+}
+
+// bundle returns a CSV with the deployments and entries that the objects tell of, and the other objects.
+func (t rebuilt) bundle() (csv *v1alpha1.ClusterServiceVersion, shipped []*olm.Live) {
+	csv = &v1alpha1.ClusterServiceVersion{}
+	csv.APIVersion = v1alpha1.ClusterServiceVersionAPIVersion
+	csv.Kind = v1alpha1.ClusterServiceVersionKind
 	install := &csv.Spec.InstallStrategy.StrategySpec
-	for _, u := range t.Live {
-		switch list, entry, isGrant := t.entryOf(u); {
-		case u.GetKind() == "Deployment":
-			install.DeploymentSpecs = append(install.DeploymentSpecs,
-				v1alpha1.StrategyDeploymentSpec{Name: u.GetName(), Spec: decode[appsv1.Deployment](u).Spec, Label: labelsFromCSV(u)})
-		case !isGrant:
-			rest = append(rest, u)
-		case strings.HasSuffix(u.GetKind(), "Binding"):
-		case list == olm.Permissions:
-			install.Permissions = append(install.Permissions, entry)
-		default:
-			install.ClusterPermissions = append(install.ClusterPermissions, entry)
+	for _, c := range t.claims {
+		u := c.Object
+		if u.GetKind() == "Deployment" {
+			install.DeploymentSpecs = append(install.DeploymentSpecs, deploymentOf(u))
+		} else if t.grantOf(u) == nil {
+			shipped = append(shipped, u)
 		}
 	}
-	return csv, rest, csv.Spec.Version.UnmarshalJSON([]byte(strconv.Quote(version)))
+	for _, name := range slices.Sorted(maps.Keys(t.grants)) {
+		// One that may be of either list is in both, so that what is declared for it finds its entry.
+		g := t.grants[name]
+		if g.list != olm.ClusterPermissions {
+			install.Permissions = append(install.Permissions, g.StrategyDeploymentPermissions)
+		}
+		if g.list != olm.Permissions {
+			install.ClusterPermissions = append(install.ClusterPermissions, g.StrategyDeploymentPermissions)
+		}
+	}
+	return csv, shipped
+}
+
+// deploymentOf takes off the pod template what olmlabel's policies have added, or it would pass for the author's.
+func deploymentOf(u *olm.Live) v1alpha1.StrategyDeploymentSpec {
+	spec := olm.Decode[appsv1.Deployment](u).Spec
+	var ours []string
+	for _, e := range u.GetManagedFields() {
+		if strings.HasPrefix(e.Manager, field.Manager) {
+			ours = append(ours, e.Manager)
+		}
+	}
+	for key := range (field.Slot{Field: field.Labels, Pods: true}).WrittenBy(u.GetManagedFields(), ours...) {
+		delete(spec.Template.Labels, key)
+	}
+	for key := range (field.Slot{Field: field.Annotations, Pods: true}).WrittenBy(u.GetManagedFields(), ours...) {
+		delete(spec.Template.Annotations, key)
+	}
+	return v1alpha1.StrategyDeploymentSpec{Name: u.GetName(), Spec: spec, Label: labelsFromCSV(u)}
 }
 
 // labelsFromCSV returns the labels that OLM wrote on a Deployment, less its own and Helm's.
@@ -88,21 +186,29 @@ func labelsFromCSV(u *unstructured.Unstructured) labels.Set {
 }
 
 // Modes implements olm.Target.
-func (Installed) Modes(_ *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.InstallModeType, error) {
+func (rebuilt) Modes(_ *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.InstallModeType, error) {
 	return []v1alpha1.InstallModeType{asked.Type}, nil
 }
 
-// Objects implements olm.Target. The snapshot must be of what Bundle returned.
-func (t Installed) Objects(in olm.Install) (out []*olm.Object, _ error) {
-	for _, u := range t.Live {
+// Refusals implements olm.Target. What is installed was not refused.
+func (rebuilt) Refusals(olm.Install) []diag.Problem { return nil }
+
+// Objects implements olm.Target.
+func (t rebuilt) Objects(in olm.Install) (out []*olm.Object, _ error) {
+	for _, c := range t.claims {
+		u := c.Object
 		o := in.Object(olm.Shipped, u.GetAPIVersion(), u.GetKind(), u.GetName())
-		o.Namespace, o.Identity, o.Obstacle = u.GetNamespace(), olm.ByExtension, "no bundle is at hand"
-		list, entry, isGrant := t.entryOf(u)
+		o.Namespace = u.GetNamespace()
+		o.Identity = olm.ByExtension
+		o.Obstacle = "no bundle is at hand"
+		g := t.grantOf(u)
 		for _, e := range olm.Entries(in.CSV, olm.Lists...) {
-			if isGrant && e.List == list && e.ServiceAccount == entry.ServiceAccountName && equality.Semantic.DeepEqual(e.Rules, entry.Rules) {
-				o.Purpose, o.Entries = olm.Grant, []olm.Entry{e}
+			if g != nil && g.isFrom(e) {
+				o.Purpose = olm.Grant
+				o.Entries = []olm.Entry{e}
 			} else if o.Kind == rbacv1.ServiceAccountKind && e.ServiceAccount == o.Name {
-				o.Purpose, o.Entries = olm.Account, append(o.Entries, e)
+				o.Purpose = olm.Account
+				o.Entries = append(o.Entries, e)
 			}
 		}
 		for _, d := range olm.Deployments(in.CSV) {
@@ -113,6 +219,10 @@ func (t Installed) Objects(in olm.Install) (out []*olm.Object, _ error) {
 		out = append(out, o)
 	}
 	return out, nil
+}
+
+func (g *grant) isFrom(e olm.Entry) bool {
+	return e.List == g.list && e.ServiceAccount == g.ServiceAccountName && equality.Semantic.DeepEqual(e.Rules, g.Rules)
 }
 
 // purposeFor returns what an object does for a deployment, or olm.Shipped.
@@ -127,7 +237,7 @@ func purposeFor(d *olm.Deployment, u *unstructured.Unstructured) olm.Purpose {
 		return olm.Certificate
 	}
 	if strings.HasSuffix(u.GetKind(), "WebhookConfiguration") {
-		for _, hook := range decode[admissionv1.ValidatingWebhookConfiguration](u).Webhooks {
+		for _, hook := range olm.Decode[admissionv1.ValidatingWebhookConfiguration](u).Webhooks {
 			if called := hook.ClientConfig.Service; called != nil && called.Name == service {
 				return olm.Serving
 			}

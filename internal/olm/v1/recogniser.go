@@ -37,11 +37,11 @@ func (recogniser) Unclaimed(managers string) string { return managers + ".size()
 // Helm's records of a release carry the extension's labels too.
 const notARelease = `!(object.kind == "Secret" && object.?type.orValue("").matches("^(operatorframework.io|helm.sh)/"))`
 
-func (recogniser) MatchAll(w cel.Writer) (map[string]string, []string) {
+func (recogniser) MatchAll(w cel.Writer) map[string]string {
 	w.Require("of-an-extension",
 		fmt.Sprintf(`object.metadata.?labels[?%s].orValue("") == %s`, cel.Text(OwnerKindLabel), cel.Text(OwnerKind)))
 	w.Require("for-an-operator", notARelease)
-	return map[string]string{OwnerKindLabel: OwnerKind}, nil
+	return map[string]string{OwnerKindLabel: OwnerKind}
 }
 
 // Only Boxcutter says anything on the objects.

@@ -82,6 +82,8 @@ var protected = []olm.ProtectedKey{
 func (Target) Marks() olm.Marks {
 	return olm.Marks{
 		Kinds:         kinds,
+		Selector:      OwnerKindLabel + "=" + OwnerKind,
+		Reads:         []olm.Query{extensions},
 		Managers:      managers,
 		Restores:      true,
 		HasExtensions: true,

@@ -38,7 +38,8 @@ type fleetBuilder struct {
 // ForFleet returns it. list may be nil.
 func ForFleet(f *rules.Fleet, target olm.Target, list Lister) (all All, err error) {
 	b := &fleetBuilder{newWriter(target, target.Marks().Kinds), f, list}
-	all.Marked, all.Unmarked = b.recogniser.MatchAll(b)
+	all.Marked = b.recogniser.MatchAll(b)
+	all.Unmarked = target.Marks().Unmarked
 	// It must have the last word on its record, after the policies that find the operator and those that win over it.
 	b.spec.ReinvocationPolicy = admissionv1.IfNeededReinvocationPolicy
 

@@ -28,6 +28,17 @@ type Bundle struct {
 	Findings []diag.Problem
 	// Upgrades counts the earlier releases that it was compared with.
 	Upgrades int
+	// Counts is set for an operator on a cluster.
+	Counts *Counts
+	// IsRest is set on the findings that are about no bundle.
+	IsRest bool
+}
+
+// Counts are those of an operator's objects. Missing counts the ones that lack a value, or have another.
+type Counts struct {
+	Objects  int `json:"objects"`
+	Labelled int `json:"labelled"`
+	Missing  int `json:"missing"`
 }
 
 // Failed returns the result for a bundle that could not be looked at.
@@ -42,8 +53,8 @@ type Report struct {
 	Strict bool
 	// CountsUpgrades is set if the summary should say how many were checked.
 	CountsUpgrades bool
-	// Colour is for the text format.
-	Colour bool
+	// Colour and Verbose are for the text format.
+	Colour, Verbose bool
 }
 
 // Fails reports whether a finding fails the run.

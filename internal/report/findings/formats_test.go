@@ -118,7 +118,7 @@ func TestTextHasColourOnlyIfAsked(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	got := decodeStrictly[jsonReport](t, render(t, sample, "json"))
-	first := JSON{"drift", diag.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", ""}
+	first := JSON{"drift", diag.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", "", diag.Object{}}
 	if got.Errors != 2 || got.Warnings != 1 || got.Bundles[0].Findings[0] != first || got.Bundles[1].Findings == nil {
 		t.Errorf("got %+v", got)
 	}

@@ -2,29 +2,135 @@ package findings
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/report/output"
+)
+
+// Without Verbose, this much is shown of each cause.
+const (
+	examples     = 3
+	noteExamples = 2
+	detailLines  = 3
+	diffLines    = 12
 )
 
 var colours = map[diag.Severity]string{diag.Error: "1;31", diag.Warning: "1;33", diag.Note: "1;36"}
 
+// cause is what findings have in common if one thing mends them all.
+type cause struct {
+	check, fix string
+	severity   diag.Severity
+}
+
+// Causes groups findings, in the order in which each cause first occurs.
+func Causes(found []diag.Problem) (groups [][]diag.Problem) {
+	index := map[cause]int{}
+	for _, f := range found {
+		key := cause{f.Name, f.Fix, f.Level()}
+		if _, seen := index[key]; !seen {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], f)
+	}
+	return groups
+}
+
+// printer writes the text format.
+type printer struct {
+	Report
+	strings.Builder
+	// hasCut is set once something is left out.
+	hasCut bool
+}
+
 func text(r Report) string {
-	paint := func(code, s string) string {
-		if !r.Colour || code == "" {
-			return s
-		}
-		return "\x1b[" + code + "m" + s + "\x1b[0m"
+	p := &printer{Report: r}
+	p.operators()
+	groups := slices.Collect(slices.Chunk(r.All(), 1))
+	if !r.Verbose {
+		groups = Causes(r.All())
 	}
-	var out strings.Builder
-	for _, f := range r.All() {
-		fmt.Fprintf(&out, "%s: %s: %s [%s]\n  fix: %s\n", diag.Printable(diag.OneLine(f.Pos.String())), paint(colours[f.Level()], string(f.Level())),
-			diag.Printable(diag.OneLine(f.What)), f.Name, diag.Printable(f.Fix))
-		for line := range strings.Lines(diag.Printable(f.Detail)) {
-			out.WriteString("    " + paint(map[byte]string{'+': "32", '-': "31"}[line[0]], strings.TrimRight(line, "\r\n")) + "\n")
+	for _, group := range groups {
+		p.group(group)
+	}
+	if p.hasCut {
+		p.WriteString("Add --verbose to see all of it.\n")
+	}
+	return p.String() + r.summary()
+}
+
+func (p *printer) operators() {
+	rows := ""
+	for _, b := range p.Bundles {
+		if c := b.Counts; c != nil {
+			rows += fmt.Sprintf("%s\t%d\t%d\t%d\n", diag.OneLine(b.Path), c.Objects, c.Labelled, c.Missing)
 		}
 	}
-	return out.String() + r.summary()
+	if rows != "" {
+		p.WriteString(diag.Printable(output.Align("OPERATOR\tOBJECTS\tLABELLED\tMISSING\n"+rows)) + "\n")
+	}
+}
+
+func (p *printer) paint(code, s string) string {
+	if !p.Colour || code == "" {
+		return s
+	}
+	return "\x1b[" + code + "m" + s + "\x1b[0m"
+}
+
+func (p *printer) group(group []diag.Problem) {
+	first := group[0]
+	shown := examples
+	if first.Level() == diag.Note {
+		shown = noteExamples
+	}
+	if len(group) <= shown+1 { // a line for the rest would save nothing
+		shown = len(group)
+	}
+	severity := p.paint(colours[first.Level()], string(first.Level()))
+	for _, f := range group[:shown] {
+		fmt.Fprintf(p, "%s: %s: %s [%s]\n",
+			diag.Printable(diag.OneLine(f.Pos.String())), severity, diag.Printable(diag.OneLine(f.What)), f.Name)
+	}
+	if more := len(group) - shown; more > 0 {
+		fmt.Fprintf(p, "  and %d more like this, %d in all\n", more, len(group))
+		p.hasCut = true
+	}
+	fmt.Fprintf(p, "  fix: %s\n", diag.Printable(first.Fix))
+	p.detail(first)
+	p.hasCut = p.hasCut || slices.ContainsFunc(group[1:], func(f diag.Problem) bool { return f.Detail != "" })
+}
+
+func (p *printer) detail(f diag.Problem) {
+	lines := slices.Collect(strings.Lines(diag.Printable(f.Detail)))
+	limit := diffLines
+	if f.Level() == diag.Note {
+		limit = detailLines
+	}
+	if p.Verbose || len(lines) <= limit+1 {
+		limit = len(lines)
+	}
+	for _, line := range lines[:limit] {
+		p.WriteString("    " + p.paint(colourOfDiff(line), strings.TrimRight(line, "\r\n")) + "\n")
+	}
+	if more := len(lines) - limit; more > 0 {
+		fmt.Fprintf(p, "    and %d more lines\n", more)
+		p.hasCut = true
+	}
+}
+
+func colourOfDiff(line string) string {
+	switch line[0] {
+	case '+':
+		return "32"
+	case '-':
+		return "31"
+	}
+	return ""
 }
 
 func (r Report) summary() string {
@@ -32,5 +138,7 @@ func (r Report) summary() string {
 	if r.CountsUpgrades {
 		upgrades = diag.Count(r.upgrades(), "upgrade") + " checked\n"
 	}
-	return upgrades + fmt.Sprintf("%s: %s, %s\n", diag.Count(len(r.Bundles), "bundle"), diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
+	bundles := slices.DeleteFunc(slices.Clone(r.Bundles), func(b Bundle) bool { return b.IsRest })
+	return upgrades + fmt.Sprintf("%s: %s, %s\n", diag.Count(len(bundles), "bundle"),
+		diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
 }

@@ -1,0 +1,205 @@
+// Package cluster reads and patches objects on a cluster. It lists each kind once, and only those that are served.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// pageSize is that of kubectl.
+const pageSize = 500
+
+// Client is for one run, and for one goroutine.
+type Client struct {
+	Host string
+	// Namespace, if set, is where to list OLM's own kinds for an account that may not list them everywhere.
+	Namespace string
+
+	ctx      context.Context
+	metadata metadata.Interface
+	whole    dynamic.Interface
+	served   map[schema.GroupKind]Resource
+	lists    map[olm.Query]listing
+}
+
+// Resource is how a cluster serves a kind.
+type Resource struct {
+	schema.GroupVersionResource
+	Kind       string
+	Namespaced bool
+}
+
+type listing struct {
+	objects []*olm.Live
+	err     error
+}
+
+// Connect follows kubectl's rules, and asks what the cluster serves. Either argument may be empty.
+func Connect(ctx context.Context, kubeconfig, kubeContext string) (*Client, error) {
+	config, err := loadConfig(kubeconfig, kubeContext)
+	if err != nil {
+		return nil, diag.Errorf(diag.Pos{File: "kubeconfig"}, "set KUBECONFIG, or pass --kubeconfig and --context", "%v", err)
+	}
+	c := &Client{Host: config.Host, ctx: ctx, lists: map[olm.Query]listing{}}
+	var metadataErr, wholeErr error
+	c.metadata, metadataErr = metadata.NewForConfig(config)
+	c.whole, wholeErr = dynamic.NewForConfig(config)
+	finder, err := discovery.NewDiscoveryClientForConfig(config)
+	if err := cmp.Or(metadataErr, wholeErr, err); err != nil {
+		return nil, diag.Errorf(diag.Pos{File: "kubeconfig"}, "correct it", "%v", err)
+	}
+	return c, c.discover(finder)
+}
+
+func loadConfig(kubeconfig, kubeContext string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	rules.MigrationRules = nil // migrating would write a file
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: kubeContext}
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("none was found")
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = 100
+	config.Burst = 200
+	config.Timeout = 30 * time.Second
+	config.WarningHandler = rest.NoWarnings{}
+	return config, nil
+}
+
+func (c *Client) discover(finder discovery.DiscoveryInterface) error {
+	lists, err := discovery.ServerPreferredResources(finder)
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) { // an operator's own API may well be down
+		return c.explain("list", schema.GroupKind{Kind: "APIGroup"}, err)
+	}
+	c.served = map[schema.GroupKind]Resource{}
+	for _, list := range lists {
+		version, _ := schema.ParseGroupVersion(list.GroupVersion) // the server wrote it
+		for _, r := range list.APIResources {
+			c.served[schema.GroupKind{Group: version.Group, Kind: r.Kind}] = Resource{version.WithResource(r.Name), r.Kind, r.Namespaced}
+		}
+	}
+	return nil
+}
+
+// Serves returns how the cluster serves a kind, if it does.
+func (c *Client) Serves(kind schema.GroupKind) (Resource, bool) {
+	r, ok := c.served[kind]
+	return r, ok
+}
+
+// onlyMetadata holds for the kinds whose bodies are secret or large, and of no use here.
+func onlyMetadata(r Resource) bool {
+	return slices.Contains([]string{"Secret", "ConfigMap", "CustomResourceDefinition"}, r.Kind)
+}
+
+func (r Resource) live(m *metav1.PartialObjectMetadata) (*olm.Live, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(m)
+	u := &olm.Live{Object: fields}
+	u.SetGroupVersionKind(r.GroupVersion().WithKind(r.Kind))
+	return u, err
+}
+
+// List implements olm.Cluster. It asks once, and returns the same objects from then on.
+func (c *Client) List(q olm.Query) ([]*olm.Live, error) {
+	r, served := c.Serves(q.GroupKind)
+	if _, done := c.lists[q]; served && !done {
+		objects, err := c.list(r, "", q.Selector)
+		if apierrors.IsForbidden(err) && r.Namespaced && c.Namespace != "" {
+			objects, err = c.list(r, c.Namespace, q.Selector)
+		}
+		c.lists[q] = listing{objects, c.explain("list", q.GroupKind, err)}
+	}
+	return c.lists[q].objects, c.lists[q].err
+}
+
+func (c *Client) list(r Resource, namespace, selector string) (out []*olm.Live, err error) {
+	pages := pager.New(func(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
+		if onlyMetadata(r) {
+			return c.metadata.Resource(r.GroupVersionResource).Namespace(namespace).List(ctx, opts)
+		}
+		return c.whole.Resource(r.GroupVersionResource).Namespace(namespace).List(ctx, opts)
+	})
+	pages.PageSize = pageSize
+	err = pages.EachListItem(c.ctx, metav1.ListOptions{LabelSelector: selector}, func(item runtime.Object) (err error) {
+		u, isWhole := item.(*olm.Live)
+		if !isWhole {
+			u, err = r.live(item.(*metav1.PartialObjectMetadata))
+		}
+		out = append(out, u)
+		return err
+	})
+	return out, err
+}
+
+// Get returns one object, or nil if there is none.
+func (c *Client) Get(kind schema.GroupKind, namespace, name string) (u *olm.Live, err error) {
+	r, served := c.Serves(kind)
+	if !served {
+		return nil, nil
+	}
+	if onlyMetadata(r) {
+		var m *metav1.PartialObjectMetadata
+		if m, err = c.metadata.Resource(r.GroupVersionResource).Namespace(namespace).Get(c.ctx, name, metav1.GetOptions{}); err == nil {
+			u, err = r.live(m)
+		}
+	} else {
+		u, err = c.whole.Resource(r.GroupVersionResource).Namespace(namespace).Get(c.ctx, name, metav1.GetOptions{})
+	}
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return u, c.explain("get", kind, err)
+}
+
+// Patch is a change to an object's metadata. A nil value takes a key off.
+type Patch struct {
+	Labels        map[string]*string          `json:"labels,omitempty"`
+	Annotations   map[string]*string          `json:"annotations,omitempty"`
+	ManagedFields []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
+	// ResourceVersion is set by Client.Patch.
+	ResourceVersion string `json:"resourceVersion,omitempty"`
+}
+
+// Patch returns what the cluster made of the change. It fails with a conflict if the object has changed since it was read.
+func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
+	kind := u.GroupVersionKind().GroupKind()
+	r, _ := c.Serves(kind) // the object came from there
+	patch.ResourceVersion = u.GetResourceVersion()
+	data, _ := json.Marshal(map[string]Patch{"metadata": patch}) // strings always encode
+	opts := metav1.PatchOptions{FieldManager: field.Manager}
+	if onlyMetadata(r) {
+		var m *metav1.PartialObjectMetadata
+		client := c.metadata.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
+		if m, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts); err == nil {
+			after, err = r.live(m)
+		}
+	} else {
+		client := c.whole.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
+		after, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts)
+	}
+	return after, c.explain("patch", kind, err)
+}

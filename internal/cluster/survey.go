@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// Survey is what one OLM has on a cluster.
+type Survey struct {
+	olm.Inventory
+	Target olm.Target
+	// Err is why the inventory is empty. Unlisted holds the error for each kind that the account may not list.
+	Err      error
+	Unlisted map[string]error
+
+	client  *Client
+	byPlace map[olm.Place][]*olm.Live
+}
+
+// Has reports whether the cluster has an OLM.
+func (c *Client) Has(t olm.Target) bool {
+	_, served := c.Serves(t.Marks().Reads[0].GroupKind)
+	return served
+}
+
+// Survey lists all that has an OLM's marks.
+func (c *Client) Survey(t olm.Target) *Survey {
+	s := &Survey{Target: t, Unlisted: map[string]error{}, client: c, byPlace: map[olm.Place][]*olm.Live{}}
+	marks := t.Marks()
+	var marked []*olm.Live
+	for _, kind := range marks.Kinds {
+		objects, err := c.List(marks.QueryFor(kind))
+		if apierrors.IsForbidden(err) {
+			s.Unlisted[kind] = err
+		} else if err != nil {
+			s.Err = err
+			return s
+		}
+		marked = append(marked, objects...)
+	}
+	for _, u := range marked {
+		s.byPlace[olm.PlaceOf(u)] = append(s.byPlace[olm.PlaceOf(u)], u)
+	}
+	s.Inventory, s.Err = t.Inventory(c, marked)
+	return s
+}
+
+// Find returns a predicted object, or several if its name is generated. It asks only for one that was not listed.
+func (s *Survey) Find(o *olm.Object) ([]*olm.Live, error) {
+	listed := s.byPlace[o.Place()]
+	if o.Name == "" {
+		isOthers := func(u *olm.Live) bool { return !o.Selector.AsSelector().Matches(labels.Set(u.GetLabels())) }
+		return slices.DeleteFunc(slices.Clone(listed), isOthers), s.Unlisted[o.Kind]
+	}
+	if len(listed) > 0 {
+		return listed, nil
+	}
+	u, err := s.client.Get(schema.GroupKind{Group: o.ID().Group, Kind: o.Kind}, o.Namespace, o.Name)
+	if u == nil {
+		return nil, err
+	}
+	s.byPlace[o.Place()] = []*olm.Live{u}
+	return s.byPlace[o.Place()], nil
+}

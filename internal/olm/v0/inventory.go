@@ -1,0 +1,334 @@
+package v0
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
+)
+
+func own(kind, selector string) olm.Query {
+	return olm.Query{GroupKind: schema.GroupKind{Group: v1alpha1.GroupName, Kind: kind}, Selector: selector}
+}
+
+var (
+	csvs           = own(v1alpha1.ClusterServiceVersionKind, "!"+v1alpha1.CopiedLabelKey)
+	subscriptions  = own(v1alpha1.SubscriptionKind, "")
+	installPlans   = own(v1alpha1.InstallPlanKind, "")
+	operatorGroups = own("OperatorGroup", "")
+)
+
+// The evidence besides an owner.
+const (
+	knownByPlan  olm.Evidence = "install-plan"
+	knownByAPI   olm.Evidence = "owned-api"
+	knownByLabel olm.Evidence = "operator-label"
+	knownByMark  olm.Evidence = "olm-label"
+)
+
+const (
+	operatorLabelPrefix = "operators.coreos.com/"
+	alongsidePrefix     = "operatorframework.io/installed-alongside-"
+)
+
+// csvKey is a CSV's namespace and name.
+type csvKey struct{ namespace, name string }
+
+// operator is an install, with what it is rebuilt from.
+type operator struct {
+	*olm.Installed
+	csv v1alpha1.ClusterServiceVersion
+	// steps are nil if its InstallPlan is gone.
+	steps []v1alpha1.StepResource
+}
+
+// census indexes the operators by everything that an object can say of its own.
+type census struct {
+	operators []*operator
+	// byCSV holds nil for a CSV that is being replaced.
+	byCSV   map[csvKey]*operator
+	byPlace map[olm.Place][]claimant
+	byAPI   map[string][]*operator
+	byLabel map[string]*operator
+	byID    map[string]*operator
+}
+
+type claimant struct {
+	*operator
+	knownBy olm.Evidence
+}
+
+// Inventory implements olm.Target.
+func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, err error) {
+	lists := map[olm.Query][]*olm.Live{}
+	for _, q := range (Target{}).Marks().Reads {
+		if lists[q], err = c.List(q); err != nil {
+			return out, err
+		}
+	}
+	all := takeCensus(lists)
+	formerOwners := map[string]string{}
+	for _, u := range marked {
+		if u.GetKind() == "CustomResourceDefinition" {
+			formerOwners[u.GetName()], _ = formerOwner(u, nil)
+		}
+	}
+	for _, u := range marked {
+		if isOLMsOwn(u) {
+			continue
+		}
+		claimants, isReplaced := all.claimants(u)
+		for _, c := range claimants {
+			c.Claims = append(c.Claims, olm.Claim{Object: u, KnownBy: c.knownBy})
+		}
+		if len(claimants) == 0 && !isReplaced {
+			name, knownBy := formerOwner(u, formerOwners)
+			out.LeftBehind = append(out.LeftBehind, olm.Leftover{Claim: olm.Claim{Object: u, KnownBy: knownBy}, Operator: name})
+		}
+	}
+	for _, op := range all.operators {
+		op.Target = installed{claims: op.Claims}
+		op.Rebuild = op.rebuild
+		out.Operators = append(out.Operators, op.Installed)
+	}
+	return out, nil
+}
+
+func takeCensus(lists map[olm.Query][]*olm.Live) *census {
+	c := &census{
+		byCSV:   map[csvKey]*operator{},
+		byPlace: map[olm.Place][]claimant{},
+		byAPI:   map[string][]*operator{},
+		byLabel: map[string]*operator{},
+		byID:    map[string]*operator{},
+	}
+	packages := packagesOf(lists[subscriptions])
+	steps := stepsOf(lists[installPlans])
+	groups := map[string][]*olm.Live{}
+	for _, g := range lists[operatorGroups] {
+		groups[g.GetNamespace()] = append(groups[g.GetNamespace()], g)
+	}
+	for _, u := range lists[csvs] {
+		key := csvKey{u.GetNamespace(), u.GetName()}
+		csv := olm.Decode[v1alpha1.ClusterServiceVersion](u)
+		if csv.Status.Phase == v1alpha1.CSVPhaseReplacing || csv.Status.Phase == v1alpha1.CSVPhaseDeleting {
+			c.byCSV[key] = nil
+			continue
+		}
+		op := &operator{Installed: &olm.Installed{Namespace: key.namespace, CSV: key.name}, csv: csv, steps: steps[key]}
+		unsubscribed, _, _ := strings.Cut(key.name, ".v")
+		op.Package = cmp.Or(packages[key], unsubscribed)
+		op.Mode, op.ModeErr = modeOf(key.namespace, groups[key.namespace])
+		c.add(op)
+	}
+	return c
+}
+
+func (c *census) add(op *operator) {
+	c.operators = append(c.operators, op)
+	c.byCSV[csvKey{op.Namespace, op.CSV}] = op
+	c.byID[op.ID()] = op
+	c.byLabel[operatorLabelPrefix+fmt.Sprintf("%.63s", op.Package+"."+op.Namespace)] = op
+	claim := func(place olm.Place, knownBy olm.Evidence) {
+		c.byPlace[place] = append(c.byPlace[place], claimant{op, knownBy})
+	}
+	for _, step := range op.steps {
+		claim(op.placeOf(step), knownByPlan)
+	}
+	for _, d := range op.csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs {
+		claim(olm.Place{Kind: "RoleBinding", Namespace: metav1.NamespaceSystem, Name: d.Name + "-service-auth-reader"}, olm.KnownByName)
+		claim(olm.Place{Kind: "ClusterRoleBinding", Name: d.Name + "-service-system:auth-delegator"}, olm.KnownByName)
+	}
+	for _, api := range op.csv.Spec.CustomResourceDefinitions.Owned {
+		c.byAPI[api.Name] = append(c.byAPI[api.Name], op)
+	}
+	for _, api := range op.csv.Spec.APIServiceDefinitions.Owned {
+		c.byAPI[api.GetName()] = append(c.byAPI[api.GetName()], op)
+	}
+}
+
+func (op *operator) placeOf(step v1alpha1.StepResource) olm.Place {
+	place := olm.Place{Kind: strings.TrimPrefix(step.Kind, "Bundle"), Name: step.Name} // a shipped Secret is a BundleSecret
+	if !manifest.Kinds[place.Kind].ClusterScoped {
+		place.Namespace = op.Namespace
+	}
+	return place
+}
+
+// claimants returns each operator of an object once, with the best evidence. isReplaced is set if a CSV that is on
+// its way out owns the object.
+func (c *census) claimants(u *olm.Live) (out []claimant, isReplaced bool) {
+	add := func(op *operator, knownBy olm.Evidence) {
+		if op != nil && !slices.ContainsFunc(out, func(c claimant) bool { return c.operator == op }) {
+			out = append(out, claimant{op, knownBy})
+		}
+	}
+	for _, key := range ownersOf(u) {
+		op, exists := c.byCSV[key]
+		isReplaced = isReplaced || (exists && op == nil)
+		add(op, olm.KnownByOwner)
+	}
+	for _, claimant := range c.byPlace[olm.Place{Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}] {
+		add(claimant.operator, claimant.knownBy)
+	}
+	for _, api := range apisOf(u) {
+		for _, op := range c.byAPI[api] {
+			add(op, knownByAPI)
+		}
+	}
+	if len(out) > 0 || isReplaced {
+		return out, isReplaced
+	}
+	add(c.byID[olm.Recorded(u)], olm.KnownByRecord)
+	for _, key := range slices.Sorted(maps.Keys(u.GetLabels())) {
+		add(c.byLabel[key], knownByLabel)
+	}
+	return out, false
+}
+
+// isOLMsOwn is notOLMsOwn in Go.
+func isOLMsOwn(u *olm.Live) bool {
+	labels := u.GetLabels()
+	if labels["olm.owner.kind"] == "OperatorGroup" || labels["olm.catalogSource"] != "" {
+		return true
+	}
+	return slices.ContainsFunc(u.GetOwnerReferences(), func(r metav1.OwnerReference) bool {
+		return slices.Contains([]string{"CatalogSource", "ConfigMap", "OperatorGroup"}, r.Kind)
+	})
+}
+
+// ownersOf returns the CSVs that an object names.
+func ownersOf(u *olm.Live) (out []csvKey) {
+	labels := u.GetLabels()
+	home := cmp.Or(labels[v1alpha1.CopiedLabelKey], labels[owner.NamespaceLabel], u.GetNamespace())
+	if u.GetKind() == v1alpha1.ClusterServiceVersionKind {
+		return []csvKey{{u.GetNamespace(), u.GetName()}}
+	}
+	if name := labels[owner.NameLabel]; name != "" {
+		out = append(out, csvKey{home, name})
+	}
+	for _, r := range u.GetOwnerReferences() {
+		if r.Kind == v1alpha1.ClusterServiceVersionKind || r.Kind == "OperatorCondition" {
+			out = append(out, csvKey{home, r.Name})
+		}
+	}
+	annotations := u.GetAnnotations()
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		if namespace, name, _ := strings.Cut(annotations[key], "/"); strings.HasPrefix(key, alongsidePrefix) {
+			out = append(out, csvKey{namespace, name})
+		}
+	}
+	return out
+}
+
+// apisOf returns the names of the CRDs and APIServices that an object is, or is owned by.
+func apisOf(u *olm.Live) (names []string) {
+	isAPI := func(kind string) bool { // in an owner reference, OLM spells a CRD's kind in lower case
+		return strings.EqualFold(kind, "CustomResourceDefinition") || strings.EqualFold(kind, "APIService")
+	}
+	if isAPI(u.GetKind()) {
+		return []string{u.GetName()}
+	}
+	for _, r := range u.GetOwnerReferences() {
+		if isAPI(r.Kind) {
+			names = append(names, r.Name)
+		}
+	}
+	return names
+}
+
+// formerOwner names the operator that has left an object, as far as marks show it. ofCRDs has those of CRDs.
+func formerOwner(u *olm.Live, ofCRDs map[string]string) (string, olm.Evidence) {
+	if recorded := olm.Recorded(u); recorded != "" {
+		return path.Base(recorded), olm.KnownByRecord
+	}
+	if owners := ownersOf(u); len(owners) > 0 {
+		return owners[len(owners)-1].name, olm.KnownByOwner
+	}
+	for _, key := range slices.Sorted(maps.Keys(u.GetLabels())) {
+		if name, ok := strings.CutPrefix(key, operatorLabelPrefix); ok {
+			return name, knownByLabel
+		}
+	}
+	for _, api := range apisOf(u) {
+		if ofCRDs[api] != "" {
+			return ofCRDs[api], knownByAPI
+		}
+	}
+	return "", knownByMark
+}
+
+func packagesOf(subscriptions []*olm.Live) map[csvKey]string {
+	out := map[csvKey]string{}
+	for _, u := range subscriptions {
+		if s := olm.Decode[v1alpha1.Subscription](u); s.Spec != nil {
+			out[csvKey{s.Namespace, s.Status.InstalledCSV}] = s.Spec.Package
+			out[csvKey{s.Namespace, s.Status.CurrentCSV}] = s.Spec.Package
+		}
+	}
+	return out
+}
+
+// stepsOf returns, for each CSV, those of the latest plan that lists it. A step's own status says nothing: OLM
+// does not always save it.
+func stepsOf(live []*olm.Live) map[csvKey][]v1alpha1.StepResource {
+	var plans []v1alpha1.InstallPlan
+	for _, u := range live {
+		plans = append(plans, olm.Decode[v1alpha1.InstallPlan](u))
+	}
+	slices.SortStableFunc(plans, func(a, b v1alpha1.InstallPlan) int { return a.Spec.Generation - b.Spec.Generation })
+	out := map[csvKey][]v1alpha1.StepResource{}
+	for _, p := range plans {
+		own := map[csvKey][]v1alpha1.StepResource{}
+		for _, step := range p.Status.Plan {
+			key := csvKey{p.Namespace, step.Resolving}
+			own[key] = append(own[key], step.Resource)
+		}
+		maps.Copy(out, own)
+	}
+	return out
+}
+
+// ModeIn implements olm.Target.
+func (Target) ModeIn(c olm.Cluster, namespace string) (olm.InstallMode, error) {
+	groups, err := c.List(operatorGroups)
+	if err != nil {
+		return olm.InstallMode{}, err
+	}
+	isElsewhere := func(u *olm.Live) bool { return u.GetNamespace() != namespace }
+	return modeOf(namespace, slices.DeleteFunc(slices.Clone(groups), isElsewhere))
+}
+
+// modeOf reads the install mode off a namespace's OperatorGroup.
+func modeOf(namespace string, groups []*olm.Live) (olm.InstallMode, error) {
+	const fix = "name the namespace that the operator is installed in, or pass --install-mode"
+	pos := diag.Pos{File: "cluster"}
+	if len(groups) != 1 {
+		return olm.InstallMode{}, diag.Errorf(pos, fix,
+			"the namespace %s has %s, and OLM needs exactly one", namespace, diag.Count(len(groups), "OperatorGroup"))
+	}
+	targets, _, _ := unstructured.NestedStringSlice(groups[0].Object, "status", "namespaces")
+	switch {
+	case len(targets) == 0:
+		return olm.InstallMode{}, diag.Errorf(pos, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
+	case slices.Equal(targets, []string{""}):
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeAllNamespaces}, nil
+	case slices.Equal(targets, []string{namespace}):
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeOwnNamespace}, nil
+	case len(targets) == 1:
+		return olm.InstallMode{Type: v1alpha1.InstallModeTypeSingleNamespace, Targets: targets}, nil
+	}
+	return olm.InstallMode{Type: v1alpha1.InstallModeTypeMultiNamespace, Targets: targets}, nil
+}

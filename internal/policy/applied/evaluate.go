@@ -1,0 +1,67 @@
+package applied
+
+import (
+	"reflect"
+	"sync"
+
+	celgo "github.com/google/cel-go/cel"
+	celtypes "github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/apiserver/pkg/cel/lazy"
+
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// env has the API server's functions, and its limit on an expression's cost.
+var env = sync.OnceValue(func() *celgo.Env {
+	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
+})
+
+// program is an expression, compiled when it is first needed. It is not type-checked: the cluster has done that.
+type program struct {
+	text     string
+	compiled celgo.Program
+}
+
+func (p *program) eval(input map[string]any) ref.Val {
+	if p.compiled == nil {
+		ast, issues := env().Parse(p.text)
+		if issues.Err() != nil {
+			return celtypes.WrapErr(issues.Err())
+		}
+		compiled, err := env().Program(ast)
+		if err != nil {
+			return celtypes.WrapErr(err)
+		}
+		p.compiled = compiled
+	}
+	value, _, err := p.compiled.Eval(input)
+	if err != nil {
+		return celtypes.WrapErr(err)
+	}
+	return value
+}
+
+// evaluation is the input of a policy's expressions for one object.
+type evaluation map[string]any
+
+func (p *Policy) evaluation(u *olm.Live, pkg string) evaluation {
+	variables := lazy.NewMapValue(apiservercel.NewObjectType("variables", nil))
+	subscription := map[string]any{"spec": map[string]any{"name": pkg}}
+	e := evaluation{"object": u.Object, "oldObject": u.Object, "params": subscription, "variables": variables}
+	for name, v := range p.variables {
+		variables.Append(name, func(*lazy.MapValue) ref.Val { return v.eval(e) })
+	}
+	return e
+}
+
+func (e evaluation) isTrue(p *program) bool { return p.eval(e) == celtypes.True }
+
+// texts returns nothing for an expression that fails, since the policy then adds nothing.
+func (e evaluation) texts(p *program) map[string]string {
+	native, _ := p.eval(e).ConvertToNative(reflect.TypeFor[map[string]string]())
+	texts, _ := native.(map[string]string)
+	return texts
+}

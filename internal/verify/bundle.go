@@ -1,0 +1,107 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/olmlabel/olmlabel/internal/cluster"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+// chooseByBundle takes the operator that has the bundle installed.
+func (a *audit) chooseByBundle(ctx context.Context) error {
+	refs := source.Find([]string{a.Bundle})
+	if len(refs) > 1 {
+		return diag.Errorf(diag.Pos{File: a.Bundle}, "name the one that is installed", "the folder holds %d bundles", len(refs))
+	}
+	src, err := refs[0].Load(ctx, a.Registry)
+	if err != nil {
+		return err
+	}
+	settings, err := src.Settings(a.Inputs, source.Always)
+	if err != nil {
+		return err
+	}
+	if err := a.connect(ctx, &strict.Text{Value: settings.Namespace}); err != nil {
+		return err
+	}
+	op, err := a.installOf(src, settings, a.survey())
+	if op == nil {
+		return err
+	}
+
+	op.title = a.Bundle
+	op.expanded = src.Lock != nil
+	op.rebuilt = false
+	op.planned = true
+	op.plan, op.err = a.planBundle(op, src)
+	if op.err == nil && len(a.Remove) == 0 && !a.List {
+		op.err = op.plan.RequireLabels()
+	}
+	op.isDeclared = op.err == nil
+	a.chosen = []*operator{op}
+	return nil
+}
+
+func (a *audit) planBundle(op *operator, src *source.Source) (*plan.Plan, error) {
+	settings, err := src.Settings(a.inputsFor(op.Namespace), source.Always)
+	if err != nil {
+		return nil, err
+	}
+	if a.Mode.Type == "" && op.ModeErr != nil {
+		return nil, op.ModeErr
+	}
+	return plan.For(op.Target, src.Snapshot, op.settle(settings), a.Mode.Or(op.Mode))
+}
+
+// installOf returns nil, and perhaps no error, if the bundle is not installed.
+func (a *audit) installOf(src *source.Source, s config.Settings, surveys []*cluster.Survey) (*operator, error) {
+	matches := slices.DeleteFunc(slices.Clone(a.all), func(op *operator) bool {
+		isElsewhere := !a.isWhereFlagsSay(op) || cmp.Or(s.Extension, op.Extension) != op.Extension
+		return op.CSV != src.CSV.Name || isElsewhere
+	})
+	// Whoever uses one OLM need not have the right to look at the other.
+	i := slices.IndexFunc(surveys, func(survey *cluster.Survey) bool { return survey.Target == s.Target() })
+	switch {
+	case len(matches) == 1 || (len(matches) > 1 && s.Namespace != ""):
+		return matches[0], nil
+	case len(matches) > 1:
+		return nil, diag.Errorf(diag.Pos{File: "--namespace"}, "name the one that you mean",
+			"%s is installed in %d namespaces", src.CSV.Name, len(matches))
+	case i < 0:
+		return nil, diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context, or the OLM with --olm",
+			"the cluster has no OLM %s", s.Target().Traits().Name)
+	case surveys[i].Err != nil:
+		return a.withoutInventory(src, s, surveys[i])
+	case s.Target().Marks().HasExtensions:
+		a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace or --extension",
+			"no ClusterExtension has installed "+src.CSV.Name)
+	default:
+		a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace",
+			"ClusterServiceVersion "+path.Join(s.Namespace, src.CSV.Name)+" is not on the cluster")
+	}
+	return nil, nil
+}
+
+// withoutInventory lets an account that may read only the operator's own objects verify those that the bundle predicts.
+func (a *audit) withoutInventory(src *source.Source, s config.Settings, survey *cluster.Survey) (*operator, error) {
+	if !apierrors.IsForbidden(survey.Err) || s.Namespace == "" || s.Target().Marks().HasExtensions {
+		return nil, survey.Err
+	}
+	in := &olm.Installed{Package: src.Release.Package, Namespace: s.Namespace, CSV: src.CSV.Name, Target: survey.Target}
+	in.Mode, in.ModeErr = survey.Target.ModeIn(a.client, s.Namespace)
+	op := &operator{Installed: in, survey: survey}
+	diag.Each(survey.Err, func(p *diag.Problem) {
+		op.found.Addf("kind-unlisted", p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
+	})
+	return op, nil
+}

@@ -1,0 +1,206 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/cluster"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/policy/applied"
+)
+
+// operator is one install.
+type operator struct {
+	// Installed is nil for an entry of the report that only carries a finding.
+	*olm.Installed
+	survey *cluster.Survey
+	// title names it in the report.
+	title string
+
+	// plan is nil until planned is set, and then if err says why.
+	plan    *plan.Plan
+	planned bool
+	err     error
+	// isDeclared is set if there is anything to look for.
+	isDeclared bool
+	// expanded is set if its bundle is known to be. rebuilt is set if no bundle was at hand.
+	expanded, rebuilt bool
+
+	byPlace  map[olm.Place]*plan.Object
+	policies []*applied.Policy
+	items    []*item
+	found    diag.Problems
+}
+
+func (a *audit) choose(ctx context.Context) error {
+	if a.Bundle != "" {
+		return a.chooseByBundle(ctx)
+	}
+	if err := a.connect(ctx, a.Inputs.Namespace); err != nil {
+		return err
+	}
+	return a.chooseFromCluster()
+}
+
+func (a *audit) connect(ctx context.Context, namespace *strict.Text) (err error) {
+	if a.client, err = cluster.Connect(ctx, a.Kubeconfig, a.Context); err != nil {
+		return err
+	}
+	a.client.Namespace = cmp.Or(namespace, &strict.Text{}).Value
+	if !slices.ContainsFunc(targets.All, a.client.Has) {
+		return diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context",
+			"the cluster has no OLM: it knows neither ClusterServiceVersions nor ClusterExtensions")
+	}
+	return nil
+}
+
+// targets returns the OLMs that the flags leave.
+func (r Request) targets() []olm.Target {
+	if r.Inputs.OLM != nil {
+		return []olm.Target{targets.Named(r.Inputs.OLM.Value)}
+	}
+	return targets.All
+}
+
+// survey adds the operators of each OLM that the cluster has.
+func (a *audit) survey() (surveys []*cluster.Survey) {
+	for _, t := range a.targets() {
+		if !a.client.Has(t) {
+			continue
+		}
+		s := a.client.Survey(t)
+		surveys = append(surveys, s)
+		a.leftovers = append(a.leftovers, s.LeftBehind...)
+		for _, in := range s.Operators {
+			op := &operator{Installed: in, survey: s, rebuilt: true}
+			op.title = fmt.Sprintf("%s (OLM %s, namespace %s)", in.Package, t.Traits().Name, in.Namespace)
+			a.all = append(a.all, op)
+			for _, claim := range in.Claims {
+				a.owners[claim.Object] = append(a.owners[claim.Object], op)
+			}
+		}
+		if errors.Is(s.Err, cluster.ErrDown) {
+			break
+		}
+	}
+	return surveys
+}
+
+func (a *audit) chooseFromCluster() error {
+	for _, s := range a.survey() {
+		if s.Err != nil {
+			a.chosen = append(a.chosen, &operator{title: a.client.Host, err: s.Err, planned: true})
+		}
+	}
+	isComplete := len(a.chosen) == 0
+	var known []string
+	for _, op := range a.all {
+		if a.isWhereFlagsSay(op) {
+			known = append(known, op.Package)
+			if a.takesAll() || slices.Contains(a.Packages, op.Package) {
+				a.chosen = append(a.chosen, op)
+			}
+		}
+	}
+	a.narrowLeftovers()
+	for _, pkg := range a.Packages {
+		if isComplete && !slices.Contains(known, pkg) {
+			a.addAbsent(diag.Pos{File: a.client.Host}, diag.Suggest(pkg, known), "the package "+pkg+" is not installed")
+		}
+	}
+	if len(a.chosen) == 0 && len(a.leftovers) == 0 {
+		a.addAbsent(diag.Pos{File: a.client.Host}, "pick the cluster with --context", "no operator is installed")
+	}
+	return a.requireLabels()
+}
+
+// narrowLeftovers drops them all if a flag narrows the choice, since nothing says where their operators were.
+func (a *audit) narrowLeftovers() {
+	if a.client.Namespace != "" || a.Inputs.Extension != "" {
+		a.leftovers = nil
+	}
+}
+
+func (a *audit) addAbsent(pos diag.Pos, fix, what string) {
+	op := &operator{title: cmp.Or(a.Bundle, a.client.Host), planned: true}
+	op.found.Addf(diag.NotInstalled, pos, fix, "%s", what)
+	a.chosen = append(a.chosen, op)
+}
+
+func (a *audit) requireLabels() error {
+	for _, op := range a.chosen {
+		a.plan(op)
+	}
+	hasSomethingToSay := func(op *operator) bool { return op.isDeclared || op.err != nil || op.Installed == nil }
+	if a.List || len(a.chosen) == 0 || slices.ContainsFunc(a.chosen, hasSomethingToSay) {
+		return nil
+	}
+	return diag.Errorf(diag.Pos{File: a.client.Host}, "pass --label key=value, declare labels in olmlabel.yaml, or pass --list",
+		"no labels are declared for any of these operators")
+}
+
+func (a *audit) isWhereFlagsSay(op *operator) bool {
+	return cmp.Or(a.client.Namespace, op.Namespace) == op.Namespace && cmp.Or(a.Inputs.Extension, op.Extension) == op.Extension
+}
+
+// inputsFor returns those for an operator in a namespace.
+func (a *audit) inputsFor(namespace string) config.Inputs {
+	in := a.Inputs
+	in.InstalledIn = namespace
+	return in
+}
+
+// settle makes the settings those of this very install.
+func (op *operator) settle(s config.Settings) config.Settings {
+	s.OLM = op.survey.Target.Traits().Name
+	s.Extension = op.Extension
+	s.Namespace = op.Namespace
+	s.AnyNamespace = false
+	s.EditOnly = false
+	return s
+}
+
+// plan makes one of what the cluster knows, unless there is one.
+func (a *audit) plan(op *operator) {
+	if op.planned {
+		return
+	}
+	op.planned = true
+	op.plan, op.err = a.rebuild(op)
+	op.isDeclared = op.err == nil && (op.plan.Declared.HasDeclarations || len(a.Remove) > 0)
+}
+
+func (a *audit) rebuild(op *operator) (*plan.Plan, error) {
+	settings, err := a.inputsFor(op.Namespace).Resolve(op.Package, config.Settings{})
+	if err := cmp.Or(err, op.ModeErr); err != nil {
+		return nil, err
+	}
+	bundle, err := op.Rebuild(op.title, declaredEntries(settings.Section))
+	if err != nil {
+		return nil, err
+	}
+	op.found.Add(bundle.Gaps...)
+	return plan.For(bundle.Target, bundle.Snapshot, op.settle(settings), op.Mode)
+}
+
+func declaredEntries(s *config.Section) (out []olm.DeclaredEntry) {
+	if s == nil {
+		return nil
+	}
+	add := func(list olm.List, entries []config.Entry) {
+		for _, e := range entries {
+			out = append(out, olm.DeclaredEntry{List: list, Account: e.ServiceAccount, HasIndex: e.Index != nil, Pos: e.Pos})
+		}
+	}
+	add(olm.Permissions, s.Permissions)
+	add(olm.ClusterPermissions, s.ClusterPermissions)
+	return out
+}

@@ -18,7 +18,7 @@ override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test golden lint olm e2e e2e-kyverno e2e-1.36 e2e-public bench dist test-install need-shared
+.PHONY: build test golden lint olm e2e e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
@@ -46,9 +46,20 @@ E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -arg
 
 e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=25m)
+	$(call E2E,-timeout=15m -run=AllOperators) -all-operators
+
+e2e-upgrades: build olm $(KUBE_BIN)/kube-apiserver
+	$(call E2E,-timeout=25m -run=PredictedUpgrades) -v0-upgrades
+
+record: build olm $(KUBE_BIN)/kube-apiserver
+	$(call E2E,-run=TestRecord) -record
+
+bench-cluster: build olm $(KUBE_BIN)/kube-apiserver
+	$(call E2E,-timeout=25m -run=NONE -bench=. -benchtime=1x)
 
 e2e-kyverno: build olm $(KUBE_BIN)/kube-apiserver $(TOOLS)/live-kyverno/kyverno
 	$(call E2E,-timeout=25m -run=LiveKyverno) -live-kyverno=$(TOOLS)/live-kyverno
+	$(call E2E,-timeout=15m -run=AllOperators) -live-kyverno=$(TOOLS)/live-kyverno -all-operators
 
 $(TOOLS)/live-kyverno/kyverno: e2e/kyverno/go.mod
 	cd e2e/kyverno && go build -o $(@D)/ tool
@@ -57,6 +68,7 @@ $(TOOLS)/live-kyverno/kyverno: e2e/kyverno/go.mod
 
 e2e-1.36: build olm $(KUBE_BIN)/kube-apiserver $(TOOLS)/kube-1.36/kube-apiserver
 	$(call E2E,-timeout=25m -run='Policy|CostCentre|Neighbour') -kube-apiserver=$(TOOLS)/kube-1.36/kube-apiserver
+	$(call E2E,-timeout=15m -run=AllOperators) -kube-apiserver=$(TOOLS)/kube-1.36/kube-apiserver -all-operators
 
 # The API server takes its feature gates' defaults from the version that it is built with.
 KUBE_VERSION := -X k8s.io/component-base/version.
@@ -67,15 +79,16 @@ $(TOOLS)/kube-1.36/kube-apiserver: e2e/apiserver/go.mod
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public
 
-RELEASED := 2943bd8
-$(TOOLS)/released/olmlabel:
+RELEASED := e6dd750
+$(TOOLS)/$(RELEASED)/olmlabel:
 	mkdir -p $(@D)/src
 	git archive $(RELEASED) | tar -x -C $(@D)/src
 	cd $(@D)/src && go build -buildvcs=false -o $@ ./cmd/olmlabel
 	rm -rf $(@D)/src
 
-bench: need-shared build $(TOOLS)/released/olmlabel $(filter $(TOOLS)/%,$(KUSTOMIZE))
-	go run ./internal/dev/bench $(BENCH_FLAGS) -olmlabel=bin/olmlabel -released=$(TOOLS)/released/olmlabel -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
+bench: need-shared build olm $(TOOLS)/$(RELEASED)/olmlabel $(filter $(TOOLS)/%,$(KUSTOMIZE))
+	go run ./internal/dev/bench $(BENCH_FLAGS) -olmlabel=bin/olmlabel -released=$(TOOLS)/$(RELEASED)/olmlabel \
+		-opm=$(TOOLS)/olm/opm -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
 
 need-shared:
 	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }

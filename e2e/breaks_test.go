@@ -21,6 +21,9 @@ func TestPredictedUpgrades(t *testing.T) {
 	for i, c := range testutil.Upgrades(t) {
 		for side, olm := range []string{"v0", "v1"} {
 			t.Run(c.Name+" on "+olm, func(t *testing.T) {
+				if olm == "v0" && !*v0Upgrades {
+					t.Skip(`each takes a minute; run "make e2e-upgrades"`)
+				}
 				t.Parallel()
 				name := fmt.Sprintf("brk%c%s", 'a'+i, olm)
 				was := newRelease(t, withoutWebhook(c.Old).Replacing(t, "lamp", name))

@@ -53,7 +53,7 @@ func newRelease(t *testing.T, tree testutil.Tree, flags ...string) release {
 }
 
 // tryProgram returns what a program printed, and its exit code.
-func tryProgram(t *testing.T, program string, args ...string) (stdout, stderr []byte, code int) {
+func tryProgram(t testing.TB, program string, args ...string) (stdout, stderr []byte, code int) {
 	t.Helper()
 	var errOut bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)
@@ -65,7 +65,7 @@ func tryProgram(t *testing.T, program string, args ...string) (stdout, stderr []
 	return stdout, errOut.Bytes(), cmd.ProcessState.ExitCode()
 }
 
-func runProgram(t *testing.T, program string, args ...string) []byte {
+func runProgram(t testing.TB, program string, args ...string) []byte {
 	t.Helper()
 	stdout, stderr, code := tryProgram(t, program, args...)
 	if code != 0 {
@@ -74,7 +74,7 @@ func runProgram(t *testing.T, program string, args ...string) []byte {
 	return stdout
 }
 
-func runOlmlabel(t *testing.T, args ...string) []byte {
+func runOlmlabel(t testing.TB, args ...string) []byte {
 	t.Helper()
 	return runProgram(t, *olmlabel, args...)
 }

@@ -26,8 +26,11 @@ var (
 	workDir  = flag.String("work-dir", "", "the folder for the clusters' data and logs; its plain/ and expanded/ are replaced")
 	public   = flag.Bool("public", false, "install the recorded public bundles; goes with -run=Public")
 
-	apiServer   = flag.String("kube-apiserver", "", "a kube-apiserver of 1.36 or later, to run with no feature gate")
-	liveKyverno = flag.String("live-kyverno", "", "the folder with Kyverno's controller; goes with -run=LiveKyverno")
+	apiServer    = flag.String("kube-apiserver", "", "a kube-apiserver of 1.36 or later, to run with no feature gate")
+	allOperators = flag.Bool("all-operators", false, "give one cluster to the policy for all operators; goes with -run=AllOperators")
+	v0Upgrades   = flag.Bool("v0-upgrades", false, "try each predicted upgrade on OLM v0 too; goes with -run=PredictedUpgrades")
+	record       = flag.Bool("record", false, "rewrite testdata/recorded; goes with -run=Record")
+	liveKyverno  = flag.String("live-kyverno", "", "the folder with Kyverno's controller; goes with -run=LiveKyverno")
 )
 
 func programs() cluster.Programs {
@@ -72,7 +75,7 @@ func TestMain(m *testing.M) {
 
 var startClusters = sync.OnceValue(func() error {
 	return onBoth(func(side int) (err error) {
-		if *liveKyverno != "" && side != plain { // its tests compare nothing
+		if side != plain && (*liveKyverno != "" || *allOperators) { // these tests compare nothing
 			return nil
 		}
 		dir := filepath.Join(*workDir, sideNames[side])

@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,15 +34,10 @@ func applyPolicy(t *testing.T, c *cluster.Cluster, dir, csv string, flags ...str
 }
 
 // applyUntil applies a policy, over any of the same name, and waits until it acts on an object with the given labels.
-func applyUntil(t *testing.T, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool, args ...string) {
+func applyUntil(t testing.TB, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool, args ...string) {
 	t.Helper()
 	out := runOlmlabel(t, slices.Concat([]string{"policy", "-o", "json", teamLabel}, engineFlags(), args)...)
-	var objects []*unstructured.Unstructured
-	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
-		objects = append(objects, &unstructured.Unstructured{})
-		testutil.Check(t, dec.Decode(objects[len(objects)-1]))
-	}
-	for _, u := range slices.Backward(objects) { // the one that is probed comes last
+	for _, u := range slices.Backward(decodeAll(t, out)) { // the one that is probed comes last
 		applyObject(t, c, u)
 	}
 	awaitLabels(t, c, probed, acts)
@@ -62,7 +55,7 @@ func engineFlags() []string {
 }
 
 // applyObject applies a cluster-scoped object. It tries again, since Kyverno refuses policies until it has its certificate.
-func applyObject(t *testing.T, c *cluster.Cluster, u *unstructured.Unstructured) {
+func applyObject(t testing.TB, c *cluster.Cluster, u *unstructured.Unstructured) {
 	t.Helper()
 	testutil.Check(t, cluster.Eventually(t.Context(), time.Minute, func() error {
 		client := c.Client(u.GetAPIVersion(), u.GetKind(), "")
@@ -72,7 +65,7 @@ func applyObject(t *testing.T, c *cluster.Cluster, u *unstructured.Unstructured)
 }
 
 // awaitLabels waits until admission acts on an object with the given labels.
-func awaitLabels(t *testing.T, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool) {
+func awaitLabels(t testing.TB, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool) {
 	t.Helper()
 	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe", Labels: probed}}
 	testutil.Check(t, cluster.Eventually(t.Context(), 2*time.Minute, func() error {

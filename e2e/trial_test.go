@@ -141,15 +141,6 @@ func (tr *trial) run(releases ...release) {
 func (tr *trial) sweep(side int, c *cluster.Cluster) error {
 	ctx := context.Background() // the test's own has ended
 	errs := []error{c.Uninstall(ctx, tr.namespace)}
-	ignoreGone := func(err error) error {
-		if apierrors.IsNotFound(err) {
-			return nil
-		}
-		return err
-	}
-	for _, u := range tr.objects(side) {
-		errs = append(errs, ignoreGone(c.Client(u.GetAPIVersion(), u.GetKind(), u.GetNamespace()).Delete(ctx, u.GetName(), metav1.DeleteOptions{})))
-	}
 	for _, ns := range tr.namespaces() {
 		errs = append(errs, c.Kube.CoreV1().Namespaces().Delete(ctx, ns, metav1.DeleteOptions{}))
 	}
@@ -161,9 +152,11 @@ func (tr *trial) sweep(side int, c *cluster.Cluster) error {
 				}
 			}
 		}
-		if left := tr.objects(side); len(left) > 0 {
-			return fmt.Errorf("cannot delete %s", keyOf(left[0]))
+		var left []error
+		for _, u := range tr.objects(side) { // an InstallPlan that still retries can bring one back
+			err := c.Client(u.GetAPIVersion(), u.GetKind(), u.GetNamespace()).Delete(ctx, u.GetName(), metav1.DeleteOptions{})
+			left = append(left, err, fmt.Errorf("cannot delete %s", keyOf(u)))
 		}
-		return nil
+		return errors.Join(left...)
 	}))...)
 }

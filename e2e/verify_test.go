@@ -22,7 +22,7 @@ import (
 
 func (tr *trial) requireVerify(code int, pattern string, args ...string) {
 	tr.t.Helper()
-	args = slices.Concat([]string{"verify", teamLabel, "--namespace", tr.namespace, "--kubeconfig", started[tr.sides[0]].Kubeconfig()}, args)
+	args = slices.Concat([]string{"verify", "--verbose", teamLabel, "--namespace", tr.namespace, "--kubeconfig", started[tr.sides[0]].Kubeconfig()}, args)
 	if stdout, stderr, got := tryProgram(tr.t, *olmlabel, args...); got != code || !regexp.MustCompile(pattern).Match(stdout) {
 		tr.t.Fatalf("olmlabel %q: want exit code %d and %q, got %d:\n%s%s", args, code, pattern, got, stdout, stderr)
 	}
@@ -75,8 +75,8 @@ func TestNeighbourAndVerify(t *testing.T) {
 	}
 
 	tr.requireVerify(1, `error: Secret \S+ lacks .*example.com/team=payments \[label-missing\]`, dir)
-	tr.requireVerify(2, `you may not get the kind Secret`, dir, "--kubeconfig", reader)
-	tr.requireVerify(2, `you may not patch the kind Deployment`, dir, "--kubeconfig", reader, "--fix")
+	tr.requireVerify(2, `you may not (get|list) the kind Secret`, dir, "--kubeconfig", reader)
+	tr.requireVerify(2, `you may not patch the kind Deployment of the API group apps`, dir, "--kubeconfig", reader, "--fix")
 
 	generations := func() map[key]int64 {
 		out := map[key]int64{}

@@ -34,6 +34,8 @@ type Programs struct {
 	APIServer string
 	// Kyverno, if set, holds its admission controller, its CRDs and its chart's values.yaml.
 	Kyverno string
+	// Bare leaves out every controller, so that objects stay as they are put there.
+	Bare bool
 }
 
 // NeedsPolicyGate reports whether MutatingAdmissionPolicy is switched on as a beta API.
@@ -73,6 +75,9 @@ func Start(programs Programs, dir string, number int) (*Cluster, error) {
 	c.log = log.New(logFile, "", log.Ltime|log.Lmicroseconds)
 	if err := c.startAPIServer(ctx, number); err != nil {
 		return c, err
+	}
+	if programs.Bare {
+		return c, c.installCRDs(ctx)
 	}
 	// The garbage collector looks for new kinds only every 30 seconds, so the CRDs come first.
 	steps := []func(context.Context) error{c.installCRDs, c.startControllers, c.startV1, c.startKyverno, c.watch}

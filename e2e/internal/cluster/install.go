@@ -13,6 +13,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -23,20 +24,23 @@ const Patience = 3 * time.Minute
 // ErrForbidden means that an InstallPlan lacks a right. OLM keeps trying.
 var ErrForbidden = errors.New("the InstallPlan is stuck")
 
-// objectName names the OperatorGroup, the CatalogSource and the Subscription.
-const objectName = "e2e"
-
 // Subscribe subscribes an existing namespace to the catalog's oldest version, with manual approval.
 func (c *Cluster) Subscribe(ctx context.Context, namespace string, group operatorsv1.OperatorGroupSpec, catalog *Catalog) error {
-	meta, opts := metav1.ObjectMeta{Name: objectName}, metav1.CreateOptions{}
-	_, groupErr := c.OLM.OperatorsV1().OperatorGroups(namespace).Create(ctx, &operatorsv1.OperatorGroup{ObjectMeta: meta, Spec: group}, opts)
+	opts := metav1.CreateOptions{}
+	_, groupErr := c.OLM.OperatorsV1().OperatorGroups(namespace).Create(ctx, &operatorsv1.OperatorGroup{
+		ObjectMeta: metav1.ObjectMeta{Name: "e2e"}, Spec: group,
+	}, opts)
+	if apierrors.IsAlreadyExists(groupErr) { // from another package
+		groupErr = nil
+	}
+	meta := metav1.ObjectMeta{Name: catalog.Package}
 	_, sourceErr := c.OLM.OperatorsV1alpha1().CatalogSources(namespace).Create(ctx, &v1alpha1.CatalogSource{
 		ObjectMeta: meta, Spec: v1alpha1.CatalogSourceSpec{SourceType: v1alpha1.SourceTypeGrpc, Address: catalog.Address},
 	}, opts)
 	_, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Create(ctx, &v1alpha1.Subscription{
 		ObjectMeta: meta,
 		Spec: &v1alpha1.SubscriptionSpec{
-			CatalogSource: objectName, CatalogSourceNamespace: namespace, Package: catalog.Package,
+			CatalogSource: meta.Name, CatalogSourceNamespace: namespace, Package: catalog.Package,
 			StartingCSV: catalog.CSVs[0], InstallPlanApproval: v1alpha1.ApprovalManual,
 		},
 	}, opts)
@@ -55,12 +59,16 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string, stopIfForb
 		}
 		i := slices.IndexFunc(list.Items, func(p v1alpha1.InstallPlan) bool { return slices.Contains(p.Spec.ClusterServiceVersionNames, csv) })
 		if i < 0 {
-			sub, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Get(ctx, objectName, metav1.GetOptions{})
+			subs, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).List(ctx, metav1.ListOptions{})
+			if err != nil || len(subs.Items) == 0 {
+				return errors.Join(err, errors.New("there is no Subscription"))
+			}
+			sub := subs.Items[0]
 			// OLM fails to resolve while two versions exist, and may not try again before its next resync.
-			if err == nil && time.Since(nudged) > 5*time.Second && sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue {
+			if time.Since(nudged) > 5*time.Second && sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue {
 				nudged = time.Now()
 				patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"nudged": %q}}}`, nudged)
-				_, err = c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Patch(ctx, objectName, types.MergePatchType, patch, metav1.PatchOptions{})
+				_, err = c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Patch(ctx, sub.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 			}
 			return errors.Join(err, fmt.Errorf("no InstallPlan for %s; the Subscription says %v", csv, sub.Status.Conditions))
 		}
@@ -100,7 +108,7 @@ func (c *Cluster) Install(ctx context.Context, namespace, csv string) error {
 		if err != nil {
 			return err
 		}
-		if len(all) == 1 && all[0].Name == csv && all[0].Status.Phase == v1alpha1.CSVPhaseSucceeded {
+		if hasSucceededAlone(all, csv) {
 			return c.plansAreDone(namespace)
 		}
 		state := ""
@@ -109,6 +117,16 @@ func (c *Cluster) Install(ctx context.Context, namespace, csv string) error {
 		}
 		return fmt.Errorf("waiting for %s alone to succeed:%s", csv, state)
 	})
+}
+
+// hasSucceededAlone reports whether a CSV has succeeded, and the one that it replaces is gone.
+func hasSucceededAlone(all []v1alpha1.ClusterServiceVersion, name string) bool {
+	byName := map[string]v1alpha1.ClusterServiceVersion{}
+	for _, csv := range all {
+		byName[csv.Name] = csv
+	}
+	_, hasOlder := byName[byName[name].Spec.Replaces]
+	return byName[name].Status.Phase == v1alpha1.CSVPhaseSucceeded && !hasOlder
 }
 
 // Uninstall deletes the Subscription and the CSV, as OLM's documentation tells users to.

@@ -14,8 +14,9 @@ import (
 type Edit struct {
 	// Path leads to the map by field names and list indexes. Missing maps on the way are created.
 	Path []string
-	// Add holds entries that the map does not have.
-	Add map[string]string
+	// Add holds the new entries. Replace lists those of its keys that the map has with another value.
+	Add     map[string]string
+	Replace []string
 	// Quote lists keys whose unquoted values are to become strings.
 	Quote []string
 	// ItemKey is set if Path leads to a list. Each key of Add then becomes an item {ItemKey: key}.
@@ -34,6 +35,8 @@ type Undo struct {
 	Unshared bool
 	// Inherited lists the keys of Added that only repeat what a merge gave the map's parent.
 	Inherited []string
+	// Replaced holds the text that stood in the file for each key of Added that had a value.
+	Replaced map[string]string
 }
 
 // Apply makes the edits, given in document order, and confirms that nothing else changed.
@@ -55,6 +58,11 @@ func (d *Doc) Apply(edits []Edit) ([]byte, []Undo, error) {
 	return d.applyInRounds(edits, 1) // anchors within anchors need that, and an error is then of the right edit
 }
 
+// editSteps make one edit, in this order. The document is parsed again after each that changes it.
+var editSteps = []func(*Doc, Edit, *Undo) ([]splice, error){
+	(*Doc).replaceValues, (*Doc).quoteValues, (*Doc).unshareMap, (*Doc).addEntries,
+}
+
 // applyInRounds can make any edit. A round makes up to most edits that do not touch, and parses the whole document.
 func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
 	undos, out := make([]Undo, len(edits)), d
@@ -73,7 +81,7 @@ func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
 				later = append(later, i)
 			}
 		}
-		for _, step := range []func(*Doc, Edit, *Undo) ([]splice, error){(*Doc).quoteValues, (*Doc).unshareMap, (*Doc).addEntries} {
+		for _, step := range editSteps {
 			var all []splice
 			for _, i := range round {
 				splices, err := step(out, edits[i], &undos[i])
@@ -102,13 +110,16 @@ func (d *Doc) quoteValues(e Edit, undo *Undo) (quotes []splice, _ error) {
 
 func (d *Doc) unshareMap(e Edit, undo *Undo) ([]splice, error) {
 	at := d.locate(e.Path)
-	if undo.Unshared = len(e.Add) > 0 && at.found == len(e.Path) && !at.Merged && d.isShared(at.Value) && IsMap(at.Value); !undo.Unshared {
+	isOwnMap := at.found == len(e.Path) && !at.Merged && IsMap(at.Value)
+	undo.Unshared = len(e.Add) > 0 && isOwnMap && d.isShared(at.Value)
+	if !undo.Unshared {
 		return nil, nil
 	}
 	return d.unshare(at), nil
 }
 
 func (d *Doc) addEntries(e Edit, undo *Undo) (splices []splice, _ error) {
+	e.Add = e.additions()
 	if len(e.Add) == 0 {
 		return nil, nil
 	}

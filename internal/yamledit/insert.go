@@ -22,7 +22,8 @@ func (d *Doc) insertAll(edits []Edit) (data []byte, undos []Undo, ok bool) {
 	for _, e := range edits {
 		at := d.locate(e.Path)
 		m, missing := at.Value, e.Path[at.found:]
-		if e.ItemKey != "" || len(e.Quote) > 0 || len(e.Add) == 0 || at.Merged || !isPlainBlockMap(m) || touched[m] {
+		onlyAdds := e.ItemKey == "" && len(e.Quote)+len(e.Replace) == 0 && len(e.Add) > 0
+		if !onlyAdds || at.Merged || !isPlainBlockMap(m) || touched[m] {
 			return nil, nil, false
 		}
 		splices := d.addItems(m, nest(missing, e.Add))

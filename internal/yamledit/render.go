@@ -111,6 +111,9 @@ var (
 )
 
 // scalar quotes whatever some YAML version could take for a number, date, boolean or null.
+// Scalar spells a string for YAML, in quotes if it needs them.
+func Scalar(v string) string { return style{}.scalar(v) }
+
 func (s style) scalar(v string) string {
 	if !s.json && plainWord.MatchString(v) && !specialWord.MatchString(v) {
 		return v

@@ -51,7 +51,10 @@ func (d *Doc) Without(edits []Past) *Doc {
 		view.remove(e.Path, e.Undo)
 		view.unquote(e.Path, e.Quoted)
 	}
-	_ = view.measure() // the tree has only shrunk
+	for _, e := range edits { // last, since a removal needs the nodes as the text has them
+		view.putBack(e.Path, e.Undo)
+	}
+	_ = view.measure() // the tree has not grown
 	return view
 }
 
@@ -91,6 +94,9 @@ func (d *Doc) remove(path []string, u Undo) {
 	var keys []string
 	for _, e := range Entries(at.Value) {
 		if !stillMerges && slices.Contains(u.Inherited, e.Key.Value) {
+			continue
+		}
+		if _, wasThere := u.Replaced[e.Key.Value]; wasThere {
 			continue
 		}
 		if v, ok := u.Added[e.Key.Value]; ok && !e.Merged && Text(e.Value) == v {

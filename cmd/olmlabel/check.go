@@ -22,7 +22,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.packages.register(cmd, f.request.Registry)
 	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil, "every object that the bundle can label must have `KEY`; repeatable")
 	cmd.Flags().StringVar(&f.request.Previous, "previous", "", "check the upgrade from the release before, `BUNDLE`")
-	cmd.Flags().BoolVar(&f.request.Portable, "portable", false, "the bundle is for a public catalog, and must be right in any namespace and on any OLM")
+	cmd.Flags().Bool("portable", false, "the bundle is for a public catalog, and must be right in any namespace and on any OLM")
 }
 
 func checkCommand() *cobra.Command {
@@ -58,6 +58,7 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 
 // run also returns its error as a finding, for the reader of a report.
 func (f *checkFlags) run(args []string) (bundles []findings.Bundle, err error) {
+	f.request.Portable = given(f.cmd, "portable")
 	f.request.Inputs, err = f.read()
 	if err = errors.Join(err, notEmpty(f.cmd, "previous"), f.request.Prepare(f.cmd.Context())); err != nil {
 		return []findings.Bundle{findings.Failed(args[0], err)}, err

@@ -30,9 +30,10 @@ It takes its inputs as "check" does. It exits with 0 whatever it finds: to fail 
 	}
 	flags.register(cmd)
 	request.Registry = registryFlags(cmd)
-	cmd.Flags().BoolVar(&request.Portable, "portable", false, "the bundle is for a public catalog, so every OLM counts")
+	cmd.Flags().Bool("portable", false, "the bundle is for a public catalog, so every OLM counts")
 	format := choose(cmd, "output", "o", "`format`", report.ReleaseFormats...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		request.Portable = given(cmd, "portable")
 		if request.Inputs, err = flags.read(); err != nil {
 			return err
 		}

@@ -53,7 +53,7 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 }
 
 func TestEveryRecipeExpandsTheSample(t *testing.T) {
-	recipes := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readDocs(t, "recipes.md"), -1)
+	recipes := regexp.MustCompile("(?s)```yaml\n(formatVersion.*?)```").FindAllStringSubmatch(readDocs(t, "recipes.md"), -1)
 	same(t, "recipes", 4, len(recipes))
 	for _, recipe := range recipes {
 		dir := testutil.Tree{"c.yaml": recipe[1]}.Write(t, t.TempDir())

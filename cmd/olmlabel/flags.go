@@ -16,27 +16,53 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/report"
 )
 
 // labelFlags are the flags that decide which labels go where.
 type labelFlags struct {
-	cmd                     *cobra.Command
-	labels, annotations     []string
-	extension               string
-	configName, manifestsIn string
-	opts                    config.Options
-	modeIsView              bool
+	cmd                  *cobra.Command
+	labels, annotations  []string
+	extension            string
+	configName           configFlag
+	profile, manifestsIn string
+	opts                 config.Options
+	modeIsView           bool
+}
+
+// configFlag is a string flag that remembers what a repetition replaced.
+type configFlag struct {
+	name    string
+	dropped []string
+}
+
+func (c *configFlag) String() string { return c.name }
+func (c *configFlag) Type() string   { return "string" }
+
+func (c *configFlag) Set(name string) error {
+	if c.name != "" && c.name != name {
+		c.dropped = append(c.dropped, c.name)
+	}
+	c.name = name
+	return nil
 }
 
 func (f *labelFlags) register(cmd *cobra.Command) {
-	f.cmd = cmd
+	f.registerChoices(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.configName, "config", "", "read labels and options from `FILE` (default: "+config.DefaultName+", if there is one)")
+	flags.Var(&f.configName, "config", "read labels and options from `FILE` (default: the nearest "+config.DefaultName+")")
+	flags.StringVar(&f.profile, "profile", "", "lay the config file's profile `NAME` over the rest")
 	flags.StringArrayVar(&f.labels, "label", nil, "a label for all objects, as `key=value`; repeatable")
 	flags.StringArrayVar(&f.annotations, "annotation", nil, "an annotation for all objects but the CSV, as `key=value`; repeatable")
 	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
 	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
+}
+
+// registerChoices adds the flags for the route, and for the other options that have one value.
+func (f *labelFlags) registerChoices(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
 	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
 	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: right on both OLMs, in any namespace")
@@ -55,18 +81,44 @@ func (f *labelFlags) registerExtension() {
 
 // read checks the flags, and reads the files that they name.
 func (f *labelFlags) read() (config.Inputs, error) {
-	in := config.Inputs{Choices: f.choices(), SkipKinds: f.opts.SkipKinds, Extension: f.extension}
+	in := config.Inputs{Choices: f.choices(), SkipKinds: f.opts.SkipKinds, Extension: f.extension, Profile: f.profile}
 	var labelsErr, annotationsErr, configErr, manifestsErr error
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
 	in.Annotations, annotationsErr = pairs(field.Annotations, f.annotations)
-	in.File, configErr = config.Read(f.configName)
+	in.File, configErr = config.Read(f.configName.name)
+	if f.configName.name == "" {
+		in.Nearest = &config.Nearest{}
+	}
+	f.warnOfDroppedConfigs()
 	in.Unread = config.Unread(".")
 	in.Manifests, manifestsErr = f.readManifests()
-	empty := notEmpty(f.cmd, "namespace", "config", "from-manifests", "extension")
+	return in, errors.Join(f.notEmpty(), labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)
+}
+
+func (f *labelFlags) notEmpty() error {
+	names := []string{"namespace", "config", "profile", "from-manifests", "extension"}
 	for _, w := range config.Words {
-		empty = errors.Join(empty, notEmpty(f.cmd, w.Flag))
+		names = append(names, w.Flag)
 	}
-	return in, errors.Join(empty, labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)
+	return notEmpty(f.cmd, names...)
+}
+
+func (f *labelFlags) warnOfDroppedConfigs() {
+	var warnings diag.Problems
+	for _, name := range f.configName.dropped {
+		warnings.Addf(config.IgnoredConfig, diag.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
+			"this file is not read, because only the last --config counts")
+	}
+	f.cmd.PrintErr(report.Warnings(warnings))
+}
+
+// given returns the value of a switch, or nil if it was not given.
+func given(cmd *cobra.Command, name string) *bool {
+	flag := cmd.Flags().Lookup(name)
+	if flag == nil || !flag.Changed {
+		return nil
+	}
+	return new(flag.Value.String() == "true")
 }
 
 // choices holds only the flags that were given, so that --pods=false can win over a config file.

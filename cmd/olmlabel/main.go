@@ -50,11 +50,14 @@ func rootCommand() *cobra.Command {
 		Short: "Put your labels on the objects that OLM installs from a bundle",
 		Long: `Put your labels on the objects that OLM installs from a bundle.
 
-"expand" rewrites a bundle, which reaches most of them. "policy" labels them all, from the cluster's side.
+  To label your own operator:           init, then expand
+  To label everything on a cluster:     policy --all, then verify
+  To know that a release upgrades:      check, and diff
 
 A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
-		Example: `  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle
-  olmlabel check ./bundle
+		Example: `  olmlabel init ./bundle && olmlabel expand ./bundle
+  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
+  olmlabel check --previous docker://example.com/my/bundle:v1 ./bundle
   operator-sdk bundle validate ./bundle --alpha-select-external "$(command -v olmlabel)"`,
 		Version:       version(),
 		Args:          cobra.ArbitraryArgs,
@@ -62,8 +65,10 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(), renderCommand(), catalogCommand(),
-		policyCommand(), verifyCommand(), versionCommand())
+	root.AddCommand(
+		initCommand(), expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(),
+		renderCommand(), catalogCommand(), policyCommand(), verifyCommand(), versionCommand(),
+	)
 	addCompletion(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())

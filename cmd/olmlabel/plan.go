@@ -48,10 +48,15 @@ config file, and what that leaves open from the bundle's last run.`,
 				return err
 			}
 			p, err := plan.New(src.Snapshot, settings, mode.Or(settings.Mode()))
-			if err == nil {
-				plans[i], out.stderr = p, report.Warnings(p.AllWarnings())
+			if err != nil {
+				return err
 			}
-			return err
+			plans[i] = p
+			out.stderr = report.Warnings(p.AllWarnings())
+			if format.value == "table" {
+				out.stderr += report.Warnings(p.SpreadHint())
+			}
+			return nil
 		})
 		if plans = slices.DeleteFunc(plans, func(p *plan.Plan) bool { return p == nil }); len(plans) == 0 {
 			return failed

@@ -31,8 +31,8 @@ type Request struct {
 	Require []string
 	// Previous names the release before, if any.
 	Previous string
-	// Portable says that the bundle is for a public catalog.
-	Portable bool
+	// Portable says whether the bundle is for a public catalog. If it is nil, the config file says.
+	Portable *bool
 
 	previous *upgrade.Release
 	crds     crd.Cache
@@ -60,6 +60,8 @@ type checker struct {
 	*Request
 	// inputs are those for this bundle.
 	inputs config.Inputs
+	checks config.Check
+
 	// standIns are the files with a stand-in's name.
 	standIns []*manifest.Manifest
 	// moved are the lists that the CSV hides from OLM.
@@ -114,7 +116,12 @@ func (r *Request) inspect(ctx context.Context, ref source.Ref) (*checker, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{Source: src, Request: r, inputs: r.Inputs}
+	inputs, err := r.Inputs.For(src.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{Source: src, Request: r, inputs: inputs}
+	c.checks = inputs.Check(src.Lock.Settings())
 	c.standIns = src.Generated()
 	c.moved = olm.MovedLists(src.Current.CSV)
 	return c, nil
@@ -123,10 +130,11 @@ func (r *Request) inspect(ctx context.Context, ref source.Ref) (*checker, error)
 func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 	c, err := r.inspect(ctx, ref)
 	if err != nil {
-		return &result{path: ref.Name, found: findings.Failed(ref.Name, err).Findings, checks: r.Inputs.Check()}
+		found := findings.Failed(ref.Name, err).Findings
+		return &result{path: ref.Name, found: found, checks: r.Inputs.Check(config.Settings{})}
 	}
 	c.checkFiles()
-	res := &result{path: ref.Name, checks: c.inputs.Check(), portable: c.isPortable(), version: c.CSV.Version}
+	res := &result{path: ref.Name, checks: c.checks, portable: c.isPortable(), version: c.CSV.Version}
 	if r.crds.Outlines {
 		res.release = c.release()
 		res.earlier, err = r.earlierOf(ctx, ref)
@@ -136,7 +144,7 @@ func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 	return res
 }
 
-func (c *checker) isPortable() bool { return c.Portable || c.inputs.Check().Portable }
+func (c *checker) isPortable() bool { return c.checks.IsPortable(c.Portable) }
 
 func (c *checker) checkFiles() {
 	c.checkLock()

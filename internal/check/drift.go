@@ -26,6 +26,9 @@ func (c *checker) checkDrift() {
 	if !c.settings.HasRoute() {
 		fix = `run "olmlabel expand", with --namespace, --any-namespace or --edit-only, and commit the result`
 	}
+	if c.settings.Profile != "" {
+		fix += "; it is for --profile " + c.settings.Profile
+	}
 	if len(c.settings.Recovered) > 0 && c.settings.Manifests == nil {
 		fix += "; it was last run with --from-manifests"
 	}
@@ -56,7 +59,7 @@ func (c *checker) checkDrift() {
 
 // ofAnotherVersion returns the unedited stand-ins of a bundle whose version has changed since it was expanded.
 func (c *checker) ofAnotherVersion() map[string]bool {
-	if c.Lock == nil || len(c.inputs.Check().Enabled([]diag.Problem{{Name: "drift"}})) == 0 {
+	if c.Lock == nil || len(c.checks.Enabled([]diag.Problem{{Name: "drift"}})) == 0 {
 		return nil
 	}
 	unedited := c.Unedited()

@@ -12,7 +12,7 @@ import (
 
 func (c *checker) checkRequired() {
 	keys := slices.Clone(c.Require)
-	for _, key := range c.inputs.Check().Require {
+	for _, key := range c.checks.Require {
 		keys = append(keys, key.Value)
 	}
 	if len(keys) == 0 {

@@ -115,7 +115,7 @@ func (r *Request) Compare(ctx context.Context, oldArg, newArg string) (*upgrade.
 
 	diff := upgrade.Compare(before, after)
 	problems := upgrade.Problems([]upgrade.Upgrade{{From: before.Release, To: after.Release}}, now.isPortable())
-	diff.Problems = now.inputs.Check().Judged(problems, now.CSV.Version)
+	diff.Problems = now.checks.Judged(problems, now.CSV.Version)
 	return diff, nil
 }
 
@@ -133,7 +133,8 @@ func (c *checker) side() upgrade.Side {
 func (c *checker) makeEarlierPlan(next *checker) (err error) {
 	settings := c.lastSettings()
 	if !c.isExpanded() {
-		if settings, err = c.Resolve(next.inputs, config.Settings{Options: config.Options{OLM: next.settings.OLM}}); err != nil {
+		open := config.Settings{Options: config.Options{OLM: next.settings.OLM}, Profile: next.settings.Profile}
+		if settings, err = c.Resolve(next.inputs, open); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -15,7 +16,16 @@ type Check struct {
 	Require  []strict.Text `json:"require"`
 	Disable  []strict.Text `json:"disable"`
 	Accept   []Accepted    `json:"accept"`
-	Portable bool          `json:"portable"`
+	Portable *bool         `json:"portable"`
+}
+
+func (c Check) under(higher Check) Check {
+	return Check{
+		Require:  slices.Concat(c.Require, higher.Require),
+		Disable:  slices.Concat(c.Disable, higher.Disable),
+		Accept:   slices.Concat(c.Accept, higher.Accept),
+		Portable: cmp.Or(higher.Portable, c.Portable),
+	}
 }
 
 // Accepted lets one release through a check.
@@ -56,7 +66,12 @@ func (c Check) validate() error {
 	return errors.Join(errs...)
 }
 
-func (c Check) isEmpty() bool { return len(c.Require)+len(c.Disable)+len(c.Accept) == 0 && !c.Portable }
+func (c Check) isEmpty() bool {
+	return len(c.Require)+len(c.Disable)+len(c.Accept) == 0 && !c.IsPortable(nil)
+}
+
+// IsPortable reports whether the bundle is for a public catalog. The flag wins, unless it is nil.
+func (c Check) IsPortable(flag *bool) bool { return *cmp.Or(flag, c.Portable, new(false)) }
 
 // Enabled drops the findings of the checks that are switched off.
 func (c Check) Enabled(found []diag.Problem) []diag.Problem {

@@ -27,8 +27,9 @@ type Choices struct {
 
 // Word is a choice among a few words. Its flag, its precedence and its check all follow from this.
 type Word struct {
-	Flag, Usage string
-	Allowed     []string
+	// Key is its name in the config file.
+	Key, Flag, Usage string
+	Allowed          []string
 
 	// what completes `"x" is not ...`. Without it, the word is an install mode.
 	what string
@@ -39,12 +40,14 @@ type Word struct {
 // Words holds them all.
 var Words = []Word{
 	{
+		Key:     "installMode",
 		Flag:    "install-mode",
 		Usage:   "on OLM v1, the one `mode`: AllNamespaces, OwnNamespace or SingleNamespace=a (default: AllNamespaces)",
 		Allowed: []string{"AllNamespaces", "OwnNamespace", "SingleNamespace=", "MultiNamespace="},
 		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.InstallMode, &o.InstallMode },
 	},
 	{
+		Key:     "spread",
 		Flag:    "spread",
 		Usage:   "how `far` the labels that a deployment already has travel: none, webhooks or rbac (default: webhooks)",
 		Allowed: []string{SpreadNone, SpreadWebhooks, SpreadRBAC},
@@ -52,6 +55,7 @@ var Words = []Word{
 		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.Spread, &o.Spread },
 	},
 	{
+		Key:     "olm",
 		Flag:    "olm",
 		Usage:   "the `OLM` that will install the bundle: " + strings.Join(targets.Names(), " or ") + " (default: v0)",
 		Allowed: targets.Names(),
@@ -59,6 +63,7 @@ var Words = []Word{
 		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.OLM, &o.OLM },
 	},
 	{
+		Key:     "certProvider",
 		Flag:    "cert-provider",
 		Usage:   "on OLM v1, `who` makes webhook certificates: cert-manager or service-ca (default: cert-manager)",
 		Allowed: []string{olm.CertManager, olm.ServiceCA},
@@ -69,7 +74,7 @@ var Words = []Word{
 
 // Switch is a choice that is on or off.
 type Switch struct {
-	Flag, Usage string
+	Key, Flag, Usage string
 
 	of func(*Choices, *Options) (**bool, *bool)
 }
@@ -77,11 +82,13 @@ type Switch struct {
 // Switches holds them all.
 var Switches = []Switch{
 	{
+		Key:   "serviceAccounts",
 		Flag:  "service-accounts",
 		Usage: `also label the accounts that deployments use; "bundle validate" rejects the result`,
 		of:    func(c *Choices, o *Options) (**bool, *bool) { return &c.ServiceAccounts, &o.ServiceAccounts },
 	},
 	{
+		Key:   "pods",
 		Flag:  "pods",
 		Usage: "pass install and deployment labels and annotations on to pod templates",
 		of:    func(c *Choices, o *Options) (**bool, *bool) { return &c.Pods, &o.Pods },
@@ -97,6 +104,12 @@ func (s Switch) in(c *Choices) **bool {
 	choice, _ := s.of(c, &Options{})
 	return choice
 }
+
+// Of returns the choice, or nil if it is open.
+func (w Word) Of(c Choices) *strict.Text { return *w.in(&c) }
+
+// Of returns the choice, or nil if it is open.
+func (s Switch) Of(c Choices) *bool { return *s.in(&c) }
 
 // Set makes the choice, as its flag does.
 func (w Word) Set(c *Choices, value string) {

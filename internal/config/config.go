@@ -5,32 +5,29 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
-	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
-
-// DefaultName is the file that commands look for in the working directory.
-const DefaultName = "olmlabel.yaml"
-
-const formatVersion = 1
 
 // File is the whole file.
 type File struct {
 	FormatVersion int `json:"formatVersion"`
+	// Extends names a file that is read first.
+	Extends *strict.Text `json:"extends"`
 	Section
 	// Packages holds what differs for single packages.
 	Packages map[string]Section `json:"packages"`
 	// Namespaces holds what differs for the operators that are installed there. No bundle depends on it.
-	Namespaces map[string]Tenant `json:"namespaces"`
-	Check      Check             `json:"check"`
+	Namespaces map[string]Tenant  `json:"namespaces"`
+	Profiles   map[string]Profile `json:"profiles"`
+	Check      Check              `json:"check"`
+
+	// bases holds the names of all that it extends.
+	bases []string
 }
 
 // Section is the top of the file, or a package's part of it.
@@ -38,10 +35,14 @@ type Section struct {
 	strict.At
 	Choices
 	SkipKinds     []strict.Text `json:"skipKinds"`
-	FromManifests string        `json:"fromManifests"`
+	FromManifests strict.Text   `json:"fromManifests"`
 	Extension     string        `json:"extension"`
 	Labels        Values        `json:"labels"`
 	Annotations   Values        `json:"annotations"`
+	// Overwrite lists the keys whose declared values replace those that the bundle has.
+	Overwrite []strict.Text `json:"overwrite"`
+	// SpreadKeys holds globs for those of a deployment's own labels that may travel. If it is nil, all may.
+	SpreadKeys *[]strict.Text `json:"spreadKeys"`
 	Places
 }
 
@@ -63,13 +64,26 @@ func (t Tenant) Section() Section {
 	return s
 }
 
+func (t Tenant) under(higher Tenant) Tenant {
+	s := t.Section().under(higher.Section())
+	return Tenant{
+		At:          s.At,
+		Pods:        s.Pods,
+		SkipKinds:   s.SkipKinds,
+		Labels:      s.Labels,
+		Annotations: s.Annotations,
+		Objects:     s.Objects,
+	}
+}
+
 // KeysThatNeedABundle returns those of the section that say nothing without one.
 func (s Section) KeysThatNeedABundle() (keys []string) {
 	for key, isSet := range map[string]bool{
 		"deployments":        len(s.Deployments) > 0,
 		"permissions":        len(s.Permissions) > 0,
 		"clusterPermissions": len(s.ClusterPermissions) > 0,
-		"fromManifests":      s.FromManifests != "",
+		"apis":               len(s.APIs) > 0,
+		"fromManifests":      s.FromManifests.Value != "",
 		"spread":             s.Spread != nil && s.Spread.Value != SpreadNone,
 	} {
 		if isSet {
@@ -82,43 +96,11 @@ func (s Section) KeysThatNeedABundle() (keys []string) {
 // Fields returns the install level.
 func (s Section) Fields() Fields { return fields(s.Labels, s.Annotations) }
 
-// Read reads the file with a name. Without a name it reads DefaultName, and returns nil if there is none.
-func Read(name string) (*File, error) {
-	if _, err := os.Lstat(DefaultName); name == "" && errors.Is(err, os.ErrNotExist) {
-		return nil, nil
+func (f *File) validate() error {
+	errs := []error{f.Section.validate(), f.Check.validate()}
+	for _, name := range slices.Sorted(maps.Keys(f.Profiles)) {
+		errs = append(errs, f.Profiles[name].validate(), f.Profiles[name].Check.validate())
 	}
-	name = cmp.Or(name, DefaultName)
-	data, err := tree.ReadInputFile(name)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(name, data)
-}
-
-// IgnoredConfig names the warnings of Unread.
-const IgnoredConfig = "ignored-config"
-
-var configLike = regexp.MustCompile(`(?i)^\.?olm-?labels?\.(ya?ml|json)(\.txt)?$`)
-
-// Unread warns of each file in a folder that looks like a config file. Call it only if none was read.
-func Unread(dir string) (out []diag.Problem) {
-	entries, _ := os.ReadDir(dir) // then nothing looks like one
-	for _, e := range entries {
-		if name := filepath.Join(dir, e.Name()); configLike.MatchString(e.Name()) {
-			out = append(out, diag.Named(IgnoredConfig, diag.Pos{File: name}, "pass --config "+name+", or make it "+DefaultName+" in the working directory",
-				"this looks like a config file, but it is not read"))
-		}
-	}
-	return out
-}
-
-// Parse reads a config file, and checks what can be checked without a bundle.
-func Parse(name string, data []byte) (*File, error) {
-	var f File
-	if err := strict.Read(name, data, formatVersion, &f); err != nil {
-		return nil, err
-	}
-	errs := []error{f.validate(), f.Check.validate()}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		errs = append(errs, f.Packages[name].validate())
 	}
@@ -126,16 +108,20 @@ func Parse(name string, data []byte) (*File, error) {
 		tenant := f.Namespaces[name]
 		errs = append(errs, label.CheckNamespace(tenant.Pos, name), tenant.Section().validate())
 	}
-	return &f, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // onlyChecks reports whether the file has a check section, and nothing about labels.
 func (f *File) onlyChecks() bool {
-	return !f.Check.isEmpty() && len(f.Packages)+len(f.Namespaces) == 0 && reflect.DeepEqual(f.Section, Section{At: f.At})
+	hasSections := len(f.Packages)+len(f.Namespaces)+len(f.Profiles) > 0
+	return !f.Check.isEmpty() && !hasSections && reflect.DeepEqual(f.Section, Section{At: f.At})
 }
 
 func (s Section) validate() error {
-	errs := []error{s.validateWords(), s.Places.validate()}
+	errs := []error{s.validateWords(), s.Places.validate(), s.validateSpreadKeys()}
+	for _, key := range s.Overwrite {
+		errs = append(errs, label.CheckKey(key.Pos, key.Value))
+	}
 	if s.Namespace != nil {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
 		if s.AnyNamespace {
@@ -146,6 +132,28 @@ func (s Section) validate() error {
 		errs = append(errs, diag.Errorf(s.Pos, "choose one of them", "serviceAccounts adds manifests, which editOnly forbids"))
 	}
 	return errors.Join(errs...)
+}
+
+func (s Section) validateSpreadKeys() error {
+	if s.SpreadKeys == nil {
+		return nil
+	}
+	if len(*s.SpreadKeys) == 0 {
+		return diag.Errorf(s.Pos, `name a key, or write "spread: none"`, "spreadKeys is empty")
+	}
+	var errs []error
+	for _, key := range *s.SpreadKeys {
+		errs = append(errs, Glob(key.Value).validate(key.Pos))
+	}
+	return errors.Join(errs...)
+}
+
+// Spreads reports whether a label that a deployment already has may travel.
+func (s *Section) Spreads(key string) bool {
+	if s == nil || s.SpreadKeys == nil {
+		return true
+	}
+	return slices.ContainsFunc(*s.SpreadKeys, func(glob strict.Text) bool { return Glob(glob.Value).Matcher()(key) })
 }
 
 // section returns the settings for one operator: the file's own, then its namespace's, then its package's.
@@ -168,12 +176,15 @@ func optional(objects []Object) []Object {
 
 // under returns the section with a higher one over it.
 func (s Section) under(higher Section) Section {
+	s.At = cmp.Or(higher.At, s.At)
 	s.Choices = higher.over(s.Choices)
 	s.FromManifests = cmp.Or(higher.FromManifests, s.FromManifests)
 	s.Extension = cmp.Or(higher.Extension, s.Extension)
 	s.Labels = merged(s.Labels, higher.Labels)
 	s.Annotations = merged(s.Annotations, higher.Annotations)
 	s.SkipKinds = slices.Concat(s.SkipKinds, higher.SkipKinds)
+	s.Overwrite = slices.Concat(s.Overwrite, higher.Overwrite)
+	s.SpreadKeys = cmp.Or(higher.SpreadKeys, s.SpreadKeys)
 	s.Places = s.then(higher.Places)
 	return s
 }

@@ -27,14 +27,18 @@ type Places struct {
 	Deployments        []Deployment `json:"deployments"`
 	Permissions        []Entry      `json:"permissions"`
 	ClusterPermissions []Entry      `json:"clusterPermissions"`
+	APIs               []API        `json:"apis"`
 	Objects            []Object     `json:"objects"`
 }
 
 // then returns both, so that later wins.
 func (p Places) then(later Places) Places {
 	return Places{
-		slices.Concat(p.Deployments, later.Deployments), slices.Concat(p.Permissions, later.Permissions),
-		slices.Concat(p.ClusterPermissions, later.ClusterPermissions), slices.Concat(p.Objects, later.Objects),
+		Deployments:        slices.Concat(p.Deployments, later.Deployments),
+		Permissions:        slices.Concat(p.Permissions, later.Permissions),
+		ClusterPermissions: slices.Concat(p.ClusterPermissions, later.ClusterPermissions),
+		APIs:               slices.Concat(p.APIs, later.APIs),
+		Objects:            slices.Concat(p.Objects, later.Objects),
 	}
 }
 
@@ -46,6 +50,8 @@ type Deployment struct {
 	PodLabels      Values `json:"podLabels"`
 	Annotations    Values `json:"annotations"`
 	PodAnnotations Values `json:"podAnnotations"`
+	// Optional lets the entry match nothing.
+	Optional bool `json:"optional"`
 }
 
 // Fields returns what is for the Deployment, and what is for its pods.
@@ -61,10 +67,26 @@ type Entry struct {
 	Index       *int   `json:"index"`
 	Labels      Values `json:"labels"`
 	Annotations Values `json:"annotations"`
+	// Optional lets the entry match nothing.
+	Optional bool `json:"optional"`
 }
 
 // Fields returns what is for the entry's role and binding.
 func (e Entry) Fields() Fields { return fields(e.Labels, e.Annotations) }
+
+// API declares values for a CRD or an APIService, and for the roles that OLM makes for it.
+type API struct {
+	strict.At
+	// Name is a glob.
+	Name        string `json:"name"`
+	Labels      Values `json:"labels"`
+	Annotations Values `json:"annotations"`
+	// Optional lets the entry match nothing.
+	Optional bool `json:"optional"`
+}
+
+// Fields returns what is for the API's objects.
+func (a API) Fields() Fields { return fields(a.Labels, a.Annotations) }
 
 // Object declares values for the objects of one kind whose names match a glob.
 type Object struct {
@@ -93,6 +115,12 @@ func (o Object) Fields() Fields {
 
 func (p Places) validate() error {
 	var errs []error
+	for _, api := range p.APIs {
+		errs = append(errs, Glob(api.Name).validate(api.Pos))
+		if api.Name == "" {
+			errs = append(errs, diag.Errorf(api.Pos, `add one, such as name: "*.example.com"`, "an entry of apis has no name"))
+		}
+	}
 	for _, o := range p.Objects {
 		errs = append(errs, Glob(o.Name).validate(o.Pos))
 		switch {

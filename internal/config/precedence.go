@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
@@ -16,7 +15,11 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
+// merged returns nil if both are empty.
 func merged[V any](lower, higher map[string]V) map[string]V {
+	if len(lower)+len(higher) == 0 {
+		return nil
+	}
 	out := map[string]V{}
 	maps.Copy(out, lower)
 	maps.Copy(out, higher)
@@ -29,25 +32,29 @@ func without(values map[string]string, declared Values) map[string]string {
 	return values
 }
 
-// Inputs are what the user gave a command. They are the same for all its bundles.
+// Inputs are what the user gave a command. For makes them those of one bundle.
 type Inputs struct {
 	// File is nil if there is none.
 	File *File
-	// Unread tells of what the user may have meant for it.
+	// Nearest is set if a bundle's own file may take the place of File. shadowed tells of one that did not.
+	Nearest  *Nearest
+	shadowed []diag.Problem
+	// Unread tells of what the user may have meant for File.
 	Unread []diag.Problem
 	// The rest is from flags.
 	Choices
 	Labels, Annotations map[string]string
 	SkipKinds           []string
 	Manifests           *sdk.Stream
-	Extension           string
+	Extension, Profile  string
 	// InstalledIn is the operator's namespace, if it is taken from a cluster.
 	InstalledIn string
 }
 
 // HasFlags reports whether any flag changes the labels.
 func (in Inputs) HasFlags() bool {
-	return in.Choices != Choices{} || len(in.Labels)+len(in.Annotations)+len(in.SkipKinds) > 0 || in.Manifests != nil
+	hasValues := len(in.Labels)+len(in.Annotations)+len(in.SkipKinds) > 0
+	return hasValues || in.Choices != Choices{} || in.Manifests != nil || in.Profile != ""
 }
 
 // AsSection spells the flags as a section of a file.
@@ -62,16 +69,13 @@ func (in Inputs) AsSection() Section {
 	s := Section{Choices: in.Choices, Labels: texts(field.Labels, in.Labels), Annotations: texts(field.Annotations, in.Annotations)}
 	s.Pos.File = "flags"
 	if in.Manifests != nil {
-		s.FromManifests = "--from-manifests"
+		s.FromManifests.Value = "--from-manifests"
 	}
 	for _, kind := range in.SkipKinds {
 		s.SkipKinds = append(s.SkipKinds, strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}})
 	}
 	return s
 }
-
-// Check returns the config file's section for checks, if there is one.
-func (in Inputs) Check() Check { return cmp.Or(in.File, &File{}).Check }
 
 // Packages returns those that the config file has sections for.
 func (in Inputs) Packages() []string {
@@ -89,9 +93,14 @@ func (in Inputs) Validate() error {
 func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s = last
 	s.Manifests = in.Manifests
+	s.Profile = cmp.Or(in.Profile, last.Profile)
+	if _, err := in.File.Profile(in.Profile); err != nil {
+		return s, err
+	}
 	if in.File != nil {
 		s, err = in.File.apply(pkg, in.InstalledIn, s)
 	}
+	s.Warnings = slices.Concat(s.Warnings, in.shadowed)
 	s.choose(in.Choices)
 	s.Extension = cmp.Or(in.Extension, s.Extension)
 	s.Labels, s.Annotations = merged(s.Labels, in.Labels), merged(s.Annotations, in.Annotations)
@@ -112,12 +121,21 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	if f.onlyChecks() {
 		return s, nil
 	}
+	profile, err := f.Profile(s.Profile)
+	if err != nil {
+		diag.Each(err, func(p *diag.Problem) { p.What += ", which the bundle was expanded with" })
+		return s, err
+	}
 	if old := s.Section; old != nil {
-		if s.choose(old.reset()); old.FromManifests != "" {
+		s.choose(old.reset())
+		if old.FromManifests.Value != "" {
 			s.Recovered = nil
 		}
 	}
-	section := f.section(pkg, namespace)
+	if namespace != "" {
+		profile.Objects = optional(profile.Objects)
+	}
+	section := f.section(pkg, namespace).under(profile.Section)
 	s.Section, s.Extension, s.Warnings = &section, section.Extension, f.nearMisses(pkg)
 	if len(f.Namespaces) > 0 && namespace == "" {
 		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
@@ -127,13 +145,10 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	s.choose(section.Choices)
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
 	s.Labels, s.Annotations = without(s.Labels, section.Labels), without(s.Annotations, section.Annotations)
-	if section.FromManifests == "" || s.Manifests != nil {
+	if section.FromManifests.Value == "" || s.Manifests != nil {
 		return s, nil
 	}
-	name := section.FromManifests
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(filepath.Dir(f.Pos.File), name)
-	}
+	name := beside(section.FromManifests.Pos.File, section.FromManifests.Value)
 	data, err := tree.ReadInputFile(name)
 	if err == nil {
 		s.Manifests, err = sdk.Parse(name, data)

@@ -50,6 +50,14 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	compare("", compileSchema(t), reflect.TypeFor[File]())
 }
 
+func TestTheSchemaKnowsEveryCheck(t *testing.T) {
+	var listed []string
+	for _, name := range compileSchema(t).Properties["check"].Ref.Properties["disable"].Items.(*jsonschema.Schema).Ref.Enum.Values {
+		listed = append(listed, name.(string))
+	}
+	testutil.Same(t, "checkName", Optional(), listed)
+}
+
 func TestTheSchemaAndTheParserAgree(t *testing.T) {
 	valid := map[string]bool{
 		"formatVersion: 1\nlabels: {a: 1.10, b: true}": true,
@@ -60,6 +68,17 @@ func TestTheSchemaAndTheParserAgree(t *testing.T) {
 		"formatVersion: 1\npods: 'true'":                                false,
 		"formatVersion: 1\npackages: {a: {check: {}}}":                  false,
 		"formatVersion: 1\ndeployments: [{name: a, podlabels: {a: b}}]": false,
+		"formatVersion: 1\nlabels: {a: null}":                           false,
+		"formatVersion: 1\ncheck: {disable: [drfit]}":                   false,
+		"formatVersion: 1\ncheck: {require: [a b]}":                     false,
+		"formatVersion: 1\nnamespace: a\nanyNamespace: true":            false,
+		"formatVersion: 1\neditOnly: true\nserviceAccounts: true":       false,
+		"formatVersion: 1\nobjects: [{kind: svc}]":                      false,
+		"formatVersion: 1\napis: [{labels: {a: b}}]":                    false,
+		"formatVersion: 1\nspreadKeys: []":                              false,
+		"formatVersion: 1\noverwrite: [a/*]":                            false,
+		"formatVersion: 1\nprofiles: {a: {check: {portable: true}}}":    true,
+		"formatVersion: 1\nprofiles: {a: {packages: {}}}":               false,
 	}
 	docs, err := os.ReadFile("../../docs/labels.md")
 	testutil.Check(t, err)

@@ -20,6 +20,8 @@ type Settings struct {
 	Options
 	// Section is the config file's part for the package, or nil.
 	Section *Section
+	// Profile names the one that is part of Section, if any.
+	Profile string
 	// Places are those that a Go program declares. They go over the section's.
 	Places Places
 	// Manifests is operator-sdk's input, or nil. Without it, Recovered holds what an earlier run got from there.

@@ -26,6 +26,8 @@ type Object struct {
 	// Entries cause a Grant or an Account. Deployment causes a Workload and what serves it.
 	Entries    []Entry
 	Deployment *Deployment
+	// API names the CRD or the APIService that causes an APIRole.
+	API string
 	// CopyOf is set on OLM's copy of another object, which exists only in these Modes.
 	CopyOf *Object
 	Modes  []v1alpha1.InstallModeType
@@ -136,6 +138,14 @@ const KindNotAllowed Obstacle = "a bundle may not hold this kind"
 // ID returns the ID of the object's manifest.
 func (o *Object) ID() manifest.ID {
 	return manifest.Identify(o.APIVersion, o.Kind, cmp.Or(o.Name, o.GenerateName))
+}
+
+// APIName returns that of the CRD or APIService that the object is, or gives access to, or "".
+func (o *Object) APIName() string {
+	if o.Kind == "CustomResourceDefinition" || o.Kind == "APIService" {
+		return o.Name
+	}
+	return o.API
 }
 
 // IsRole reports whether the object is a Role or a ClusterRole.

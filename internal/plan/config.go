@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,11 +13,15 @@ import (
 )
 
 func (d *declarer) fromConfig(s *config.Section, objects []*olm.Object) {
+	earlier := len(d.errs)
 	d.put(d.Install, s.Fields(), "config ", false)
+	d.overwrite(s.Overwrite)
 	d.fromPlaces(s.Places, "config ", objects)
 	for _, kind := range s.SkipKinds {
 		d.skip(kind)
 	}
+	// One file may serve many bundles.
+	diag.Each(errors.Join(d.errs[earlier:]...), func(p *diag.Problem) { p.What += " (bundle " + d.b.Tree.Name + ")" })
 }
 
 // fromPlaces declares what is below the install level. source starts the name of each declaration.
@@ -24,6 +29,7 @@ func (d *declarer) fromPlaces(p config.Places, source string, objects []*olm.Obj
 	d.putEntries(olm.Permissions, p.Permissions, source)
 	d.putEntries(olm.ClusterPermissions, p.ClusterPermissions, source)
 	d.putDeployments(p.Deployments, source)
+	d.putAPIs(p.APIs, source, objects)
 	d.putObjects(p.Objects, source, objects)
 }
 
@@ -57,6 +63,9 @@ func (d *declarer) putDeployments(declared []config.Deployment, source string) {
 	}
 	for n, c := range declared {
 		i := slices.Index(names, c.Name)
+		if i < 0 && c.Optional {
+			continue
+		}
 		if i < 0 {
 			d.noMatch(c.Pos, diag.Suggest(c.Name, names), "%s has no deployment with the name %q", d.b.CSV.Name, c.Name)
 			continue
@@ -89,17 +98,20 @@ func (d *declarer) putEntries(list olm.List, declared []config.Entry, source str
 }
 
 func (d *declarer) entriesNamedBy(c config.Entry, list olm.List, byAccount map[string][]int) []int {
-	switch all := byAccount[c.ServiceAccount]; {
+	all := byAccount[c.ServiceAccount]
+	switch {
+	case len(all) > 0 && c.Index == nil:
+		return all
+	case c.Index != nil && *c.Index >= 0 && *c.Index < len(all):
+		return all[*c.Index : *c.Index+1]
+	case c.Optional:
+		return nil
 	case len(all) == 0:
 		d.noMatch(c.Pos, diag.Suggest(c.ServiceAccount, slices.Collect(maps.Keys(byAccount))),
 			"%s has no %s entry with the serviceAccountName %q", d.b.CSV.Name, list, c.ServiceAccount)
-	case c.Index == nil:
-		return all
-	case *c.Index < 0 || *c.Index >= len(all):
+	default:
 		d.noMatch(c.Pos, fmt.Sprintf("did you mean %d? The index counts this account's entries, from 0", len(all)-1),
 			"%s has no index %d among the %d %s entries of %s", d.b.CSV.Name, *c.Index, len(all), list, c.ServiceAccount)
-	default:
-		return all[*c.Index : *c.Index+1]
 	}
 	return nil
 }

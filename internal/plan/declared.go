@@ -29,6 +29,8 @@ type Declared struct {
 	// SkipKinds lists the kinds that inherit nothing, in order.
 	SkipKinds []string
 	Aims      []Aim
+	// Overwrite lists the keys whose declared values replace the bundle's own.
+	Overwrite []string
 	// HasDeclarations is set if anything is declared besides the labels of the CSV's deployments, which need no olmlabel.
 	HasDeclarations bool
 
@@ -38,6 +40,7 @@ type Declared struct {
 	accounts  map[string]Values
 	entries   map[olm.List][]Values
 	recovered map[recoveredKey]Values
+	apis      []forAPI
 }
 
 // recoveredKey names a generated object the way a lock file does.
@@ -100,7 +103,8 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	}
 	d.SkipKinds = slices.Compact(slices.Sorted(slices.Values(d.SkipKinds)))
 	d.fromRecovered(s.Recovered)
-	d.spread(s.Spread)
+	d.yieldToInstall()
+	d.spread(s.Spread, s.Section)
 	travels := s.Pods || d.accounts != nil
 	d.HasDeclarations = d.HasDeclarations || len(d.recovered) > 0 || (travels && anyIn(d.shared)) ||
 		anyIn(slices.Concat([]Values{d.Install}, d.pods, d.entries[olm.Permissions], d.entries[olm.ClusterPermissions]))

@@ -68,7 +68,8 @@ const (
 type Edit struct {
 	Manifest *manifest.Manifest
 	field.Location
-	Add map[string]string
+	// Replaces holds the values that the map has now for some keys of Add.
+	Add, Replaces map[string]string
 }
 
 // New returns the plan for a bundle. It needs neither labels nor a choice of namespace.

@@ -45,6 +45,15 @@ func TestWhichValuesAnObjectShouldGet(t *testing.T) {
 		{"it does not reach roles by default", "", "Role", olm.Grant, ""},
 		{"spread rbac carries it to roles", "spread: rbac", "Role", olm.Grant, "tier=control"},
 		{"a deployment wins over the install level", "labels: {tier: all}", "Deployment", olm.Workload, "tier=control"},
+		{"spreadKeys keeps other keys back", "spread: rbac\nspreadKeys: [x/*]", "Role", olm.Grant, ""},
+		{"spreadKeys lets its own through", "spread: rbac\nspreadKeys: [t*]", "Role", olm.Grant, "tier=control"},
+		{"apis reaches a CRD", "apis: [{name: bulbs.*, labels: {a: b}}]", "CustomResourceDefinition", olm.Shipped, "a=b"},
+		{"apis reaches its roles", "apis: [{name: '*.com', labels: {a: b}}]", "ClusterRole", olm.APIRole, "a=b"},
+		{"apis reaches no other role", "apis: [{name: '*', labels: {a: b}}]", "ClusterRole", olm.Grant, ""},
+		{"an overwritten label does not travel", "labels: {tier: all}\noverwrite: [tier]", "Service", olm.Serving, "tier=all"},
+		{"overwrite needs a declared value", "overwrite: [tier]", "Service", olm.Serving, "tier=control"},
+		{"an optional deployment may be absent", "deployments: [{name: x, optional: true}]", "Role", olm.Grant, ""},
+		{"so may an entry", "permissions: [{serviceAccountName: lamp, index: 3, optional: true}]", "Role", olm.Grant, ""},
 		{"a package's section wins", "labels: {a: all}\npackages: {lamp: {labels: {a: own}}}", "Role", olm.Grant, "a=own"},
 	} {
 		o := objectOf(t, fixture.Plan(t, testutil.Lamp(), tt.config), tt.kind, tt.purpose)
@@ -89,9 +98,27 @@ func TestWhatIsRefused(t *testing.T) {
 		{"an index must exist", "permissions: [{serviceAccountName: lamp, index: 1, labels: {a: b}}]", "no index 1"},
 		{"a glob must match", "objects: [{kind: Service, name: x*, labels: {a: b}}]", "no Service of this bundle matches"},
 		{"aggregation is for one role", "labels: {x/aggregate-to-view: 'true'}", "hand the operator's rights"},
+		{"an API must exist", "apis: [{name: x*, labels: {a: b}}]", `no CRD or APIService matches .* \(bundle b\)`},
+		{"a selector's key is not overwritten", "overwrite: [app]", "because Deployment lamp selects Pods by it"},
 		{"OLM's keys are its own", "labels: {olm.owner: me}", "OLM owns the label key"},
 	} {
 		_, err := plan.New(fixture.Snapshot(t, testutil.Lamp()), fixture.Settings(t, tt.config), olm.InstallMode{})
 		testutil.Matches(t, tt.rule, tt.want, fmt.Sprint(err))
+	}
+}
+
+func TestWhenSpreadIsSuggested(t *testing.T) {
+	recommended := testutil.Lamp().Replacing(t, "tier:", "app.kubernetes.io/component:")
+	for _, tt := range []struct {
+		rule         string
+		files        testutil.Tree
+		config, want string
+	}{
+		{"a component stays behind", recommended, "", "note label-not-spread: .*app.kubernetes.io/component"},
+		{"the user has chosen", recommended, "spread: webhooks", ""},
+		{"the roles have the key", recommended, "labels: {app.kubernetes.io/component: x}", ""},
+		{"any other own label is no reason", testutil.Lamp(), "", ""},
+	} {
+		testutil.Matches(t, tt.rule, tt.want, fixture.Spell(fixture.Plan(t, tt.files, tt.config).SpreadHint()))
 	}
 }

@@ -18,7 +18,8 @@ func (r *resolver) editDeployment(o *Object) {
 		if len(meant) == 0 {
 			continue
 		}
-		if o.Pods[f] = merge(f, own, levels...); f.Selectable {
+		o.Pods[f] = r.declared.merge(f, own, levels...)
+		if f.Selectable {
 			r.selectors.keepPodsSelected(o.Deployment, own, o.Pods[f], meant, r.declared.pods[i][f])
 		}
 		if f == field.Annotations && r.installedCSV != nil {
@@ -45,8 +46,7 @@ func (r *resolver) keepOffPods(out *Outcome, l levels) {
 		if _, aimed := l.aimed[k]; aimed || r.options.Pods && r.allPodsWant(k, out.Added[k]) {
 			continue
 		}
-		delete(out.Values, k)
-		delete(out.Added, k)
+		out.takeBack(k)
 		delete(out.Sources, k)
 	}
 	out.skip(l.install)
@@ -55,7 +55,8 @@ func (r *resolver) keepOffPods(out *Outcome, l levels) {
 func (r *resolver) allPodsWant(key, value string) bool {
 	for i := range r.csv.Deployments {
 		f := field.Annotations
-		if merge(f, f.Read(r.csvFile.Doc.Root, field.Pods, i), r.podLevels(i, f)...).Values[key] != value {
+		own := f.Read(r.csvFile.Doc.Root, field.Pods, i)
+		if r.declared.merge(f, own, r.podLevels(i, f)...).Values[key] != value {
 			return false
 		}
 	}

@@ -19,6 +19,8 @@ import (
 type Outcome struct {
 	// Values will be there. Added is the part of them that is not there yet.
 	Values, Added map[string]string
+	// Replaced holds the object's own values that give way to those of Added.
+	Replaced map[string]string
 	// Missing should be there, but the bundle cannot deliver them. Reasons say why.
 	Missing map[string]string
 	Reasons []olm.Obstacle
@@ -62,10 +64,20 @@ func (o *Outcome) spellReasons(spell func(olm.Obstacle) string) string {
 // withhold gives up all that was to be added.
 func (o *Outcome) withhold(why olm.Obstacle) {
 	for k, v := range o.Added {
-		delete(o.Values, k)
+		o.takeBack(k)
 		o.Missing[k] = v
 	}
 	o.Added, o.Reasons = nil, append(o.Reasons, why)
+}
+
+// takeBack leaves a key as the object has it.
+func (o *Outcome) takeBack(key string) {
+	delete(o.Added, key)
+	delete(o.Values, key)
+	if own, has := o.Replaced[key]; has {
+		o.Values[key] = own
+		delete(o.Replaced, key)
+	}
 }
 
 // skip records the values of these levels that the object does not get.
@@ -91,6 +103,7 @@ func (o *Outcome) miss(values Level, why olm.Obstacle) {
 func (o *Outcome) clone() *Outcome {
 	out := *o
 	out.Values, out.Added, out.Missing, out.Sources = maps.Clone(o.Values), maps.Clone(o.Added), maps.Clone(o.Missing), maps.Clone(o.Sources)
+	out.Replaced = maps.Clone(o.Replaced)
 	out.Reasons, out.Conflicts = slices.Clip(o.Reasons), slices.Clip(o.Conflicts)
 	return &out
 }
@@ -98,8 +111,7 @@ func (o *Outcome) clone() *Outcome {
 // refuse gives up one value, on every route.
 func (o *Outcome) refuse(key, value string, why olm.Obstacle) {
 	if _, added := o.Added[key]; added {
-		delete(o.Values, key)
-		delete(o.Added, key)
+		o.takeBack(key)
 	}
 	o.Missing[key], o.Reasons, o.Conflicts = value, append(o.Reasons, why), append(o.Conflicts, key)
 }
@@ -167,6 +179,12 @@ func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
 		if o.Kind == rbacv1.ServiceAccountKind {
 			l.spread = d.accounts[o.Name][f]
 		}
+	}
+	if o.APIName() != "" {
+		l.direct = d.ofAPI(o, f)
+	}
+	if len(d.Overwrite) > 0 {
+		l.recovered = d.withoutOverwritten(l.recovered, overlay(l.install, l.spread))
 	}
 	return l
 }

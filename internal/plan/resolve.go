@@ -56,10 +56,10 @@ func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 func (r *resolver) resolve(o *Object, f *field.Field, own map[string]string) (out *Outcome) {
 	l := r.declared.levelsFor(o.Object, f)
 	if o.SkippedBy != "" {
-		out = merge(f, own, l.recovered, l.direct, l.aimed)
+		out = r.declared.merge(f, own, l.recovered, l.direct, l.aimed)
 		out.skip(l.install, l.spread, l.inherited)
 	} else {
-		out = merge(f, own, l.install, l.spread, l.recovered, l.inherited, l.direct, l.aimed)
+		out = r.declared.merge(f, own, l.install, l.spread, l.recovered, l.inherited, l.direct, l.aimed)
 	}
 	if f.Selectable && o.Aggregable {
 		r.selectors.keepOutOfAggregates(o, own, out, overlay(l.direct, l.aimed))
@@ -100,7 +100,8 @@ func (r *resolver) editAimed(target *olm.Object) *Object {
 	o, aimed := &Object{Object: target, Delivery: ByEdit, File: r.csvFile.File, Fields: map[*field.Field]*Outcome{}}, false
 	for _, f := range field.All {
 		values := r.declared.aimedAt(target, f)
-		o.Fields[f], aimed = merge(f, f.Read(r.csvFile.Doc.Root, field.Manifest, 0), values), aimed || len(values) > 0
+		o.Fields[f] = r.declared.merge(f, f.Read(r.csvFile.Doc.Root, field.Manifest, 0), values)
+		aimed = aimed || len(values) > 0
 		o.addEdit(r.csvFile, field.Location{Field: f}, o.Fields[f])
 	}
 	if !aimed {
@@ -111,7 +112,7 @@ func (r *resolver) editAimed(target *olm.Object) *Object {
 
 func (o *Object) addEdit(m *manifest.Manifest, at field.Location, out *Outcome) {
 	if at.Field.Paths[at.Place] != nil {
-		o.Edits = append(o.Edits, Edit{m, at, out.Added})
+		o.Edits = append(o.Edits, Edit{Manifest: m, Location: at, Add: out.Added, Replaces: out.Replaced})
 	}
 }
 

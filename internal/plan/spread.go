@@ -4,22 +4,27 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // spread works out how far each deployment's values travel.
-func (d *declarer) spread(how string) {
+func (d *declarer) spread(how string, section *config.Section) {
+	stays := func(key string, v Value) bool {
+		return v.Source.WasOnDeployment && (how == config.SpreadNone || !section.Spreads(key))
+	}
 	byAccount := map[string][]Values{}
 	for i, deployment := range d.b.CSV.Deployments {
 		shared := maps.Clone(d.deployments[i])
-		if how == config.SpreadNone {
-			shared[field.Labels] = maps.Clone(shared[field.Labels])
-			maps.DeleteFunc(shared[field.Labels], func(_ string, v Value) bool { return v.Source.WasOnDeployment })
-		}
+		shared[field.Labels] = maps.Clone(shared[field.Labels])
+		maps.DeleteFunc(shared[field.Labels], stays)
 		account := cmp.Or(deployment.ServiceAccount, "default")
 		d.shared, byAccount[account] = append(d.shared, shared), append(byAccount[account], shared)
 	}
@@ -54,4 +59,34 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 		}
 	}
 	return out
+}
+
+// SpreadHint returns a note if "spread: rbac" would give roles a declared or a recommended label.
+func (p *Plan) SpreadHint() []diag.Problem {
+	if p.Settings.Spread != "" {
+		return nil
+	}
+	byAccount := map[string][]Level{}
+	for i, deployment := range p.CSV.Deployments {
+		account := deployment.ServiceAccount
+		byAccount[account] = append(byAccount[account], p.Declared.shared[i][field.Labels])
+	}
+	keys := sets.New[string]()
+	for _, o := range p.Objects {
+		if o.Purpose != olm.Grant {
+			continue
+		}
+		for key, value := range common(byAccount[o.Entries[0].ServiceAccount]) {
+			isWorthIt := !value.Source.WasOnDeployment || strings.HasPrefix(key, label.Recommended)
+			if isWorthIt && !o.Labels().Declares(key) {
+				keys.Insert(key)
+			}
+		}
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	fix := `to carry them there, set "spread: rbac" in the config file; spreadKeys says which travel`
+	return []diag.Problem{diag.Named("label-not-spread", p.InstallPos("deployments"), fix,
+		"the deployments have labels that their roles and bindings do not get: %s", diag.Some(sets.List(keys))).AsNote()}
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -18,11 +20,19 @@ type Tally struct {
 	field *field.Field
 	// skipped is by what skips, heldBack by reason, and overridden by the value that lost.
 	skipped, heldBack, overridden map[string]int
-	pods                          []string
+	// replaced is by the bundle's own value.
+	replaced map[string]int
+	pods     []string
 }
 
 func newTally(f *field.Field) *Tally {
-	return &Tally{field: f, skipped: map[string]int{}, heldBack: map[string]int{}, overridden: map[string]int{}}
+	return &Tally{
+		field:      f,
+		skipped:    map[string]int{},
+		heldBack:   map[string]int{},
+		overridden: map[string]int{},
+		replaced:   map[string]int{},
+	}
 }
 
 // TallyOf counts some objects.
@@ -55,11 +65,16 @@ func (t *Tally) count(o *plan.Object) {
 
 func (t *Tally) countLosses(o *plan.Object) {
 	lost := maps.Clone(o.Fields[t.field].Overridden)
+	replaced := o.Fields[t.field].Replaced
 	if pods := o.Pods[t.field]; pods != nil {
+		replaced = labels.Merge(replaced, pods.Replaced)
 		maps.Copy(lost, pods.Overridden)
 		if n := len(pods.Missing); n > 0 {
 			t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(n, t.field.Noun), pods.Reason()))
 		}
+	}
+	for k, v := range replaced {
+		t.replaced[field.Value{Field: t.field, Key: k, Value: v}.String()]++
 	}
 	for k, v := range lost {
 		t.overridden[field.Value{Field: t.field, Key: k, Value: v}.String()]++
@@ -80,6 +95,9 @@ func (t *Tally) lines() (lines []string) {
 		lines = []string{t.Share() + " labelled."}
 	case t.Delivered > 0:
 		lines = []string{fmt.Sprintf("%s given %ss.", diag.Count(t.Delivered, "object"), t.field.Noun)}
+	}
+	for _, value := range slices.Sorted(maps.Keys(t.replaced)) {
+		lines = append(lines, fmt.Sprintf("%s is overwritten on %s.", value, diag.Count(t.replaced[value], "object")))
 	}
 	return append(lines, t.shortfall()...)
 }

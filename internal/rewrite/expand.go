@@ -166,12 +166,14 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 	var records []lock.Edit
 	for _, e := range planned {
 		edit := yamledit.Edit{Path: e.Field.Path(e.Place, e.Deployment), Add: e.Add, ItemKey: e.Field.ItemKey}
+		edit.Replace = slices.Sorted(maps.Keys(e.Replaces))
 		record := lock.Edit{File: m.File, Kind: m.ID.Kind, Name: m.ID.Name, Path: strings.Join(edit.Path, ".")}
 		if e.Place != field.Manifest {
 			record.Deployment = r.b.CSV.Deployments[e.Deployment].Name
 		}
 		if e.Place == field.Deployment { // OLM cannot decode a CSV with an unquoted true or 1.10 here
-			edit.Quote = m.Doc.Unquoted(edit.Path)
+			isReplaced := func(key string) bool { return slices.Contains(edit.Replace, key) }
+			edit.Quote = slices.DeleteFunc(m.Doc.Unquoted(edit.Path), isReplaced)
 		}
 		if len(edit.Add)+len(edit.Quote) > 0 {
 			edits, records = append(edits, edit), append(records, record)

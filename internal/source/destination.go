@@ -101,3 +101,19 @@ func WriteFile(name, text string) error {
 		return fsedit.Apply(disk, []fsedit.Change{{Path: filepath.Base(name), After: file}})
 	})
 }
+
+// CreateFile writes a file that does not exist yet.
+func CreateFile(name, text string) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, os.ErrExist) {
+		return diag.Errorf(diag.Pos{File: name}, "edit it, or delete it and run this again", "the file exists already")
+	}
+	if err != nil {
+		return diag.FileError(name, "name a file in a folder that you can write to", err)
+	}
+	_, err = f.WriteString(text)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return diag.FileError(name, "make room on the disk", errors.Join(err, os.Remove(name)))
+	}
+	return nil
+}

@@ -31,6 +31,16 @@ type Ref struct {
 // Find returns the bundles that the arguments name, each once, in their order.
 func Find(args []string) []Ref { return FindOutside(args, "") }
 
+// FindOne is Find for an argument that must name a single bundle.
+func FindOne(arg string) (Ref, error) {
+	refs := Find([]string{arg})
+	if len(refs) > 1 {
+		return Ref{}, diag.Errorf(diag.Pos{File: arg}, "name one of them, such as "+refs[len(refs)-1].Name,
+			"the folder holds %d bundles", len(refs))
+	}
+	return refs[0], nil
+}
+
 // FindOutside is Find, but takes nothing from an output folder that lies within a tree.
 func FindOutside(args []string, outputDir string) []Ref {
 	var out []Ref

@@ -74,6 +74,10 @@ func (s *Source) Settings(in config.Inputs, history History) (config.Settings, e
 
 // Resolve puts the inputs over the settings of the last run, and warns of a config file that is not among them.
 func (s *Source) Resolve(in config.Inputs, last config.Settings) (config.Settings, error) {
+	in, err := in.For(s.Dir)
+	if err != nil {
+		return last, err
+	}
 	settings, err := in.Resolve(s.Release.Package, last)
 	if in.File == nil {
 		settings.Warnings = append(settings.Warnings, in.Unread...)

@@ -19,14 +19,18 @@ import (
 
 // chooseByBundle takes the operator that has the bundle installed.
 func (a *audit) chooseByBundle(ctx context.Context) error {
-	refs := source.Find([]string{a.Bundle})
-	if len(refs) > 1 {
-		return diag.Errorf(diag.Pos{File: a.Bundle}, "name the one that is installed", "the folder holds %d bundles", len(refs))
-	}
-	src, err := refs[0].Load(ctx, a.Registry)
+	ref, err := source.FindOne(a.Bundle)
 	if err != nil {
 		return err
 	}
+	src, err := ref.Load(ctx, a.Registry)
+	if err != nil {
+		return err
+	}
+	if a.Inputs, err = a.Inputs.For(src.Dir); err != nil {
+		return err
+	}
+	a.checks = a.Inputs.Check(src.Lock.Settings())
 	settings, err := src.Settings(a.Inputs, source.Always)
 	if err != nil {
 		return err

@@ -48,7 +48,7 @@ func (a *audit) verifyLeftovers() findings.Bundle {
 		gone := a.removable(labels.Merge(before.GetLabels(), before.GetAnnotations()))
 		add(u, "label-removed", "none is needed", "%s %s from %s", a.did("removed", "would remove"), keysOf(gone), describeLive(u))
 	}
-	return findings.Bundle{Path: leftBehind, Findings: a.Inputs.Check().Enabled(found), IsRest: true}
+	return findings.Bundle{Path: leftBehind, Findings: a.checks.Enabled(found), IsRest: true}
 }
 
 // removable returns the change that takes the keys of --remove off, but for those that grant rights or steer an OLM.

@@ -46,6 +46,7 @@ type Result struct {
 // audit is one run.
 type audit struct {
 	Request
+	checks   config.Check
 	client   *cluster.Client
 	policies []*applied.Policy
 	// all holds every operator that was surveyed, and chosen those to report.
@@ -60,6 +61,7 @@ type audit struct {
 // Run returns each operator's findings, in the order of its plan.
 func Run(ctx context.Context, r Request) Result {
 	a := &audit{Request: r, owners: map[*olm.Live][]*operator{}}
+	a.checks = r.Inputs.Check(config.Settings{})
 	if err := a.choose(ctx); err != nil {
 		return Result{Operators: []findings.Bundle{findings.Failed(cmp.Or(r.Bundle, "cluster"), err)}}
 	}
@@ -94,7 +96,7 @@ func (a *audit) resultOf(op *operator) findings.Bundle {
 			op.found[i].Pos = diag.Pos{File: op.title}
 		}
 	}
-	out := findings.Bundle{Path: op.title, Findings: a.Inputs.Check().Enabled(op.found)}
+	out := findings.Bundle{Path: op.title, Findings: a.checks.Enabled(op.found)}
 	if op.isDeclared && len(op.items) > 0 {
 		out.Counts = &findings.Counts{Objects: len(op.items)}
 		for _, it := range op.items {

@@ -94,7 +94,11 @@ func (d *decoder) text(n *yaml.Node, what string) string {
 	if yamledit.Resolve(n).Kind != yaml.ScalarNode {
 		d.fail(n, `give it one string; a value that starts with "{{" needs quotes`, "%s is a list or a map", what)
 	}
-	return yamledit.Text(n)
+	text := yamledit.Text(n)
+	if yamledit.IsNull(n) && text != "" {
+		d.fail(n, `give it a value, or remove it; write "" for an empty one, and "null" for that word`, "%s is null", what)
+	}
+	return text
 }
 
 func (d *decoder) entries(n *yaml.Node, what string, v reflect.Value) {

@@ -9,6 +9,9 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
+// Recommended starts the keys of Kubernetes' recommended labels.
+const Recommended = "app.kubernetes.io/"
+
 // Reserved reports whether OLM owns a key.
 func Reserved(key string) bool {
 	return strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "operators.coreos.com/")

@@ -4,6 +4,7 @@ package v0
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -11,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -91,8 +93,20 @@ func condition(in olm.Install) ([]*olm.Object, error) {
 
 // apiRoles mirrors ensureClusterRolesForCSV in operators/olm/operatorgroup.go.
 func apiRoles(in olm.Install) (out []*olm.Object, _ error) {
-	for _, name := range rbac.APIRoleNames(in.CSV) {
+	apiOf := map[string]string{}
+	for _, api := range in.CSV.CRDs {
+		for _, role := range rbac.APIRoleNames(&csv.CSV{CRDs: []csv.API{api}}) {
+			apiOf[role] = api.Name
+		}
+	}
+	for _, api := range in.CSV.APIServices {
+		for _, role := range rbac.APIRoleNames(&csv.CSV{APIServices: []csv.API{api}}) {
+			apiOf[role] = api.Version + "." + api.Group
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(apiOf)) {
 		o := in.Object(olm.APIRole, rbacVersion, "ClusterRole", name)
+		o.API = apiOf[name]
 		o.Identity = olm.ByAPI
 		o.Obstacle = labelsReset
 		o.Resets = "the next time it looks at the CSV"

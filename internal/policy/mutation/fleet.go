@@ -180,7 +180,7 @@ func (b *fleetBuilder) installLevel(f *field.Field) (layers []string) {
 			byNamespace[s.Namespace] = values
 		case s.Package != "":
 			byPackage[s.Package] = values
-		case s.IsFlags:
+		case s.IsOverAll:
 			above = append(above, values)
 		default:
 			layers = append(layers, values)

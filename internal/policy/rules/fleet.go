@@ -19,7 +19,7 @@ import (
 
 // Fleet holds the rules for every operator on a cluster. It needs no bundle.
 type Fleet struct {
-	// Scopes has the config's top level, its namespaces, its packages, and the flags. A later one wins.
+	// Scopes has the config's top level, its namespaces, its packages, the profile and the flags. A later one wins.
 	Scopes []Scope
 	// Homes lists the namespaces that the config says operators are installed in.
 	Homes []string
@@ -34,7 +34,7 @@ type Fleet struct {
 type Scope struct {
 	// At most one of these is set.
 	Namespace, Package string
-	IsFlags            bool
+	IsOverAll            bool
 
 	Install map[*field.Field]Values
 	// Pods is nil if the section leaves open whether pods get the install level.
@@ -75,7 +75,10 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
 		r.add(Scope{Package: name}, file.Packages[name])
 	}
-	r.add(Scope{IsFlags: true}, in.AsSection())
+	profile, err := in.File.Profile(in.Profile)
+	r.errs = append(r.errs, err)
+	r.add(Scope{IsOverAll: true}, profile.Section)
+	r.add(Scope{IsOverAll: true}, in.AsSection())
 	r.Homes = slices.Compact(slices.Sorted(slices.Values(r.Homes)))
 	if err := errors.Join(r.errs...); err != nil {
 		return nil, err
@@ -109,6 +112,9 @@ func (r *fleetReader) add(scope Scope, s config.Section) {
 		r.Homes = append(r.Homes, s.Namespace.Value)
 	}
 	r.warnOfBundleKeys(scope.Package, s)
+	if len(s.Overwrite) > 0 {
+		r.Warnings.Add(replacesNothing(s.Overwrite[0].Pos))
+	}
 	if !scope.isEmpty() {
 		r.Scopes = append(r.Scopes, scope)
 	}

@@ -63,10 +63,22 @@ func (r *Rules) warn() {
 			}
 		}
 	}
+	if slices.ContainsFunc(p.Objects, overwritesOwn) {
+		r.Warnings.Add(replacesNothing(p.NamePos()))
+	}
 	r.warnOfPods()
 	r.noteNamespace()
 	r.warnOfVersions()
 	r.noteSpread()
+}
+
+func overwritesOwn(o *plan.Object) bool {
+	return slices.ContainsFunc(field.All, func(f *field.Field) bool { return len(o.Fields[f].Replaced) > 0 })
+}
+
+func replacesNothing(pos diag.Pos) diag.Problem {
+	return diag.Named("", pos, `let "olmlabel expand" replace the bundle's values`,
+		"overwrite is left out: a policy never replaces a value that it did not add")
 }
 
 func podsRestart(pos diag.Pos) diag.Problem {

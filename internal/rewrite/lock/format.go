@@ -15,9 +15,11 @@ type Lock struct {
 	// that the run wrote holds the release. It is plain text, so that a bump of all files keeps it true.
 	Version []string `json:"version,omitempty" since:"3"`
 	// Unfinished is set while files are being replaced. The lists then cover the old state and the new.
-	Unfinished bool     `json:"unfinished,omitempty"`
-	Options    options  `json:"options,omitzero"`
-	Config     *section `json:"config,omitempty"`
+	Unfinished bool    `json:"unfinished,omitempty"`
+	Options    options `json:"options,omitzero"`
+	// Profile names the one that is part of Config.
+	Profile string   `json:"profile,omitempty" since:"3"`
+	Config  *section `json:"config,omitempty"`
 	// Declared is what a Go program declared below the install level.
 	Declared  places      `json:"declared,omitzero" since:"2"`
 	Recovered []recovered `json:"recovered,omitempty"`
@@ -46,10 +48,12 @@ type values = map[string]strict.Text
 
 type section struct {
 	choices
-	SkipKinds     []strict.Text `json:"skipKinds,omitempty"`
-	FromManifests string        `json:"fromManifests,omitempty"`
-	Labels        values        `json:"labels,omitempty"`
-	Annotations   values        `json:"annotations,omitempty" since:"2"`
+	SkipKinds     []strict.Text  `json:"skipKinds,omitempty"`
+	FromManifests string         `json:"fromManifests,omitempty"`
+	Labels        values         `json:"labels,omitempty"`
+	Annotations   values         `json:"annotations,omitempty" since:"2"`
+	Overwrite     []strict.Text  `json:"overwrite,omitempty" since:"3"`
+	SpreadKeys    *[]strict.Text `json:"spreadKeys,omitempty" since:"3"`
 	places
 }
 
@@ -57,6 +61,7 @@ type places struct {
 	Deployments        []deployment `json:"deployments,omitempty"`
 	Permissions        []entry      `json:"permissions,omitempty"`
 	ClusterPermissions []entry      `json:"clusterPermissions,omitempty"`
+	APIs               []api        `json:"apis,omitempty" since:"3"`
 	Objects            []object     `json:"objects,omitempty" since:"2"`
 }
 
@@ -79,6 +84,7 @@ type deployment struct {
 	PodLabels      values `json:"podLabels,omitempty"`
 	Annotations    values `json:"annotations,omitempty" since:"2"`
 	PodAnnotations values `json:"podAnnotations,omitempty" since:"2"`
+	Optional       bool   `json:"optional,omitempty" since:"3"`
 }
 
 type entry struct {
@@ -87,6 +93,15 @@ type entry struct {
 	Index          *int   `json:"index,omitempty"`
 	Labels         values `json:"labels,omitempty"`
 	Annotations    values `json:"annotations,omitempty" since:"2"`
+	Optional       bool   `json:"optional,omitempty" since:"3"`
+}
+
+type api struct {
+	strict.At
+	Name        string `json:"name"`
+	Labels      values `json:"labels,omitempty"`
+	Annotations values `json:"annotations,omitempty"`
+	Optional    bool   `json:"optional,omitempty"`
 }
 
 type object struct {
@@ -145,4 +160,5 @@ type Undo struct {
 	Was       string            `json:"was,omitempty"`
 	Unshared  bool              `json:"unshared,omitempty"`
 	Inherited []string          `json:"inherited,omitempty" since:"3"`
+	Replaced  map[string]string `json:"replaced,omitempty" since:"3"`
 }

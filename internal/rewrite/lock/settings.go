@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
@@ -13,7 +14,7 @@ import (
 
 // New returns a lock that records the settings of a run.
 func New(csv string, s config.Settings) *Lock {
-	l := &Lock{CSV: csv, Options: options(s.Options), Declared: placesOf(s.Places)}
+	l := &Lock{CSV: csv, Options: options(s.Options), Profile: s.Profile, Declared: placesOf(s.Places)}
 	if s.Spread == config.SpreadWebhooks { // the default needs no new format
 		l.Options.Spread = ""
 	}
@@ -24,7 +25,16 @@ func New(csv string, s config.Settings) *Lock {
 	}
 	l.Recovered = convert(s.Recovered, func(r sdk.Recovered) recovered { return recovered(r) })
 	if c := s.Section; c != nil {
-		l.Config = &section{choices(c.Choices), c.SkipKinds, c.FromManifests, c.Labels, c.Annotations, placesOf(c.Places)}
+		l.Config = &section{
+			choices:       choices(c.Choices),
+			SkipKinds:     c.SkipKinds,
+			FromManifests: c.FromManifests.Value,
+			Labels:        c.Labels,
+			Annotations:   c.Annotations,
+			Overwrite:     c.Overwrite,
+			SpreadKeys:    c.SpreadKeys,
+			places:        placesOf(c.Places),
+		}
 	}
 	return l
 }
@@ -39,10 +49,17 @@ func (l *Lock) Settings() (s config.Settings) {
 	s.Recovered = convert(l.Recovered, func(r recovered) sdk.Recovered { return sdk.Recovered(r) })
 	if c := l.Config; c != nil {
 		s.Section = &config.Section{
-			Choices: config.Choices(c.choices), SkipKinds: c.SkipKinds, FromManifests: c.FromManifests,
-			Labels: c.Labels, Annotations: c.Annotations, Places: c.declared(),
+			Choices:       config.Choices(c.choices),
+			SkipKinds:     c.SkipKinds,
+			FromManifests: strict.Text{Value: c.FromManifests},
+			Labels:        c.Labels,
+			Annotations:   c.Annotations,
+			Overwrite:     c.Overwrite,
+			SpreadKeys:    c.SpreadKeys,
+			Places:        c.declared(),
 		}
 	}
+	s.Profile = l.Profile
 	return s
 }
 
@@ -50,7 +67,9 @@ func placesOf(p config.Places) places {
 	toEntry := func(e config.Entry) entry { return entry(e) }
 	return places{
 		convert(p.Deployments, func(d config.Deployment) deployment { return deployment(d) }),
-		convert(p.Permissions, toEntry), convert(p.ClusterPermissions, toEntry),
+		convert(p.Permissions, toEntry),
+		convert(p.ClusterPermissions, toEntry),
+		convert(p.APIs, func(a config.API) api { return api(a) }),
 		convert(p.Objects, func(o config.Object) object { return object(o) }),
 	}
 }
@@ -58,9 +77,11 @@ func placesOf(p config.Places) places {
 func (p places) declared() config.Places {
 	toEntry := func(e entry) config.Entry { return config.Entry(e) }
 	return config.Places{
-		Deployments: convert(p.Deployments, func(d deployment) config.Deployment { return config.Deployment(d) }),
-		Permissions: convert(p.Permissions, toEntry), ClusterPermissions: convert(p.ClusterPermissions, toEntry),
-		Objects: convert(p.Objects, func(o object) config.Object { return config.Object(o) }),
+		Deployments:        convert(p.Deployments, func(d deployment) config.Deployment { return config.Deployment(d) }),
+		Permissions:        convert(p.Permissions, toEntry),
+		ClusterPermissions: convert(p.ClusterPermissions, toEntry),
+		APIs:               convert(p.APIs, func(a api) config.API { return config.API(a) }),
+		Objects:            convert(p.Objects, func(o object) config.Object { return config.Object(o) }),
 	}
 }
 

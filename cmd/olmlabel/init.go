@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/starter"
+)
+
+func initCommand() *cobra.Command {
+	var flags labelFlags
+	cmd := &cobra.Command{
+		Use:   "init [BUNDLE]",
+		Short: "Write an olmlabel.yaml with Kubernetes' recommended labels",
+		Long: `Write a first config file for a bundle, and say how many objects it labels. No file is ever overwritten.
+Without --namespace or --any-namespace it is for --edit-only, which is right on both OLMs, in any namespace.
+Without a BUNDLE it takes ./bundle, or else the working directory.`,
+		Example: `  olmlabel init
+  olmlabel init --namespace my-ns ./bundle
+  olmlabel init --config operators/shop/olmlabel.yaml operators/shop/1.0.0`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return needOne("one bundle")(cmd, args)
+		},
+	}
+	flags.registerChoices(cmd)
+	name := cmd.Flags().String("config", config.DefaultName, "write the config to `FILE`")
+	client := registryFlags(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		in := config.Inputs{Choices: flags.choices()}
+		_, flagErr := in.Resolve("", config.Settings{})
+		if err := errors.Join(flags.notEmpty(), in.Validate(), flagErr); err != nil {
+			return err
+		}
+		ref, err := source.FindOne(cmp.Or(strings.Join(args, ""), usualBundle()))
+		if err != nil {
+			return err
+		}
+		src, err := ref.Load(cmd.Context(), client)
+		if err != nil {
+			return err
+		}
+		if own := config.NearestTo(src.Dir); own != "" && !cmd.Flags().Changed("config") {
+			return diag.Errorf(diag.Pos{File: own}, "edit that file, or name another with --config",
+				"the bundle has a config file already")
+		}
+		draft, err := starter.New(src.Bundle, in.Choices, *name)
+		if err != nil {
+			return err
+		}
+		if err := source.CreateFile(*name, draft.Text()); err != nil {
+			return err
+		}
+		return printOut(cmd, draft.Summary())
+	}
+	return cmd
+}
+
+// usualBundle returns the folder that operator-sdk writes to, if it is there.
+func usualBundle() string {
+	if tree.IsDir(os.DirFS("."), "bundle") {
+		return "bundle"
+	}
+	return "."
+}

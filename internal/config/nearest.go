@@ -1,0 +1,67 @@
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+)
+
+// Nearest finds each bundle's own config file. It reads a file once, however many bundles share it.
+type Nearest struct {
+	// files maps a name to a func() (*File, error).
+	files sync.Map
+}
+
+// NearestTo returns the config file in a folder or above it, short of the working directory, or "".
+func NearestTo(dir string) string {
+	if !filepath.IsLocal(dir) {
+		dir, _ = filepath.Rel(tree.RealPath("."), tree.RealPath(dir)) // one on another drive is not local either
+	}
+	for dir = filepath.Clean(dir); filepath.IsLocal(dir) && dir != "."; dir = filepath.Dir(dir) {
+		if name := filepath.Join(dir, DefaultName); exists(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (n *Nearest) read(name string) (*File, error) {
+	once, _ := n.files.LoadOrStore(name, sync.OnceValues(func() (*File, error) { return Read(name) }))
+	return once.(func() (*File, error))()
+}
+
+// For returns the inputs for the bundle in a folder. An image has none.
+func (in Inputs) For(dir string) (Inputs, error) {
+	nearest := in.Nearest
+	in.Nearest = nil
+	if nearest == nil || dir == "" {
+		return in, nil
+	}
+	name := NearestTo(dir)
+	if name == "" {
+		return in, nil
+	}
+	file, err := nearest.read(name)
+	if err != nil {
+		return in, err
+	}
+	if in.File == nil || file.extends(in.File) {
+		in.File = file
+		return in, nil
+	}
+	if !isSameFile(name, in.File.Pos.File) && !in.File.extends(file) {
+		in.shadowed = []diag.Problem{shadowed(name)}
+	}
+	return in, nil
+}
+
+func shadowed(name string) diag.Problem {
+	way := strings.Repeat("../", strings.Count(filepath.ToSlash(name), "/")) + DefaultName
+	fix := fmt.Sprintf("to use both, add the line %q; to use this one alone, pass --config %s", "extends: "+way, name)
+	return diag.Named(IgnoredConfig, diag.Pos{File: name}, fix,
+		"this file is not used, because the working directory has its own %s", DefaultName).AsNote()
+}

@@ -1,0 +1,127 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/config/strict"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+)
+
+// DefaultName is the file that commands look for.
+const DefaultName = "olmlabel.yaml"
+
+const formatVersion = 1
+
+// Read reads the file with a name. Without a name it reads DefaultName, and returns nil if there is none.
+func Read(name string) (*File, error) {
+	if name == "" && !exists(DefaultName) {
+		return nil, nil
+	}
+	name = cmp.Or(name, DefaultName)
+	data, err := tree.ReadInputFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, data)
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+// Parse reads a config file and those that it extends, and checks what can be checked without a bundle.
+func Parse(name string, data []byte) (*File, error) { return parse([]string{name}, data) }
+
+// parse reads the last of a chain of files, each of which extends the next.
+func parse(chain []string, data []byte) (*File, error) {
+	var f File
+	if err := strict.Read(chain[len(chain)-1], data, formatVersion, &f); err != nil {
+		return nil, err
+	}
+	if err := f.validate(); err != nil || f.Extends == nil {
+		return &f, err
+	}
+	base, err := readBase(chain, *f.Extends)
+	if err != nil {
+		return nil, err
+	}
+	return f.over(base), nil
+}
+
+func readBase(chain []string, extends strict.Text) (*File, error) {
+	name := beside(extends.Pos.File, extends.Value)
+	isCycle := slices.ContainsFunc(chain, func(earlier string) bool { return isSameFile(earlier, name) })
+	chain = append(chain, name)
+	if isCycle {
+		return nil, diag.Errorf(extends.Pos, "remove extends from the file that is the base",
+			"the files extend each other in a circle: %s", strings.Join(chain, ", "))
+	}
+	data, err := tree.ReadInputFile(name)
+	if problem, failed := errors.AsType[*diag.Problem](err); failed {
+		return nil, diag.Errorf(extends.Pos, "give its path from this file's folder",
+			"cannot read %s, which this file extends: %s", name, problem.What)
+	}
+	return parse(chain, data)
+}
+
+// beside resolves a path that is written in a file.
+func beside(file, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
+}
+
+func isSameFile(a, b string) bool { return tree.RealPath(a) == tree.RealPath(b) }
+
+// over returns the file with its base filled in. Sections of one name are merged.
+func (f File) over(base *File) *File {
+	f.bases = append(base.bases, base.Pos.File)
+	f.Section = base.under(f.Section)
+	f.Check = base.Check.under(f.Check)
+	f.Packages = mergedBy(Section.under, base.Packages, f.Packages)
+	f.Namespaces = mergedBy(Tenant.under, base.Namespaces, f.Namespaces)
+	f.Profiles = mergedBy(Profile.under, base.Profiles, f.Profiles)
+	return &f
+}
+
+func mergedBy[S any](under func(lower, higher S) S, lower, higher map[string]S) map[string]S {
+	out := merged(lower, higher)
+	for name, section := range higher {
+		out[name] = under(lower[name], section)
+	}
+	return out
+}
+
+// extends reports whether another file is among its bases.
+func (f *File) extends(other *File) bool {
+	return slices.ContainsFunc(f.bases, func(base string) bool { return isSameFile(base, other.Pos.File) })
+}
+
+// IgnoredConfig names the findings about a file, or a part of one, that does not count.
+const IgnoredConfig = "ignored-config"
+
+var configLike = regexp.MustCompile(`(?i)^\.?olm-?labels?\.(ya?ml|json)(\.txt)?$`)
+
+// Unread warns of each file in a folder that looks like a config file. Call it only if none was read.
+func Unread(dir string) (out []diag.Problem) {
+	entries, _ := os.ReadDir(dir) // then nothing looks like one
+	for _, e := range entries {
+		if !configLike.MatchString(e.Name()) {
+			continue
+		}
+		name := filepath.Join(dir, e.Name())
+		fix := "pass --config " + name + ", or make it " + DefaultName + " in the working directory"
+		out = append(out, diag.Named(IgnoredConfig, diag.Pos{File: name}, fix,
+			"this looks like a config file, but it is not read"))
+	}
+	return out
+}

@@ -1,0 +1,141 @@
+// Package starter drafts a first config file for a bundle, with Kubernetes' recommended labels.
+package starter
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
+)
+
+const (
+	nameKey      = label.Recommended + "name"
+	partOfKey    = label.Recommended + "part-of"
+	versionKey   = label.Recommended + "version"
+	managedByKey = label.Recommended + "managed-by"
+	componentKey = label.Recommended + "component"
+)
+
+// Draft is a config file that has not been written yet.
+type Draft struct {
+	// Plan is what expand will do with it.
+	Plan *plan.Plan
+
+	bundle  *rewrite.Bundle
+	choices config.Choices
+	// name is the file's.
+	name   string
+	labels []offer
+	// leftOut says why each other key would draw a warning.
+	leftOut []offer
+}
+
+// offer is a recommended key, and its value.
+type offer struct{ key, text string }
+
+// New drafts the file of a name. Without a route among the choices, it takes the one that is right everywhere.
+func New(b *rewrite.Bundle, choices config.Choices, name string) (*Draft, error) {
+	isPinned := choices.Namespace != nil && choices.Namespace.Value != ""
+	needsStandIns := choices.ServiceAccounts != nil && *choices.ServiceAccounts
+	if !isPinned && !choices.AnyNamespace {
+		choices.AnyNamespace = needsStandIns
+		choices.EditOnly = !needsStandIns
+	}
+	d := Draft{bundle: b, choices: choices, name: name}
+
+	// What a key of no meaning draws is the bundle's doing, or the route's.
+	probe, err := d.with(offer{"example.com/probe", "probe"})
+	if err != nil {
+		return nil, err
+	}
+	known := probe.Plan.AllWarnings()
+
+	offers := d.offers()
+	if all, err := d.with(offers...); objection(all, err, known) == "" {
+		return all, nil
+	}
+	return d.oneByOne(offers, known)
+}
+
+// oneByOne takes each offer that draws no warning beside those before it.
+func (d Draft) oneByOne(offers []offer, known []diag.Problem) (*Draft, error) {
+	for _, o := range offers {
+		next, err := d.with(o)
+		if why := objection(next, err, known); why != "" {
+			d.leftOut = append(d.leftOut, offer{o.key, why})
+		} else {
+			d = *next
+		}
+	}
+	if d.Plan == nil {
+		return nil, diag.Errorf(d.bundle.NamePos(), "write "+d.name+" yourself, with keys of your own",
+			"none of the recommended labels fits this bundle: %s", d.leftOut[0].text)
+	}
+	return &d, nil
+}
+
+// with returns the draft with further labels, after a trial of it.
+func (d Draft) with(offers ...offer) (*Draft, error) {
+	d.labels = slices.Concat(d.labels, offers)
+	file, err := config.Parse(d.name, []byte(d.Text()))
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Inputs{File: file}.Resolve(d.bundle.Release.Package, config.Settings{})
+	if err != nil {
+		return nil, err
+	}
+	result, err := d.bundle.Expand(settings)
+	if err != nil {
+		return nil, err
+	}
+	d.Plan = result.Plan
+	return &d, nil
+}
+
+// objection returns the error of a trial, or its first new warning, or "".
+func objection(trial *Draft, err error, known []diag.Problem) string {
+	if problem, isProblem := errors.AsType[*diag.Problem](err); isProblem {
+		return problem.What
+	}
+	if err != nil {
+		return err.Error()
+	}
+	for _, w := range trial.Plan.AllWarnings() {
+		isKnown := slices.ContainsFunc(known, func(k diag.Problem) bool { return k.Name == w.Name && k.What == w.What })
+		if !isKnown && (w.Level() != diag.Note || w.Name == "label-taken") {
+			return w.What
+		}
+	}
+	return ""
+}
+
+// offers leaves out app.kubernetes.io/instance: a bundle does not know its installs, and Argo CD prunes by that key.
+func (d Draft) offers() []offer {
+	var own []map[string]string
+	hasComponents := false
+	for i := range d.bundle.CSV.Deployments {
+		own = append(own, d.labelsOf(field.Deployment, i))
+		hasComponents = hasComponents || own[i][componentKey]+d.labelsOf(field.Pods, i)[componentKey] != ""
+	}
+	offers := []offer{
+		{nameKey, "{{.Package}}"},
+		{partOfKey, cmp.Or(label.Agreed(own...)[partOfKey], "{{.Package}}")},
+		{versionKey, "{{.Version}}"},
+		{managedByKey, "olm"},
+	}
+	if hasComponents {
+		offers = append(offers, offer{key: componentKey})
+	}
+	return offers
+}
+
+func (d Draft) labelsOf(place field.Place, deployment int) map[string]string {
+	return field.Labels.Read(d.bundle.Original.CSV.Doc.Root, place, deployment)
+}

@@ -1,0 +1,70 @@
+package starter
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/report"
+)
+
+// Summary says what the file labels, what would label more, and what to do next.
+func (d Draft) Summary() string {
+	p := d.Plan
+	tally := report.TallyOf(p.Objects, field.Labels)
+	lines := []string{fmt.Sprintf("Wrote %s. On OLM %s it labels %s of %s.",
+		d.name, p.Target.Traits().Name, tally.Share(), p.CSV.Name)}
+	for _, o := range d.leftOut {
+		lines = append(lines, "Left out "+o.key+": "+o.text+".")
+	}
+	if pinned := d.labelledIfPinned(); pinned > tally.Delivered {
+		lines = append(lines, fmt.Sprintf(
+			`With "namespace: NS" as the route it labels %d, and the bundle installs only in NS, on this OLM.`, pinned))
+	}
+	if tally.Delivered < tally.Objects {
+		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy".`)
+	}
+	return diag.Printable(strings.Join(lines, "\n  ") + "\n" + d.nextStep())
+}
+
+func (d Draft) labelledIfPinned() int {
+	settings := d.Plan.Settings
+	settings.Namespace = cmp.Or(settings.Namespace, "ns")
+	settings.EditOnly = false
+	settings.AnyNamespace = false
+	p, err := plan.New(d.bundle.Snapshot, settings, olm.InstallMode{})
+	if err != nil { // then that route is no advice
+		return 0
+	}
+	return report.TallyOf(p.Objects, field.Labels).Delivered
+}
+
+func (d Draft) nextStep() string {
+	command := "olmlabel expand"
+	if filepath.Clean(d.name) != cmp.Or(config.NearestTo(d.bundle.Dir), config.DefaultName) {
+		command += " --config " + d.name
+	}
+	if d.bundle.Dir == "" {
+		return "Next: " + command + " --output-dir bundle " + d.bundle.Tree.Name + "\n"
+	}
+	next := "Next: " + command + " " + d.bundle.Dir + "\n"
+
+	makefile := filepath.Join(d.bundle.Dir, "..", "Makefile")
+	data, _ := tree.ReadInputFile(makefile) // without one, this is no operator-sdk project
+	if !bytes.Contains(data, []byte("generate bundle")) {
+		return next
+	}
+	line := "olmlabel expand ./" + filepath.Base(tree.RealPath(d.bundle.Dir))
+	if !d.choices.EditOnly { // only stand-ins can carry what operator-sdk drops
+		line = "$(KUSTOMIZE) build config/manifests | " + line + " --from-manifests -"
+	}
+	return next + fmt.Sprintf("In %s, add this line after the one with \"generate bundle\":\n\t%s\n", makefile, line)
+}

@@ -10,14 +10,15 @@ import (
 
 // These are for profiles. "make bench" has the comparisons.
 func BenchmarkPublicBundles(b *testing.B) {
-	root, _ := testutil.PublicBundles(b)
+	root, dirs := testutil.PublicBundles(b)
+	tuneCollector()
 	expand := []string{"expand", "--namespace=my-ns", "--label=example.com/team=payments"}
 	run := func(b *testing.B, args ...string) {
 		cmd := rootCommand()
 		cmd.SetArgs(args)
 		cmd.SetOut(io.Discard)
 		cmd.SetErr(io.Discard)
-		if err := cmd.Execute(); err != nil && !errors.Is(err, exitCode(exitFindings)) {
+		if err := cmd.Execute(); err != nil && !errors.Is(err, exitCode(exitFindings)) && args[0] != "render" { // opm refuses a few
 			b.Fatal(err)
 		}
 	}
@@ -29,6 +30,11 @@ func BenchmarkPublicBundles(b *testing.B) {
 	b.Run("check", func(b *testing.B) {
 		for b.Loop() {
 			run(b, "check", root)
+		}
+	})
+	b.Run("render", func(b *testing.B) {
+		for b.Loop() {
+			run(b, append([]string{"render", "--edit-only", "--label=a=b"}, dirs...)...)
 		}
 	})
 	b.Run("again", func(b *testing.B) {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/fbc"
@@ -40,10 +38,11 @@ that leaves open is taken from the bundle's last run.`,
 			level = "all"
 		}
 		refs := source.Find(args)
-		renderer, err := fbc.NewRenderer(template, level, len(refs))
+		renderer, err := fbc.NewRenderer(template, level, format.value, len(refs))
 		if err != nil {
 			return err
 		}
+		defer renderer.Close()
 		in, err := flags.read()
 		if err != nil {
 			return err
@@ -60,11 +59,7 @@ that leaves open is taken from the bundle's last run.`,
 		if err != nil { // part of a catalog would be taken for all of it
 			return err
 		}
-		var text strings.Builder
-		if err := renderer.Write(&text, format.value); err != nil {
-			return err
-		}
-		return printOut(cmd, text.String())
+		return renderer.Write(cmd.OutOrStdout())
 	}
 	return cmd
 }

@@ -2,6 +2,8 @@
 package fbc
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
@@ -32,10 +34,11 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 	if r.Plan.Annotations == nil { // opm would print nothing, without a word
 		return entry, diag.Errorf(diag.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
 	}
-	err = tree.OnDisk(r.Files, func(dir string) error {
+	files, crds := setCRDsAside(r.Files)
+	err = tree.OnDisk(files, func(dir string) error {
 		input, err := registry.NewImageInput(image.SimpleReference(imageRef), dir)
 		if err == nil {
-			entry, err = entryOf(input.Bundle)
+			entry, err = entryOf(input.Bundle, crds)
 		}
 		if err != nil {
 			return diag.Errorf(diag.Pos{File: t.Name}, `correct the bundle: "opm render" rejects it too, and "olmlabel check" may name the line`, "%v", err)
@@ -45,7 +48,8 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 	return entry, err
 }
 
-func entryOf(b *registry.Bundle) (declcfg.Bundle, error) {
+func entryOf(b *registry.Bundle, crds []property.Property) (declcfg.Bundle, error) {
+	b.Objects = slices.DeleteFunc(b.Objects, isOutline)
 	entry := declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: b.Name, Package: b.Package, Image: b.BundleImage}
 	objects, properties, err := registry.ObjectsAndPropertiesFromBundle(b)
 	if err != nil {
@@ -56,6 +60,10 @@ func entryOf(b *registry.Bundle) (declcfg.Bundle, error) {
 			entry.CsvJSON = objects[i]
 		}
 	}
+	properties = append(properties, crds...)
+	slices.SortFunc(properties, func(a, b property.Property) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), bytes.Compare(a.Value, b.Value))
+	})
 	// opm puts the long ones last.
 	for _, long := range []bool{false, true} {
 		for _, p := range properties {

@@ -1,6 +1,7 @@
 package fbc
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -22,12 +23,24 @@ import (
 type Renderer struct {
 	template   *template.Template
 	migrations *migrations.Migrations
-	entries    []declcfg.Bundle
+	write      declcfg.WriteFunc
+	spool      *spool
+	entries    []printed
 }
 
-// NewRenderer returns one for n bundles. The template and the level are opm's, and may be empty.
-func NewRenderer(imageTemplate, level string, n int) (r *Renderer, err error) {
-	r = &Renderer{entries: make([]declcfg.Bundle, n)}
+// printed is an entry's text, and what opm orders entries by.
+type printed struct {
+	pkg, name string
+	text      io.Reader
+}
+
+// NewRenderer returns one for n bundles, which must be closed. The template and the level are opm's, and may be
+// empty. The format is json or yaml.
+func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err error) {
+	r = &Renderer{entries: make([]printed, n), write: declcfg.WriteJSON}
+	if format == "yaml" {
+		r.write = declcfg.WriteYAML
+	}
 	if r.migrations, err = migrations.NewMigrations(cmp.Or(level, migrations.NoMigrations)); err != nil {
 		return nil, diag.Errorf(diag.Pos{File: "--migrate-level"}, "use none, bundle-object-to-csv-metadata or all", "%v", err)
 	}
@@ -37,8 +50,12 @@ func NewRenderer(imageTemplate, level string, n int) (r *Renderer, err error) {
 	if err != nil {
 		return nil, diag.Errorf(diag.Pos{File: "--image-ref-template"}, "use {{.Package}}, {{.Name}} and {{.Version}}", "%v", err)
 	}
-	return r, nil
+	r.spool, err = newSpool()
+	return r, err
 }
+
+// Close lets go of the entries.
+func (r *Renderer) Close() { r.spool.close() }
 
 func (r *Renderer) imageOf(release label.Release) (string, error) {
 	var out strings.Builder
@@ -62,9 +79,7 @@ func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warni
 	if err != nil {
 		return nil, err
 	}
-	config := declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{entry}}
-	err = r.migrations.Migrate(&config)
-	r.entries[i] = config.Bundles[0]
+	r.entries[i], err = r.print(entry)
 	if image == "" {
 		warnings = []diag.Problem{diag.Named("", diag.Pos{File: src.Tree.Name},
 			`push the result with "olmlabel expand --push", and render that or name it with --image-ref-template`,
@@ -73,11 +88,28 @@ func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warni
 	return warnings, err
 }
 
-// Write prints all entries, as json or yaml.
-func (r *Renderer) Write(w io.Writer, format string) error {
-	config := declcfg.DeclarativeConfig{Bundles: r.entries}
-	if format == "yaml" {
-		return declcfg.WriteYAML(config, w)
+func (r *Renderer) print(entry declcfg.Bundle) (printed, error) {
+	config := declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{entry}}
+	if err := r.migrations.Migrate(&config); err != nil {
+		return printed{}, err
 	}
-	return declcfg.WriteJSON(config, w)
+	var text bytes.Buffer
+	if err := r.write(config, &text); err != nil {
+		return printed{}, err
+	}
+	stored, err := r.spool.add(text.Bytes())
+	return printed{pkg: entry.Package, name: entry.Name, text: stored}, err
+}
+
+// Write prints all entries, in opm's order.
+func (r *Renderer) Write(w io.Writer) error {
+	slices.SortStableFunc(r.entries, func(a, b printed) int {
+		return cmp.Or(cmp.Compare(a.pkg, b.pkg), cmp.Compare(a.name, b.name))
+	})
+	for _, entry := range r.entries {
+		if _, err := io.Copy(w, entry.text); err != nil {
+			return err
+		}
+	}
+	return nil
 }

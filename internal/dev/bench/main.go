@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command bench times olmlabel against its first release, kustomize and cp, in one run. Use "make bench".
+// Command bench times olmlabel against its last release, opm, kustomize and cp, in one run. Use "make bench".
 package main
 
 import (
@@ -19,9 +19,10 @@ import (
 
 var (
 	olmlabel  = flag.String("olmlabel", "", "the olmlabel binary")
-	released  = flag.String("released", "", "the binary of the first release")
+	released  = flag.String("released", "", "the binary of the last release")
+	opm       = flag.String("opm", "", "the opm binary")
 	kustomize = flag.String("kustomize", "", "the kustomize binary")
-	parts     = flag.String("parts", "released,kustomize,growth,shares", "the tables to make")
+	parts     = flag.String("parts", "released,render,kustomize,upgrades,growth,shares", "the tables to make")
 	archive   = flag.String("bundles", "", "the archive of public bundles")
 )
 
@@ -44,7 +45,9 @@ func run(program string, args ...string) (cost, error) {
 	var stderr strings.Builder
 	cmd, start := exec.Command(program, args...), time.Now()
 	cmd.Stderr = &stderr
-	if err := cmd.Run(); err != nil && (args[0] != "check" || cmd.ProcessState.ExitCode() != 1) { // some public bundles have errors
+	err := cmd.Run()
+	hasFindings := args[0] == "check" && cmd.ProcessState.ExitCode() == 1 // as some public bundles do
+	if err != nil && !hasFindings {
 		return cost{}, fmt.Errorf("%s: %w: %s", program, err, &stderr)
 	}
 	return cost{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}, nil
@@ -95,6 +98,25 @@ func median(n int, measure func() cost) cost {
 	return middle(costs)
 }
 
+// inTurns returns the median of each measure. They take turns, so that a busy moment slows all alike.
+func inTurns(runs int, measures ...func() cost) (medians []cost) {
+	costs := make([][]cost, len(measures))
+	for range runs {
+		for i, measure := range measures {
+			costs[i] = append(costs[i], measure())
+		}
+	}
+	for _, c := range costs {
+		medians = append(medians, middle(c))
+	}
+	return medians
+}
+
+func bundlesIn(root string) []string {
+	dirs, _ := filepath.Glob(filepath.Join(root, "*", "*")) // the pattern is valid
+	return dirs
+}
+
 func middle(costs []cost) cost {
 	slices.SortFunc(costs, func(a, b cost) int { return int(a.time - b.time) })
 	return costs[len(costs)/2]
@@ -116,12 +138,17 @@ func main() {
 		switch part {
 		case "released":
 			b.againstRelease(root)
+		case "render":
+			b.render(root)
+		case "upgrades":
+			b.upgrades()
 		case "kustomize":
 			b.public(root)
 		case "shares":
 			b.shares(root)
 		case "growth":
 			b.scaling()
+			b.fleetScaling()
 		default:
 			b.err = errors.Join(b.err, fmt.Errorf("there is no part %q", part))
 		}

@@ -20,7 +20,7 @@ func (b *bench) kustomization(dir string) {
 }
 
 func (b *bench) public(root string) {
-	all, _ := filepath.Glob(filepath.Join(root, "*", "*")) // the pattern is valid
+	all := bundlesIn(root)
 
 	// The three take turns, so that a busy moment slows all alike.
 	var ours, theirs, copies cost

@@ -45,32 +45,54 @@ func (s shape) csv() string {
 
 func (b *bench) makeBundle(s shape) string {
 	dir := filepath.Join(b.fresh(), "manifests")
-	errs := []error{b.err, os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "csv.yaml"), []byte(s.csv()), 0o644)}
+	b.write(filepath.Join(dir, "csv.yaml"), s.csv())
 	for i := range s.files {
-		text := fmt.Appendf(nil, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%d\ndata:\n  key: value\n", i)
-		errs = append(errs, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".yaml")), text, 0o644))
+		text := fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%d\ndata:\n  key: value\n", i)
+		b.write(filepath.Join(dir, fmt.Sprint(i, ".yaml")), text)
 	}
-	b.err = errors.Join(errs...)
 	return filepath.Dir(dir)
 }
 
-// life times the four commands on a bundle, each as the median of five.
-func (b *bench) life(s shape) (out [4]cost) {
+func (b *bench) write(file, text string) {
+	b.err = errors.Join(b.err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644))
+}
+
+// life times the commands of a bundle's life, in the order of the table's columns.
+func (b *bench) life(s shape) []cost {
 	dir := b.makeBundle(s)
-	var costs [4][]cost
-	for range 5 {
-		for i, args := range [][]string{labelled("expand", "--pods"), labelled("expand", "--pods"), {"check"}, {"revert"}} {
-			costs[i] = append(costs[i], b.run(*olmlabel, append(args, dir)...))
+	plain := b.copyOf(dir)
+	step := func(args ...string) func() cost {
+		return func() cost { return b.run(*olmlabel, append(args, dir)...) }
+	}
+	return inTurns(5,
+		func() cost { return b.run(*olmlabel, "init", "--config", b.fresh(), dir) },
+		step(labelled("expand", "--pods")...),
+		step(labelled("expand", "--pods")...),
+		step("check"),
+		step("diff", plain),
+		step("revert"),
+	)
+}
+
+// fleetScaling grows the config of the policy for all operators.
+func (b *bench) fleetScaling() {
+	policy := func(namespaces int) func() cost {
+		text := "formatVersion: 1\nlabels: {cost: none}\nnamespaces:\n"
+		for i := range namespaces {
+			text += fmt.Sprintf("  team%[1]d: {labels: {cost: c%[1]d}}\n", i)
 		}
+		config := b.fresh()
+		b.write(config, text)
+		return func() cost { return b.run(*olmlabel, "policy", "--all", "--config", config) }
 	}
-	for i := range out {
-		out[i] = middle(costs[i])
-	}
-	return out
+	costs := inTurns(5, policy(50), policy(500))
+	fmt.Printf("\n`policy --all` with 50 namespaces: %s; with 500, %.1f times as long.\n\n",
+		costs[0], ratio(costs[1], costs[0]))
 }
 
 func (b *bench) scaling() {
-	fmt.Print("\n| Grows | From | To | `expand` | A second `expand` | `check` | `revert` |\n|---|---|---|---|---|---|---|\n")
+	fmt.Print("\n| Grows | From | To | `init` | `expand` | A second `expand` | `check` | `diff` | `revert` |\n")
+	fmt.Print("|---|---|---|---|---|---|---|---|---|\n")
 	for _, axis := range []struct {
 		name string
 		from int

@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // shares prints how many of the planned objects get a label by each route.
 func (b *bench) shares(root string) {
-	dirs, _ := filepath.Glob(filepath.Join(root, "*", "*")) // the pattern is valid
+	dirs := bundlesIn(root)
 	fmt.Print("| Route | Bundles | Objects | Labelled |\n|---|---|---|---|\n")
 	for _, route := range []string{"--namespace=ns", "--namespace=ns --service-accounts", "--any-namespace", "--edit-only", "--olm=v1 --namespace=ns", "--olm=v1 --edit-only"} {
 		var bundles, objects, labelled, hooks int

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -134,8 +133,8 @@ func (f *fleet) installUnknown() {
 	applyUntil(t, f.c, ownedBy("mine.v1.0.0"), hasCost("own"), "--label="+costKey+"=own", "--spread=none", own.dirs[plain])
 	f.own = f.subscribe("mine", "OwnNamespace", own)
 
-	f.extension = newExtensionTrial(t, "xgrow", "AllNamespaces", plain)
-	f.extension.offer(growing(t, "xgrow")...)
+	f.extension = newExtensionTrial(t, "xtend", "AllNamespaces", plain)
+	f.extension.offer(growing(t, "xtend")...)
 	f.extension.install(0)
 	for _, tr := range []*trial{f.grow, f.store, f.twinA, f.twinB, f.left, f.own} {
 		tr.install(0)
@@ -154,7 +153,7 @@ func (f *fleet) upgrade() {
 	f.grow.install(1)
 	f.extension.install(1)
 	f.require(f.grow, "grow", "1")
-	f.require(f.extension.trial, "xgrow", "1")
+	f.require(f.extension.trial, "xtend", "1")
 	if after := len(f.grow.objects(plain)); after < before+10 {
 		f.t.Errorf("the upgrade took the operator from %d objects to only %d", before, after)
 	}
@@ -164,16 +163,24 @@ func (f *fleet) upgrade() {
 func (f *fleet) catchUp() {
 	f.verify(1, `early \(OLM v0, namespace early\) +\d+ +\d +\d\d`)
 	f.verify(0, `0 errors`, "--fix")
+	f.catchUpNobodys()
 	f.isCaughtUp = true
 	f.require(f.early, "early", "1")
 	f.require(f.grow, "grow", "1")
 	f.verify(0, `(?s)twin-viewer is shared by twin .* 0 errors`)
 }
 
+// catchUpNobodys fails, because one operator has a policy of its own, with another value than the config's.
+func (f *fleet) catchUpNobodys() {
+	f.t.Helper()
+	f.run(1, `let the policy give Role early/early-reader`, "--all", "--fix", "--verbose")
+}
+
 func (f *fleet) changeAndDrop() {
 	f.apply("2", "soon-gone")
 	f.verify(1, `has `+costKey+`=1, not 2`)
 	f.verify(0, `removed example.com/soon-gone=yes from`, "--fix", "--overwrite")
+	f.catchUpNobodys()
 	f.requireNew("2")
 	f.require(f.early, "early", "2")
 	for _, u := range f.c.Objects() {
@@ -195,7 +202,7 @@ func (f *fleet) requireNew(cost string) {
 	f.t.Helper()
 	f.require(f.grow, "grow", cost)
 	f.require(f.store, "store", cost)
-	f.require(f.extension.trial, "xgrow", cost)
+	f.require(f.extension.trial, "xtend", cost)
 	f.require(f.left, "left", cost)
 	f.require(f.right, "right", "r")
 	f.require(f.own, "mine", "own")
@@ -214,7 +221,6 @@ func (f *fleet) require(tr *trial, pkg, cost string) {
 	f.t.Helper()
 	labelled, all := 0, 0
 	testutil.Check(f.t, tr.settle(catchUp, func(have, _ snapshot) (out []string) {
-		maps.DeleteFunc(have, func(k key, _ object) bool { return tr == f.grow && strings.Contains(k.String(), "xgrow") })
 		labelled, all = 0, len(have)
 		for k, o := range have {
 			isRight := o.Labels[costKey] == cost && (o.Labels[packageKey] == pkg || f.isNobodys(tr, k, o))
@@ -236,17 +242,19 @@ func (f *fleet) require(tr *trial, pkg, cost string) {
 	f.t.Logf("%s in %s: %d of %d objects are labelled", pkg, tr.namespace, labelled, all)
 }
 
-// isNobodys is the limit in docs/policy.md: admission cannot look into a namespace that the config does not name.
+// isNobodys holds the limits in docs/policy.md: admission cannot look into a namespace that the config does not
+// name, and nothing tells of an InstallPlan that was gone before there was a policy.
 func (f *fleet) isNobodys(tr *trial, k key, o object) bool {
-	isShippedRBAC := strings.HasPrefix(k.Kind, "ClusterRole") && len(o.Owners) == 0 && o.Labels["olm.owner"] == ""
+	hasNoOwner := len(o.Owners) == 0 && o.Labels["olm.owner"] == ""
 	isUnnamed := tr == f.own || (!f.isCaughtUp && (tr == f.grow || tr == f.store))
-	return isShippedRBAC && isUnnamed && *liveKyverno == ""
+	isOutOfSight := isUnnamed && k.Namespace != tr.namespace && *liveKyverno == ""
+	return hasNoOwner && k.Kind != "CustomResourceDefinition" && (isOutOfSight || tr == f.early)
 }
 
 // verify audits the operators that have no policy of their own.
 func (f *fleet) verify(code int, pattern string, args ...string) {
 	f.t.Helper()
-	f.run(code, pattern, append(args, "--verbose", "--package=early,grow,store,twin,left,right,xgrow")...)
+	f.run(code, pattern, append(args, "--verbose", "--package=early,grow,store,twin,left,right,xtend")...)
 }
 
 func (f *fleet) run(code int, pattern string, args ...string) []byte {

@@ -37,7 +37,7 @@ func (f *fleet) requireListIsTheCluster() {
 	for _, row := range f.list() {
 		listed[key{row.Kind, row.Namespace, row.Name}] = row.Operator
 	}
-	for pkg, tr := range map[string]*trial{"store": f.store, "early": f.early, "right": f.right, "xgrow": f.extension.trial} {
+	for pkg, tr := range map[string]*trial{"store": f.store, "right": f.right, "xtend": f.extension.trial} {
 		for _, u := range tr.objects(plain) {
 			if got := listed[key{u.GetKind(), u.GetNamespace(), u.GetName()}]; got != pkg {
 				f.t.Errorf("%s is of %s, and the list says %q", keyOf(u), pkg, got)
@@ -75,7 +75,7 @@ func (f *fleet) requireLeastAccess() {
 	reader := f.grant(whole, args...)
 	testutil.Same(f.t, "the report of the CronJob's account", string(asAdmin), string(f.run(1, "", append(args, reader)...)))
 
-	fix := []string{"--package=store,xgrow", "--fix", "--label=by-hand=1"}
+	fix := []string{"--package=store,xtend", "--fix", "--label=by-hand=1"}
 	f.run(2, `you may not patch the kind \w+ of the API group`, append(fix, reader)...)
 	patcher := f.grant(func(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
 		return slices.DeleteFunc(rules, func(r rbacv1.PolicyRule) bool { return slices.Contains(r.Verbs, "escalate") })

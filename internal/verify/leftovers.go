@@ -10,45 +10,83 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
+	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
 const leftBehind = "left behind"
 
+// leftovers holds the findings about the objects of no operator.
+type leftovers struct {
+	*audit
+	found diag.Problems
+}
+
 // verifyLeftovers reports the objects of no operator, and lets --remove reach them. It never deletes one.
 func (a *audit) verifyLeftovers() findings.Bundle {
-	var found diag.Problems
-	add := func(u *olm.Live, check, fix, format string, args ...any) {
-		finding := diag.Named(check, diag.Pos{File: leftBehind}, fix, format, args...)
-		finding.Object = refOf(u)
-		found = append(found, finding)
-	}
-	for _, l := range a.leftovers {
-		u := l.Object
-		add(u, "left-behind", "if nothing needs it, delete it yourself; deleting a CRD deletes all objects of its kind",
-			"%s is from %s, and no installed operator is known to have it", describeLive(u), cmp.Or(l.Operator, "OLM"))
-		if a.down {
-			continue
+	l := &leftovers{audit: a}
+	for _, left := range a.leftovers {
+		l.add(left.Object, "left-behind",
+			"if nothing needs it, delete it yourself; deleting a CRD deletes all objects of its kind",
+			"%s is from %s, and no installed operator is known to have it",
+			describeLive(left.Object), cmp.Or(left.Operator, "OLM"))
+		if !a.down {
+			l.remove(left.Object)
 		}
-		before, err := a.write(u, func() (cluster.Patch, bool) {
-			patch := cluster.Patch{Labels: a.removable(u.GetLabels()), Annotations: a.removable(u.GetAnnotations())}
-			return patch, len(patch.Labels)+len(patch.Annotations) > 0
+		if !a.down && a.Fix && left.Operator == "" {
+			l.showToPolicy(left.Object)
+		}
+	}
+	return findings.Bundle{Path: leftBehind, Findings: a.checks.Enabled(l.found), IsRest: true}
+}
+
+func (l *leftovers) add(u *olm.Live, check, fix, format string, args ...any) {
+	finding := diag.Named(check, diag.Pos{File: leftBehind}, fix, format, args...)
+	finding.Object = refOf(u)
+	l.found = append(l.found, finding)
+}
+
+func (l *leftovers) remove(u *olm.Live) {
+	before, err := l.write(u, func() (cluster.Patch, bool) {
+		patch := cluster.Patch{Labels: l.removable(u.GetLabels()), Annotations: l.removable(u.GetAnnotations())}
+		return patch, len(patch.Labels)+len(patch.Annotations) > 0
+	})
+	l.fail(&l.found, leftBehind, err)
+	if before == nil {
+		return
+	}
+	if back := l.removable(labels.Merge(u.GetLabels(), u.GetAnnotations())); len(back) > 0 {
+		l.add(u, "label-differs", removeFromPolicy,
+			"%s has %s again: a policy puts it back", describeLive(u), keysOf(back))
+		return
+	}
+	gone := l.removable(labels.Merge(before.GetLabels(), before.GetAnnotations()))
+	l.add(u, "label-removed", "none is needed",
+		"%s %s from %s", l.did("removed", "would remove"), keysOf(gone), describeLive(u))
+}
+
+// showToPolicy writes an object that the policy for all is behind on. Nothing says whose it is, and so it may well
+// be a shipped role of an operator whose InstallPlan is gone.
+func (l *leftovers) showToPolicy(u *olm.Live) {
+	isBehind := func(p *applied.Policy) bool {
+		c := cover{by: []*applied.Policy{p}, wants: p.Wants(u, "")}
+		isSeen := p.Sees(&olm.Object{Kind: u.GetKind(), Namespace: u.GetNamespace()})
+		return p.ForAll && isSeen && c.wants != nil && slices.ContainsFunc(field.Slots, func(slot field.Slot) bool {
+			return c.wouldChange(gap{slot: slot, have: valuesOf(slot, u), recorded: addedByPolicy(slot, u)})
 		})
-		a.fail(&found, leftBehind, err)
-		if before == nil {
-			continue
-		}
-		if back := a.removable(labels.Merge(u.GetLabels(), u.GetAnnotations())); len(back) > 0 {
-			add(u, "label-differs", removeFromPolicy, "%s has %s again: a policy puts it back", describeLive(u), keysOf(back))
-			continue
-		}
-		gone := a.removable(labels.Merge(before.GetLabels(), before.GetAnnotations()))
-		add(u, "label-removed", "none is needed", "%s %s from %s", a.did("removed", "would remove"), keysOf(gone), describeLive(u))
 	}
-	return findings.Bundle{Path: leftBehind, Findings: a.checks.Enabled(found), IsRest: true}
+	before, err := l.write(u, func() (cluster.Patch, bool) {
+		return cluster.Patch{}, slices.ContainsFunc(l.policies, isBehind)
+	})
+	l.fail(&l.found, leftBehind, err)
+	if before != nil {
+		l.add(u, "label-added", "to give it its operator's own values, verify that operator by its bundle",
+			"%s the policy give %s the values for any operator", l.did("let", "would let"), describeLive(u))
+	}
 }
 
 // removable returns the change that takes the keys of --remove off, but for those that grant rights or steer an OLM.

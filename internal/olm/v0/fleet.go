@@ -83,7 +83,9 @@ const ownersByPlan = `!%[1]s.spec.?approved.orValue(false) ||
     .map(text, text.replace('"packageName":"', "")) + [""])[0])`
 
 // An Operator is named <package>.<namespace>, cut to 63. It outlives the InstallPlan, but learns of objects late.
+// So a CSV that is named <package>.v<version> counts before the Operator lists it.
 const ownersByOperator = `!("operators.coreos.com/" + string(%[1]s.metadata.name) in variables.labels ||
+  variables.owners.exists(name, name.find("^.*[.]v").find("^.*[.]") + variables.home == %[1]s.metadata.name) ||
   %[1]s.?status.?components.?refs.orValue([])
     .exists(r, string(r.kind).lowerAscii() + "/" + string(r.name) in variables.clues)) ? [] :
 %[1]s.?status.?components.?refs.orValue([])

@@ -40,7 +40,7 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 	f.Warnings.Addf("", diag.Pos{File: "--engine"}, `run "olmlabel verify --all --fix" after each install and upgrade`,
 		"Kyverno does not see webhook configurations, nor by default APIServices and what is in kube-system")
 	all, err := mutation.ForFleet(f, target, func(lookup olm.Lookup, namespace string) string {
-		return fmt.Sprintf("resource.List(%s, %s, %s).items",
+		return fmt.Sprintf("dyn(resource.List(%s, %s, %s)).items",
 			cel.Text(lookup.GroupVersion().String()), cel.Text(manifest.Resource(lookup.GroupVersionKind).Resource), namespace)
 	})
 	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec)}

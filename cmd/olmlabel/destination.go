@@ -28,14 +28,14 @@ func (d *destination) register(cmd *cobra.Command) {
 }
 
 // rewrite changes each bundle, and delivers the result. describe says what was done, given where it went.
-func (d *destination) rewrite(args []string, change func(*source.Source) (*rewrite.Result, error), describe func(*rewrite.Result, string) string) error {
+func (d *destination) rewrite(args []string, change func(*source.Source) (*rewrite.Result, error), describe func(*rewrite.Result, report.Where) string) error {
 	refs := source.FindOutside(args, d.OutputDir)
 	if err := errors.Join(notEmpty(d.cmd, "output-dir", "push"), d.Validate(len(refs))); err != nil {
 		return err
 	}
 	below := source.Below(refs)
 	return each(d.cmd, len(refs), func(i int, out *result) error {
-		defer func() { out.stderr = report.Warnings(refs[i].PassedOver) + out.stderr }()
+		defer func() { out.stderr = warningText(d.cmd, refs[i].PassedOver) + out.stderr }()
 		if refs[i].IsImage && d.InPlace() && !d.dryRun {
 			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir", "an image cannot be changed in place")
 		}
@@ -49,7 +49,7 @@ func (d *destination) rewrite(args []string, change func(*source.Source) (*rewri
 		}
 		where, err := d.deliver(src, r, below[i], out)
 		if err == nil {
-			out.stderr = report.Warnings(r.Plan.AllWarnings()) + describe(r, where)
+			out.stderr = warningText(d.cmd, r.Plan.AllWarnings()) + describe(r, report.Where{Text: where, IsCopy: !d.InPlace()})
 		}
 		return err
 	})

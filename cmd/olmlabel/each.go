@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -37,6 +38,16 @@ func progress(cmd *cobra.Command) io.Writer {
 		return cmd.ErrOrStderr()
 	}
 	return nil
+}
+
+func isVerbose(cmd *cobra.Command) bool { return *cmp.Or(given(cmd, "verbose"), new(false)) }
+
+// warningText renders warnings for stderr.
+func warningText(cmd *cobra.Command, warnings []diag.Problem) string {
+	if isVerbose(cmd) {
+		return report.AllWarnings(warnings)
+	}
+	return report.Warnings(warnings)
 }
 
 // stderrLock keeps a notice from a worker out of another's message.
@@ -78,7 +89,7 @@ func each(cmd *cobra.Command, n int, work func(i int, out *result) error) error 
 // eachSource is each for bundles that are to be loaded.
 func eachSource(cmd *cobra.Command, client *image.Client, refs []source.Ref, work func(int, *source.Source, *result) error) error {
 	return each(cmd, len(refs), func(i int, out *result) error {
-		defer func() { out.stderr = report.Warnings(refs[i].PassedOver) + out.stderr }()
+		defer func() { out.stderr = warningText(cmd, refs[i].PassedOver) + out.stderr }()
 		src, err := refs[i].Load(cmd.Context(), client)
 		if err != nil {
 			return err

@@ -13,9 +13,9 @@ import (
 
 // reportFlags are those that check and verify share.
 type reportFlags struct {
-	cmd             *cobra.Command
-	format          *choice
-	strict, verbose bool
+	cmd    *cobra.Command
+	format *choice
+	strict bool
 	// countsUpgrades is for check.
 	countsUpgrades bool
 }
@@ -23,13 +23,12 @@ type reportFlags struct {
 func (f *reportFlags) register(cmd *cobra.Command, moreFormats ...string) {
 	f.cmd = cmd
 	f.format = choose(cmd, "output", "o", "`format`", slices.Concat(findings.FormatNames, moreFormats)...)
-	cmd.Flags().BoolVar(&f.verbose, "verbose", false, "in text, print every finding and the whole of each diff")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
 }
 
 // print prints the findings, and returns the exit code that they call for.
 func (f *reportFlags) print(bundles []findings.Bundle) error {
-	r := findings.Report{Bundles: bundles, Strict: f.strict, Verbose: f.verbose, CountsUpgrades: f.countsUpgrades}
+	r := findings.Report{Bundles: bundles, Strict: f.strict, Verbose: isVerbose(f.cmd), CountsUpgrades: f.countsUpgrades}
 	r.Colour = output.IsTerminal(f.cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	text, err := r.Render(f.format.value)
 	if err == nil {

@@ -16,7 +16,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
-	"github.com/olmlabel/olmlabel/internal/report"
 )
 
 // labelFlags are the flags that decide which labels go where.
@@ -109,7 +108,7 @@ func (f *labelFlags) warnOfDroppedConfigs() {
 		warnings.Addf(config.IgnoredConfig, diag.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
 			"this file is not read, because only the last --config counts")
 	}
-	f.cmd.PrintErr(report.Warnings(warnings))
+	f.cmd.PrintErr(warningText(f.cmd, warnings))
 }
 
 // given returns the value of a switch, or nil if it was not given.

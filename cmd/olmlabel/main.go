@@ -69,6 +69,7 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 		initCommand(), expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(),
 		renderCommand(), catalogCommand(), policyCommand(), verifyCommand(), versionCommand(),
 	)
+	root.PersistentFlags().Bool("verbose", false, "in text, print every finding and warning, and the whole of each diff")
 	addCompletion(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())

@@ -20,7 +20,8 @@ func planCommand() *cobra.Command {
 		Use:   "plan BUNDLE...",
 		Short: "List what OLM will create, and with which labels",
 		Long: `Say which of the objects that OLM will create get your labels, and why the others do not. Nothing is written.
-On a terminal it prints a summary by kind. With --full, or into a pipe, it lists every object.
+On a terminal it prints a summary by kind. With --full, or into a pipe, it lists every object; --summary
+prints the summary there too.
 
 With the flags of "expand", it shows what that command would deliver. Without any, it takes the
 config file, and what that leaves open from the bundle's last run.`,
@@ -34,6 +35,9 @@ config file, and what that leaves open from the bundle's last run.`,
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
 	full := cmd.Flags().Bool("full", false, "on a terminal too, list every object in place of a summary by kind")
+	summary := cmd.Flags().Bool("summary", false, "into a pipe too, print a summary by kind")
+	cmd.MarkFlagsMutuallyExclusive("summary", "full")
+	cmd.MarkFlagsMutuallyExclusive("summary", "output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()
@@ -52,17 +56,19 @@ config file, and what that leaves open from the bundle's last run.`,
 				return err
 			}
 			plans[i] = p
-			out.stderr = report.Warnings(p.AllWarnings())
+			out.stderr = warningText(cmd, p.AllWarnings())
 			if format.value == "table" {
-				out.stderr += report.Warnings(p.SpreadHint())
+				out.stderr += warningText(cmd, p.SpreadHint())
 			}
 			return nil
 		})
 		if plans = slices.DeleteFunc(plans, func(p *plan.Plan) bool { return p == nil }); len(plans) == 0 {
 			return failed
 		}
-		if width := terminalWidth(cmd.OutOrStdout()); width > 0 && format.value == "table" && !*full {
-			return cmp.Or(printOut(cmd, report.Overview(plans, width)), failed)
+		width := terminalWidth(cmd.OutOrStdout())
+		wantsAll := *full || isVerbose(cmd) || format.value != "table"
+		if *summary || (width > 0 && !wantsAll) {
+			return cmp.Or(printOut(cmd, report.Overview(plans, cmp.Or(width, pipeWidth))), failed)
 		}
 		text, err := report.Plans(plans, format.value)
 		if err == nil {
@@ -72,6 +78,9 @@ config file, and what that leaves open from the bundle's last run.`,
 	}
 	return cmd
 }
+
+// pipeWidth is where a summary's lines break without a terminal.
+const pipeWidth = 120
 
 // terminalWidth is a variable so that a test can play a terminal.
 var terminalWidth = output.Width

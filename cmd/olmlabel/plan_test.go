@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -24,4 +25,9 @@ func TestPlanOnATerminal(t *testing.T) {
 		t.Errorf("this line does not fit: %s", long)
 	}
 	same(t, "with --full", piped, mustRun(t, append(args, "--full")...))
+}
+
+func TestPlanPrintsItsSummaryIntoAPipe(t *testing.T) {
+	got := mustRun(t, "plan", "--summary", "--any-namespace", "--label=team=a", fixturePath("shop"))
+	testutil.Matches(t, "a reason beside its row", `(?m)^ServiceAccount +1 +2 +for an account`, got)
 }

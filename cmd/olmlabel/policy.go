@@ -15,7 +15,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/policy"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
-	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -96,7 +95,7 @@ func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, 
 	opts := policy.Options{Engine: policy.Engines[r.engine.value](r.apiVersion.value), PodTemplates: r.podTemplates}
 	if r.all {
 		policies, warnings, err := policy.CompileAll(in, opts)
-		r.cmd.PrintErr(report.Warnings(warnings))
+		r.cmd.PrintErr(warningText(r.cmd, warnings))
 		return policies, err
 	}
 	refs := r.packages.find(args, in)
@@ -108,7 +107,7 @@ func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, 
 		}
 		var warnings []diag.Problem
 		policies[i], warnings, err = policy.Compile(src.Snapshot, settings, opts)
-		out.stderr = report.Warnings(warnings)
+		out.stderr = warningText(r.cmd, warnings)
 		return err
 	})
 	return policies, err

@@ -53,7 +53,7 @@ that leaves open is taken from the bundle's last run.`,
 				return err
 			}
 			warnings, err := renderer.Add(i, src, r)
-			out.stderr = report.Warnings(r.Plan.AllWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) + report.Warnings(warnings)
+			out.stderr = warningText(cmd, r.Plan.AllWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) + warningText(cmd, warnings)
 			return err
 		})
 		if err != nil { // part of a catalog would be taken for all of it

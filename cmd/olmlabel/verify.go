@@ -87,11 +87,11 @@ func (r *verifyRun) run(args []string) error {
 	r.request.Bundle = strings.Join(args, "")
 	r.request.Inputs = in
 	r.request.Mode = mode
-	r.request.Announce = func(p diag.Problem) { r.cmd.PrintErr(report.Warnings([]diag.Problem{p})) }
+	r.request.Announce = func(p diag.Problem) { r.cmd.PrintErr(warningText(r.cmd, []diag.Problem{p})) }
 
 	if r.printRBAC {
 		text, warnings, err := verify.Access(r.cmd.Context(), r.request)
-		r.cmd.PrintErr(report.Warnings(warnings))
+		r.cmd.PrintErr(warningText(r.cmd, warnings))
 		return cmp.Or(err, printOut(r.cmd, text))
 	}
 	result := verify.Run(r.cmd.Context(), r.request)
@@ -109,7 +109,7 @@ func (r *verifyRun) printRows(result verify.Result) error {
 		case diag.CannotRun, diag.NotInstalled:
 			failed = errors.Join(failed, &f)
 		case "kind-unlisted", "install-plan-gone":
-			r.cmd.PrintErr(report.Warnings([]diag.Problem{f}))
+			r.cmd.PrintErr(warningText(r.cmd, []diag.Problem{f}))
 		}
 	}
 	if len(result.Rows) == 0 && failed != nil {

@@ -30,7 +30,8 @@ func (c *checker) checkDeployments() {
 				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it", d.Name, spelled)
 		}
 		if !versionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated
-			c.warnOfVersions(s, "Deployment "+d.Name, "a release that changes it cannot be upgraded to")
+			c.warnOfVersions(s, "Deployment "+d.Name, "a release that changes it cannot be upgraded to",
+				"keep this value as it is in later releases, because Kubernetes lets no Deployment change its selector")
 		}
 
 		delivered, declared := file.Strings(field.Labels.Path(field.Deployment, i)), file.Strings(at("labels"))
@@ -63,7 +64,7 @@ func (c *checker) checkOverlaps() {
 // versionLike wants a dot between digits, so that names such as v1 and s3 pass.
 var versionLike = regexp.MustCompile(`(^|[-_.v])\d+\.\d+`)
 
-func (c *checker) warnOfVersions(s selector.Selector, owner, risk string) {
+func (c *checker) warnOfVersions(s selector.Selector, owner, risk, fix string) {
 	values := map[string][]string{}
 	for k, v := range s.MatchLabels {
 		values[k] = []string{v}
@@ -74,7 +75,7 @@ func (c *checker) warnOfVersions(s selector.Selector, owner, risk string) {
 	delete(values, "controller-tools.k8s.io") // old kubebuilder projects have "1.0" here, for good
 	for k := range values {
 		if i := slices.IndexFunc(values[k], versionLike.MatchString); i >= 0 {
-			c.found.Addf("version-in-selector", s.Pos, "keep this value the same in every release, and select by labels without a version in new objects",
+			c.found.Addf("version-in-selector", s.Pos, fix,
 				"%s selects by %s=%s, which looks like a version; %s", owner, k, values[k][i], risk)
 		}
 	}

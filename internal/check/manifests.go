@@ -27,7 +27,8 @@ func (c *checker) checkManifests(pinned string) {
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects", instanceLabel)
 		}
 		for _, s := range m.Selectors {
-			c.warnOfVersions(s, m.ID.String(), "it must change with every release, and misses the older pods during an upgrade")
+			c.warnOfVersions(s, m.ID.String(), "during an upgrade it misses what the other release runs",
+				"take this key out of the selector")
 		}
 		for i, s := range m.RBAC.Subjects {
 			// Another account, such as that of Prometheus, is meant to be elsewhere.

@@ -1,20 +1,14 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/operator-registry/pkg/registry"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -41,7 +35,7 @@ func (c *checker) checkBundleMetadata() {
 	for key, want := range map[string]string{manifest.MediaTypeKey: "registry+v1", manifest.ChannelsKey: "", bundleKeys + "manifests.v1": "", bundleKeys + "metadata.v1": ""} {
 		switch value, has := c.Annotations[key]; {
 		case !has || value == "" && key == manifest.ChannelsKey:
-			c.found.Addf(validationCheck, c.AnnotationPos(key), validationFix, "the annotation %s is missing or empty", key)
+			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it in "+manifest.AnnotationsFile, "the annotation %s is missing or empty", key)
 		case want != "" && value != want:
 			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it to "+want, "%s is %q, and the bundle has a CSV", key, value)
 		}
@@ -68,32 +62,7 @@ func (c *checker) checkDependencies(doc *yamledit.Doc) {
 			errs = append(errs, fmt.Errorf("cannot read one of the type %q", d.Type))
 		}
 		if err := cmp.Or(errs...); err != nil {
-			c.found.Addf(validationCheck, doc.Pos(n), validationFix, "this dependency is not valid: %v", err)
-		}
-	}
-}
-
-var dockerfileLabel = regexp.MustCompile(`["']?(operators\.operatorframework\.io\.[\w.]+|com\.redhat\.openshift\.versions)["']?=("[^"]*"|'[^']*'|[^\s\\]*)`)
-
-// checkDockerfile compares the image's labels with the annotations. Some tools read the one, and some the other.
-func (c *checker) checkDockerfile() {
-	if c.Dir == "" || c.Annotations == nil {
-		return
-	}
-	for _, name := range []string{"bundle.Dockerfile", "Dockerfile", "../bundle.Dockerfile"} {
-		file := filepath.Join(c.Dir, name)
-		data, _ := tree.ReadInputFile(file) // most are not there
-		// One beside the bundle may be another's.
-		if path.Dir(name) != "." && !bytes.Contains(data, []byte(" "+filepath.Base(tree.RealPath(c.Dir))+"/"+tree.Manifests)) {
-			continue
-		}
-		for i, line := range strings.Split(string(data), "\n") {
-			for _, match := range dockerfileLabel.FindAllStringSubmatch(line, -1) {
-				key, value := match[1], strings.Trim(match[2], `"'`)
-				if annotated, has := c.Annotations[key]; has && annotated != value && !strings.Contains(value, "$") && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-					c.found.Addf("dockerfile-differs", diag.Pos{File: file, Line: i + 1}, "make the two agree", "%s is %q here, and %q in the bundle's annotations", key, value, annotated)
-				}
-			}
+			c.found.Addf(validationCheck, doc.Pos(n), "give it a type that OLM knows, and the fields of that type", "this dependency is not valid: %v", err)
 		}
 	}
 }

@@ -32,7 +32,8 @@ import (
 
 const (
 	validationCheck = "bundle-validation"
-	validationFix   = `correct it: "operator-sdk bundle validate" rejects it too`
+	// fieldFix is for the validators' own messages, which name a field and its rule.
+	fieldFix = "give the field that is named a value that meets the rule; opm and operator-sdk apply the same one"
 )
 
 // validate runs operator-framework's default validators. Their loader takes only a folder and forgets
@@ -60,7 +61,9 @@ func (c *checker) validate() {
 			continue
 		}
 		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
-			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel), Line: 1}, validationFix, "the file does not decode: %.300s", err)
+			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel), Line: 1},
+				"make it one Kubernetes object whose fields have the right types, or move it out of manifests/",
+				"the file does not decode: %.300s", err)
 		}
 	}
 	if b.CSV != nil {
@@ -171,7 +174,7 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			account := c.Current.Find(manifest.ID{Kind: "ServiceAccount", Name: name})
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
-				c.found.Addf(validationCheck, c.fieldPos(m, e), validationFix, "%s", describe(e))
+				c.found.Addf(validationCheck, c.fieldPos(m, e), fieldFix, "%s", describe(e))
 			case len(c.moved) > 0:
 				note := diag.Named("shipped-account", account.Pos("metadata", "name"), "run that validation before expand",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM v1 needs it shipped`, name)
@@ -181,7 +184,9 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 				c.found.Addf("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)
 			default:
-				c.found.Addf(validationCheck, account.Pos("metadata", "name"), validationFix, "the bundle ships the account %s, which a deployment uses", name)
+				c.found.Addf(validationCheck, account.Pos("metadata", "name"),
+					"delete this file, since OLM creates the account; or disable the check if you need its settings",
+					"the bundle ships the account %s, which a deployment uses", name)
 			}
 		}
 	}

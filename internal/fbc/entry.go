@@ -89,7 +89,7 @@ func (e *Entry) identify(ctx context.Context, client *image.Client) error {
 		e.release, err = csv.GetRelease()
 	}
 	if err != nil {
-		return diag.Errorf(src.Current.CSV.Pos("spec", "release"), `correct it: "opm render" rejects it too`, "%v", err)
+		return diag.Errorf(src.Current.CSV.Pos("spec", "release"), "write spec.release as a string, or remove it", "%v", err)
 	}
 	return nil
 }

@@ -41,7 +41,8 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 			entry, err = entryOf(input.Bundle, crds)
 		}
 		if err != nil {
-			return diag.Errorf(diag.Pos{File: t.Name}, `correct the bundle: "opm render" rejects it too, and "olmlabel check" may name the line`, "%v", err)
+			return diag.Errorf(diag.Pos{File: t.Name}, `run "olmlabel check" on the bundle to find the line`,
+				"opm cannot render this bundle: %v", err)
 		}
 		return nil
 	})

@@ -15,6 +15,6 @@ func TestPlanAndExpandCountAlike(t *testing.T) {
 	testutil.Check(t, err)
 	r, err := b.Expand(fixture.Settings(t, "namespace: ns\nlabels: {a: b}"))
 	testutil.Check(t, err)
-	testutil.Matches(t, "expand", "11 of 24 objects labelled", report.Summary(r, ""))
+	testutil.Matches(t, "expand", "11 of 24 objects labelled", report.Summary(r, report.Where{}))
 	testutil.Matches(t, "plan", "11 of 24 objects would be labelled", report.Overview([]*plan.Plan{r.Plan}, 100))
 }

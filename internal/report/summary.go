@@ -10,12 +10,28 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 )
 
-// Warnings renders warnings.
+// Warnings renders warnings. Of many with one cause, it shows the first few.
 func Warnings(warnings []diag.Problem) string {
+	const examples = 3
+	var out strings.Builder
+	for _, group := range findings.Causes(warnings) {
+		if len(group) <= examples+1 {
+			out.WriteString(AllWarnings(group))
+			continue
+		}
+		out.WriteString(AllWarnings(group[:examples]))
+		fmt.Fprintf(&out, "  and %d more like this; add --verbose to see them\n", len(group)-examples)
+	}
+	return out.String()
+}
+
+// AllWarnings renders each of them.
+func AllWarnings(warnings []diag.Problem) string {
 	var out strings.Builder
 	for _, w := range warnings {
 		severity := diag.Warning
@@ -27,11 +43,19 @@ func Warnings(warnings []diag.Problem) string {
 	return out.String()
 }
 
+// Where says what became of a result's files.
+type Where struct {
+	// Text ends the first line of a summary.
+	Text string
+	// IsCopy is set if the bundle itself stays as it is.
+	IsCopy bool
+}
+
 // Outcome says, below a heading, what becomes of an expansion's labels. The remarks go before its last line.
 func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 	p := r.Plan
 	t := TallyOf(p.Objects, field.Labels)
-	lines := slices.Concat([]string{heading}, t.lines(), otherFields(p), retired(r), remarks)
+	lines := slices.Concat([]string{heading}, t.lines(), otherFields(p), remarks)
 	if name := targets.Spelling(p.Target); name != "" && t.BeyondReach+len(t.heldBack) > 0 {
 		lines = append(lines, fmt.Sprintf(`A cluster's admin can label the rest with "olmlabel policy --olm %s".`, name))
 	}
@@ -40,9 +64,12 @@ func Outcome(heading string, r *rewrite.Result, remarks ...string) string {
 
 func confinement(p *plan.Plan) []string { return p.Target.Confinement(p.Expansion()) }
 
-// Summary says what an expansion did and what it could not do. where tells what became of the files.
-func Summary(r *rewrite.Result, where string) string {
+// Summary says what an expansion did and what it could not do.
+func Summary(r *rewrite.Result, where Where) string {
 	var remarks []string
+	if !where.IsCopy {
+		remarks = retired(r)
+	}
 	opts := r.Plan.Settings
 	shipsAccount := func(o *plan.Object) bool {
 		return o.Delivery == plan.ByStandIn && o.Purpose == olm.Account && olm.RunsAs(r.Plan.CSV, o.Name)
@@ -53,16 +80,16 @@ func Summary(r *rewrite.Result, where string) string {
 	if opts.Namespace != "" && r.Plan.PinnedTo == "" && !r.Plan.Expansion().HasStandIns {
 		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
-	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where, r, remarks...)
+	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where.Text, r, remarks...)
 }
 
 // Reverted says what a revert did.
-func Reverted(r *rewrite.Result, where string) string {
+func Reverted(r *rewrite.Result, where Where) string {
 	changes := r.Changes()
 	if len(changes) == 0 {
 		return r.Plan.Tree.Name + ": not expanded, so there is nothing to revert\n"
 	}
-	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where}, retired(r)...), "\n  ") + "\n"
+	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where.Text}, retired(r)...), "\n  ") + "\n"
 }
 
 func retired(r *rewrite.Result) []string {

@@ -140,7 +140,7 @@ func otherFields(p *plan.Plan) (lines []string) {
 		lines = append(lines, TallyOf(p.Objects, f).lines()...)
 	}
 	if p.UninstalledCSV != nil {
-		lines = append(lines, "Values for the CSV are written to its file, for catalogs to show. This OLM does not install it.")
+		lines = append(lines, "Values for the CSV are written to its file, for catalogs to show. This OLM does not install a CSV.")
 	}
 	isAnnotatedCSV := func(o *plan.Object) bool { return o.Purpose == olm.CSV && len(o.Fields[field.Annotations].Added) > 0 }
 	if !p.Settings.Pods && slices.ContainsFunc(p.Everything(), isAnnotatedCSV) {

@@ -68,5 +68,5 @@ func (t *Totals) Summary(heading string) string {
 	for _, tally := range t.tallies {
 		lines = append(lines, tally.lines()...)
 	}
-	return Warnings(warnings) + strings.Join(append(lines, t.confinements...), "\n  ") + "\n"
+	return AllWarnings(warnings) + strings.Join(append(lines, t.confinements...), "\n  ") + "\n"
 }

@@ -63,7 +63,8 @@ func (d Declarations) places() (p config.Places) {
 			Annotations: texts(at, c.Annotations), PodAnnotations: texts(at, c.PodAnnotations),
 		})
 	}
-	p.Permissions, p.ClusterPermissions = entries("Permissions", d.Permissions), entries("ClusterPermissions", d.ClusterPermissions)
+	p.Permissions = entries("Permissions", d.Permissions)
+	p.ClusterPermissions = entries("ClusterPermissions", d.ClusterPermissions)
 	for i, c := range d.Objects {
 		at := placeOf("Objects", i)
 		o := config.Object{At: at, Kind: c.Kind, Name: c.Name, Labels: texts(at, c.Labels), Annotations: texts(at, c.Annotations), Skip: c.Skip}
@@ -100,7 +101,8 @@ func declarationsOf(p config.Places) (d Declarations) {
 	for _, c := range p.Deployments {
 		d.Deployments = append(d.Deployments, ForDeployment{c.Name, plain(c.Labels), plain(c.PodLabels), plain(c.Annotations), plain(c.PodAnnotations)})
 	}
-	d.Permissions, d.ClusterPermissions = forEntries(p.Permissions), forEntries(p.ClusterPermissions)
+	d.Permissions = forEntries(p.Permissions)
+	d.ClusterPermissions = forEntries(p.ClusterPermissions)
 	for _, c := range p.Objects {
 		o := ForObjects{Kind: c.Kind, Name: c.Name, Labels: plain(c.Labels), Annotations: plain(c.Annotations), Skip: c.Skip}
 		for _, name := range c.PullSecrets {

@@ -21,7 +21,7 @@ type faultyDisk struct {
 }
 
 func (d *faultyDisk) do(change func() error) error {
-	if d.left--; d.left == -1 || d.left < 0 && d.kills {
+	if d.left--; d.left == -1 || (d.left < 0 && d.kills) {
 		return syscall.ENOSPC
 	}
 	return change()
@@ -75,7 +75,8 @@ func TestAFaultAtAnyStep(t *testing.T) {
 	first := bundle.Options{Labels: map[string]string{"a": "1", "b": "1"}, Namespace: "one", ServiceAccounts: true, Pods: true}
 	second := bundle.Options{Labels: map[string]string{"b": "1", "c": "2"}, Namespace: "two"}
 	original := fixture(t, "backup")
-	a, b := expand(t, original, first), expand(t, original, second)
+	a := expand(t, original, first)
+	b := expand(t, original, second)
 	expandSecond := func(b *bundle.Bundle) (*bundle.Result, error) { return b.Expand(second) }
 
 	for name, tt := range map[string]struct {

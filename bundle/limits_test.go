@@ -40,7 +40,8 @@ func TestDenseFilesAreRefusedUnparsed(t *testing.T) {
 	dense := func(items int) string {
 		return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\nitems: [" + strings.Repeat("0,", items) + "]\n"
 	}
-	one, many := fixture(t, "backup"), fixture(t, "backup")
+	one := fixture(t, "backup")
+	many := fixture(t, "backup")
 	one["manifests/dense.yaml"] = dense(300_000)
 	for i := range 4 {
 		many[fmt.Sprintf("manifests/%d.yaml", i)] = dense(250_000)

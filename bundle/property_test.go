@@ -35,12 +35,14 @@ func randomOptions(r *rand.Rand) bundle.Options {
 	case 1:
 		opts.AnyNamespace = true
 	default:
-		opts.Namespace, opts.ServiceAccounts = pick(r, "one", "two"), r.IntN(2) == 0
+		opts.Namespace = pick(r, "one", "two")
+		opts.ServiceAccounts = r.IntN(2) == 0
 	}
 	if r.IntN(3) == 0 {
 		opts.SkipKinds = []string{pick(r, "crd", "Service", "Deployment", "roles")}
 	}
-	opts.Annotations, opts.Spread = randomAnnotations(r), pick(r, "", bundle.SpreadNone, bundle.SpreadRBAC)
+	opts.Annotations = randomAnnotations(r)
+	opts.Spread = pick(r, "", bundle.SpreadNone, bundle.SpreadRBAC)
 	for range r.IntN(3) {
 		opts.Declarations.Objects = append(opts.Declarations.Objects, pick(r,
 			bundle.ForObjects{Kind: "ServiceAccount", ImagePullSecrets: []string{pick(r, "a", "1"), "z"}, Annotations: randomAnnotations(r)},

@@ -64,7 +64,7 @@ func checkOnlyLabelsAdded(t *testing.T, plan *bundle.Plan, file, before, after s
 	rest := strings.Split(before, "\n")
 	for line := range strings.SplitSeq(after, "\n") {
 		switch {
-		case len(rest) > 0 && (line == rest[0] || strings.TrimSpace(line) == "labels:" && line+" {}" == rest[0]):
+		case len(rest) > 0 && (line == rest[0] || (strings.TrimSpace(line) == "labels:" && line+" {}" == rest[0])):
 			rest = rest[1:]
 		case !slices.Contains(allowed, strings.TrimSpace(line)):
 			t.Errorf("%s gained the line %q", file, line)

@@ -52,7 +52,8 @@ func TestRecordedInstalls(t *testing.T) {
 			var want, got []string
 			for _, r := range rec.Objects {
 				key := r.Kind + " " + r.Namespace + "/" + cmp.Or(r.GenerateName, r.Name)
-				recorded[key], want = r, append(want, key)
+				recorded[key] = r
+				want = append(want, key)
 			}
 			for _, o := range plan.Objects {
 				key := o.Kind + " " + o.Namespace + "/" + cmp.Or(o.GenerateName, o.Name)
@@ -97,7 +98,8 @@ func asRecorded(t *testing.T, content string, o bundle.Object, csvName string) t
 		r.Owners = append(r.Owners, ref.Kind+"/"+ref.Name)
 	}
 	if m.Kind == "Service" {
-		r.Owners, r.Selector = []string{"ClusterServiceVersion/" + csvName}, m.Spec.Selector
+		r.Owners = []string{"ClusterServiceVersion/" + csvName}
+		r.Selector = m.Spec.Selector
 		for i := range r.Ports {
 			r.Ports[i].Protocol = corev1.ProtocolTCP
 		}
@@ -128,7 +130,8 @@ func TestRecordedOnV1(t *testing.T) {
 			for _, o := range plan.Objects {
 				key := o.Kind + " " + o.Namespace + "/" + o.Name
 				want := recorded[key]
-				if got = append(got, key); o.Delivery == bundle.StandIn {
+				got = append(got, key)
+				if o.Delivery == bundle.StandIn {
 					same(t, key, withLabels(want, o.Labels), asRecorded(t, files[o.File], o, plan.CSV), cmpopts.EquateEmpty())
 				} else if isRBAC := strings.Contains(o.Kind, "Role") || o.Kind == "ServiceAccount"; isRBAC && o.Delivery != bundle.Edit {
 					t.Errorf("%s is %s", key, o.Delivery)

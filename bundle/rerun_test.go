@@ -67,7 +67,8 @@ func TestEditsBetweenRuns(t *testing.T) {
 	second := bundle.Options{Labels: map[string]string{"other": "x"}, Namespace: "my-ns"}
 	for name, edit := range edits {
 		t.Run(name, func(t *testing.T) {
-			plain, expanded := fixture(t, "shop"), expand(t, fixture(t, "shop"), pinned)
+			plain := fixture(t, "shop")
+			expanded := expand(t, fixture(t, "shop"), pinned)
 			edit(t, plain)
 			edit(t, expanded)
 			same(t, "result", expand(t, plain, second), expand(t, expanded, second))

@@ -18,7 +18,8 @@ func (p *parser) declared(n *yaml.Node, source string, mayAggregate bool) Labels
 	}
 	p.refuseRepeats(n, source)
 	for _, e := range yamledit.Entries(n) {
-		key, value := e.Key.Value, yamledit.Text(e.Value)
+		key := e.Key.Value
+		value := yamledit.Text(e.Value)
 		if yamledit.Resolve(e.Value).Kind != yaml.ScalarNode {
 			p.fail(e.Key, "give it one string", "label %s in %s is a list or a map", key, source)
 		} else if problem := label.Check(p.pos(e.Key), key, value, mayAggregate || !isKubernetesKey(key)); problem != nil {
@@ -40,7 +41,8 @@ func (p *parser) isLabelMap(n *yaml.Node, source string) bool {
 func (p *parser) refuseRepeats(n *yaml.Node, source string) {
 	seen := map[string]string{}
 	for pair := range slices.Chunk(yamledit.Resolve(n).Content, 2) {
-		key, value := pair[0].Value, yamledit.Text(pair[1])
+		key := pair[0].Value
+		value := yamledit.Text(pair[1])
 		if first, ok := seen[key]; ok && first != value {
 			p.fail(pair[0], "keep one of them", "%s gives label %s twice, as %q and %q", source, key, first, value)
 		}
@@ -52,12 +54,14 @@ func (p *parser) refuseRepeats(n *yaml.Node, source string) {
 // olmlabel, so it is never an error: a label that may not be declared just spreads no further.
 func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 	out := p.declared(yamledit.Get(deployment, "labels"), at+".labels", true)
-	n, source := yamledit.Get(deployment, "label"), at+".label"
+	n := yamledit.Get(deployment, "label")
+	source := at + ".label"
 	if !p.isLabelMap(n, source) {
 		return out
 	}
 	for _, e := range yamledit.Entries(n) {
-		key, value := e.Key.Value, yamledit.Text(e.Value)
+		key := e.Key.Value
+		value := yamledit.Text(e.Value)
 		if other, ok := out[key]; ok && other.Value != value {
 			p.fail(e.Key, "give both the same value, or keep only label",
 				"label and labels of %s disagree on %s: %q here, %q on line %d", at, key, value, other.Value, other.Line)

@@ -95,7 +95,8 @@ func decode[T any](p *parser, n *yaml.Node, what string) (v T, ok bool) {
 }
 
 func (p *parser) metadata(meta *yaml.Node) {
-	if p.csv.Name = yamledit.Text(yamledit.Get(meta, "name")); p.csv.Name == "" {
+	p.csv.Name = yamledit.Text(yamledit.Get(meta, "name"))
+	if p.csv.Name == "" {
 		p.fail(meta, "set metadata.name, such as my-operator.v1.0.0", "the ClusterServiceVersion has no name")
 	}
 	annotations := yamledit.Strings(yamledit.Get(meta, "annotations"))

@@ -61,7 +61,8 @@ func probesFor(csv *v1alpha1.ClusterServiceVersion, namespaces []string) []probe
 func allowed(ctx context.Context, c *cluster.Cluster, p probe) (bool, error) {
 	spec := authv1.SubjectAccessReviewSpec{User: p.user, ResourceAttributes: &p.resource}
 	if p.url.Path != "" {
-		spec.ResourceAttributes, spec.NonResourceAttributes = nil, &p.url
+		spec.ResourceAttributes = nil
+		spec.NonResourceAttributes = &p.url
 	}
 	review, err := c.Kube.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authv1.SubjectAccessReview{Spec: spec}, metav1.CreateOptions{})
 	return review.Status.Allowed, err

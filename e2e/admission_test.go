@@ -48,7 +48,8 @@ func TestPolicyAtAdmission(t *testing.T) {
 		return strings.Join(pairs, " ")
 	}
 	own := ownedBy(name + ".v1.0.0")
-	own[teamKey], own[versionKey] = "theirs", "9.9.9"
+	own[teamKey] = "theirs"
+	own[versionKey] = "9.9.9"
 	for _, tt := range []struct {
 		why, name string
 		labels    map[string]string
@@ -73,7 +74,8 @@ func TestPolicyAtAdmission(t *testing.T) {
 	// When the owner changes, the policy's own version labels follow or go. A client's stay.
 	for object, want := range map[string]string{"ours": versionKey + "=2.0.0 " + rest, "set": versionKey + "=1.0.0 " + rest} {
 		labels := ownedBy(name + ".v1.0.0")
-		if labels["olm.owner.namespace"] = "nowhere"; object == "set" {
+		labels["olm.owner.namespace"] = "nowhere"
+		if object == "set" {
 			labels[versionKey] = "1.0.0"
 		}
 		delete(labels, "olm.owner.kind") // or OLM would collect it
@@ -116,7 +118,8 @@ func requireAdmitted(t *testing.T, dir string) {
 	t.Helper()
 	var out struct{ Bundles []bundle.Plan }
 	testutil.Check(t, json.Unmarshal(runOlmlabel(t, "plan", "-o", "json", teamLabel, dir), &out))
-	plan, c := out.Bundles[0], started[expanded]
+	plan := out.Bundles[0]
+	c := started[expanded]
 	applyPolicy(t, c, dir, plan.CSV)
 	for _, o := range slices.Backward(plan.Objects) {
 		if o.Origin == "owned API" && strings.HasSuffix(o.Name, "-crdview") {

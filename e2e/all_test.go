@@ -219,9 +219,11 @@ func (f *fleet) requireNew(cost string) {
 // require counts an operator's objects from the cluster. Each must have its values, and each pod template too.
 func (f *fleet) require(tr *trial, pkg, cost string) {
 	f.t.Helper()
-	labelled, all := 0, 0
+	labelled := 0
+	all := 0
 	testutil.Check(f.t, tr.settle(catchUp, func(have, _ snapshot) (out []string) {
-		labelled, all = 0, len(have)
+		labelled = 0
+		all = len(have)
 		for k, o := range have {
 			isRight := o.Labels[costKey] == cost && (o.Labels[packageKey] == pkg || f.isNobodys(tr, k, o))
 			isRight = isRight && (o.Labels["example.com/exposed"] != "") == (k.Kind == "Service")

@@ -136,7 +136,8 @@ func BenchmarkVerify(b *testing.B) {
 
 // BenchmarkPolicyCost writes to two API servers in turn. Both hold 50 operators, and one has the policy.
 func BenchmarkPolicyCost(b *testing.B) {
-	without, with := newCrowd(b, 1), newCrowd(b, 2)
+	without := newCrowd(b, 1)
+	with := newCrowd(b, 2)
 	without.growTo(50)
 	with.growTo(50)
 	config := strings.Replace(configForAll, "COST", "1", 1)

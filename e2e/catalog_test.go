@@ -115,7 +115,8 @@ func TestRelabelledCatalog(t *testing.T) {
 	t.Parallel()
 	const name = "third"
 	flags := []string{teamLabel, "--namespace=" + name}
-	host, r := testutil.NewRegistry(t, httptest.NewServer).Host, newRelease(t, fixture(t, "wiki", name), flags...)
+	host := testutil.NewRegistry(t, httptest.NewServer).Host
+	r := newRelease(t, fixture(t, "wiki", name), flags...)
 	theirs := host + "/theirs/bundle:v1"
 	runOlmlabel(t, "revert", "--push", theirs, r.dirs[plain])
 	original := testutil.Tree{"index.yaml": fmt.Sprintf(
@@ -132,7 +133,8 @@ func TestRelabelledCatalog(t *testing.T) {
 	}
 
 	tr := newTrial(t, name, name, "OwnNamespace")
-	tr.releases, tr.csvs = []release{r}, []string{name + ".v1.0.0"}
+	tr.releases = []release{r}
+	tr.csvs = []string{name + ".v1.0.0"}
 	tr.onBoth(func(side int, c *cluster.Cluster) error {
 		catalog := &cluster.Catalog{Package: name, CSVs: tr.csvs}
 		if err := c.ServeFolder(t.Context(), dirs[side], catalog); err != nil {
@@ -192,7 +194,8 @@ func TestRenderEqualsOPMOnPublicBundles(t *testing.T) {
 // "opm alpha bundle validate" has the rules for kinds and metadata that operator-sdk has.
 func TestCheckFailsWhereOPMDoes(t *testing.T) {
 	t.Parallel()
-	host, refused := testutil.NewRegistry(t, httptest.NewServer).Host, 0
+	host := testutil.NewRegistry(t, httptest.NewServer).Host
+	refused := 0
 	refusal := func(dir string) error {
 		pushFolder(t, dir, host+"/bundle:v1")
 		for _, args := range [][]string{{"render", dir}, {"alpha", "bundle", "validate", "--image-builder=none", "--tag", host + "/bundle:v1"}} {

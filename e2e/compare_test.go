@@ -42,7 +42,8 @@ func (tr *trial) settle(timeout time.Duration, check func(plain, expanded snapsh
 	var since time.Time
 	return cluster.Eventually(tr.t.Context(), timeout, func() error {
 		if now := [2]snapshot{tr.snapshot(plain), tr.snapshot(expanded)}; !reflect.DeepEqual(now, last) {
-			last, since = now, time.Now()
+			last = now
+			since = time.Now()
 		}
 		if findings := check(last[plain], last[expanded]); len(findings) > 0 {
 			slices.Sort(findings)
@@ -115,7 +116,8 @@ func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(pla
 				continue
 			}
 			want = tr.withLabels(k, want, promise, earlier[k], i)
-			want.Labels, got.Labels = withoutTimedLabels(promise, want.Labels), withoutTimedLabels(promise, got.Labels)
+			want.Labels = withoutTimedLabels(promise, want.Labels)
+			got.Labels = withoutTimedLabels(promise, got.Labels)
 			if !reflect.DeepEqual(want, got) {
 				out = append(out, fmt.Sprintf("%s (-plain and promised +expanded):\n%s", k, cmp.Diff(want, got)))
 			}
@@ -139,7 +141,8 @@ func withoutTimedLabels(o bundle.Object, labels map[string]string) map[string]st
 // withLabels turns a plain object into what the expanded one should be. The two exceptions here are
 // documented limits.
 func (tr *trial) withLabels(k key, o object, promise, earlier bundle.Object, i int) object {
-	o.Labels, o.PodLabels = maps.Clone(o.Labels), maps.Clone(o.PodLabels)
+	o.Labels = maps.Clone(o.Labels)
+	o.PodLabels = maps.Clone(o.PodLabels)
 	// OLM applies over these two, and so keeps the labels of a stand-in that is no longer shipped.
 	appliedOver := k.Kind == "Service" || strings.HasSuffix(k.Name, ":auth-delegator")
 	if appliedOver && earlier.Delivery == bundle.StandIn && promise.Delivery != bundle.StandIn {

@@ -49,7 +49,8 @@ func (tr *trial) isLeftToChance(p probe) bool {
 	if p.resource.Resource != "namespaces" || !slices.Contains([]string{"get", "list", "watch"}, p.resource.Verb) {
 		return false
 	}
-	a, b := tr.snapshot(plain), tr.snapshot(expanded)
+	a := tr.snapshot(plain)
+	b := tr.snapshot(expanded)
 	for role, account := range tr.needless {
 		_, onPlain := a[key{"ClusterRoleBinding", "", role}]
 		_, onExpanded := b[key{"ClusterRoleBinding", "", role}]

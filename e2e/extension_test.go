@@ -60,7 +60,8 @@ func (tr *extensionTrial) offer(releases ...release) {
 		var csv v1alpha1.ClusterServiceVersion
 		testutil.Check(tr.t, yaml.Unmarshal(csvOf(tr.t, r.dirs[plain]), &csv))
 		csv.Namespace = tr.namespace
-		tr.versions, tr.csvs = append(tr.versions, csv.Spec.Version.String()), append(tr.csvs, csv.Name)
+		tr.versions = append(tr.versions, csv.Spec.Version.String())
+		tr.csvs = append(tr.csvs, csv.Name)
 		tr.probes = append(tr.probes, probesFor(&csv, append(tr.namespaces(), "default"))...)
 		for _, side := range tr.sides {
 			images[side][tr.versions[i]] = fmt.Sprintf("%s/%s:%d", registry.Host, sideNames[side], i)
@@ -99,7 +100,8 @@ func (tr *extensionTrial) uninstallWith(ctx context.Context) {
 // promises returns the plan of a release by object. One that is never expanded promises no label.
 func (tr *extensionTrial) promises(i int) map[key]bundle.Object {
 	tr.t.Helper()
-	r, out := tr.releases[i], map[key]bundle.Object{}
+	r := tr.releases[i]
+	out := map[key]bundle.Object{}
 	for _, o := range (release{dirs: r.dirs, flags: append([]string{"--olm=v1", "--namespace=" + tr.namespace}, r.flags...)}).plan(tr.t, tr.mode) {
 		if r.flags == nil {
 			o = bundle.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}

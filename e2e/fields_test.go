@@ -55,7 +55,8 @@ func TestFieldsAndAimsOnV0(t *testing.T) {
 	for name, mode := range map[string]string{"fall": "AllNamespaces", "fone": "SingleNamespace=fone-a"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			tr, versions := newTrial(t, name, name, mode), []string{"1.0.0", "2.0.0"}
+			tr := newTrial(t, name, name, mode)
+			versions := []string{"1.0.0", "2.0.0"}
 			var releases []release
 			for _, v := range versions {
 				releases = append(releases, newRelease(t, wikiForV1(t, name, "1.0.0", v), "--namespace="+name, "--service-accounts", teamLabel, aimedFlag(t, name, v)))
@@ -75,7 +76,8 @@ func TestFieldsAndAimsOnV0(t *testing.T) {
 func TestFieldsAndAimsOnV1(t *testing.T) {
 	t.Parallel()
 	const name = "xaim"
-	tr, versions := newExtensionTrial(t, name, "AllNamespaces", plain, expanded), []string{"1.0.0", "2.0.0"}
+	tr := newExtensionTrial(t, name, "AllNamespaces", plain, expanded)
+	versions := []string{"1.0.0", "2.0.0"}
 	var releases []release
 	for _, v := range versions {
 		tree := wikiForV1(t, name, "1.0.0", v)

@@ -23,7 +23,7 @@ func (tr *trial) requireEverywhere(value string) {
 			if tr.exempt != nil && tr.exempt(k) {
 				continue
 			}
-			annotated := o.Annotations[costKey] == value || k.Kind == "ClusterServiceVersion" && len(o.Annotations) == 0
+			annotated := o.Annotations[costKey] == value || (k.Kind == "ClusterServiceVersion" && len(o.Annotations) == 0)
 			if o.Labels[teamKey] == "" || o.Labels[costKey] != value || !annotated {
 				out = append(out, fmt.Sprintf("%s: has %v and %v, want %s=%q", k, o.Labels, o.Annotations, costKey, value))
 			}
@@ -45,7 +45,9 @@ func cost(value string) []string {
 // changeCost takes an operator whose policy has the cost centre 1 to another, and then to none. No bundle is
 // given to verify. A value that someone else wrote must survive both.
 func (tr *trial) changeCost(apply func(value string)) {
-	t, c, pkg := tr.t, started[tr.sides[0]], "--package="+tr.namespace
+	t := tr.t
+	c := started[tr.sides[0]]
+	pkg := "--package=" + tr.namespace
 	tr.requireEverywhere("1")
 	tr.requireIdle()
 	tr.requireVerify(0, `(?s)the (admission|Kyverno) policy \S+ is applied.*1 bundle: 0 errors`, append(cost("1"), pkg)...)
@@ -69,7 +71,8 @@ func (tr *trial) changeCost(apply func(value string)) {
 
 // mendByHand has no policy for the cost centre, and so shows what verify can do alone.
 func (tr *trial) mendByHand() {
-	pkg, deployments := "--package="+tr.namespace, func() (out []int64) {
+	pkg := "--package=" + tr.namespace
+	deployments := func() (out []int64) {
 		list, err := started[tr.sides[0]].Kube.AppsV1().Deployments(tr.namespace).List(tr.t.Context(), metav1.ListOptions{})
 		testutil.Check(tr.t, err)
 		for _, d := range list.Items {
@@ -107,8 +110,10 @@ func TestACostCentreOnV0(t *testing.T) {
 func TestACostCentreOnV1(t *testing.T) {
 	t.Parallel()
 	const name = "xcost"
-	tr, neighbour := newExtensionTrial(t, name, "AllNamespaces", plain), newExtensionTrial(t, "xnext", "AllNamespaces", plain)
-	first, second := newRelease(t, shopForV1(t, name)), newRelease(t, shopForV1(t, name, "1.0.0", "2.0.0", "[get, create, update]", "[get]", "-metrics", "-stats"))
+	tr := newExtensionTrial(t, name, "AllNamespaces", plain)
+	neighbour := newExtensionTrial(t, "xnext", "AllNamespaces", plain)
+	first := newRelease(t, shopForV1(t, name))
+	second := newRelease(t, shopForV1(t, name, "1.0.0", "2.0.0", "[get, create, update]", "[get]", "-metrics", "-stats"))
 	apply := func(value string) {
 		applyUntil(t, started[plain], olmv1.OwnerLabels(name), func(got map[string]string) bool { return got[teamKey] != "" && got[costKey] == value },
 			append(cost(value), "--olm=v1", first.dirs[plain])...)

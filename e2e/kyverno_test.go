@@ -22,7 +22,8 @@ func TestKyverno(t *testing.T) {
 	t.Run("v0", func(t *testing.T) {
 		t.Parallel()
 		const name = "kyv"
-		tr, tree := newTrialOn(t, name, name, "AllNamespaces", plain), shopFixture(t, name)
+		tr := newTrialOn(t, name, name, "AllNamespaces", plain)
+		tree := shopFixture(t, name)
 		tree["manifests/account.yaml"] = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: shipped}\n"
 		tr.subscribe(newRelease(t, tree))
 		tr.install(0)
@@ -43,7 +44,8 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 	stranger := &unstructured.Unstructured{}
 	testutil.Check(t, yaml.Unmarshal([]byte(`{apiVersion: v1, kind: ConfigMap, metadata: {name: stranger, namespace: default, labels: {olm.managed: "true", olm.owner: other.v1.0.0}}}`), stranger))
 	// From files, the CLI takes only the kinds that Kubernetes itself has. It reads the others from the cluster.
-	objects, custom := []*unstructured.Unstructured{stranger}, []*unstructured.Unstructured{}
+	objects := []*unstructured.Unstructured{stranger}
+	custom := []*unstructured.Unstructured{}
 	for _, u := range tr.objects(tr.sides[0]) {
 		if group := u.GroupVersionKind().Group; strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
 			custom = append(custom, u)
@@ -58,7 +60,7 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 		for _, u := range slices.Concat(objects, live) {
 			ours := u.GetName() != stranger.GetName()
 			annotated := u.GetAnnotations()[costKey] == value || u.GetKind() == "ClusterServiceVersion"
-			if (u.GetLabels()[teamKey] != "") != ours || ours && (u.GetLabels()[costKey] != value || !annotated) {
+			if (u.GetLabels()[teamKey] != "") != ours || (ours && (u.GetLabels()[costKey] != value || !annotated)) {
 				t.Errorf("with the cost centre %q, %s has %v", value, keyOf(u), u.GetLabels())
 			}
 		}

@@ -25,7 +25,9 @@ import (
 // scopeTo makes OLM install as an account with only these verbs on the kinds that have stand-ins.
 func (tr *trial) scopeTo(verbs ...string) {
 	tr.t.Helper()
-	ctx, opts, name := tr.t.Context(), metav1.CreateOptions{}, tr.namespace+"-installer"
+	ctx := tr.t.Context()
+	opts := metav1.CreateOptions{}
+	name := tr.namespace + "-installer"
 	meta := metav1.ObjectMeta{Name: name, Labels: map[string]string{scaffoldingLabel: "true"}}
 	token := &corev1.Secret{ObjectMeta: *meta.DeepCopy(), Type: corev1.SecretTypeServiceAccountToken}
 	token.Annotations = map[string]string{corev1.ServiceAccountNameKey: name}
@@ -117,7 +119,8 @@ func TestCatalogWithInlinedObjects(t *testing.T) {
 	tr.inline = true
 	tr.subscribe(newRelease(t, shopFixture(t, name), teamLabel, "--namespace="+name))
 	tr.install(0)
-	promises, twins := tr.promises(0), map[key]map[string]string{}
+	promises := tr.promises(0)
+	twins := map[key]map[string]string{}
 	for k, o := range promises {
 		standIn := o.Delivery == bundle.StandIn || o.Delivery == bundle.Inherited
 		if standIn && k.Kind != "Service" && !strings.HasSuffix(k.Name, ":auth-delegator") {

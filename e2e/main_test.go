@@ -79,7 +79,8 @@ var startClusters = sync.OnceValue(func() error {
 			return nil
 		}
 		dir := filepath.Join(*workDir, sideNames[side])
-		if err = os.RemoveAll(dir); err == nil {
+		err = os.RemoveAll(dir)
+		if err == nil {
 			started[side], err = cluster.Start(programs(), dir, side+1)
 		}
 		return err

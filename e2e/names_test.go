@@ -74,7 +74,9 @@ func randomCSV(t *testing.T, r *rand.Rand) string {
 		return out
 	}
 	var c v1alpha1.ClusterServiceVersion
-	c.APIVersion, c.Kind, c.Name = v1alpha1.ClusterServiceVersionAPIVersion, v1alpha1.ClusterServiceVersionKind, randomName(r, 40)+".v1.0.0"
+	c.APIVersion = v1alpha1.ClusterServiceVersionAPIVersion
+	c.Kind = v1alpha1.ClusterServiceVersionKind
+	c.Name = randomName(r, 40) + ".v1.0.0"
 	c.Spec.InstallStrategy = v1alpha1.NamedInstallStrategy{
 		StrategyName: v1alpha1.InstallStrategyNameDeployment,
 		StrategySpec: v1alpha1.StrategyDetailsDeployment{Permissions: entries(), ClusterPermissions: entries()},
@@ -105,7 +107,8 @@ func compareWithResolver(t *testing.T, dirs []string, namespace string) {
 	runOlmlabel(t, slices.Concat([]string{"expand", teamLabel, "--service-accounts", "--namespace", namespace}, dirs)...)
 	compared := 0
 	for _, dir := range dirs {
-		want, got := resolverObjects(t, dir, namespace), map[string]rbacObject{}
+		want := resolverObjects(t, dir, namespace)
+		got := map[string]rbacObject{}
 		for file, content := range testutil.ReadTree(t, filepath.Join(dir, "manifests")) {
 			if !strings.HasPrefix(file, "olmlabel_") && !strings.Contains(content, "kind: ServiceAccount\n") {
 				continue

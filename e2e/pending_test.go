@@ -18,7 +18,8 @@ import (
 func TestUpgradeThatStaysPending(t *testing.T) {
 	t.Parallel()
 	const name = "stuck"
-	ctx, flags := t.Context(), []string{teamLabel, "--namespace=" + name}
+	ctx := t.Context()
+	flags := []string{teamLabel, "--namespace=" + name}
 	tr := newTrial(t, name, name, "AllNamespaces")
 	first := newRelease(t, shopFixture(t, name), flags...)
 	second := newRelease(t, shopFixture(t, name, "1.0.0", "2.0.0", "1.28.0", "9.0.0", "targetPort: 9443", "targetPort: 7443"), flags...)
@@ -29,7 +30,8 @@ func TestUpgradeThatStaysPending(t *testing.T) {
 	tr.install(0)
 	tr.onBoth(func(_ int, c *cluster.Cluster) error { return c.Approve(ctx, name, tr.csvs[1], false) })
 
-	service, delegator := key{"Service", name, name + "-manager-service"}, key{"ClusterRoleBinding", "", name + "-manager-service-system:auth-delegator"}
+	service := key{"Service", name, name + "-manager-service"}
+	delegator := key{"ClusterRoleBinding", "", name + "-manager-service-system:auth-delegator"}
 	require := func(what string, holds func(plain, expanded snapshot) bool) {
 		t.Helper()
 		testutil.Check(t, tr.settle(catchUp, func(plain, expanded snapshot) []string {

@@ -111,12 +111,13 @@ func (tr *trial) requireAllLabelled(i int, mayLack func(bundle.Object) bool) {
 			if original, ok := tr.needlessCopy(k); ok {
 				k = original
 			}
-			planned, got := want[k], usersLabels(o.Labels)
+			planned := want[k]
+			got := usersLabels(o.Labels)
 			all := labels.Merge(planned.Labels, planned.Missing)
 			maps.DeleteFunc(all, func(key, _ string) bool {
 				_, has := got[key]
 				ofEntry := strings.Contains(planned.Sources[key], "ermissions[")
-				return !has && (key == versionKey && namesNoCSV(k, o) || ofEntry && mayLack(planned))
+				return !has && ((key == versionKey && namesNoCSV(k, o)) || (ofEntry && mayLack(planned)))
 			})
 			if got[teamKey] == "" || !maps.Equal(got, all) {
 				out = append(out, fmt.Sprintf("%s (%s): has %v, want %v", k, planned.Origin, got, all))
@@ -169,7 +170,8 @@ func TestPolicy(t *testing.T) {
 			var flags []string
 			side := n % 2
 			if tt.expand {
-				side, flags = expanded, []string{teamLabel, "--namespace=" + tt.name}
+				side = expanded
+				flags = []string{teamLabel, "--namespace=" + tt.name}
 			}
 			version := func(replacements ...string) release {
 				if tt.fixture == "shop" {

@@ -17,7 +17,8 @@ func TestBrokenStandInsAreCaught(t *testing.T) {
 	sabotage := func(file, pattern, with string) {
 		file = "manifests/olmlabel_" + file + ".yaml"
 		before := tree[file]
-		if tree[file] = regexp.MustCompile(pattern).ReplaceAllString(before, with); tree[file] == before {
+		tree[file] = regexp.MustCompile(pattern).ReplaceAllString(before, with)
+		if tree[file] == before {
 			t.Fatalf("%s does not match %q", file, pattern)
 		}
 	}

@@ -49,8 +49,8 @@ func isScaffolding(u *unstructured.Unstructured) bool {
 	}
 	return u.GetNamespace() == "olmv1-system" || labels["olm.owner.kind"] == "OperatorGroup" || labels[scaffoldingLabel] != "" ||
 		labels["kube-aggregator.kubernetes.io/automanaged"] != "" ||
-		u.GetKind() == v1alpha1.ClusterServiceVersionKind && labels[v1alpha1.CopiedLabelKey] != "" ||
-		u.GetKind() == "ServiceAccount" && u.GetName() == "default"
+		(u.GetKind() == v1alpha1.ClusterServiceVersionKind && labels[v1alpha1.CopiedLabelKey] != "") ||
+		(u.GetKind() == "ServiceAccount" && u.GetName() == "default")
 }
 
 // random matches uids, Service addresses, certificates and their hashes.
@@ -67,7 +67,8 @@ func normalize(u *unstructured.Unstructured) object {
 		normalized.Store(version, cached)
 	}
 	o := cached.(object)
-	o.Labels, o.PodLabels = maps.Clone(o.Labels), maps.Clone(o.PodLabels)
+	o.Labels = maps.Clone(o.Labels)
+	o.PodLabels = maps.Clone(o.PodLabels)
 	return o
 }
 

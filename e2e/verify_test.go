@@ -30,7 +30,8 @@ func (tr *trial) requireVerify(code int, pattern string, args ...string) {
 
 // kubeconfigOfReader may read all that a plan can list, but for Secrets, and may change nothing.
 func (tr *trial) kubeconfigOfReader(c *cluster.Cluster) string {
-	t, meta := tr.t, metav1.ObjectMeta{Name: "reader", Labels: map[string]string{scaffoldingLabel: "true"}}
+	t := tr.t
+	meta := metav1.ObjectMeta{Name: "reader", Labels: map[string]string{scaffoldingLabel: "true"}}
 	read := []string{"get", "list"}
 	_, roleErr := c.Kube.RbacV1().ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{
 		{Verbs: read, APIGroups: []string{""}, Resources: []string{"services", "serviceaccounts"}},
@@ -60,7 +61,8 @@ func TestNeighbourAndVerify(t *testing.T) {
 	tree := shopFixture(t, name)
 	tree["manifests/account.yaml"] = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: " + first + "-renderer}\n"
 	tr.subscribe(newRelease(t, tree))
-	dir, reader := tr.releases[0].dirs[plain], tr.kubeconfigOfReader(c)
+	dir := tr.releases[0].dirs[plain]
+	reader := tr.kubeconfigOfReader(c)
 	tr.requireVerify(1, `ClusterServiceVersion \S+ is not on the cluster \[not-installed\]`, dir, "--install-mode=AllNamespaces")
 	tr.install(0)
 	users, err := c.Kube.CoreV1().ServiceAccounts("default").Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: first + "-renderer"}}, dryRun)

@@ -68,6 +68,6 @@ func allowsName(r rbacv1.PolicyRule, v string) bool {
 
 func allowsURL(r rbacv1.PolicyRule, v string) bool {
 	return slices.ContainsFunc(r.NonResourceURLs, func(url string) bool {
-		return url == v || strings.HasSuffix(url, "*") && strings.HasPrefix(v, strings.TrimRight(url, "*"))
+		return url == v || (strings.HasSuffix(url, "*") && strings.HasPrefix(v, strings.TrimRight(url, "*")))
 	})
 }

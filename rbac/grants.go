@@ -38,7 +38,8 @@ func Roles(c *csv.CSV, namespace string) ([]Grant[rbacv1.Role, rbacv1.RoleBindin
 	var out []Grant[rbacv1.Role, rbacv1.RoleBinding]
 	for _, p := range entries {
 		role, binding := pair(c, "Role", name(p), namespace, p)
-		role.OwnerReferences, binding.OwnerReferences = owner.References(c.APIVersion, c.Name), owner.References(c.APIVersion, c.Name)
+		role.OwnerReferences = owner.References(c.APIVersion, c.Name)
+		binding.OwnerReferences = owner.References(c.APIVersion, c.Name)
 		out = append(out, Grant[rbacv1.Role, rbacv1.RoleBinding]{role, binding, p})
 	}
 	return out, err

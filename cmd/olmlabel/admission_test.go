@@ -96,9 +96,12 @@ func (a *admitter) apply(p compiledPolicy, object, old *unstructured.Unstructure
 	a.t.Helper()
 	kind := object.GroupVersionKind()
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
-	operation, before, params := admission.Create, runtime.Object(nil), runtime.Object(nil)
+	operation := admission.Create
+	before := runtime.Object(nil)
+	params := runtime.Object(nil)
 	if old != nil {
-		operation, before = admission.Update, old
+		operation = admission.Update
+		before = old
 	}
 	if p.ParamKind != nil {
 		params = a.param

@@ -53,10 +53,12 @@ images do not carry over.`,
 
 func (r *catalogRun) run(name string) (err error) {
 	r.relabeler.Inputs, err = r.read()
-	if err = errors.Join(err, notEmpty(r.cmd, "versions"), r.relabeler.Validate()); err != nil {
+	err = errors.Join(err, notEmpty(r.cmd, "versions"), r.relabeler.Validate())
+	if err != nil {
 		return err
 	}
-	if r.relabeler.DryRun = r.relabeler.DryRun || r.check; len(r.choice.Packages) == 0 {
+	r.relabeler.DryRun = r.relabeler.DryRun || r.check
+	if len(r.choice.Packages) == 0 {
 		r.choice.Packages = r.relabeler.Inputs.Packages()
 	}
 	catalog, err := fbc.Choose(r.cmd.Context(), r.relabeler.Client, name, r.choice)
@@ -69,12 +71,14 @@ func (r *catalogRun) run(name string) (err error) {
 		return err
 	}
 	changes, err := catalog.Changes()
+	if err != nil {
+		return err
+	}
 	where := ""
-	switch {
-	case err != nil:
-	case r.relabeler.DryRun:
-		where, err = nothingWritten, printOut(r.cmd, report.Diff(catalog.Dir(), changes))
-	default:
+	if r.relabeler.DryRun {
+		where = nothingWritten
+		err = printOut(r.cmd, report.Diff(catalog.Dir(), changes))
+	} else {
 		err = catalog.Write(changes)
 	}
 	if err != nil {
@@ -96,7 +100,8 @@ func (r *catalogRun) relabel(entries []*fbc.Entry) (totals report.Totals, _ erro
 	var errs []error
 	untried := 0
 	batch.Run(len(entries), progress(r.cmd), func(i int) (out outcome) {
-		if out.Done, out.err = r.relabeler.Run(r.cmd.Context(), entries[i]); out.err != nil {
+		out.Done, out.err = r.relabeler.Run(r.cmd.Context(), entries[i])
+		if out.err != nil {
 			out.err = fmt.Errorf("%s: %w", entries[i].Name, out.err)
 		}
 		return out

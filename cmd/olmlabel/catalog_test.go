@@ -22,7 +22,8 @@ func olmlabel(t *testing.T, args ...string) (stdout, stderr string, err error) {
 	root.SetArgs(args)
 	root.SetOut(&out)
 	root.SetErr(&errOut)
-	if err = root.ExecuteContext(t.Context()); err != nil {
+	err = root.ExecuteContext(t.Context())
+	if err != nil {
 		errOut.WriteString(err.Error())
 	}
 	return out.String(), errOut.String(), err

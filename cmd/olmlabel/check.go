@@ -60,7 +60,8 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 func (f *checkFlags) run(args []string) (bundles []findings.Bundle, err error) {
 	f.request.Portable = given(f.cmd, "portable")
 	f.request.Inputs, err = f.read()
-	if err = errors.Join(err, notEmpty(f.cmd, "previous"), f.request.Prepare(f.cmd.Context())); err != nil {
+	err = errors.Join(err, notEmpty(f.cmd, "previous"), f.request.Prepare(f.cmd.Context()))
+	if err != nil {
 		return []findings.Bundle{findings.Failed(args[0], err)}, err
 	}
 	return f.request.Run(f.cmd.Context(), f.packages.find(args, f.request.Inputs), progress(f.cmd)), nil

@@ -21,7 +21,8 @@ type destination struct {
 }
 
 func (d *destination) register(cmd *cobra.Command) {
-	d.cmd, d.Client = cmd, registryFlags(cmd)
+	d.cmd = cmd
+	d.Client = registryFlags(cmd)
 	cmd.Flags().StringVar(&d.OutputDir, "output-dir", "", "write the result to `DIR`, and leave the original alone")
 	cmd.Flags().StringVar(&d.Push, "push", "", "push the result as an image to `REF`, or oci:DIR[:TAG], and print its digest; may use {{.Package}}, {{.Name}} and {{.Version}}")
 	cmd.Flags().BoolVar(&d.dryRun, "dry-run", false, "print a diff, and write nothing")
@@ -62,7 +63,8 @@ func (d *destination) deliver(src *source.Source, r *rewrite.Result, below strin
 	}
 	went, err := d.Deliver(d.cmd.Context(), src, r, below)
 	if went.Tag != "" {
-		where, out.stdout = " (pushed to "+went.Tag+")", went.Digest+"\n"
+		where = " (pushed to " + went.Tag + ")"
+		out.stdout = went.Digest + "\n"
 	}
 	if went.Dir != "" {
 		where += " (written to " + went.Dir + ")"

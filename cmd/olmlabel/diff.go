@@ -34,7 +34,8 @@ It takes its inputs as "check" does. It exits with 0 whatever it finds: to fail 
 	format := choose(cmd, "output", "o", "`format`", report.ReleaseFormats...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		request.Portable = given(cmd, "portable")
-		if request.Inputs, err = flags.read(); err != nil {
+		request.Inputs, err = flags.read()
+		if err != nil {
 			return err
 		}
 		diff, err := request.Compare(cmd.Context(), args[0], args[1])

@@ -43,7 +43,8 @@ func TestCheckFollowsACatalogsChannel(t *testing.T) {
 func TestDiff(t *testing.T) {
 	odd := clusterScopedLamp(t).With("{apiVersion: v1, kind: ConfigMap, metadata: {name: \"```\\n# @all <b>\"}}")
 	root := lamps(t, map[string]testutil.Tree{"1.0.0": testutil.Lamp(), "2.0.0": odd})
-	was, now := root+"/1.0.0", root+"/2.0.0"
+	was := root + "/1.0.0"
+	now := root + "/2.0.0"
 
 	testutil.Matches(t, "text leads with the failure", `^lamp.v1.0.0 -> lamp.v2.0.0 on OLM v0: the upgrade would fail.\n\nWould fail\n`, mustRun(t, "diff", was, now))
 	testutil.Matches(t, "Markdown keeps text in code", "````diff\n\\+ ConfigMap ```\\\\n# @all <b>\n````\n", mustRun(t, "diff", "-omarkdown", was, now))

@@ -124,7 +124,9 @@ func given(cmd *cobra.Command, name string) *bool {
 func (f *labelFlags) choices() (c config.Choices) {
 	changed := f.cmd.Flags().Changed
 	if changed("namespace") || changed("any-namespace") || changed("edit-only") {
-		c.Namespace, c.AnyNamespace, c.EditOnly = &strict.Text{Value: f.opts.Namespace}, f.opts.AnyNamespace, f.opts.EditOnly
+		c.Namespace = &strict.Text{Value: f.opts.Namespace}
+		c.AnyNamespace = f.opts.AnyNamespace
+		c.EditOnly = f.opts.EditOnly
 	}
 	for _, s := range config.Switches {
 		if changed(s.Flag) {
@@ -151,7 +153,7 @@ func pairs(f *field.Field, args []string) (map[string]string, error) {
 		k, v, ok := strings.Cut(arg, "=")
 		pos := diag.Pos{File: fmt.Sprintf("%s %q", f.Flag, arg)}
 		switch earlier, seen := out[k]; {
-		case !ok || f == field.Labels && strings.Contains(v, "="):
+		case !ok || (f == field.Labels && strings.Contains(v, "=")):
 			errs = append(errs, diag.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
 		case seen && earlier != v:
 			errs = append(errs, diag.Errorf(pos, "keep one of them", "%s is also given as %q", k, earlier))

@@ -40,7 +40,8 @@ func TestWhatWasReleased(t *testing.T) {
 func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 	tree := func(ts *testscript.TestScript, dir string) testutil.Tree { return testutil.ReadTree(t, ts.MkAbs(dir)) }
 	exits := func(ts *testscript.TestScript, _ bool, args []string) {
-		before, code := tree(ts, "."), 0
+		before := tree(ts, ".")
+		code := 0
 		if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("olmlabel", args[1:]...)); ok {
 			code = exit.ExitCode()
 		}
@@ -71,7 +72,8 @@ func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 			// replace FILE OLD NEW: replaces the first OLD; \n is a line break.
 			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
 				unescape := strings.NewReplacer(`\n`, "\n").Replace
-				content, old := ts.ReadFile(args[0]), unescape(args[1])
+				content := ts.ReadFile(args[0])
+				old := unescape(args[1])
 				if !strings.Contains(content, old) {
 					ts.Fatalf("%s does not hold %q", args[0], old)
 				}
@@ -79,7 +81,8 @@ func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 			},
 			// findings FILE: stdout has those of that JSON report. Their fixes may differ, and there may be more notes.
 			"findings": func(ts *testscript.TestScript, _ bool, args []string) {
-				want, got := findingsIn(t, ts.ReadFile(args[0])), findingsIn(t, ts.ReadFile("stdout"))
+				want := findingsIn(t, ts.ReadFile(args[0]))
+				got := findingsIn(t, ts.ReadFile("stdout"))
 				got = slices.DeleteFunc(got, func(f finding) bool { return f.Severity == "note" && !slices.Contains(want, f) })
 				if diff := cmp.Diff(want, got); diff != "" {
 					ts.Fatalf("(-released +now):\n%s", diff)

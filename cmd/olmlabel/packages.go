@@ -18,7 +18,8 @@ type packageFlag struct {
 }
 
 func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
-	f.cmd, f.client = cmd, client
+	f.cmd = cmd
+	f.client = client
 	cmd.Flags().StringSliceVar(&f.names, "package", nil, "the argument is a file-based catalog: take what a new install of the package `NAME` would get; repeatable")
 }
 

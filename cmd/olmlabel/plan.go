@@ -62,7 +62,8 @@ config file, and what that leaves open from the bundle's last run.`,
 			}
 			return nil
 		})
-		if plans = slices.DeleteFunc(plans, func(p *plan.Plan) bool { return p == nil }); len(plans) == 0 {
+		plans = slices.DeleteFunc(plans, func(p *plan.Plan) bool { return p == nil })
+		if len(plans) == 0 {
 			return failed
 		}
 		width := terminalWidth(cmd.OutOrStdout())

@@ -204,7 +204,8 @@ func TestAPolicyIsShortEnoughToReview(t *testing.T) {
 	for _, dir := range dirs {
 		stdout, _, err := olmlabel(t, "policy", "--label=cost-centre=4711", "--spread=none", dir)
 		testutil.Check(t, err)
-		if lengths = append(lengths, strings.Count(stdout, "\n")); strings.HasPrefix(dir, filepath.Join(root, "jaeger")) && lengths[len(lengths)-1] > 170 {
+		lengths = append(lengths, strings.Count(stdout, "\n"))
+		if strings.HasPrefix(dir, filepath.Join(root, "jaeger")) && lengths[len(lengths)-1] > 170 {
 			t.Errorf("%s: %d lines", dir, lengths[len(lengths)-1])
 		}
 	}

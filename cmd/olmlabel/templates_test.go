@@ -192,7 +192,8 @@ func TestAStrayFileInACatalogIsRefused(t *testing.T) {
 }
 
 func TestRenderAndPushSpellATagAlike(t *testing.T) {
-	tree, name := plainShop(t), testutil.NewRegistry(t, httptest.NewServer).Host+"/shop:v"
+	tree := plainShop(t)
+	name := testutil.NewRegistry(t, httptest.NewServer).Host + "/shop:v"
 	tree[shopCSV] = strings.Replace(tree[shopCSV], "  version: 1.0.0", "  version: 1.0.0+7", 1)
 	dir := tree.Write(t, t.TempDir())
 	_, pushed, _ := olmlabel(t, "expand", "--edit-only", "--push", name+"{{.Version}}", dir)

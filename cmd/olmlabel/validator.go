@@ -17,7 +17,7 @@ func validatorOrHelp(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return root.Help()
 	}
-	if _, err := os.Stat(args[0]); len(args) > 1 || err != nil && filepath.Base(args[0]) == args[0] {
+	if _, err := os.Stat(args[0]); len(args) > 1 || (err != nil && filepath.Base(args[0]) == args[0]) {
 		var names []string
 		for _, cmd := range root.Commands() {
 			names = append(names, cmd.Name())

@@ -76,7 +76,8 @@ func (c recordedCluster) label(kind, name, key, value string) {
 }
 
 func TestVerifyAnExpandedBundle(t *testing.T) {
-	c, args := serveRecording(t, replay.Expanded), []string{fixturePath("golden/shop")}
+	c := serveRecording(t, replay.Expanded)
+	args := []string{fixturePath("golden/shop")}
 	c.requireVerify(0, args,
 		`warning: Secret shop-system/shop-manager-service-cert lacks .*, which this bundle does not deliver \[label-missing\]`,
 		`warning: ValidatingWebhookConfiguration validate.shop.example.com-\w{5} lacks`,
@@ -98,7 +99,8 @@ func TestVerifyAnExpandedBundle(t *testing.T) {
 }
 
 func TestVerifyFixAddsAndNeverReplaces(t *testing.T) {
-	c, args := serveRecording(t, replay.Plain), []string{"--label=team=a", fixturePath("shop")}
+	c := serveRecording(t, replay.Plain)
+	args := []string{"--label=team=a", fixturePath("shop")}
 	c.requireVerify(1, args, `error: Deployment shop-system/shop-reports lacks`)
 
 	c.Conflicts = 2
@@ -197,7 +199,8 @@ func TestVerifyReportsNoFixThatWillNotLast(t *testing.T) {
 }
 
 func TestVerifyWarnsOfAKyvernoPolicyWithoutAMatchCondition(t *testing.T) {
-	c, args := serveRecording(t, replay.Plain), []string{"--package=lamp", "--label=team=a", "--fix"}
+	c := serveRecording(t, replay.Plain)
+	args := []string{"--package=lamp", "--label=team=a", "--fix"}
 	c.Add(mustRun(t, "policy", "--engine=kyverno", "--olm=v1", "--label=team=a", testutil.Lamp().Write(t, t.TempDir())))
 	if got := c.requireVerify(0, args, `is applied`); strings.Contains(got, "policy-outdated") {
 		t.Errorf("a policy of today is called outdated:\n%s", got)

@@ -205,7 +205,8 @@ func (c *checker) makePlan() error {
 	// The files are judged even without a plan.
 	c.settings.OLM = settings.OLM
 	c.settings.InstallMode = settings.InstallMode
-	if c.plan, err = plan.New(c.Snapshot, settings, olm.InstallMode{}); err == nil {
+	c.plan, err = plan.New(c.Snapshot, settings, olm.InstallMode{})
+	if err == nil {
 		c.settings = settings
 	}
 	return err

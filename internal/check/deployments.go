@@ -34,7 +34,8 @@ func (c *checker) checkDeployments() {
 				"keep this value as it is in later releases, because Kubernetes lets no Deployment change its selector")
 		}
 
-		delivered, declared := file.Strings(field.Labels.Path(field.Deployment, i)), file.Strings(at("labels"))
+		delivered := file.Strings(field.Labels.Path(field.Deployment, i))
+		declared := file.Strings(at("labels"))
 		if slices.ContainsFunc(slices.Collect(maps.Keys(declared)), func(k string) bool { _, has := delivered[k]; return !has }) {
 			c.found.Addf("ignored-field", file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
 				`OLM ignores "labels" here, so Deployment %s does not get them`, d.Name)

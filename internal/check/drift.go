@@ -49,7 +49,8 @@ func (c *checker) checkDrift() {
 	if !c.isExpanded() {
 		what = "labels are declared, but the bundle is not expanded"
 	}
-	if c.outdated = c.ofAnotherVersion(); len(c.outdated) > 0 {
+	c.outdated = c.ofAnotherVersion()
+	if len(c.outdated) > 0 {
 		what = "the bundle was expanded for another version"
 	}
 	finding := diag.Named("drift", c.firstChange(changes), fix, "%s: %s would change", what, diag.Count(len(changes), "file"))
@@ -105,7 +106,8 @@ func (c *checker) firstChange(changes []fsedit.Change) diag.Pos {
 		if change.Before == nil {
 			continue
 		}
-		before, after := bytes.Split(change.Before.Data, []byte("\n")), bytes.Split(tree.Data(change.After), []byte("\n"))
+		before := bytes.Split(change.Before.Data, []byte("\n"))
+		after := bytes.Split(tree.Data(change.After), []byte("\n"))
 		line := 0
 		for line < len(before)-1 && line < len(after) && bytes.Equal(before[line], after[line]) {
 			line++

@@ -36,7 +36,7 @@ func (c *checker) inferOptions() config.Options {
 			_, declared := c.CSV.Labels[k]
 			return !has || declared || label.Check(diag.Pos{}, k, v, false) != nil
 		})
-		opts.ServiceAccounts = opts.ServiceAccounts || m.ID.Kind == "ServiceAccount" && olm.RunsAs(c.CSV, m.ID.Name)
+		opts.ServiceAccounts = opts.ServiceAccounts || (m.ID.Kind == "ServiceAccount" && olm.RunsAs(c.CSV, m.ID.Name))
 	}
 	return opts
 }

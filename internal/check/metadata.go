@@ -34,7 +34,7 @@ func (c *checker) checkBundleMetadata() {
 	}
 	for key, want := range map[string]string{manifest.MediaTypeKey: "registry+v1", manifest.ChannelsKey: "", bundleKeys + "manifests.v1": "", bundleKeys + "metadata.v1": ""} {
 		switch value, has := c.Annotations[key]; {
-		case !has || value == "" && key == manifest.ChannelsKey:
+		case !has || (value == "" && key == manifest.ChannelsKey):
 			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it in "+manifest.AnnotationsFile, "the annotation %s is missing or empty", key)
 		case want != "" && value != want:
 			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it to "+want, "%s is %q, and the bundle has a CSV", key, value)

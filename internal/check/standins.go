@@ -40,7 +40,8 @@ func (c *checker) countsAsStandIn(m *manifest.Manifest) bool {
 
 // generated returns the stand-ins that are right in a namespace. An error in the CSV is reported with the plan.
 func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
-	target, mode := c.settings.Target(), c.settings.Mode()
+	target := c.settings.Target()
+	mode := c.settings.Mode()
 	modes, _ := target.Modes(c.Snapshot, mode)
 	objects, _ := target.Objects(olm.Install{Snapshot: c.Snapshot, Namespace: namespace, Modes: modes, Targets: mode.Targets})
 	out := map[manifest.ID]*olm.Object{}
@@ -54,7 +55,8 @@ func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
 }
 
 func (c *checker) checkStandIns(namespace string) {
-	generated, unedited := c.generated(namespace), c.Unedited()
+	generated := c.generated(namespace)
+	unedited := c.Unedited()
 	planned := map[manifest.ID]*plan.Object{}
 	if c.plan != nil {
 		for _, o := range slices.Backward(c.plan.Objects) {
@@ -99,7 +101,8 @@ func (c *checker) checkStandIns(namespace string) {
 
 // checkAggregation catches the one sort of label that grants rights.
 func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
-	labels, declared := m.Labels(), map[string]string{}
+	labels := m.Labels()
+	declared := map[string]string{}
 	if planned != nil {
 		declared = planned.Labels().Wanted()
 	}

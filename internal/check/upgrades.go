@@ -107,7 +107,8 @@ func (r *Request) Compare(ctx context.Context, oldArg, newArg string) (*upgrade.
 	if err := was.makeEarlierPlan(now); err != nil {
 		return nil, asEarlier(err)
 	}
-	before, after := was.side(), now.side()
+	before := was.side()
+	after := now.side()
 	if err := otherPackage(before.Release, after.Release, oldArg, newArg); err != nil {
 		diag.Each(err, func(p *diag.Problem) { p.Pos.File = "OLD" })
 		return nil, err
@@ -134,7 +135,8 @@ func (c *checker) makeEarlierPlan(next *checker) (err error) {
 	settings := c.lastSettings()
 	if !c.isExpanded() {
 		open := config.Settings{Options: config.Options{OLM: next.settings.OLM}, Profile: next.settings.Profile}
-		if settings, err = c.Resolve(next.inputs, open); err != nil {
+		settings, err = c.Resolve(next.inputs, open)
+		if err != nil {
 			return err
 		}
 	}

@@ -163,7 +163,8 @@ func (c *Client) Get(kind schema.GroupKind, namespace, name string) (u *olm.Live
 	}
 	if onlyMetadata(r) {
 		var m *metav1.PartialObjectMetadata
-		if m, err = c.metadata.Resource(r.GroupVersionResource).Namespace(namespace).Get(c.ctx, name, metav1.GetOptions{}); err == nil {
+		m, err = c.metadata.Resource(r.GroupVersionResource).Namespace(namespace).Get(c.ctx, name, metav1.GetOptions{})
+		if err == nil {
 			u, err = r.live(m)
 		}
 	} else {
@@ -194,7 +195,8 @@ func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
 	if onlyMetadata(r) {
 		var m *metav1.PartialObjectMetadata
 		client := c.metadata.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
-		if m, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts); err == nil {
+		m, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts)
+		if err == nil {
 			after, err = r.live(m)
 		}
 	} else {

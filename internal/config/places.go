@@ -105,7 +105,8 @@ type Object struct {
 
 // Fields returns what is for the objects.
 func (o Object) Fields() Fields {
-	out, secrets := fields(o.Labels, o.Annotations), Values{}
+	out := fields(o.Labels, o.Annotations)
+	secrets := Values{}
 	for _, name := range o.PullSecrets {
 		secrets[name.Value] = strict.Text{Pos: name.Pos}
 	}

@@ -103,7 +103,8 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s.Warnings = slices.Concat(s.Warnings, in.shadowed)
 	s.choose(in.Choices)
 	s.Extension = cmp.Or(in.Extension, s.Extension)
-	s.Labels, s.Annotations = merged(s.Labels, in.Labels), merged(s.Annotations, in.Annotations)
+	s.Labels = merged(s.Labels, in.Labels)
+	s.Annotations = merged(s.Annotations, in.Annotations)
 	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
 	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.Target().Traits().OneMode {
 		other := targets.With(func(t olm.Target) bool { return t.Traits().OneMode })
@@ -136,7 +137,9 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 		profile.Objects = optional(profile.Objects)
 	}
 	section := f.section(pkg, namespace).under(profile.Section)
-	s.Section, s.Extension, s.Warnings = &section, section.Extension, f.nearMisses(pkg)
+	s.Section = &section
+	s.Extension = section.Extension
+	s.Warnings = f.nearMisses(pkg)
 	if len(f.Namespaces) > 0 && namespace == "" {
 		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
 		s.Warnings = append(s.Warnings, diag.Named(IgnoredConfig, first.Pos, `deliver them with "olmlabel policy --all"`,
@@ -144,7 +147,8 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	}
 	s.choose(section.Choices)
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
-	s.Labels, s.Annotations = without(s.Labels, section.Labels), without(s.Annotations, section.Annotations)
+	s.Labels = without(s.Labels, section.Labels)
+	s.Annotations = without(s.Annotations, section.Annotations)
 	if section.FromManifests.Value == "" || s.Manifests != nil {
 		return s, nil
 	}

@@ -75,7 +75,8 @@ func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, er
 		for _, k := range slices.Sorted(maps.Keys(given[f])) {
 			pos := diag.Pos{File: fmt.Sprintf("%s %.400q", f.Flag, k+"="+given[f][k])}
 			value, err := f.Fill(release, pos, k, given[f][k], false)
-			out[f][k], errs = csv.Label{Value: value, Source: f.Flag}, append(errs, err)
+			out[f][k] = csv.Label{Value: value, Source: f.Flag}
+			errs = append(errs, err)
 		}
 	}
 	return out, errors.Join(errs...)

@@ -10,15 +10,18 @@ import (
 
 // Nearest returns the candidate that word most likely stands for, or "".
 func Nearest(word string, candidates []string) string {
-	best, limit := "", max(2, len(word)/3)+1
+	best := ""
+	limit := max(2, len(word)/3) + 1
 	for _, c := range candidates {
-		a, b := strings.ToLower(word), strings.ToLower(c)
+		a := strings.ToLower(word)
+		b := strings.ToLower(c)
 		distance := levenshtein.ComputeDistance(a, b)
 		if len(a) > 2 && strings.Contains(b, a) { // kustomize puts a prefix on every name
 			distance = min(distance, 2)
 		}
 		if distance < limit {
-			best, limit = c, distance
+			best = c
+			limit = distance
 		}
 	}
 	return best

@@ -37,11 +37,13 @@ type Catalog struct {
 
 // Open reads the catalog in a folder or a file.
 func Open(ctx context.Context, name string, packages []string) (*Catalog, error) {
-	c, only := &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, graph: newGraph()}, ""
+	c := &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, graph: newGraph()}
+	only := ""
 	if info, err := os.Stat(name); err != nil {
 		return nil, diag.FileError(name, readable, err)
 	} else if !info.IsDir() {
-		c.dir, only = filepath.Dir(name), filepath.Base(name)
+		c.dir = filepath.Dir(name)
+		only = filepath.Base(name)
 	}
 	s, err := c.survey(ctx, only)
 	if err != nil {
@@ -112,7 +114,8 @@ func (c *Catalog) read(file string, words []string, visit func(document) error) 
 		if !info.Mode().IsRegular() {
 			return diag.Errorf(diag.Pos{File: name}, "replace the link with a copy", "this is a symbolic link, so writing through it would change a file that others may use")
 		}
-		c.files[file], c.parts[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}, yamledit.Split(data)
+		c.files[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}
+		c.parts[file] = yamledit.Split(data)
 	}
 	var errs []error
 	line := 0

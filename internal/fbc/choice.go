@@ -45,7 +45,7 @@ func Choose(ctx context.Context, client *image.Client, name string, choice Choic
 		return nil, err
 	}
 	c.Entries = slices.DeleteFunc(c.Entries, func(e *Entry) bool {
-		return inChannels != nil && !inChannels[[2]string{e.Package, e.Name}] || choice.Versions != "" && (e.Version == "" || !inRange(e.semver()))
+		return (inChannels != nil && !inChannels[[2]string{e.Package, e.Name}]) || (choice.Versions != "" && (e.Version == "" || !inRange(e.semver())))
 	})
 	if len(c.Entries) == 0 {
 		return nil, diag.Errorf(diag.Pos{File: name}, "widen --channel, --versions or --heads", "no bundle is chosen")

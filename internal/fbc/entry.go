@@ -85,7 +85,8 @@ func (e *Entry) identify(ctx context.Context, client *image.Client) error {
 	e.Version = src.CSV.Version
 
 	var csv registry.ClusterServiceVersion
-	if err = yamledit.Decode(src.Current.CSV.Doc.Root, &csv); err == nil {
+	err = yamledit.Decode(src.Current.CSV.Doc.Root, &csv)
+	if err == nil {
 		e.release, err = csv.GetRelease()
 	}
 	if err != nil {

@@ -41,10 +41,12 @@ func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err e
 	if format == "yaml" {
 		r.write = declcfg.WriteYAML
 	}
-	if r.migrations, err = migrations.NewMigrations(cmp.Or(level, migrations.NoMigrations)); err != nil {
+	r.migrations, err = migrations.NewMigrations(cmp.Or(level, migrations.NoMigrations))
+	if err != nil {
 		return nil, diag.Errorf(diag.Pos{File: "--migrate-level"}, "use none, bundle-object-to-csv-metadata or all", "%v", err)
 	}
-	if r.template, err = template.New("").Parse(imageTemplate); err == nil {
+	r.template, err = template.New("").Parse(imageTemplate)
+	if err == nil {
 		_, err = r.imageOf(label.AnyRelease)
 	}
 	if err != nil {
@@ -71,7 +73,8 @@ func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warni
 	// An image that lacks the labels is not the entry's.
 	image := src.Reference()
 	if image == "" || slices.ContainsFunc(result.Changes(), func(c fsedit.Change) bool { return c.Path != lock.Path }) {
-		if image, err = r.imageOf(src.Release); err != nil {
+		image, err = r.imageOf(src.Release)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -55,12 +55,14 @@ func (r *renewal) apply(doc *yamledit.Doc, at []string) (*yamledit.Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if doc, err = r.setObjects(doc, at); err != nil {
+	doc, err = r.setObjects(doc, at)
+	if err != nil {
 		return nil, err
 	}
 	for _, metadata := range propertiesOf(doc, at, property.TypeCSVMetadata) {
 		for _, f := range field.Metadata {
-			if doc, err = changeMap(doc, below(metadata, "value", f.Name), r.was[f], r.now[f]); err != nil {
+			doc, err = changeMap(doc, below(metadata, "value", f.Name), r.was[f], r.now[f])
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -34,7 +34,8 @@ type survey struct {
 
 // survey reads every document that opm would, and keeps the channels of the chosen packages.
 func (c *Catalog) survey(ctx context.Context, only string) (*survey, error) {
-	s, fsys := &survey{filesOf: map[string]map[string]bool{}}, &boundedFS{FS: os.DirFS(c.dir), dir: c.dir}
+	s := &survey{filesOf: map[string]map[string]bool{}}
+	fsys := &boundedFS{FS: os.DirFS(c.dir), dir: c.dir}
 	visit := func(file string, meta *declcfg.Meta, err error) error {
 		fsys.read = 0
 		switch {
@@ -57,7 +58,8 @@ func (c *Catalog) survey(ctx context.Context, only string) (*survey, error) {
 	} else {
 		err = errors.Join(declcfg.WalkMetasReader(f, func(meta *declcfg.Meta, err error) error { return visit(only, meta, err) }), f.Close())
 	}
-	if err = cmp.Or(fsys.err, err); diag.Unexplained(err) {
+	err = cmp.Or(fsys.err, err)
+	if diag.Unexplained(err) {
 		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "%v", err)
 	}
 	if err == nil && len(s.filesOf)+len(s.templates) == 0 {
@@ -115,7 +117,8 @@ func (c *Catalog) find(file string, is func([]byte) bool) (pos diag.Pos, lines i
 	defer func() { _ = f.Close() }()                      // only read
 	data, _ := io.ReadAll(io.LimitReader(f, maxDocument)) // beyond that, the line stays unknown
 	for _, part := range yamledit.Split(data) {
-		if lines = bytes.Count(part, []byte("\n")); is(part) {
+		lines = bytes.Count(part, []byte("\n"))
+		if is(part) {
 			return pos, lines
 		}
 		pos.Line += lines

@@ -120,7 +120,8 @@ func (t *catalogTemplate) update() error {
 				references = append(references, yamledit.Value{Path: path, Text: e.renewal.image})
 			}
 			for _, at := range t.whole[e] {
-				if doc, err = e.renewal.apply(doc, at); err != nil {
+				doc, err = e.renewal.apply(doc, at)
+				if err != nil {
 					return nil, err
 				}
 			}

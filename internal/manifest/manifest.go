@@ -99,7 +99,8 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 	m.APIVersion = cmp.Or(m.Text("apiVersion"), impliedAPIVersion(m.Text("kind")))
 	m.ID = Identify(m.APIVersion, m.Text("kind"), m.Text("metadata", "name"))
 	if m.ID.Name == "" {
-		m.ID.Name, m.HasGenerateName = m.Text("metadata", "generateName"), true
+		m.ID.Name = m.Text("metadata", "generateName")
+		m.HasGenerateName = true
 	}
 	if m.ID.Name == "" && !Kinds[m.ID.Kind].Shippable && m.ID.Kind != "List" {
 		return nil, diag.Errorf(m.Pos("kind"), "keep this file out of the bundle's manifests folder",
@@ -121,7 +122,8 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 }
 
 func (s *Snapshot) warnOfOddities(m *Manifest) {
-	doc, path := m.Doc, field.Labels.Path(field.Manifest, 0)
+	doc := m.Doc
+	path := field.Labels.Path(field.Manifest, 0)
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
 			s.Warnings.Addf("label-not-text", doc.Pos(e.Key), "put it in quotes", "label %s is not a string, which OLM cannot install", e.Key.Value)

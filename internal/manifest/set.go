@@ -21,7 +21,8 @@ type Set struct {
 func NewSet(all []*Manifest) *Set {
 	s := &Set{All: all, byID: map[ID][]*Manifest{}}
 	for _, m := range all {
-		s.byID[m.ID], s.aggregators = append(s.byID[m.ID], m), append(s.aggregators, m.RBAC.Aggregators(m.Pos())...)
+		s.byID[m.ID] = append(s.byID[m.ID], m)
+		s.aggregators = append(s.aggregators, m.RBAC.Aggregators(m.Pos())...)
 		if m.ID.Kind == v1alpha1.ClusterServiceVersionKind && s.CSV == nil {
 			s.CSV = m
 		}

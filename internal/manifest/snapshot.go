@@ -50,7 +50,9 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	}
 	s := &Snapshot{Tree: t}
 	metadata, broken := readMetadata(t)
-	if s.Metadata, s.Annotations = metadata, annotationsIn(annotationsDoc(metadata)); s.Annotations == nil && broken != nil {
+	s.Metadata = metadata
+	s.Annotations = annotationsIn(annotationsDoc(metadata))
+	if s.Annotations == nil && broken != nil {
 		return nil, errors.Join(broken...) // one of them may name the package, which the labels depend on
 	}
 	diag.Each(errors.Join(broken...), func(p *diag.Problem) {
@@ -61,11 +63,13 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 		return nil, err
 	}
 	var warnings []diag.Problem
-	if s.Original, warnings, err = undo(s.Current); err != nil {
+	s.Original, warnings, err = undo(s.Current)
+	if err != nil {
 		return nil, err
 	}
 	s.Warnings.Add(warnings...)
-	if s.CSV, err = csv.FromNode(t.Path(s.Original.CSV.File), s.Original.CSV.Doc.Root); err != nil {
+	s.CSV, err = csv.FromNode(t.Path(s.Original.CSV.File), s.Original.CSV.Doc.Root)
+	if err != nil {
 		return nil, err
 	}
 	for _, w := range s.CSV.Warnings {

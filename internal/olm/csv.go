@@ -88,7 +88,8 @@ func Group(entries []Entry, key func(Entry) string) (groups [][]Entry) {
 	for _, e := range entries {
 		k := key(e)
 		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
+			index[k] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[k]] = append(groups[index[k]], e)
 	}

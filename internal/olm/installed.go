@@ -162,7 +162,8 @@ func BundleOf(name, pkg string, csv *v1alpha1.ClusterServiceVersion, shipped []*
 		bare := &Live{Object: maps.Clone(u.Object)}
 		delete(bare.Object, "metadata")
 		bare.SetName(u.GetName())
-		if data, err = bare.MarshalJSON(); err != nil {
+		data, err = bare.MarshalJSON()
+		if err != nil {
 			return nil, err
 		}
 		manifests = append(manifests, data)

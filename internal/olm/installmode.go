@@ -28,7 +28,8 @@ func ParseInstallMode(pos diag.Pos, s string) (InstallMode, error) {
 	var errs []error
 	if hasTargets {
 		for target := range strings.SplitSeq(list, ",") {
-			if target = strings.TrimSpace(target); !slices.Contains(m.Targets, target) {
+			target = strings.TrimSpace(target)
+			if !slices.Contains(m.Targets, target) {
 				m.Targets = append(m.Targets, target)
 				errs = append(errs, label.CheckNamespace(pos, target))
 			}

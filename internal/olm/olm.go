@@ -63,12 +63,14 @@ func Generate(in Install, generators ...Generator) (out []*Object, err error) {
 	var errs []error
 	for _, generate := range generators {
 		objects, err := generate(in)
-		out, errs = append(out, objects...), append(errs, err)
+		out = append(out, objects...)
+		errs = append(errs, err)
 	}
 	listed := map[manifest.ID]bool{}
 	for _, o := range out {
 		if o.Namespace == "" || o.Namespace == in.ShownNamespace() {
-			listed[o.ID()], o.Files = true, in.Original.Files(o.ID())
+			listed[o.ID()] = true
+			o.Files = in.Original.Files(o.ID())
 		}
 	}
 	for _, m := range in.Original.All {
@@ -77,12 +79,15 @@ func Generate(in Install, generators ...Generator) (out []*Object, err error) {
 		}
 		o := in.Object(Shipped, m.APIVersion, m.ID.Kind, m.ID.Name)
 		if m.HasGenerateName {
-			o.Name, o.GenerateName = "", m.ID.Name
+			o.Name = ""
+			o.GenerateName = m.ID.Name
 		}
 		if !manifest.Kinds[m.ID.Kind].Shippable {
 			o.Obstacle = KindNotAllowed
 		}
-		listed[m.ID], o.Files, out = true, in.Original.Files(m.ID), append(out, o)
+		listed[m.ID] = true
+		o.Files = in.Original.Files(m.ID)
+		out = append(out, o)
 	}
 	return out, errors.Join(errs...)
 }
@@ -92,7 +97,8 @@ func Workloads(in Install) (out []*Object, _ error) {
 	for _, d := range Deployments(in.CSV) {
 		o := in.Object(Workload, "apps/v1", "Deployment", d.Name)
 		o.Drops = map[*field.Field]Obstacle{field.Annotations: "a CSV has no field for a Deployment's annotations"}
-		o.Deployment, out = d, append(out, o)
+		o.Deployment = d
+		out = append(out, o)
 	}
 	return out, nil
 }

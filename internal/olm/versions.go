@@ -79,8 +79,8 @@ func (v Versions) States(f *field.Field, key, value string) bool {
 	if f != field.Labels {
 		return f == field.Annotations && v.typed != "" && strings.Contains(value, v.typed)
 	}
-	return v.Version != "" && strings.Contains(value, v.Version) || fullVersion.MatchString(value) ||
-		strings.HasSuffix(strings.ToLower(key), "version") && strings.ContainsAny(value, "0123456789")
+	return (v.Version != "" && strings.Contains(value, v.Version)) || fullVersion.MatchString(value) ||
+		(strings.HasSuffix(strings.ToLower(key), "version") && strings.ContainsAny(value, "0123456789"))
 }
 
 // Follows reports whether the value for another version can be read off that version's name.

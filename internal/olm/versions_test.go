@@ -18,11 +18,14 @@ func TestWhoseNames(t *testing.T) {
 		{"plain", "1.0.0", "plain", "plain.v2.0.0 plainer"},
 	} {
 		pattern := regexp.MustCompile(VersionsOf(label.Release{Name: tt.csv, Version: tt.version}).Pattern())
-		for want, names := range map[bool]string{true: tt.ours, false: tt.others} {
-			for name := range strings.FieldsSeq(names) {
-				if pattern.MatchString(name) != want {
-					t.Errorf("%s is a version of %s: got %v", name, tt.csv, !want)
-				}
+		for name := range strings.FieldsSeq(tt.ours) {
+			if !pattern.MatchString(name) {
+				t.Errorf("%s is not taken for a version of %s", name, tt.csv)
+			}
+		}
+		for name := range strings.FieldsSeq(tt.others) {
+			if pattern.MatchString(name) {
+				t.Errorf("%s is taken for a version of %s", name, tt.csv)
 			}
 		}
 	}

@@ -81,13 +81,13 @@ const SkippedByKind = "kind"
 // skippedBy names what keeps inherited values off an object, or returns "".
 func (d Declared) skippedBy(o *olm.Object) string {
 	for _, aim := range slices.Backward(d.Aims) {
-		switch {
-		case aim.Skip == nil || !aim.Matches(o):
-		case *aim.Skip:
-			return aim.source
-		default:
-			return ""
+		if aim.Skip == nil || !aim.Matches(o) {
+			continue
 		}
+		if *aim.Skip {
+			return aim.source
+		}
+		return ""
 	}
 	if slices.Contains(d.SkipKinds, o.Kind) {
 		return SkippedByKind

@@ -113,7 +113,8 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 
 func (d *declarer) fromCSV() {
 	c := d.b.CSV
-	d.Install, d.entries = Values{field.Labels: levelOf(c.Labels)}, map[olm.List][]Values{}
+	d.Install = Values{field.Labels: levelOf(c.Labels)}
+	d.entries = map[olm.List][]Values{}
 	for _, e := range olm.Entries(c, olm.Permissions, olm.ClusterPermissions) {
 		d.entries[e.List] = append(d.entries[e.List], Values{field.Labels: levelOf(e.Labels)})
 	}

@@ -21,7 +21,8 @@ type fileNames struct {
 
 // nameFiles gives each stand-in its file. A copy shows that of its original.
 func (p *Plan) nameFiles() {
-	names, files := newFileNames(p.Snapshot), map[*olm.Object]string{}
+	names := newFileNames(p.Snapshot)
+	files := map[*olm.Object]string{}
 	for _, o := range p.Objects {
 		switch o.Delivery {
 		case ByStandIn:

@@ -38,10 +38,12 @@ func (p *Plan) checkSize(o *Object, f *field.Field, what string, have map[string
 	if f.MaxBytes == 0 || len(out.Added)+len(out.Missing) == 0 {
 		return nil
 	}
-	size, largest := 0, ""
+	size := 0
+	largest := ""
 	all := labels.Merge(have, out.Missing)
 	for _, k := range slices.Sorted(maps.Keys(all)) {
-		if size += len(k) + len(all[k]); out.Declares(k) && (largest == "" || len(all[k]) > len(all[largest])) {
+		size += len(k) + len(all[k])
+		if out.Declares(k) && (largest == "" || len(all[k]) > len(all[largest])) {
 			largest = k
 		}
 	}

@@ -104,7 +104,8 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	}
 	objects, refused := p.Target.Objects(p.Install)
 	csv := p.uninstalledCSV(objects)
-	if p.Declared, err = declare(p, slices.Concat(objects, csv)); err != nil {
+	p.Declared, err = declare(p, slices.Concat(objects, csv))
+	if err != nil {
 		return nil, err
 	}
 	conflicts := diag.Mark(diag.BadDeclaration, p.Declared.conflicts(b, objects))

@@ -13,7 +13,8 @@ func (r *resolver) editDeployment(o *Object) {
 	r.edit(o, r.csvFile, field.Deployment, i)
 	o.Pods = map[*field.Field]*Outcome{}
 	for _, f := range field.Metadata {
-		levels, own := r.podLevels(i, f), f.Read(r.csvFile.Doc.Root, field.Pods, i)
+		levels := r.podLevels(i, f)
+		own := f.Read(r.csvFile.Doc.Root, field.Pods, i)
 		meant := overlay(levels...)
 		if len(meant) == 0 {
 			continue
@@ -43,7 +44,7 @@ func (r *resolver) podLevels(deployment int, f *field.Field) []Level {
 // keepOffPods keeps the install level off the CSV, unless all pods should have the very same value.
 func (r *resolver) keepOffPods(out *Outcome, l levels) {
 	for _, k := range slices.Sorted(maps.Keys(out.Added)) {
-		if _, aimed := l.aimed[k]; aimed || r.options.Pods && r.allPodsWant(k, out.Added[k]) {
+		if _, aimed := l.aimed[k]; aimed || (r.options.Pods && r.allPodsWant(k, out.Added[k])) {
 			continue
 		}
 		out.takeBack(k)

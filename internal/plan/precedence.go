@@ -67,7 +67,8 @@ func (o *Outcome) withhold(why olm.Obstacle) {
 		o.takeBack(k)
 		o.Missing[k] = v
 	}
-	o.Added, o.Reasons = nil, append(o.Reasons, why)
+	o.Added = nil
+	o.Reasons = append(o.Reasons, why)
 }
 
 // takeBack leaves a key as the object has it.
@@ -92,7 +93,8 @@ func (o *Outcome) miss(values Level, why olm.Obstacle) {
 		if have, has := o.Values[k]; has && have == l.Text {
 			continue
 		}
-		o.Missing[k], o.Sources[k] = l.Text, l.Source
+		o.Missing[k] = l.Text
+		o.Sources[k] = l.Source
 		if !slices.Contains(o.Reasons, why) {
 			o.Reasons = append(o.Reasons, why)
 		}
@@ -102,9 +104,13 @@ func (o *Outcome) miss(values Level, why olm.Obstacle) {
 // clone returns a copy that may be changed.
 func (o *Outcome) clone() *Outcome {
 	out := *o
-	out.Values, out.Added, out.Missing, out.Sources = maps.Clone(o.Values), maps.Clone(o.Added), maps.Clone(o.Missing), maps.Clone(o.Sources)
+	out.Values = maps.Clone(o.Values)
+	out.Added = maps.Clone(o.Added)
+	out.Missing = maps.Clone(o.Missing)
+	out.Sources = maps.Clone(o.Sources)
 	out.Replaced = maps.Clone(o.Replaced)
-	out.Reasons, out.Conflicts = slices.Clip(o.Reasons), slices.Clip(o.Conflicts)
+	out.Reasons = slices.Clip(o.Reasons)
+	out.Conflicts = slices.Clip(o.Conflicts)
 	return &out
 }
 
@@ -113,7 +119,9 @@ func (o *Outcome) refuse(key, value string, why olm.Obstacle) {
 	if _, added := o.Added[key]; added {
 		o.takeBack(key)
 	}
-	o.Missing[key], o.Reasons, o.Conflicts = value, append(o.Reasons, why), append(o.Conflicts, key)
+	o.Missing[key] = value
+	o.Reasons = append(o.Reasons, why)
+	o.Conflicts = append(o.Conflicts, key)
 }
 
 // merge lets each level win over those before it, and what the object has already over all.
@@ -168,10 +176,13 @@ func (d Declared) levelsFor(o *olm.Object, f *field.Field) levels {
 		for _, e := range o.Entries {
 			entries = append(entries, d.ofEntry(e, f))
 		}
-		l.spread, l.recovered, l.inherited = d.accounts[o.Name][f], d.recovered[recoveredKey{o.Kind, o.Name, 0}][f], common(entries)
+		l.spread = d.accounts[o.Name][f]
+		l.recovered = d.recovered[recoveredKey{o.Kind, o.Name, 0}][f]
+		l.inherited = common(entries)
 	case olm.Grant: // gets what any of its identical entries has
 		first := o.Entries[0]
-		l.spread, l.recovered = d.accounts[first.ServiceAccount][f], d.recovered[recoveredKey{declaredKind(o), first.ServiceAccount, first.Index}][f]
+		l.spread = d.accounts[first.ServiceAccount][f]
+		l.recovered = d.recovered[recoveredKey{declaredKind(o), first.ServiceAccount, first.Index}][f]
 		for _, e := range o.Entries {
 			l.direct = overlay(d.ofEntry(e, f), l.direct)
 		}

@@ -47,7 +47,8 @@ func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 		if o.Purpose == olm.CSV {
 			r.installedCSV = o
 		}
-		resolved[target], out = o, append(out, o)
+		resolved[target] = o
+		out = append(out, o)
 	}
 	return out
 }
@@ -85,7 +86,10 @@ func (r *resolver) copyOf(original *Object, target *olm.Object) *Object {
 	for _, f := range field.All {
 		out := original.Fields[f].clone()
 		if why := o.Drops[f]; why != "" {
-			out.Values, out.Added, out.Missing, out.Reasons = map[string]string{}, nil, out.Wanted(), []olm.Obstacle{why}
+			out.Missing = out.Wanted()
+			out.Values = map[string]string{}
+			out.Added = nil
+			out.Reasons = []olm.Obstacle{why}
 		}
 		if target.Kind != original.Kind {
 			out.miss(r.declared.aimedAt(target, f), olm.Obstacle("OLM makes it of a "+original.Kind+", so aim at that"))
@@ -97,7 +101,8 @@ func (r *resolver) copyOf(original *Object, target *olm.Object) *Object {
 
 // editAimed resolves a CSV that no cluster holds, and so inherits nothing. It returns nil if nothing is aimed at it.
 func (r *resolver) editAimed(target *olm.Object) *Object {
-	o, aimed := &Object{Object: target, Delivery: ByEdit, File: r.csvFile.File, Fields: map[*field.Field]*Outcome{}}, false
+	o := &Object{Object: target, Delivery: ByEdit, File: r.csvFile.File, Fields: map[*field.Field]*Outcome{}}
+	aimed := false
 	for _, f := range field.All {
 		values := r.declared.aimedAt(target, f)
 		o.Fields[f] = r.declared.merge(f, f.Read(r.csvFile.Doc.Root, field.Manifest, 0), values)
@@ -118,7 +123,9 @@ func (o *Object) addEdit(m *manifest.Manifest, at field.Location, out *Outcome) 
 
 // edit resolves every field against a place in a manifest.
 func (r *resolver) edit(o *Object, m *manifest.Manifest, place field.Place, deployment int) {
-	o.Delivery, o.File, o.Fields = ByEdit, m.File, map[*field.Field]*Outcome{}
+	o.Delivery = ByEdit
+	o.File = m.File
+	o.Fields = map[*field.Field]*Outcome{}
 	for _, f := range field.All {
 		o.Fields[f] = r.resolve(o, f, f.Read(m.Doc.Root, place, deployment))
 		o.addEdit(m, field.Location{Field: f, Place: place, Deployment: deployment}, o.Fields[f])
@@ -156,7 +163,8 @@ func (r *resolver) standIn(o *Object) {
 }
 
 func (o *Object) giveUp(delivery Delivery, why olm.Obstacle) {
-	o.Delivery, o.Blocked = delivery, why
+	o.Delivery = delivery
+	o.Blocked = why
 	for _, outcome := range o.Fields {
 		outcome.withhold(why)
 	}

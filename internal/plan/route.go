@@ -71,7 +71,7 @@ func (p *Plan) pin() {
 		return manifest.IsStandIn(m.File) && namespace != ""
 	}
 	for _, o := range p.Objects {
-		if o.Delivery == ByStandIn && o.StandIn.NeedsNamespace || slices.ContainsFunc(o.Files, namesNamespace) {
+		if (o.Delivery == ByStandIn && o.StandIn.NeedsNamespace) || slices.ContainsFunc(o.Files, namesNamespace) {
 			p.PinnedTo = p.Namespace
 		}
 	}

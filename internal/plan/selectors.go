@@ -107,7 +107,8 @@ func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out 
 
 // keepPodsSelected refuses the pod labels that would change what the Deployment, or another selector, matches.
 func (all *selectors) keepPodsSelected(d *olm.Deployment, own map[string]string, out *Outcome, meant, direct Level) {
-	have, theirs := labels.Merge(own, nil), selector.Selector{LabelSelector: d.Selector}
+	have := labels.Merge(own, nil)
+	theirs := selector.Selector{LabelSelector: d.Selector}
 	for _, k := range slices.Sorted(maps.Keys(meant)) {
 		var reason olm.Obstacle
 		value := meant[k].Text

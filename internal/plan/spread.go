@@ -26,7 +26,8 @@ func (d *declarer) spread(how string, section *config.Section) {
 		shared[field.Labels] = maps.Clone(shared[field.Labels])
 		maps.DeleteFunc(shared[field.Labels], stays)
 		account := cmp.Or(deployment.ServiceAccount, "default")
-		d.shared, byAccount[account] = append(d.shared, shared), append(byAccount[account], shared)
+		d.shared = append(d.shared, shared)
+		byAccount[account] = append(byAccount[account], shared)
 	}
 	if how != config.SpreadRBAC {
 		return
@@ -46,7 +47,8 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 	for _, values := range deployments {
 		all = append(all, values[f])
 	}
-	out, pos := common(all), d.b.InstallPos("deployments")
+	out := common(all)
+	pos := d.b.InstallPos("deployments")
 	for _, k := range slices.Sorted(maps.Keys(overlay(all...))) {
 		switch _, agreed := out[k]; {
 		case f.Selectable && label.Aggregates(k):

@@ -104,7 +104,8 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 				p.keys[slot] = fleet.Keys(slot.Field)
 			}
 		}
-		if p.Objects, err = opts.Engine.ForAll(p.Name, fleet, target); err != nil {
+		p.Objects, err = opts.Engine.ForAll(p.Name, fleet, target)
+		if err != nil {
 			return nil, nil, err
 		}
 		out = append(out, p)

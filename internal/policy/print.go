@@ -29,7 +29,8 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 			text, err := output.JSON(o)
 			if format == "yaml" && err == nil {
 				text, err = compactYAML(text)
-				text, comment = "---\n"+comment+text, ""
+				text = "---\n" + comment + text
+				comment = ""
 			}
 			if err != nil {
 				return "", err
@@ -93,7 +94,8 @@ func restyle(n *yaml.Node, key string) {
 		case i%2 == 0:
 			child.Style = 0
 		case key == "variables" && n.Content[i-1].Value == "name":
-			child.Style, child.LineComment = 0, mutation.Meanings[child.Value]
+			child.Style = 0
+			child.LineComment = mutation.Meanings[child.Value]
 		default:
 			restyle(child, n.Content[i-1].Value)
 		}

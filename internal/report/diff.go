@@ -19,7 +19,8 @@ func Diff(path string, changes []fsedit.Change) string {
 		if strings.Contains(name, " ") {
 			name += "\t" // tells patch where the name ends
 		}
-		from, to := name, name
+		from := name
+		to := name
 		if c.Before == nil {
 			from = "/dev/null"
 		}

@@ -25,7 +25,8 @@ type Totals struct {
 // Add counts a bundle. fate says what became of its image, and r is nil if it was not expanded.
 func (t *Totals) Add(fate string, r *rewrite.Result, warnings []diag.Problem) {
 	if t.bundles++; t.fates == nil {
-		t.fates, t.repeats = map[string]int{}, map[string]int{}
+		t.fates = map[string]int{}
+		t.repeats = map[string]int{}
 	}
 	t.fates[fate]++
 	for _, w := range warnings {

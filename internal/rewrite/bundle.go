@@ -46,7 +46,8 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 		return nil, b.LockError
 	}
 	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []diag.Problem, error) {
-		original, warnings := manifest.NewSet(withoutStandIns(current.All, b.Lock, inspect)), []diag.Problem(nil)
+		original := manifest.NewSet(withoutStandIns(current.All, b.Lock, inspect))
+		warnings := []diag.Problem(nil)
 		if b.Lock != nil {
 			b.releases = releasesOf(current, b.Lock)
 			original, warnings = b.undoEdits(original)

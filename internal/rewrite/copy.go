@@ -22,7 +22,8 @@ import (
 func (r *Result) WriteCopy(root, below string) error {
 	dir := filepath.Join(root, below)
 	if r.b.Dir != "" {
-		source, target := tree.RealPath(r.b.Dir), tree.RealPath(dir)
+		source := tree.RealPath(r.b.Dir)
+		target := tree.RealPath(dir)
 		if source == target {
 			return r.Write()
 		}
@@ -71,7 +72,8 @@ func (r *Result) writeCopy(disk fsedit.Disk, receipt receipt) error {
 		return fsedit.Apply(disk, append(changes, removals(old.Staged)...))
 	}
 	receipt.keep(old.Files, files) // a kill may leave some of each
-	if err = r.write(disk, old, oldLock, files); err == nil {
+	err = r.write(disk, old, oldLock, files)
+	if err == nil {
 		receipt.keep(files)
 	}
 	return err
@@ -80,16 +82,20 @@ func (r *Result) writeCopy(disk fsedit.Disk, receipt receipt) error {
 // claim checks that nothing in an output folder would be lost, and returns its lock if it has one.
 func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLock *lock.Lock, err error) {
 	const fix = "choose a new or empty folder"
-	pos, written := diag.Pos{File: old.Name}, receipt.read()
-	switch pkg, file := manifest.Annotations(old.Files)[manifest.PackageKey], old.Files[lock.Path]; {
+	pos := diag.Pos{File: old.Name}
+	written := receipt.read()
+	pkg := manifest.Annotations(old.Files)[manifest.PackageKey]
+	lockFile := old.Files[lock.Path]
+	switch {
 	case len(old.Files) == 0:
 		return nil, nil
-	case file == nil && len(written) == 0:
+	case lockFile == nil && len(written) == 0:
 		return nil, diag.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
 	case pkg != "" && pkg != r.b.Release.Package:
 		return nil, diag.Errorf(pos, fix, "the output folder holds a bundle of another package, %s", pkg)
-	case file != nil:
-		if oldLock, err = lock.Parse(old.Path(lock.Path), file.Data); err != nil {
+	case lockFile != nil:
+		oldLock, err = lock.Parse(old.Path(lock.Path), lockFile.Data)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,10 +105,13 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 	var edited error // the first says enough
 	redundant := sync.OnceValue(func() map[string]bool { return r.redundant(old) })
 	for _, c := range fsedit.Diff(old.Files, files) {
+		if c.Before == nil || c.Path == lock.Path || bytes.Equal(c.Before.Data, tree.Data(c.After)) {
+			continue // nothing is replaced
+		}
+		if written.has(c.Path, c.Before) || (!written.lists(c.Path) && redundant()[c.Path]) {
+			continue // it holds nothing of the user's
+		}
 		switch pos := (diag.Pos{File: old.Path(c.Path)}); {
-		case c.Before == nil || c.Path == lock.Path || bytes.Equal(c.Before.Data, tree.Data(c.After)):
-		case written.has(c.Path, c.Before):
-		case !written.lists(c.Path) && redundant()[c.Path]:
 		case c.After == nil && !written.lists(c.Path):
 			err = errors.Join(err, diag.Errorf(pos, "delete it, or move it into the bundle", "the bundle has no such file, and olmlabel has no record of writing it"))
 		default:

@@ -176,7 +176,8 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 			edit.Quote = slices.DeleteFunc(m.Doc.Unquoted(edit.Path), isReplaced)
 		}
 		if len(edit.Add)+len(edit.Quote) > 0 {
-			edits, records = append(edits, edit), append(records, record)
+			edits = append(edits, edit)
+			records = append(records, record)
 		}
 	}
 	if past, same := r.b.sameAsLastRun(m, records, edits); same && (m != r.b.Original.CSV || slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))) {
@@ -188,7 +189,8 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 	doc := m.Doc
 	if m == r.b.Original.CSV {
 		var err error
-		if doc, err = withListsMoved(doc, r.Plan.Moved); err != nil {
+		doc, err = withListsMoved(doc, r.Plan.Moved)
+		if err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,8 @@ import (
 
 // listWhatGoes sets Retired and Dropped, and warns of the comments in stand-ins that go.
 func (r *Result) listWhatGoes() {
-	edited, shipped := map[field.Value]bool{}, map[field.Value]bool{}
+	edited := map[field.Value]bool{}
+	shipped := map[field.Value]bool{}
 	for _, o := range r.Plan.Everything() {
 		for _, e := range o.Edits {
 			addAll(edited, e.Field, e.Add)
@@ -29,7 +30,8 @@ func (r *Result) listWhatGoes() {
 			}
 		}
 	}
-	retired, dropped := map[field.Value]bool{}, map[field.Value]bool{}
+	retired := map[field.Value]bool{}
+	dropped := map[field.Value]bool{}
 	for _, edits := range r.b.past {
 		for _, e := range edits {
 			for _, v := range e.kept {
@@ -59,7 +61,8 @@ func (r *Result) listWhatGoes() {
 	for _, gone := range []map[field.Value]bool{retired, dropped} {
 		maps.DeleteFunc(gone, func(v field.Value, _ bool) bool { return stays[v.String()] })
 	}
-	r.Retired, r.Dropped = slices.SortedFunc(maps.Keys(retired), field.Compare), slices.SortedFunc(maps.Keys(dropped), field.Compare)
+	r.Retired = slices.SortedFunc(maps.Keys(retired), field.Compare)
+	r.Dropped = slices.SortedFunc(maps.Keys(dropped), field.Compare)
 }
 
 func addAll(set map[field.Value]bool, f *field.Field, values map[string]string) {

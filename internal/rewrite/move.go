@@ -23,7 +23,8 @@ func withListsBack(set *manifest.Set) (_ *manifest.Set, err error) {
 			return nil, diag.Errorf(csv.Pos(list.Path()...), fmt.Sprintf("put all entries under %s, and run the command again", list.Moved()),
 				"the CSV has both %s and %s", list, list.Moved())
 		}
-		if csv.Doc, err = csv.Doc.Renamed(list.Moved().Path(), string(list)); err != nil {
+		csv.Doc, err = csv.Doc.Renamed(list.Moved().Path(), string(list))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -58,7 +58,8 @@ func (r releases) isStillOurs(added, now string) bool {
 // withoutRegenerated drops the edits of maps that were written anew. A value in such a map is the author's, even
 // if it equals one that the last run added, and must never be removed.
 func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings diag.Problems) {
-	keeps, loses := map[*manifest.Manifest]bool{}, map[*manifest.Manifest]bool{}
+	keeps := map[*manifest.Manifest]bool{}
+	loses := map[*manifest.Manifest]bool{}
 	for _, e := range edits {
 		keeps[e.m] = keeps[e.m] || len(e.kept) > 0
 		loses[e.m] = loses[e.m] || e.lost > 0
@@ -66,7 +67,7 @@ func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings diag.Problems)
 	// A file without any of our values shows that a generator ran. With one file, nothing could show that.
 	generatorRan := len(loses) == 1 || slices.ContainsFunc(edits, func(e pastEdit) bool { return loses[e.m] && !keeps[e.m] })
 	edits = slices.DeleteFunc(edits, func(e pastEdit) bool {
-		anew := e.lost > 0 || loses[e.m] && generatorRan
+		anew := e.lost > 0 || (loses[e.m] && generatorRan)
 		if anew && len(e.kept) > 0 {
 			warnings.Addf("label-adopted", e.m.Pos(e.path...), "if you did not write them, delete them from the file",
 				"this file looks generated anew, so these labels now count as yours: %s", field.Spell(e.kept))

@@ -89,20 +89,22 @@ func (b *Bundle) reclaimed(p *plan.Plan) (*Bundle, error) {
 	var unlisted []*manifest.Manifest
 	for _, o := range p.Objects {
 		for _, m := range o.Files {
-			switch {
-			case !manifest.IsStandIn(m.File) || o.StandIn == nil:
-			case standin.HasAdditions(m) || len(standin.Differences(m.Doc, o.StandIn.Manifest)) > 0:
-				return nil, standin.Leftover(m, "it is not what OLM would generate")
-			default:
-				unlisted = append(unlisted, m)
+			if !manifest.IsStandIn(m.File) || o.StandIn == nil {
+				continue
 			}
+			if standin.HasAdditions(m) || len(standin.Differences(m.Doc, o.StandIn.Manifest)) > 0 {
+				return nil, standin.Leftover(m, "it is not what OLM would generate")
+			}
+			unlisted = append(unlisted, m)
 		}
 	}
 	if len(unlisted) == 0 {
 		return nil, nil
 	}
-	snapshot, out := *b.Snapshot, *b
-	snapshot.Original = manifest.NewSet(slices.DeleteFunc(slices.Clone(b.Original.All), func(m *manifest.Manifest) bool { return slices.Contains(unlisted, m) }))
+	snapshot := *b.Snapshot
+	out := *b
+	isUnlisted := func(m *manifest.Manifest) bool { return slices.Contains(unlisted, m) }
+	snapshot.Original = manifest.NewSet(slices.DeleteFunc(slices.Clone(b.Original.All), isUnlisted))
 	out.Snapshot = &snapshot
 	return &out, nil
 }

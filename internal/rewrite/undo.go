@@ -25,7 +25,8 @@ type pastEdit struct {
 
 // undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
 func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem) {
-	edits, warnings := findEdits(authors, b.Lock, b.releases), []diag.Problem(nil)
+	edits := findEdits(authors, b.Lock, b.releases)
+	warnings := []diag.Problem(nil)
 	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
 		edits, warnings = withoutRegenerated(edits)
 	}
@@ -39,7 +40,8 @@ func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem
 	var originals []*manifest.Manifest
 	for _, m := range authors.All {
 		original := *m
-		original.Doc, originals = m.Doc.Without(past[m]), append(originals, &original)
+		original.Doc = m.Doc.Without(past[m])
+		originals = append(originals, &original)
 	}
 	return manifest.NewSet(originals), warnings
 }
@@ -83,8 +85,10 @@ func editedManifest(set *manifest.Set, l *lock.Lock, e lock.Edit) *manifest.Mani
 	}
 	var byName, byFile *manifest.Manifest
 	for _, m := range set.All {
+		if m.ID.Kind != e.Kind {
+			continue
+		}
 		switch {
-		case m.ID.Kind != e.Kind:
 		case m.ID.Name == e.Name && m.File == e.File:
 			return m
 		case m.ID.Name == e.Name:
@@ -94,7 +98,8 @@ func editedManifest(set *manifest.Set, l *lock.Lock, e lock.Edit) *manifest.Mani
 		}
 	}
 	// If the recorded file is gone and the lock knows this one too, it is a duplicate with an edit of its own.
-	if byName != nil && !slices.ContainsFunc(l.Edits, func(o lock.Edit) bool { return o.File == byName.File && o.Name == e.Name }) {
+	isItsOwn := func(o lock.Edit) bool { return o.File == byName.File && o.Name == e.Name }
+	if byName != nil && !slices.ContainsFunc(l.Edits, isItsOwn) {
 		return byName
 	}
 	return byFile

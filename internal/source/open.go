@@ -37,14 +37,16 @@ func (r Ref) open(ctx context.Context, client *image.Client, read func(string, f
 	case r.Files != nil:
 		s.Bundle, err = read(r.Name, r.Files)
 	case r.IsImage:
-		if s.image, err = client.Pull(ctx, image.Location(r.Name)); err == nil {
+		s.image, err = client.Pull(ctx, image.Location(r.Name))
+		if err == nil {
 			s.Bundle, err = read(r.Name, s.image.Files)
 		}
 		if err == nil {
 			s.Warnings.Add(s.image.Warnings...)
 		}
 	default:
-		if s.Bundle, err = read(r.Name, os.DirFS(r.Name)); err == nil {
+		s.Bundle, err = read(r.Name, os.DirFS(r.Name))
+		if err == nil {
 			s.Dir = r.Name
 		}
 	}
@@ -66,7 +68,7 @@ const (
 
 // Settings resolves the inputs for this bundle.
 func (s *Source) Settings(in config.Inputs, history History) (config.Settings, error) {
-	if history == Afresh || history == UnlessFlags && in.HasFlags() {
+	if history == Afresh || (history == UnlessFlags && in.HasFlags()) {
 		return s.Resolve(in, config.Settings{})
 	}
 	return s.Resolve(in, s.Lock.Settings())
@@ -112,7 +114,8 @@ func (s *Source) Image() *image.Bundle { return s.image }
 func (s *Source) Build(r *rewrite.Result) (_ image.Built, err error) {
 	img := s.image
 	if img == nil {
-		if img, err = image.FromFolder(s.Tree, s.Annotations); err != nil {
+		img, err = image.FromFolder(s.Tree, s.Annotations)
+		if err != nil {
 			return nil, err
 		}
 	}

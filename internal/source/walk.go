@@ -41,11 +41,14 @@ func (w *walker) walk(dir string) {
 		w.passOver(filepath.Join(dir, csv), "if it is a bundle's, give that bundle a metadata folder", "this CSV is in no bundle")
 	}
 	for _, e := range entries {
+		isLink := e.Type()&fs.ModeSymlink != 0
+		isOfBundle := manifests != "" && (e.Name() == manifests || e.Name() == tree.Metadata)
+		if e.Name() == ".git" || isOfBundle || (!e.IsDir() && !isLink) {
+			continue
+		}
 		switch sub := filepath.Join(dir, e.Name()); {
-		case e.Name() == ".git", manifests != "" && (e.Name() == manifests || e.Name() == tree.Metadata):
-		case e.Type()&fs.ModeSymlink != 0:
+		case isLink:
 			w.lookInto(sub, "a symbolic link")
-		case !e.IsDir():
 		case strings.HasPrefix(e.Name(), ".") || e.Name() == "vendor":
 			w.lookInto(sub, "hidden or vendored")
 		case w.output != "" && tree.RealPath(sub) == w.output:
@@ -61,7 +64,8 @@ func (w *walker) walk(dir string) {
 // holdsManifests reports whether dir has those of a bundle that was found.
 func (w *walker) holdsManifests(dir string) bool {
 	for _, root := range []string{dir, filepath.Join(dir, "../..")} {
-		if filepath.Join(root, tree.ManifestsIn(os.DirFS(root))) == dir && slices.ContainsFunc(w.refs, func(r Ref) bool { return r.Name == root }) {
+		isFound := slices.ContainsFunc(w.refs, func(r Ref) bool { return r.Name == root })
+		if isFound && filepath.Join(root, tree.ManifestsIn(os.DirFS(root))) == dir {
 			return true
 		}
 	}

@@ -169,7 +169,8 @@ func differingKeys(a, b *apiextv1.JSONSchemaProps) []string {
 		_ = json.Unmarshal(data, &out)
 		return out
 	}
-	was, now := keywords(a), keywords(b)
+	was := keywords(a)
+	now := keywords(b)
 	keys := sets.List(sets.KeySet(was).Union(sets.KeySet(now)))
 	return slices.DeleteFunc(keys, func(key string) bool { return bytes.Equal(was[key], now[key]) })
 }

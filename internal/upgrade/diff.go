@@ -52,7 +52,8 @@ type Diff struct {
 
 // Compare returns all of that but the problems, which depend on the user's checks.
 func Compare(was, now Side) *Diff {
-	before, after := accessOf(was.Plan.Snapshot), accessOf(now.Plan.Snapshot)
+	before := accessOf(was.Plan.Snapshot)
+	after := accessOf(now.Plan.Snapshot)
 	return &Diff{
 		Old:          was,
 		New:          now,

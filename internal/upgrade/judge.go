@@ -102,7 +102,8 @@ func (j *judge) noteElsewhere() {
 }
 
 func (j *judge) shape() {
-	was, now := j.From.Shape, j.To.Shape
+	was := j.From.Shape
+	now := j.To.Shape
 	if was.MadeFor != nil && now.MadeFor != nil && was.MadeFor != now.MadeFor {
 		j.found = append(j.found, Finding{Problem: diag.Named("olm-changed", j.To.namePos,
 			"expand it for the same OLM, or publish it as another package",

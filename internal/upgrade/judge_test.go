@@ -41,7 +41,8 @@ func TestWhatOnlyAnotherOLMRefuses(t *testing.T) {
 }
 
 func TestAChangeOfShape(t *testing.T) {
-	v0, v1 := targets.Named("v0"), targets.Named("v1")
+	v0 := targets.Named("v0")
+	v1 := targets.Named("v1")
 	for _, tt := range []struct {
 		rule     string
 		was, now Shape

@@ -91,7 +91,8 @@ func (o object) spec() (spec appsv1.DeploymentSpec) {
 func describeDeployment(was, now appsv1.DeploymentSpec) string {
 	var parts []string
 	for i := range min(len(was.Template.Spec.Containers), len(now.Template.Spec.Containers)) {
-		before, after := &was.Template.Spec.Containers[i], now.Template.Spec.Containers[i]
+		before := &was.Template.Spec.Containers[i]
+		after := now.Template.Spec.Containers[i]
 		if before.Image != after.Image {
 			parts = append(parts, "image "+after.Image)
 			before.Image = after.Image

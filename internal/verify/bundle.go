@@ -27,7 +27,8 @@ func (a *audit) chooseByBundle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if a.Inputs, err = a.Inputs.For(src.Dir); err != nil {
+	a.Inputs, err = a.Inputs.For(src.Dir)
+	if err != nil {
 		return err
 	}
 	a.checks = a.Inputs.Check(src.Lock.Settings())

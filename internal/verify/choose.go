@@ -51,7 +51,8 @@ func (a *audit) choose(ctx context.Context) error {
 }
 
 func (a *audit) connect(ctx context.Context, namespace *strict.Text) (err error) {
-	if a.client, err = cluster.Connect(ctx, a.Kubeconfig, a.Context); err != nil {
+	a.client, err = cluster.Connect(ctx, a.Kubeconfig, a.Context)
+	if err != nil {
 		return err
 	}
 	a.client.Namespace = cmp.Or(namespace, &strict.Text{}).Value

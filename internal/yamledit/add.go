@@ -65,7 +65,8 @@ var editSteps = []func(*Doc, Edit, *Undo) ([]splice, error){
 
 // applyInRounds can make any edit. A round makes up to most edits that do not touch, and parses the whole document.
 func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
-	undos, out := make([]Undo, len(edits)), d
+	undos := make([]Undo, len(edits))
+	out := d
 	var left []int
 	// Last first: what inherits from an anchor gets its own map before the anchor changes.
 	for i := range slices.Backward(edits) {
@@ -76,7 +77,8 @@ func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
 		touched := map[*yaml.Node]bool{}
 		for _, i := range left {
 			if at := out.locate(edits[i].Path).Value; len(round) < most && !touched[at] {
-				round, touched[at] = append(round, i), true
+				round = append(round, i)
+				touched[at] = true
 			} else {
 				later = append(later, i)
 			}
@@ -91,7 +93,8 @@ func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
 				all = append(all, splices...)
 			}
 			var err error
-			if out, err = out.splice(edits[round[0]].Path, all); err != nil {
+			out, err = out.splice(edits[round[0]].Path, all)
+			if err != nil {
 				return nil, nil, err
 			}
 		}
@@ -101,7 +104,8 @@ func (d *Doc) applyInRounds(edits []Edit, most int) ([]byte, []Undo, error) {
 }
 
 func (d *Doc) quoteValues(e Edit, undo *Undo) (quotes []splice, _ error) {
-	undo.Added, undo.Quoted = maps.Clone(e.Add), e.Quote
+	undo.Added = maps.Clone(e.Add)
+	undo.Quoted = e.Quote
 	for _, v := range d.scalars(e.Path, e.Quote) {
 		quotes = append(quotes, d.text.replaceScalar(v, quote(v.Value)))
 	}
@@ -177,7 +181,8 @@ func (d *Doc) splice(path []string, splices []splice) (*Doc, error) {
 	if err != nil || out.Root == nil {
 		return nil, d.cannotEdit(path)
 	}
-	out.NextLine, out.read = d.NextLine, d.asRead()
+	out.NextLine = d.NextLine
+	out.read = d.asRead()
 	return out, nil
 }
 
@@ -266,7 +271,8 @@ func successor(m *yaml.Node, key string, usable func(*yaml.Node) bool) *yaml.Nod
 }
 
 func (d *Doc) addToBlock(m *yaml.Node, it item, s style) splice {
-	lastKey, lastValue := m.Content[len(m.Content)-2], m.Content[len(m.Content)-1]
+	lastKey := m.Content[len(m.Content)-2]
+	lastValue := m.Content[len(m.Content)-1]
 	lines := s.lines(it, strings.Repeat(" ", lastKey.Column-1))
 	next := successor(m, it.key, d.text.startsLine)
 	if next == nil && endsInBlockScalar(lastValue) && d.text.startsLine(lastKey) {

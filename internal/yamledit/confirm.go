@@ -21,7 +21,8 @@ func (d *Doc) confirm(out *Doc, edits []Edit) error {
 			mapAt(want, e.Path[:len(e.Path)-1])[list.Key.Value] = plain(list.Value)
 			continue
 		}
-		m, typed := mapAt(want, e.Path), Strings(Get(d.Root, e.Path...))
+		m := mapAt(want, e.Path)
+		typed := Strings(Get(d.Root, e.Path...))
 		if m == nil {
 			return d.cannotEdit(e.Path)
 		}

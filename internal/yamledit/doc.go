@@ -133,7 +133,8 @@ func (d *Doc) Narrow(key string) *Doc {
 	root := *d.Root
 	root.Content = slices.Clone(root.Content[:next])
 	narrow := &Doc{Root: &root, NextLine: d.NextLine, unparsed: d.unparsed, name: d.name, head: d.head, text: newText(d.text.data[:at])}
-	if narrow.tail = d.text.data[at:]; len(d.tail) > 0 {
+	narrow.tail = d.text.data[at:]
+	if len(d.tail) > 0 {
 		narrow.tail = slices.Concat(narrow.tail, d.tail)
 	}
 	_ = narrow.measure() // it is part of a tree that passed
@@ -157,7 +158,8 @@ func (d *Doc) Comments() (out []string) {
 	walk = func(n *yaml.Node) {
 		for _, comment := range []string{n.HeadComment, n.LineComment, n.FootComment} {
 			for line := range strings.Lines(comment) {
-				if line = strings.TrimSpace(line); line != "" {
+				line = strings.TrimSpace(line)
+				if line != "" {
 					out = append(out, line)
 				}
 			}

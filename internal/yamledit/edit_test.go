@@ -99,7 +99,8 @@ func TestQuote(t *testing.T) {
 	const in = "m:\n  labels: {a: 1.10, b: yes}\n"
 	out, undos, err := mustParse(t, in).Apply([]Edit{{Path: labelsPath, Quote: []string{"a", "b"}}})
 	testutil.Check(t, err)
-	if got, want := string(out), "m:\n  labels: {a: \"1.10\", b: \"yes\"}\n"; got != want {
+	const want = "m:\n  labels: {a: \"1.10\", b: \"yes\"}\n"
+	if got := string(out); got != want {
 		t.Errorf("Apply = %q, want %q", got, want)
 	}
 	back, err := mustParse(t, string(out)).Revert(labelsPath, undos[0])

@@ -18,10 +18,12 @@ func (d *Doc) insertAll(edits []Edit) (data []byte, undos []Undo, ok bool) {
 		return nil, nil, false
 	}
 	var all []splice
-	touched, taken := map[*yaml.Node]bool{}, map[int]bool{}
+	touched := map[*yaml.Node]bool{}
+	taken := map[int]bool{}
 	for _, e := range edits {
 		at := d.locate(e.Path)
-		m, missing := at.Value, e.Path[at.found:]
+		m := at.Value
+		missing := e.Path[at.found:]
 		onlyAdds := e.ItemKey == "" && len(e.Quote)+len(e.Replace) == 0 && len(e.Add) > 0
 		if !onlyAdds || at.Merged || !isPlainBlockMap(m) || touched[m] {
 			return nil, nil, false
@@ -33,7 +35,8 @@ func (d *Doc) insertAll(edits []Edit) (data []byte, undos []Undo, ok bool) {
 		for _, s := range splices {
 			taken[s.from] = true
 		}
-		touched[m], all = true, append(all, splices...)
+		touched[m] = true
+		all = append(all, splices...)
 		undos = append(undos, Undo{Added: maps.Clone(e.Add), Created: len(missing)})
 	}
 	return slices.Concat(d.head, d.text.apply(all), d.tail), undos, true
@@ -56,7 +59,8 @@ func isPlainBlockMap(m *yaml.Node) bool {
 // there, whole, and the new ones.
 func (d *Doc) confirmInsert(m *yaml.Node, missing []string, add map[string]string, splices []splice) bool {
 	first := m.Content[0]
-	start, end := d.text.offset(first), 0
+	start := d.text.offset(first)
+	end := 0
 	local := []splice{insert(0, strings.Repeat(" ", first.Column-1))}
 	for _, s := range splices {
 		at := max(s.from, start)

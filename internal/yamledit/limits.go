@@ -29,7 +29,8 @@ func (d *Doc) measure() error {
 			var complete bool
 			e, complete = anchors[n.Alias]
 			d.aliased[n.Alias] = true
-			if aliased += e.nodes; !complete || aliased > maxAliased {
+			aliased += e.nodes
+			if !complete || aliased > maxAliased {
 				err = diag.Errorf(d.Pos(n), "write the value out in full", "a YAML alias here contains itself or expands past the limit of %d nodes", maxAliased)
 			}
 		}
@@ -41,7 +42,8 @@ func (d *Doc) measure() error {
 			e = extent{e.nodes + child.nodes, max(e.depth, child.depth+1)}
 		}
 		if n.Anchor != "" {
-			anchors[n], d.anchored = e, true
+			anchors[n] = e
+			d.anchored = true
 		}
 		return e
 	}

@@ -31,7 +31,8 @@ func (d *Doc) addToList(e Edit, undo *Undo) (splices []splice, _ error) {
 	}
 	switch value := Resolve(at.Value); {
 	case at.found < len(e.Path):
-		undo.Created, splices = 1, d.addItems(value, []item{list})
+		undo.Created = 1
+		splices = d.addItems(value, []item{list})
 	case at.Merged || d.isShared(at.Value):
 		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), "write the list out in full, without the anchor or alias",
 			"%s is shared through a YAML anchor, so a change to it would show elsewhere", dotted(e.Path))
@@ -47,8 +48,10 @@ func (d *Doc) addToList(e Edit, undo *Undo) (splices []splice, _ error) {
 
 // extend adds items to a list that has some: in flow style at its start, so that no existing line needs a comma.
 func (d *Doc) extend(at place, items []item) splice {
-	s, first := d.styleIn(at.parent), at.Value.Content[0]
-	if s.flow = isFlow(at.Value); !s.flow {
+	s := d.styleIn(at.parent)
+	first := at.Value.Content[0]
+	s.flow = isFlow(at.Value)
+	if !s.flow {
 		return d.text.linesAfter(d.text.lastLine(at.Key), s.listLines(items, strings.Repeat(" ", at.Value.Column-1)))
 	}
 	if !d.text.startsLine(first) {
@@ -96,8 +99,11 @@ func (d *Doc) removeItems(path []string, at place, u Undo) {
 	default:
 		undoing.replacements = append(undoing.replacements, t.dropItems(list, kept)...)
 	}
-	if list.Content = kept; len(kept) == 0 && !strings.Contains(u.Was, "[") {
-		list.Kind, list.Tag, list.Style = yaml.ScalarNode, "!!null", 0
+	list.Content = kept
+	if len(kept) == 0 && !strings.Contains(u.Was, "[") {
+		list.Kind = yaml.ScalarNode
+		list.Tag = "!!null"
+		list.Style = 0
 	}
 }
 
@@ -105,11 +111,12 @@ func (d *Doc) removeItems(path []string, at place, u Undo) {
 func (t text) dropItems(list *yaml.Node, kept []*yaml.Node) (out []splice) {
 	lastKept := slices.Index(list.Content, kept[len(kept)-1])
 	for i, item := range list.Content {
-		switch {
-		case slices.Contains(kept, item):
-		case isFlow(list) && i < lastKept:
+		if slices.Contains(kept, item) {
+			continue
+		}
+		if isFlow(list) && i < lastKept {
 			out = append(out, splice{t.offset(item), t.offset(list.Content[i+1]), ""})
-		default:
+		} else {
 			from, to := t.item(list, item)
 			out = append(out, splice{from, to, ""})
 		}

@@ -104,7 +104,8 @@ func Repeated(n *yaml.Node) (keys []*yaml.Node) {
 
 // Items returns the items of a list, or nil for anything else.
 func Items(n *yaml.Node) []*yaml.Node {
-	if n = Resolve(n); n == nil || n.Kind != yaml.SequenceNode {
+	n = Resolve(n)
+	if n == nil || n.Kind != yaml.SequenceNode {
 		return nil
 	}
 	return n.Content
@@ -116,7 +117,8 @@ func field(n *yaml.Node, name string) (found Entry, ok bool) {
 		return found, false
 	}
 	// Nearly always the key is spelled right, or absent, and there is no merge.
-	content, unusual := Resolve(n).Content, false
+	content := Resolve(n).Content
+	unusual := false
 	for i := len(content) - 2; i >= 0 && !unusual; i -= 2 {
 		key := Resolve(content[i])
 		if key.Value == name && !isMergeKey(key) {
@@ -132,7 +134,8 @@ func field(n *yaml.Node, name string) (found Entry, ok bool) {
 			return e, true
 		}
 		if strings.EqualFold(e.Key.Value, name) {
-			found, ok = e, true
+			found = e
+			ok = true
 		}
 	}
 	return found, ok
@@ -155,7 +158,8 @@ func Get(n *yaml.Node, path ...string) *yaml.Node {
 
 // Text returns a scalar as it was typed, "null" included, or "" for anything else.
 func Text(n *yaml.Node) string {
-	if n = Resolve(n); n == nil || n.Kind != yaml.ScalarNode {
+	n = Resolve(n)
+	if n == nil || n.Kind != yaml.ScalarNode {
 		return ""
 	}
 	return n.Value

@@ -20,7 +20,8 @@ import (
 // Every command starts in one of these ways. Only writing parses again, to confirm its result.
 func TestEachFileIsParsedOnceToLoadIt(t *testing.T) {
 	dir := filepath.Join("..", "..", "testdata", "golden", "shop")
-	files, parses := testutil.ReadTree(t, dir), map[string]int{}
+	files := testutil.ReadTree(t, dir)
+	parses := map[string]int{}
 	*yamledit.NewDecoder = func(r io.Reader) *yaml.Decoder {
 		text, _ := io.ReadAll(r)
 		name := "a text that is no file"

@@ -70,7 +70,8 @@ func TestRandomEditsMeanWhatWasAskedAndRevertExactly(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		var want sample
-		want.M.Name, want.Z = "ünï # {", []string{"x"}
+		want.M.Name = "ünï # {"
+		want.Z = []string{"x"}
 		want.M.Annotations = map[string]string{"note": "two\n# lines\n"}
 		want.M.Labels = randomLabels(r, r.IntN(3))
 		in := randomText(t, r, want)

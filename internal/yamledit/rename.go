@@ -4,7 +4,8 @@ import "slices"
 
 // Renamed returns the document with another name for the key at a path. Like Without, it changes only the tree.
 func (d *Doc) Renamed(path []string, to string) (*Doc, error) {
-	above, from := path[:len(path)-1], path[len(path)-1]
+	above := path[:len(path)-1]
+	from := path[len(path)-1]
 	at := d.locate(path)
 	if at.found < len(path) || at.Merged || at.Key.Value != from || d.sharedOn(path) != nil {
 		return nil, d.cannotEdit(path)

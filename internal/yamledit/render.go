@@ -36,7 +36,8 @@ type style struct {
 
 // lines writes the item on lines of its own, without a final comma.
 func (s style) lines(it item, indent string) []string {
-	key, brackets := indent+s.scalar(it.key)+":", "{}"
+	key := indent + s.scalar(it.key) + ":"
+	brackets := "{}"
 	switch {
 	case it.children == nil && it.list == nil:
 		return []string{indent + s.inline(it)}

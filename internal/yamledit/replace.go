@@ -19,7 +19,8 @@ func (d *Doc) replaceValues(e Edit, undo *Undo) (splices []splice, _ error) {
 	at := d.locate(e.Path)
 	undo.Replaced = map[string]string{}
 	for _, entry := range Entries(at.Value) {
-		key, value := entry.Key.Value, entry.Value
+		key := entry.Key.Value
+		value := entry.Value
 		if !slices.Contains(e.Replace, key) {
 			continue
 		}

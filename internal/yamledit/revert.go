@@ -60,16 +60,21 @@ func (d *Doc) Without(edits []Past) *Doc {
 
 // view returns a copy whose tree may be changed ahead of its text.
 func (d *Doc) view(path []string) *Doc {
-	view, u := *d, *cmp.Or(d.undoing, &undoing{path: path})
-	u.byMap, u.removals, u.replacements = map[*yaml.Node]*removal{}, slices.Clip(u.removals), slices.Clip(u.replacements)
+	view := *d
+	u := *cmp.Or(d.undoing, &undoing{path: path})
+	u.byMap = map[*yaml.Node]*removal{}
+	u.removals = slices.Clip(u.removals)
+	u.replacements = slices.Clip(u.replacements)
 	u.emptied = slices.Clip(u.emptied)
-	view.Root, view.undoing = clone(d.Root, map[*yaml.Node]*yaml.Node{}), &u
+	view.Root = clone(d.Root, map[*yaml.Node]*yaml.Node{})
+	view.undoing = &u
 	return &view
 }
 
 func clone(n *yaml.Node, anchors map[*yaml.Node]*yaml.Node) *yaml.Node {
 	out := *n
-	out.Alias, out.Content = anchors[n.Alias], slices.Clone(n.Content)
+	out.Alias = anchors[n.Alias]
+	out.Content = slices.Clone(n.Content)
 	if n.Anchor != "" {
 		anchors[n] = &out
 	}
@@ -107,7 +112,8 @@ func (d *Doc) remove(path []string, u Undo) {
 		return
 	}
 	for created := u.Created; created > 0 && at.holdsOnly(keys); created-- {
-		keys, path = []string{at.Key.Value}, path[:len(path)-1]
+		keys = []string{at.Key.Value}
+		path = path[:len(path)-1]
 		at = d.locate(path)
 	}
 	d.removeKeys(path, keys, u.Was)
@@ -121,9 +127,11 @@ func (d *Doc) removeKeys(path, keys []string, was string) {
 	if r == nil {
 		r = &removal{place: at, path: path}
 		r.Value = new(*m)
-		d.undoing.byMap[m], d.undoing.removals = r, append(d.undoing.removals, r)
+		d.undoing.byMap[m] = r
+		d.undoing.removals = append(d.undoing.removals, r)
 	}
-	r.keys, r.was = append(r.keys, keys...), cmp.Or(was, r.was)
+	r.keys = append(r.keys, keys...)
+	r.was = cmp.Or(was, r.was)
 	m.Content = nil
 	for pair := range slices.Chunk(r.Value.Content, 2) {
 		if !slices.Contains(r.keys, pair[0].Value) {
@@ -144,7 +152,8 @@ func (d *Doc) unquote(path, keys []string) {
 		breaksJSON := !json.Valid([]byte(v.Value)) && json.Valid(d.text.data)
 		if isQuoted(v) && bareToken.MatchString(v.Value) && !breaksJSON {
 			d.undoing.replacements = append(d.undoing.replacements, d.text.replaceScalar(v, v.Value))
-			v.Style, v.Tag = 0, ""
+			v.Style = 0
+			v.Tag = ""
 		}
 	}
 }
@@ -211,7 +220,8 @@ func (d *Doc) restoreWith(spell func(was string) string) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	want, got := plain(d.Root), plain(out.Root)
+	want := plain(d.Root)
+	got := plain(out.Root)
 	for _, r := range u.removals { // an emptied map may read as null
 		mapAt(want, r.path)
 		mapAt(got, r.path)
@@ -246,7 +256,8 @@ func (d *Doc) dropKeys(m *yaml.Node, keys []string) []splice {
 	var out []splice
 	var kept *yaml.Node // the value of the last entry that stays
 	for i := 0; i < len(m.Content); i += 2 {
-		key, value := m.Content[i], m.Content[i+1]
+		key := m.Content[i]
+		value := m.Content[i+1]
 		last := i+2 == len(m.Content)
 		switch {
 		case !slices.Contains(keys, key.Value):

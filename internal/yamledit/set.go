@@ -54,7 +54,8 @@ func (d *Doc) spliceTo(want any, path []string, splices []splice) (*Doc, error) 
 // Repeat puts n copies of a list's item in its place. The list must be the value of a key, and keep an item.
 func (d *Doc) Repeat(path []string, n int) (*Doc, error) {
 	listPath := path[:len(path)-1]
-	list, item := Resolve(Get(d.Root, listPath...)), Get(d.Root, path...)
+	list := Resolve(Get(d.Root, listPath...))
+	item := Get(d.Root, path...)
 	i, _ := strconv.Atoi(path[len(path)-1]) // it led to an item
 
 	want := plain(d.Root)

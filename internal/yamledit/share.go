@@ -30,7 +30,8 @@ func (d *Doc) reshareAll(edits []Past) (out []splice) {
 	seen := map[*yaml.Node]bool{}
 	for _, e := range edits {
 		if at := d.locate(e.Path); e.Unshared && at.found == len(e.Path) && !at.Merged && !seen[at.Value] {
-			out, seen[at.Value] = append(out, d.reshare(at)...), true
+			out = append(out, d.reshare(at)...)
+			seen[at.Value] = true
 		}
 	}
 	return out
@@ -38,11 +39,13 @@ func (d *Doc) reshareAll(edits []Past) (out []splice) {
 
 // reshare turns {<<: V} back into V, if nothing else is in the map.
 func (d *Doc) reshare(at place) []splice {
-	t, m := d.text, at.Value
+	t := d.text
+	m := at.Value
 	if m.Kind != yaml.MappingNode || len(m.Content) != 2 || !isMergeKey(m.Content[0]) || !IsMap(m.Content[1]) {
 		return nil
 	}
-	merge, inner := m.Content[0], m.Content[1]
+	merge := m.Content[0]
+	inner := m.Content[1]
 	if isFlow(m) {
 		return []splice{{t.offset(m), t.offset(inner), ""}, {t.end(inner), t.end(m), ""}}
 	}

@@ -74,10 +74,12 @@ func Split(data []byte) [][]byte {
 		return parts
 	}
 	var parts [][]byte
-	start, at := 0, 0
+	start := 0
+	at := 0
 	for line := range bytes.Lines(data) {
 		if bytes.HasPrefix(line, []byte("---")) && at > start {
-			parts, start = append(parts, data[start:at]), at
+			parts = append(parts, data[start:at])
+			start = at
 		}
 		at += len(line)
 	}
@@ -98,6 +100,7 @@ func splitJSON(data []byte) (parts [][]byte, ok bool) {
 		}
 		// The space after a value goes with it, so that the next starts on its own first line.
 		end := len(data) - len(bytes.TrimLeft(data[dec.InputOffset():], " \t\r\n"))
-		parts, start = append(parts, data[start:end]), end
+		parts = append(parts, data[start:end])
+		start = end
 	}
 }

@@ -54,7 +54,8 @@ func requireUTF8(name string, body []byte) error {
 var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 func syntaxError(name string, body []byte, err error) error {
-	what, from := err.Error(), 1
+	what := err.Error()
+	from := 1
 	if m := parserMessage.FindStringSubmatch(what); m != nil {
 		what = m[2]
 		from, _ = strconv.Atoi(m[1])
@@ -82,7 +83,8 @@ var mergeMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)
 // enclosing block, which may be far above the mistake, or no line at all.
 func failingLine(body []byte, from int, err error) int {
 	t := newText(body)
-	lo, hi := min(from, t.lineCount()), t.lineCount()
+	lo := min(from, t.lineCount())
+	hi := t.lineCount()
 	for lo < hi {
 		mid := (lo + hi) / 2
 		dec := yaml.NewDecoder(bytes.NewReader(body[:t.lineStart(mid+1)]))

@@ -31,7 +31,7 @@ func newText(data []byte) text {
 		i += size
 		// The parser also counts the Unicode line breaks.
 		lineBreak := r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' ||
-			r == '\r' && !bytes.HasPrefix(data[i:], []byte("\n"))
+			(r == '\r' && !bytes.HasPrefix(data[i:], []byte("\n")))
 		if lineBreak && i < len(data) {
 			t.starts = append(t.starts, i)
 		}
@@ -113,14 +113,16 @@ func (t text) lastLine(key *yaml.Node) int {
 	last := key.Line
 	for n := last + 1; n <= t.lineCount(); n++ {
 		line := t.line(n)
-		body, indent := strings.TrimSpace(line), indentOf(line)
-		switch {
-		case body == "" || isComment(line):
-		case indent >= key.Column, indent == key.Column-1 && strings.HasPrefix(body+" ", "- "):
-			last = n
-		default:
+		body := strings.TrimSpace(line)
+		indent := indentOf(line)
+		if body == "" || isComment(line) {
+			continue
+		}
+		isItem := indent == key.Column-1 && strings.HasPrefix(body+" ", "- ")
+		if indent < key.Column && !isItem {
 			return last
 		}
+		last = n
 	}
 	return last
 }

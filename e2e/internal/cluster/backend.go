@@ -118,7 +118,9 @@ func agree(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	out.TypeMeta = in.TypeMeta
-	out.Response.UID, out.Response.Allowed, out.Response.Result.Status = in.Request.UID, true, metav1.StatusSuccess
+	out.Response.UID = in.Request.UID
+	out.Response.Allowed = true
+	out.Response.Result.Status = metav1.StatusSuccess
 	for _, o := range in.Request.Objects {
 		o.SetAPIVersion(in.Request.DesiredAPIVersion)
 		out.Response.ConvertedObjects = append(out.Response.ConvertedObjects, &o)

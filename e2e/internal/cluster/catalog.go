@@ -24,7 +24,8 @@ type Catalog struct {
 // ServeCatalog serves the bundle folders, each replacing the one before, until ctx ends. Unless they
 // are inlined, each has an image, which the cluster unpacks from its folder.
 func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) (*Catalog, error) {
-	id, catalog := freePort(), &Catalog{}
+	id := freePort()
+	catalog := &Catalog{}
 	var config declcfg.DeclarativeConfig
 	channel := declcfg.Channel{Schema: declcfg.SchemaChannel, Name: "stable"}
 	for i, dir := range dirs {
@@ -40,8 +41,10 @@ func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) 
 		if i > 0 {
 			entry.Replaces = catalog.CSVs[i-1]
 		}
-		catalog.Package, catalog.CSVs = b.Package, append(catalog.CSVs, b.Name)
-		channel.Package, channel.Entries = b.Package, append(channel.Entries, entry)
+		catalog.Package = b.Package
+		catalog.CSVs = append(catalog.CSVs, b.Name)
+		channel.Package = b.Package
+		channel.Entries = append(channel.Entries, entry)
 		config.Bundles = append(config.Bundles, b)
 	}
 	config.Channels = []declcfg.Channel{channel}
@@ -84,7 +87,7 @@ func (c *Cluster) render(ctx context.Context, dir string, inline bool) (declcfg.
 	}
 	b := config.Bundles[0]
 	b.Properties = slices.DeleteFunc(b.Properties, func(p property.Property) bool {
-		keep := p.Type == property.TypePackage || p.Type == property.TypeGVK || inline && p.Type == property.TypeBundleObject
+		keep := p.Type == property.TypePackage || p.Type == property.TypeGVK || (inline && p.Type == property.TypeBundleObject)
 		return !keep
 	})
 	return b, nil

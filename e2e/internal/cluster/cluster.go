@@ -102,10 +102,15 @@ func (c *Cluster) Kubeconfig() string { return c.path("kubeconfig") }
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
 func (c *Cluster) startAPIServer(ctx context.Context, number int) error {
-	etcd, peer, port, token := "http://127.0.0.1:"+freePort(), "http://127.0.0.1:"+freePort(), freePort(), rand.Text()
+	etcd := "http://127.0.0.1:" + freePort()
+	peer := "http://127.0.0.1:" + freePort()
+	port := freePort()
+	token := rand.Text()
 	config := &rest.Config{Host: "https://127.0.0.1:" + port, BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
 	config.Insecure = true // the API server signs its own certificate
-	c.Kube, c.OLM, c.Dynamic = kubernetes.NewForConfigOrDie(config), versioned.NewForConfigOrDie(config), dynamic.NewForConfigOrDie(config)
+	c.Kube = kubernetes.NewForConfigOrDie(config)
+	c.OLM = versioned.NewForConfigOrDie(config)
+	c.Dynamic = dynamic.NewForConfigOrDie(config)
 
 	args := []string{
 		"--etcd-servers=" + etcd, "--cert-dir=" + c.path("certs"), "--bind-address=127.0.0.1", "--secure-port=" + port,

@@ -65,7 +65,8 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
 }
 
 func addOnCRD(apiVersion, kind string) *apiextv1.CustomResourceDefinition {
-	gvr, scope := resource(apiVersion, kind), apiextv1.NamespaceScoped
+	gvr := resource(apiVersion, kind)
+	scope := apiextv1.NamespaceScoped
 	if strings.HasPrefix(kind, "Console") {
 		scope = apiextv1.ClusterScoped
 	}

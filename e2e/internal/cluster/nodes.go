@@ -25,7 +25,8 @@ func (c *Cluster) playNodes(ctx context.Context) {
 	once := func(uid types.UID, generation int64, step func() error) {
 		if key := fmt.Sprint(uid, generation); !done[key] {
 			err := step()
-			if done[key] = err == nil; err != nil {
+			done[key] = err == nil
+			if err != nil {
 				c.log.Print(err)
 			}
 		}

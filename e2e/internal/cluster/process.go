@@ -33,7 +33,8 @@ func (c *Cluster) serve(ctx context.Context, name, program string, args ...strin
 	}
 	start := func() (*exec.Cmd, error) {
 		cmd := c.command(ctx, program, args...)
-		cmd.Stdout, cmd.Stderr = log, log
+		cmd.Stdout = log
+		cmd.Stderr = log
 		return cmd, cmd.Start()
 	}
 	cmd, err := start()

@@ -83,14 +83,16 @@ func (r *recovery) foldedInto(entry csv.Permission, bindingKind string) (roles, 
 	for _, b := range r.bindings {
 		role := r.byName[[2]string{b.RoleRef.Kind, b.RoleRef.Name}]
 		if b.kind == bindingKind && role != nil && len(role.Rules) > 0 && slices.ContainsFunc(b.Subjects, names) && !slices.ContainsFunc(role.Rules, lacks) {
-			roles, bindings = append(roles, role), append(bindings, b)
+			roles = append(roles, role)
+			bindings = append(bindings, b)
 		}
 	}
 	return roles, bindings
 }
 
 func (r *recovery) keep(into Recovered, entry string, sources []*object) {
-	into.Labels, into.Annotations = r.agreed(field.Labels, entry, sources), r.agreed(field.Annotations, entry, sources)
+	into.Labels = r.agreed(field.Labels, entry, sources)
+	into.Annotations = r.agreed(field.Annotations, entry, sources)
 	if into.Kind == field.PullSecrets.Kind {
 		into.PullSecrets = r.agreed(field.PullSecrets, entry, sources)
 	}
@@ -114,7 +116,7 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			value := o.values[f][k]
 			_, agreed := common[k]
 			switch problem := f.Check(o.pos, k, value, true); {
-			case f.Selectable && (label.Aggregates(k) || strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k)):
+			case f.Selectable && (label.Aggregates(k) || (strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k))):
 				r.warnings.Addf(notRecovered, o.pos, "if you mean to share all of those rights, declare it on that clusterPermissions entry",
 					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
 			case problem != nil:

@@ -67,6 +67,7 @@ func (d *decoder) value(n *yaml.Node, what string, v reflect.Value) {
 	case kind == reflect.String:
 		v.SetString(d.text(n, what))
 	case yamledit.IsNull(n):
+		return // the field keeps its zero value
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(n, what, v.Elem())

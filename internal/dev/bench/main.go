@@ -33,7 +33,10 @@ type cost struct {
 	peak int64
 }
 
-func (c *cost) add(other cost) { c.time, c.peak = c.time+other.time, max(c.peak, other.peak) }
+func (c *cost) add(other cost) {
+	c.time = c.time + other.time
+	c.peak = max(c.peak, other.peak)
+}
 
 func (c cost) String() string {
 	return fmt.Sprintf("%.3f s | %d MB", c.time.Seconds(), c.peak*1024/1e6)
@@ -43,7 +46,8 @@ func ratio(a, b cost) float64 { return float64(a.time) / float64(b.time) }
 
 func run(program string, args ...string) (cost, error) {
 	var stderr strings.Builder
-	cmd, start := exec.Command(program, args...), time.Now()
+	cmd := exec.Command(program, args...)
+	start := time.Now()
 	cmd.Stderr = &stderr
 	err := cmd.Run()
 	hasFindings := args[0] == "check" && cmd.ProcessState.ExitCode() == 1 // as some public bundles do
@@ -130,7 +134,8 @@ func main() {
 	}
 	b := &bench{work: work}
 	// A binary as the linker left it can start a few milliseconds slower than its copy.
-	*olmlabel, *released = b.copyOf(*olmlabel), b.copyOf(*released)
+	*olmlabel = b.copyOf(*olmlabel)
+	*released = b.copyOf(*released)
 	root := filepath.Join(work, "bundles")
 	b.run("mkdir", root)
 	b.run("tar", "-xf", *archive, "-C", root)

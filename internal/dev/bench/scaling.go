@@ -104,7 +104,8 @@ func (b *bench) scaling() {
 		{"deployments", 200, func(n int) shape { return shape{deployments: n} }},
 		{"deployments, in JSON", 200, func(n int) shape { return shape{deployments: n, json: true} }},
 	} {
-		small, large := b.life(axis.of(axis.from)), b.life(axis.of(10*axis.from))
+		small := b.life(axis.of(axis.from))
+		large := b.life(axis.of(10 * axis.from))
 		fmt.Printf("| %s | %d | %d |", axis.name, axis.from, 10*axis.from)
 		for i := range small {
 			fmt.Printf(" %.2f s, then %.1f times that |", small[i].time.Seconds(), ratio(large[i], small[i]))

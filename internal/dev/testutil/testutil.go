@@ -41,7 +41,8 @@ type Tree map[string]string
 // ReadTree reads all files below dir.
 func ReadTree(t testing.TB, dir string) Tree {
 	t.Helper()
-	tree, fsys := Tree{}, os.DirFS(dir)
+	tree := Tree{}
+	fsys := os.DirFS(dir)
 	Check(t, fs.WalkDir(fsys, ".", func(path string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err

@@ -166,6 +166,7 @@ func (t *Tree) readElsewhere() error {
 		case IsStaged(e.Name()):
 			t.Staged = append(t.Staged, rel)
 		case e.IsDir() || strings.HasPrefix(e.Name(), "."):
+			continue
 		case !IsYAML(rel):
 			t.Others = append(t.Others, rel)
 		default:

@@ -79,7 +79,8 @@ func fits(files Files, packed func([]byte) int, limit int) bool {
 		return true
 	}
 	for _, f := range slices.SortedFunc(maps.Values(files), func(a, b *File) int { return cmp.Or(len(b.Data)-len(a.Data), bytes.Compare(a.Data, b.Data)) }) {
-		if size += base64.StdEncoding.EncodedLen(packed(f.Data)) - worst(f); size <= limit {
+		size += base64.StdEncoding.EncodedLen(packed(f.Data)) - worst(f)
+		if size <= limit {
 			return true
 		}
 	}

@@ -131,7 +131,9 @@ func (t Tree) WithFolder(dir string) (*Tree, error) {
 	if _, err := fs.Stat(t.fsys, dir); errors.Is(err, fs.ErrNotExist) {
 		return &t, nil
 	}
-	t.Files, t.Skipped, t.Staged = maps.Clone(t.Files), nil, nil
+	t.Files = maps.Clone(t.Files)
+	t.Skipped = nil
+	t.Staged = nil
 	return &t, t.readDir(dir, true)
 }
 
@@ -144,9 +146,10 @@ func (t *Tree) readDir(dir string, deep bool) error {
 	}
 	for _, e := range entries {
 		rel := path.Join(dir, e.Name())
-		_, known := t.Files[rel]
+		if _, known := t.Files[rel]; known {
+			continue
+		}
 		switch {
-		case known:
 		case IsStaged(e.Name()):
 			t.Staged = append(t.Staged, rel)
 		case e.Name() == ".git", !deep && strings.HasPrefix(e.Name(), "."):

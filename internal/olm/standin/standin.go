@@ -109,7 +109,8 @@ func prune(v any) bool {
 
 // Differences returns the paths at which a file is not the object, the user's values aside.
 func Differences(doc *yamledit.Doc, o Object) [][]string {
-	got, want := fieldsIn(doc), fieldsOf(o)
+	got := fieldsIn(doc)
+	want := fieldsOf(o)
 	for _, f := range field.All {
 		found, _, _ := unstructured.NestedFieldNoCopy(got, f.Path(field.Manifest, 0)...)
 		if values, isMap := found.(fields); isMap {
@@ -177,7 +178,8 @@ func AddedComments(data []byte) (out []string) {
 	// The parser gives comments that a blank line parts from the first key to no node.
 	out = doc.Comments()
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimRight(line, "\r\n"); strings.HasPrefix(line, "#") && !slices.Contains(out, line) {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.HasPrefix(line, "#") && !slices.Contains(out, line) {
 			out = append(out, line)
 		}
 	}

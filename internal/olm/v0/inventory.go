@@ -74,7 +74,8 @@ type claimant struct {
 func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, err error) {
 	lists := map[olm.Query][]*olm.Live{}
 	for _, q := range (Target{}).Marks().Reads {
-		if lists[q], err = c.List(q); err != nil {
+		lists[q], err = c.List(q)
+		if err != nil {
 			return out, err
 		}
 	}

@@ -20,7 +20,9 @@ func accounts(in olm.Install) (out []*olm.Object, _ error) {
 	entries := olm.Accounts(in.CSV)
 	for i, a := range rbac.Accounts(in.CSV) {
 		o := in.StandInFor(olm.Account, olm.StandIn{Manifest: a.Manifest, Subject: a.Manifest.Name})
-		o.Entries, o.StandIn.FailsValidation, out = entries[i], olm.RunsAs(in.CSV, o.Name), append(out, o)
+		o.Entries = entries[i]
+		o.StandIn.FailsValidation = olm.RunsAs(in.CSV, o.Name)
+		out = append(out, o)
 	}
 	return out, nil
 }
@@ -38,12 +40,14 @@ func grant(in olm.Install, m standin.Object, entries []olm.Entry, needsNamespace
 
 func roles(in olm.Install) (out []*olm.Object, _ error) {
 	grants, _ := rbac.Roles(in.CSV, in.Namespace)
-	entries, copied := identical(in, olm.Permissions), !rbac.Covered(in.CSV, shippedGrants(in))
+	entries := identical(in, olm.Permissions)
+	copied := !rbac.Covered(in.CSV, shippedGrants(in))
 	for i, g := range grants {
 		for _, m := range []standin.Object{g.Role, g.Binding} {
 			o := grant(in, m, entries[i], !rbac.StaysHome(in.CSV) || in.Namespace != "")
 			o.Aggregable = o.IsRole() && slices.Contains(in.CSV.InstallModes, v1alpha1.InstallModeTypeAllNamespaces)
-			if out = append(out, o); copied {
+			out = append(out, o)
+			if copied {
 				out = append(out, copies(in, o)...)
 			}
 		}
@@ -60,7 +64,8 @@ func clusterRoles(in olm.Install) (out []*olm.Object, _ error) {
 	for i, g := range grants {
 		for _, m := range []standin.Object{g.Role, g.Binding} {
 			o := grant(in, m, entries[i], true)
-			if o.NameHashesNamespace = true; in.Namespace == "" {
+			o.NameHashesNamespace = true
+			if in.Namespace == "" {
 				o.Name = in.CSV.Name[:min(len(in.CSV.Name), 62-hashLength)] + "-<hash>"
 			}
 			out = append(out, o)

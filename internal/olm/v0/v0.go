@@ -122,7 +122,9 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 	for _, s := range all {
 		d := deployments[slices.IndexFunc(deployments, func(d *olm.Deployment) bool { return d.Name == s.Deployment.Name })]
 		add := func(o *olm.Object, obstacle olm.Obstacle) *olm.Object {
-			o.Deployment, o.Obstacle, o.Selector = d, obstacle, owner.Labels(in.CSV.Name, in.Namespace)
+			o.Deployment = d
+			o.Obstacle = obstacle
+			o.Selector = owner.Labels(in.CSV.Name, in.Namespace)
 			out = append(out, o)
 			return o
 		}
@@ -137,7 +139,8 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 			add(o, labelsReset).Resets = "when it renews the certificate or upgrades"
 		}
 		reader := add(in.Object(olm.Serving, rbacVersion, "RoleBinding", s.AuthReader), otherNamespace)
-		reader.Namespace, reader.Identity = metav1.NamespaceSystem, olm.ByUniqueName
+		reader.Namespace = metav1.NamespaceSystem
+		reader.Identity = olm.ByUniqueName
 
 		const admission = "admissionregistration.k8s.io/v1"
 		for _, prefix := range s.Validating {

@@ -180,7 +180,8 @@ func deploymentOf(u *olm.Live) v1alpha1.StrategyDeploymentSpec {
 
 // labelsFromCSV returns the labels that OLM wrote on a Deployment, less its own and Helm's.
 func labelsFromCSV(u *unstructured.Unstructured) labels.Set {
-	out, written := u.GetLabels(), field.Labels.WrittenBy(u.GetManagedFields(), managers...)
+	out := u.GetLabels()
+	written := field.Labels.WrittenBy(u.GetManagedFields(), managers...)
 	maps.DeleteFunc(out, func(k, v string) bool { return !written[k] || label.Reserved(k) || v == "Helm" })
 	return out
 }
@@ -213,7 +214,8 @@ func (t rebuilt) Objects(in olm.Install) (out []*olm.Object, _ error) {
 		}
 		for _, d := range olm.Deployments(in.CSV) {
 			if purpose := purposeFor(d, u); purpose != olm.Shipped {
-				o.Purpose, o.Deployment = purpose, d
+				o.Purpose = purpose
+				o.Deployment = d
 			}
 		}
 		out = append(out, o)

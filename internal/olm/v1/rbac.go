@@ -43,7 +43,8 @@ func moved(in olm.Install, purpose olm.Purpose, m standin.Object, entries []olm.
 	o := in.StandInFor(purpose, s)
 	o.Entries = entries
 	if ns := watched(in); ns != "" && ns != in.ShownNamespace() && slices.Contains(s.Moves, olm.Permissions) {
-		o.StandIn, o.Obstacle = nil, staysInCSV
+		o.StandIn = nil
+		o.Obstacle = staysInCSV
 	}
 	return o
 }
@@ -60,13 +61,14 @@ func accounts(in olm.Install) (out []*olm.Object, _ error) {
 
 // roleOf returns the role of an entry. A ClusterRole without aggregation has the same fields as a Role.
 func roleOf(in olm.Install, e olm.Entry) *rbacv1.Role {
-	kind, rules := "ClusterRole", e.Rules
-	switch {
-	case e.List == olm.ClusterPermissions:
-	case watched(in) == "":
-		rules = append(slices.Clip(rules), olm.ReadNamespaces)
-	default:
-		kind = "Role"
+	kind := "ClusterRole"
+	rules := e.Rules
+	if e.List != olm.ClusterPermissions {
+		if watched(in) == "" {
+			rules = append(slices.Clip(rules), olm.ReadNamespaces)
+		} else {
+			kind = "Role"
+		}
 	}
 	raw, _ := json.Marshal(v1alpha1.StrategyDeploymentPermissions{ServiceAccountName: e.ServiceAccount, Rules: rules}) // strings always encode
 	sum := sha256.Sum224(append(raw, '\n'))
@@ -89,7 +91,8 @@ func grants(in olm.Install) (out []*olm.Object, _ error) {
 		}
 		for _, m := range []standin.Object{role, binding} {
 			o := moved(in, olm.Grant, m, entries)
-			if out = append(out, o); role.Kind == "Role" {
+			out = append(out, o)
+			if role.Kind == "Role" {
 				o.Namespace = watched(in)
 			}
 		}

@@ -82,7 +82,8 @@ func (r *renderer) manifests(objects []*olm.Object) {
 }
 
 func (r *renderer) webhooks() {
-	names, converted := map[[2]string]bool{}, map[string]bool{}
+	names := map[[2]string]bool{}
+	converted := map[string]bool{}
 	for _, w := range kube.Webhooks(r.Snapshot) {
 		pos := w.Pos()
 		if w.Err != nil {
@@ -134,7 +135,7 @@ func reachesOLM(rule admissionv1.RuleWithOperations) bool {
 		return slices.Contains([]string{"*", "mutatingwebhookconfiguration", "validatingwebhookconfiguration"}, strings.TrimSuffix(resource, "s"))
 	}
 	return slices.Contains(rule.APIGroups, "*") || slices.Contains(rule.APIGroups, "olm.operatorframework.io") ||
-		slices.Contains(rule.APIGroups, admissionv1.GroupName) && slices.ContainsFunc(rule.Resources, isConfiguration)
+		(slices.Contains(rule.APIGroups, admissionv1.GroupName) && slices.ContainsFunc(rule.Resources, isConfiguration))
 }
 
 func watchesItself(in olm.Install) error {

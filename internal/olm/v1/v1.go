@@ -39,7 +39,8 @@ func supportedModes(c *csv.CSV) []v1alpha1.InstallModeType {
 
 // Modes implements olm.Target. The objects differ from mode to mode, so a plan is for one.
 func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.InstallModeType, error) {
-	mode, supported := cmp.Or(asked.Type, v1alpha1.InstallModeTypeAllNamespaces), supportedModes(b.CSV)
+	mode := cmp.Or(asked.Type, v1alpha1.InstallModeTypeAllNamespaces)
+	supported := supportedModes(b.CSV)
 	if len(supported) == 0 || slices.Contains(supported, mode) { // Objects reports a CSV that has none
 		return []v1alpha1.InstallModeType{mode}, nil
 	}
@@ -55,7 +56,8 @@ func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	objects, err := olm.Generate(in, olm.Workloads, accounts, grants, servers, laterDocuments)
 	objects = slices.DeleteFunc(objects, func(o *olm.Object) bool { return o.ID() == in.Original.CSV.ID })
 	for _, o := range objects {
-		o.Identity, o.Selector = olm.ByExtension, labels.Set{OwnerKindLabel: OwnerKind}
+		o.Identity = olm.ByExtension
+		o.Selector = labels.Set{OwnerKindLabel: OwnerKind}
 		if o.Files != nil && (o.Obstacle == renderedTwice || o.Obstacle == staysInCSV) {
 			o.Obstacle = "" // the author ships it, and so has the duplicate with or without labels
 		}
@@ -90,7 +92,9 @@ func servers(in olm.Install) (out []*olm.Object, _ error) {
 	for _, d := range olm.Deployments(in.CSV) {
 		add := func(purpose olm.Purpose, apiVersion, kind, name string, obstacle olm.Obstacle) {
 			o := in.Object(purpose, apiVersion, kind, name)
-			o.Deployment, o.Obstacle, out = d, obstacle, append(out, o)
+			o.Deployment = d
+			o.Obstacle = obstacle
+			out = append(out, o)
 		}
 		hooks := slices.DeleteFunc(slices.Clone(in.CSV.Webhooks), func(w csv.Webhook) bool { return w.Deployment != d.Name })
 		if len(hooks) == 0 {
@@ -124,7 +128,8 @@ func laterDocuments(in olm.Install) (out []*olm.Object, _ error) {
 			text := func(path ...string) string { return yamledit.Text(yamledit.Get(root, path...)) }
 			o := in.Object(olm.Shipped, text("apiVersion"), text("kind"), text("metadata", "name"))
 			if root.Line >= m.Doc.NextLine && in.Original.Find(o.ID()) == nil {
-				o.Obstacle, out = laterDocument, append(out, o)
+				o.Obstacle = laterDocument
+				out = append(out, o)
 			}
 		}
 	}

@@ -71,7 +71,9 @@ func (b *builder) forInstalledVersion(f field.Slot, declared string) string {
 	if len(versioned) == 0 {
 		return declared
 	}
-	v, plain, withRelease := b.Versions, cel.Text(b.Versions.PlainPattern()), cel.Text(olm.PlainVersion+"-[0-9]+")
+	v := b.Versions
+	plain := cel.Text(b.Versions.PlainPattern())
+	withRelease := cel.Text(olm.PlainVersion + "-[0-9]+")
 	isThis := b.Define("installed", fmt.Sprintf(installed, plain, withRelease)) + " == " + cel.Text(v.Name)
 	keep := fmt.Sprintf(`%s || !(k + "=" + v in %s)`, isThis, cel.Set(versioned))
 	if len(following) == 0 {
@@ -93,7 +95,8 @@ func (b *builder) versionValues(f field.Slot) (versioned, following []string) {
 			if !b.Versions.States(f.Field, k, v) {
 				continue
 			}
-			if versioned = append(versioned, k+"="+v); b.Versions.Follows(k, v) {
+			versioned = append(versioned, k+"="+v)
+			if b.Versions.Follows(k, v) {
 				following = append(following, k+"="+v)
 			}
 		}

@@ -34,7 +34,7 @@ type Fleet struct {
 type Scope struct {
 	// At most one of these is set.
 	Namespace, Package string
-	IsOverAll            bool
+	IsOverAll          bool
 
 	Install map[*field.Field]Values
 	// Pods is nil if the section leaves open whether pods get the install level.

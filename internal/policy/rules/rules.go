@@ -134,7 +134,9 @@ const ShippedSuffix = ".shipped"
 func (r Rules) Shipped() *Rules {
 	all := r.Tables
 	r.FormerName += ShippedSuffix
-	r.Name, r.Kinds, r.Tables = r.Name+ShippedSuffix, []string{"Role", "RoleBinding", "ServiceAccount"}, map[field.Slot]*Table{}
+	r.Name = r.Name + ShippedSuffix
+	r.Kinds = []string{"Role", "RoleBinding", "ServiceAccount"}
+	r.Tables = map[field.Slot]*Table{}
 	for slot, t := range all {
 		if slot.Pods {
 			continue

@@ -37,7 +37,8 @@ func TestATableHasOnlyTheRowsThatMatter(t *testing.T) {
 }
 
 func TestEachExtensionHasAPolicyOfItsOwn(t *testing.T) {
-	dashed, dotted := rulesFor(t, "olm: v1\nextension: a-b"), rulesFor(t, "olm: v1\nextension: a.b")
+	dashed := rulesFor(t, "olm: v1\nextension: a-b")
+	dotted := rulesFor(t, "olm: v1\nextension: a.b")
 	testutil.Same(t, "a plain name stays as released", "olmlabel-a-b.v1", dashed.Name)
 	testutil.Matches(t, "another gets a hash", `^olmlabel-a-b--\w{6}\.v1$`, dotted.Name)
 	testutil.Matches(t, "and the user is told", "earlier releases named this policy olmlabel-a-b.v1", fixture.Spell(dotted.Warnings))

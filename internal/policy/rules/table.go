@@ -93,11 +93,16 @@ func newTable(p *plan.Plan, f *field.Field, kinds []string) *Table {
 		}
 	}
 	grantsDiffer := slices.ContainsFunc(p.Objects, func(o *plan.Object) bool {
-		return o.Purpose == olm.Grant && !suffices(t.usual(o.Kind), o.Fields[f]) || mayBeLifted(p, o) && !suffices(t.usual("Cluster"+o.Kind), o.Fields[f])
+		differs := o.Purpose == olm.Grant && !suffices(t.usual(o.Kind), o.Fields[f])
+		twinDiffers := mayBeLifted(p, o) && !suffices(t.usual("Cluster"+o.Kind), o.Fields[f])
+		return differs || twinDiffers
 	})
 	for _, o := range p.Objects {
-		switch usual := t.usual(o.Kind); {
-		case usual == nil:
+		usual := t.usual(o.Kind)
+		if usual == nil {
+			continue
+		}
+		switch {
 		case o.Purpose == olm.Grant && grantsDiffer:
 			t.addGrant(p, o, o.Fields[f].Wanted())
 		case !suffices(usual, o.Fields[f]):
@@ -132,7 +137,8 @@ func suffices(row Values, out *plan.Outcome) bool {
 		_, added := out.Added[k]
 		return there && !added
 	}
-	row, wanted := maps.Clone(row), out.Wanted()
+	row = maps.Clone(row)
+	wanted := out.Wanted()
 	maps.DeleteFunc(row, has)
 	maps.DeleteFunc(wanted, has)
 	return maps.Equal(row, wanted)

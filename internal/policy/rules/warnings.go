@@ -132,7 +132,8 @@ func (r *Rules) noteSpread() {
 }
 
 func (r *Rules) warnOfVersions() {
-	p, leftOut := r.Plan, map[string]int{}
+	p := r.Plan
+	leftOut := map[string]int{}
 	for _, o := range p.Objects {
 		for f, out := range o.Fields {
 			for k, v := range out.Wanted() {

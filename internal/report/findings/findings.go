@@ -59,7 +59,7 @@ type Report struct {
 
 // Fails reports whether a finding fails the run.
 func (r Report) Fails(f diag.Problem) bool {
-	return f.Level() == diag.Error || r.Strict && f.Level() == diag.Warning
+	return f.Level() == diag.Error || (r.Strict && f.Level() == diag.Warning)
 }
 
 // All returns the findings of all bundles.

@@ -67,7 +67,8 @@ func sarifSchema(t *testing.T) func(text string) error {
 }
 
 func TestSARIFMatchesItsSchema(t *testing.T) {
-	text, validate := render(t, sample, "sarif"), sarifSchema(t)
+	text := render(t, sample, "sarif")
+	validate := sarifSchema(t)
 	testutil.Check(t, validate(text))
 	testutil.Check(t, validate(render(t, Report{}, "sarif")))
 	if validate(strings.Replace(text, `"startLine": 7`, `"startLine": 0`, 1)) == nil {
@@ -82,7 +83,7 @@ func TestSARIFMatchesItsSchema(t *testing.T) {
 }
 
 func TestJUnit(t *testing.T) {
-	for strict, failures := range map[bool]int{false: 1, true: 2} {
+	for failures, strict := range map[int]bool{1: false, 2: true} {
 		r := sample
 		r.Strict = strict
 		var got junitSuites

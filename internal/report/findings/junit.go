@@ -45,7 +45,8 @@ type junitProblem struct {
 func junit(r Report) (string, error) {
 	var all junitSuites
 	for _, b := range r.Bundles {
-		suite, seen := junitSuite{Name: b.Path}, map[string]int{}
+		suite := junitSuite{Name: b.Path}
+		seen := map[string]int{}
 		for _, f := range b.Findings {
 			c := junitCase{Name: f.Name + " " + f.Pos.String(), Class: b.Path, File: f.Pos.File, Line: f.Pos.Line}
 			if seen[c.Name]++; seen[c.Name] > 1 { // some readers show one case of each name
@@ -53,9 +54,11 @@ func junit(r Report) (string, error) {
 			}
 			switch problem := (&junitProblem{f.What, f.Name, body(f)}); {
 			case f.Name == diag.CannotRun:
-				c.Error, suite.Errors = problem, suite.Errors+1
+				c.Error = problem
+				suite.Errors = suite.Errors + 1
 			case r.Fails(f):
-				c.Failure, suite.Failures = problem, suite.Failures+1
+				c.Failure = problem
+				suite.Failures = suite.Failures + 1
 			default:
 				c.Output = string(f.Level()) + ": " + body(f)
 			}

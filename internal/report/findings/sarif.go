@@ -72,10 +72,12 @@ func sarif(r Report) (string, error) {
 			rules = append(rules, rule)
 		}
 		var at sarifLocation
-		at.PhysicalLocation.ArtifactLocation.URI, at.PhysicalLocation.Region.StartLine = uri(f.Pos.File), f.Pos.Line
+		at.PhysicalLocation.ArtifactLocation.URI = uri(f.Pos.File)
+		at.PhysicalLocation.Region.StartLine = f.Pos.Line
 		run.Results = append(run.Results, sarifResult{f.Name, slices.Index(rules, rule), f.Level(), sarifText{body(f)}, []sarifLocation{at}})
 	}
-	run.Tool.Driver.Name, run.Tool.Driver.Rules = "olmlabel", rules
+	run.Tool.Driver.Name = "olmlabel"
+	run.Tool.Driver.Rules = rules
 	return output.JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
@@ -92,7 +94,8 @@ func ruleFor(name string) sarifRule {
 func uri(file string) string {
 	u := url.URL{Path: fromWorkDir(file)}
 	if filepath.IsAbs(filepath.FromSlash(u.Path)) {
-		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
+		u.Scheme = "file"
+		u.Path = "/" + strings.TrimPrefix(u.Path, "/")
 	}
 	return u.String()
 }

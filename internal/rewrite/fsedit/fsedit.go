@@ -28,7 +28,9 @@ func Diff(before, after tree.Files) []Change {
 	slices.Sort(paths)
 	var out []Change
 	for _, name := range slices.Compact(paths) {
-		if a, b := before[name], after[name]; a == nil || b == nil || a.Mode != b.Mode || !bytes.Equal(a.Data, b.Data) {
+		a := before[name]
+		b := after[name]
+		if a == nil || b == nil || a.Mode != b.Mode || !bytes.Equal(a.Data, b.Data) {
 			out = append(out, Change{Path: name, Before: a, After: b})
 		}
 	}
@@ -78,7 +80,8 @@ func Apply(disk Disk, changes []Change) error {
 			}
 		}
 	}()
-	folders, unmasked := map[string]owner{}, map[fs.FileMode]bool{}
+	folders := map[string]owner{}
+	unmasked := map[fs.FileMode]bool{}
 	for i, c := range changes {
 		if c.After == nil {
 			continue
@@ -121,7 +124,8 @@ func writeFile(disk Disk, name string, f *tree.File, unmasked map[fs.FileMode]bo
 		return err
 	}
 	info, err := disk.Lstat(name)
-	if unmasked[f.Mode] = err == nil && info.Mode().Perm() == f.Mode; unmasked[f.Mode] {
+	unmasked[f.Mode] = err == nil && info.Mode().Perm() == f.Mode
+	if unmasked[f.Mode] {
 		return nil
 	}
 	return disk.Chmod(name, f.Mode)
@@ -168,7 +172,8 @@ func refuseLinks(disk Disk, changes []Change) error {
 			return err
 		}
 		info, err := disk.Lstat(name)
-		if exists[name] = !errors.Is(err, fs.ErrNotExist); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		exists[name] = !errors.Is(err, fs.ErrNotExist)
+		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)}, "replace the link with a copy, or write the result to a new folder",
 				"this is a symbolic link, so writing through it would change files that others may use")
 		}

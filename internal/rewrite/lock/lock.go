@@ -38,7 +38,8 @@ func Parse(name string, data []byte) (*Lock, error) {
 	if err := strict.Read(name, data, newestFormat, &l); err != nil {
 		diag.Each(err, func(p *diag.Problem) {
 			if !errors.Is(p, strict.ErrVersion) {
-				p.What, p.Fix = "the lock file is damaged: "+p.What, restore
+				p.What = "the lock file is damaged: " + p.What
+				p.Fix = restore
 			}
 		})
 		return nil, err
@@ -67,10 +68,13 @@ func Between(from, to *Lock) Lock {
 	var out Lock
 	for _, l := range []*Lock{from, to} {
 		if l != nil {
-			standIns, edits := slices.Concat(l.StandIns, out.StandIns), slices.Concat(l.Edits, out.Edits)
+			standIns := slices.Concat(l.StandIns, out.StandIns)
+			edits := slices.Concat(l.Edits, out.Edits)
 			format := max(out.FormatVersion, l.oldestFormat())
 			out = *l
-			out.StandIns, out.Edits, out.FormatVersion = standIns, edits, format
+			out.StandIns = standIns
+			out.Edits = edits
+			out.FormatVersion = format
 		}
 	}
 	out.Unfinished = true

@@ -44,8 +44,11 @@ func (l *Lock) Settings() (s config.Settings) {
 	if l == nil {
 		return s
 	}
-	s.Options, s.Places = config.Options(l.Options), l.Declared.declared()
-	s.Labels, s.Annotations, s.SkipKinds = maps.Clone(s.Labels), maps.Clone(s.Annotations), slices.Clone(s.SkipKinds)
+	s.Options = config.Options(l.Options)
+	s.Places = l.Declared.declared()
+	s.Labels = maps.Clone(s.Labels)
+	s.Annotations = maps.Clone(s.Annotations)
+	s.SkipKinds = slices.Clone(s.SkipKinds)
 	s.Recovered = convert(l.Recovered, func(r recovered) sdk.Recovered { return sdk.Recovered(r) })
 	if c := l.Config; c != nil {
 		s.Section = &config.Section{

@@ -21,7 +21,8 @@ func TestResultsComeInOrderThoughTheFirstEndsLast(t *testing.T) {
 		}
 		return i
 	}, func(i int) {
-		if got = append(got, i); !strings.HasSuffix(progress.String(), "\r\x1b[K") {
+		got = append(got, i)
+		if !strings.HasSuffix(progress.String(), "\r\x1b[K") {
 			t.Errorf("the progress line is still there: %q", progress.String())
 		}
 	})

@@ -37,7 +37,8 @@ func FromFolder(t *tree.Tree, labels map[string]string) (_ *Bundle, err error) {
 		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage, "no annotation names the package, which a bundle image needs")
 	}
 	if dir := manifest.ScorecardIn(labels); dir != "" {
-		if t, err = t.WithFolder(dir); err != nil {
+		t, err = t.WithFolder(dir)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -83,9 +84,13 @@ func (b *Bundle) Build(changes map[string][]byte) (Built, error) {
 }
 
 func (v variant) build() (v1.Image, error) {
-	manifestType, configType, layerType := types.OCIManifestSchema1, types.OCIConfigJSON, types.OCILayer
+	manifestType := types.OCIManifestSchema1
+	configType := types.OCIConfigJSON
+	layerType := types.OCILayer
 	if v.manifest.MediaType == types.DockerManifestSchema2 {
-		manifestType, configType, layerType = types.DockerManifestSchema2, types.DockerConfigJSON, types.DockerLayer
+		manifestType = types.DockerManifestSchema2
+		configType = types.DockerConfigJSON
+		layerType = types.DockerLayer
 	}
 	archive, err := v.entries.archive()
 	if err != nil {
@@ -97,7 +102,8 @@ func (v variant) build() (v1.Image, error) {
 		return nil, err
 	}
 	config := v.config.DeepCopy()
-	config.RootFS, config.History = v1.RootFS{Type: "layers"}, nil
+	config.RootFS = v1.RootFS{Type: "layers"}
+	config.History = nil
 	img, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, manifestType), configType), config)
 	if err == nil {
 		img, err = mutate.Append(img, mutate.Addendum{Layer: layer, History: v1.History{CreatedBy: "olmlabel"}})
@@ -120,8 +126,12 @@ func (all entries) archive() ([]byte, error) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		e := all[name]
 		h := e.header
-		h.Name, h.Size, h.Format = name, int64(len(e.data)), tar.FormatUnknown
-		h.ModTime, h.AccessTime, h.ChangeTime = time.Unix(0, 0), time.Time{}, time.Time{}
+		h.Name = name
+		h.Size = int64(len(e.data))
+		h.Format = tar.FormatUnknown
+		h.ModTime = time.Unix(0, 0)
+		h.AccessTime = time.Time{}
+		h.ChangeTime = time.Time{}
 		h.PAXRecords = maps.Clone(h.PAXRecords)
 		maps.DeleteFunc(h.PAXRecords, func(k, _ string) bool { return !strings.HasPrefix(k, "SCHILY.xattr.") })
 		if h.Typeflag == tar.TypeDir {

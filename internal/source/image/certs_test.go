@@ -42,7 +42,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 func TestAnUntrustedCertificateIsNotHiddenByTheFallbackToHTTP(t *testing.T) {
 	client := &Client{}
 	client.setUp()
-	client.transports[false] = roundTripper(func(r *http.Request) (*http.Response, error) {
+	client.strict = roundTripper(func(r *http.Request) (*http.Response, error) {
 		if r.URL.Scheme == "https" {
 			return nil, &tls.CertificateVerificationError{Err: x509.UnknownAuthorityError{}}
 		}

@@ -42,9 +42,9 @@ type Client struct {
 	Notify func(string)
 
 	once sync.Once
-	// transports has the one that accepts any certificate at true.
-	transports map[bool]http.RoundTripper
-	policy     func() (signaturePolicy, error)
+	// lenient accepts any certificate.
+	strict, lenient http.RoundTripper
+	policy          func() (signaturePolicy, error)
 	// down holds the hosts that are not worth another try.
 	down sync.Map
 }
@@ -54,7 +54,8 @@ func (c *Client) setUp() {
 		logrus.SetOutput(io.Discard) // containers/image logs what it also returns
 		sysregistriesv2.InvalidateCache()
 		c.policy = sync.OnceValues(readPolicy)
-		c.transports = map[bool]http.RoundTripper{false: &perHost{}, true: &perHost{insecure: true}}
+		c.strict = &perHost{}
+		c.lenient = &perHost{insecure: true}
 	})
 }
 
@@ -69,7 +70,8 @@ type transfer func(context.Context, []remote.Option) error
 
 // retry calls transfer until it succeeds or fails for good, and explains the failure.
 func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt transfer) error {
-	host, timeout := e.ref.Context().RegistryStr(), cmp.Or(c.Timeout, DefaultTimeout)
+	host := e.ref.Context().RegistryStr()
+	timeout := cmp.Or(c.Timeout, DefaultTimeout)
 	if e.blocked != nil {
 		return e.blocked
 	}
@@ -78,7 +80,10 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 	}
 	var waited time.Duration
 	for n, alive := 1, false; ; n++ {
-		w := &watch{next: c.transports[e.insecure || c.SkipTLSVerify]}
+		w := &watch{next: c.strict}
+		if e.insecure || c.SkipTLSVerify {
+			w.next = c.lenient
+		}
 		err := w.run(ctx, timeout, func() { c.notify("waiting for %s, which has sent nothing of %s for %s", host, l, timeout/noticeAfter) }, attempt)
 		alive = alive || w.answered.Load()
 		pause := max(c.Pause<<(n-1), time.Duration(w.retryAfter.Load()))
@@ -132,7 +137,9 @@ func explain(l Location, err error, tries int) error {
 		return diag.Errorf(l.pos(), "put its CA in ~/.config/containers/certs.d/HOST:PORT/ca.crt, or pass --skip-tls-verify",
 			"the registry's certificate is not trusted: %v", untrusted.Err)
 	}
-	switch code, text := status(err), err.Error(); {
+	code := status(err)
+	text := err.Error()
+	switch {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`, "the registry refused access: %v", err)
 	case code == http.StatusNotFound:

@@ -36,7 +36,8 @@ func TestRetriesAreBounded(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			registry := testutil.NewRegistry(t, httptest.NewServer)
-			client, l := &Client{}, Location(Docker+registry.Host+"/bundle:v1")
+			client := &Client{}
+			l := Location(Docker + registry.Host + "/bundle:v1")
 			var left atomic.Int64
 			registry.Inject(func(w http.ResponseWriter, r *http.Request, next http.Handler) bool {
 				transfers := r.Method == http.MethodGet || r.Method == http.MethodPut
@@ -71,8 +72,10 @@ func TestRetriesAreBounded(t *testing.T) {
 
 func TestCorruptBlobIsRefused(t *testing.T) {
 	registry := testutil.NewRegistry(t, httptest.NewServer)
-	client, l := &Client{}, Location(Docker+registry.Host+"/bundle:v1")
-	good, evil := layer(t, "manifests/a=good"), layer(t, "manifests/a=evil")
+	client := &Client{}
+	l := Location(Docker + registry.Host + "/bundle:v1")
+	good := layer(t, "manifests/a=good")
+	evil := layer(t, "manifests/a=evil")
 	_, err := client.Push(t.Context(), l, imageOf(t, bundleLabels, good))
 	testutil.Check(t, err)
 	digest, err := good.Digest()

@@ -28,13 +28,15 @@ func layer(t testing.TB, specs ...string) v1.Layer {
 	var buf bytes.Buffer
 	w := tar.NewWriter(&buf)
 	for _, spec := range specs {
-		h, content := tar.Header{Name: spec, Typeflag: tar.TypeDir, Mode: 0o755}, ""
+		h := tar.Header{Name: spec, Typeflag: tar.TypeDir, Mode: 0o755}
+		content := ""
 		if name, target, ok := strings.Cut(spec, "->"); ok {
 			h = tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: target}
 		} else if name, target, ok := strings.Cut(spec, "=>"); ok {
 			h = tar.Header{Name: name, Typeflag: tar.TypeLink, Linkname: target}
 		} else if name, text, ok := strings.Cut(spec, "="); ok {
-			h, content = tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o664, Size: int64(len(text))}, text
+			h = tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o664, Size: int64(len(text))}
+			content = text
 		}
 		testutil.Check(t, w.WriteHeader(&h))
 		_, err := io.WriteString(w, content)
@@ -60,7 +62,8 @@ func imageOf(t testing.TB, labels map[string]string, layers ...v1.Layer) v1.Imag
 // roundTrip pushes an image to a new registry, and pulls it again.
 func roundTrip(t *testing.T, built Built) (*Bundle, error) {
 	t.Helper()
-	client, l := &Client{}, Location(Docker+testutil.NewRegistry(t, httptest.NewServer).Host+"/bundle:v1")
+	client := &Client{}
+	l := Location(Docker + testutil.NewRegistry(t, httptest.NewServer).Host + "/bundle:v1")
 	_, err := client.Push(t.Context(), l, built)
 	testutil.Check(t, err)
 	return client.Pull(t.Context(), l)

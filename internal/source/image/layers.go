@@ -108,11 +108,13 @@ func (all stack) apply(l Location, layer io.Reader, budget *tree.Budget) error {
 		if _, err := io.ReadFull(archive, e.data); err != nil {
 			return err
 		}
-		switch dir, base := path.Split(name); {
-		case name == "" || h.Typeflag == tar.TypeXGlobalHeader:
+		dir, base := path.Split(name)
+		if name == "" || base == whiteout || h.Typeflag == tar.TypeXGlobalHeader {
+			continue // it names no file
+		}
+		switch {
 		case base == opaque:
 			all.dropBelow(dir)
-		case base == whiteout: // it names nothing
 		case strings.HasPrefix(base, whiteout):
 			delete(all.entries, dir+base[len(whiteout):])
 			all.dropBelow(dir + base[len(whiteout):])
@@ -157,7 +159,8 @@ const maxHops = 16
 func (all entries) files(l Location) (tree.Files, error) {
 	files := tree.Files{}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		e, at := all[name], name
+		e := all[name]
+		at := name
 		for hop := 0; e.header.Typeflag == tar.TypeSymlink && hop < maxHops; hop++ {
 			if target := e.header.Linkname; path.IsAbs(target) {
 				at = clean(target)

@@ -80,7 +80,7 @@ func (c *Client) CheckTarget(l Location) error {
 	}
 	_, err := c.parse(l)
 	// Without this, a folder's name given by mistake would send the bundle to Docker Hub.
-	if host, _, hasPath := strings.Cut(l.Reference(), "/"); err == nil && (!hasPath || host != "localhost" && !strings.ContainsAny(strings.Trim(host, "."), ".:")) {
+	if host, _, hasPath := strings.Cut(l.Reference(), "/"); err == nil && (!hasPath || (host != "localhost" && !strings.ContainsAny(strings.Trim(host, "."), ".:"))) {
 		return diag.Errorf(l.pos(), "start with the registry's host, or with oci: for a folder", "the reference names no registry")
 	}
 	return err

@@ -20,20 +20,23 @@ type endpoint struct {
 // endpointOf applies registries.conf to a name, but for its mirrors.
 func (c *Client) endpointOf(l Location, insecure bool) (e endpoint, registry *sysregistriesv2.Registry, err error) {
 	c.setUp()
-	if e.ref, err = c.parse(l); err != nil {
+	e.ref, err = c.parse(l)
+	if err != nil {
 		return e, nil, err
 	}
 	named, err := reference.ParseNormalizedNamed(l.Reference())
 	if err != nil { // no rule can be spelled for it
 		return e, nil, nil //nolint:nilerr // the other library can reach it
 	}
-	if registry, err = sysregistriesv2.FindRegistry(nil, reference.TagNameOnly(named).String()); err != nil {
+	registry, err = sysregistriesv2.FindRegistry(nil, reference.TagNameOnly(named).String())
+	if err != nil {
 		return e, nil, diag.Errorf(diag.Pos{File: "registries.conf"}, "correct the file, or point CONTAINERS_REGISTRIES_CONF at another", "%v", err)
 	}
 	if registry != nil && registry.Blocked {
 		e.blocked = diag.Errorf(l.pos(), "use a mirror or another registry", "registries.conf blocks %s", registry.Prefix)
 	}
-	if e.insecure = insecure || registry != nil && registry.Insecure; e.insecure {
+	e.insecure = insecure || (registry != nil && registry.Insecure)
+	if e.insecure {
 		e.ref, err = name.ParseReference(l.Reference(), name.Insecure)
 	}
 	return e, registry, err

@@ -55,7 +55,8 @@ func (c *Client) Pull(ctx context.Context, l Location) (b *Bundle, err error) {
 		if from.ref.Name() != sources[len(sources)-1].ref.Name() {
 			at = Location(fmt.Sprintf("%s, at its mirror %s", l, from.ref.Context()))
 		}
-		if b, errs[i] = c.pullFrom(ctx, l, at, from); errs[i] == nil {
+		b, errs[i] = c.pullFrom(ctx, l, at, from)
+		if errs[i] == nil {
 			b.Warnings = warnings
 			return b, nil
 		}
@@ -129,16 +130,19 @@ func (b *Bundle) add(l Location, from store, platform *v1.Platform) error {
 		return err
 	}
 	v := variant{platform: platform}
-	if v.manifest, err = img.Manifest(); err != nil {
+	v.manifest, err = img.Manifest()
+	if err != nil {
 		return err
 	}
-	if v.config, err = img.ConfigFile(); err != nil {
+	v.config, err = img.ConfigFile()
+	if err != nil {
 		return err
 	}
 	if err := requireBundle(l, v.config.Config.Labels); err != nil {
 		return err
 	}
-	if v.entries, err = flatten(l, v.manifest.Layers, from.layer); err != nil {
+	v.entries, err = flatten(l, v.manifest.Layers, from.layer)
+	if err != nil {
 		return err
 	}
 	files, err := v.entries.files(l)

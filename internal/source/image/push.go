@@ -33,7 +33,8 @@ func (c *Client) Has(ctx context.Context, l Location, built Built) (has bool, er
 	}
 	err = c.retry(ctx, l, at, func(_ context.Context, opts []remote.Option) error {
 		found, err := remote.Head(at.ref, opts...)
-		if has = err == nil && found.Digest == digest; status(err) != 0 && !isTransient(err) { // some hide a new repository behind a refusal
+		has = err == nil && found.Digest == digest
+		if status(err) != 0 && !isTransient(err) { // some hide a new repository behind a refusal
 			return nil
 		}
 		return err

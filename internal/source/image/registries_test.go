@@ -41,7 +41,9 @@ func quietTLS(h http.Handler) *httptest.Server {
 }
 
 func TestRegistriesConf(t *testing.T) {
-	source, empty, mirror := testutil.NewRegistry(t, httptest.NewServer), testutil.NewRegistry(t, httptest.NewServer), testutil.NewRegistry(t, quietTLS)
+	source := testutil.NewRegistry(t, httptest.NewServer)
+	empty := testutil.NewRegistry(t, httptest.NewServer)
+	mirror := testutil.NewRegistry(t, quietTLS)
 	_, digest, _ := strings.Cut(pushOne(t, mirror.Host+"/copy/bundle:v1"), "@")
 	source.Inject(func(http.ResponseWriter, *http.Request, http.Handler) bool {
 		t.Error("a blocked registry was reached")
@@ -106,7 +108,8 @@ func TestAStallEndsAndIsNotTriedAgain(t *testing.T) {
 		if notice := <-notices; !strings.Contains(notice, "waiting for "+registry.Host) {
 			t.Errorf("the notice is %q", notice)
 		}
-		if _, err = client.Pull(t.Context(), l); !errors.Is(err, ErrDown) {
+		_, err = client.Pull(t.Context(), l)
+		if !errors.Is(err, ErrDown) {
 			t.Errorf("a second pull: %v", err)
 		}
 	}

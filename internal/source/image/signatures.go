@@ -26,7 +26,8 @@ type requirement struct{ Type string }
 func readPolicy() (p signaturePolicy, _ error) {
 	for item, err := range configfile.Read(&configfile.File{Name: "policy", Extension: "json", DoNotLoadDropInFiles: true, EnvironmentName: "CONTAINERS_POLICY_JSON"}) {
 		if err == nil {
-			p.file, err = item.Name, json.NewDecoder(item.Reader).Decode(&p)
+			p.file = item.Name
+			err = json.NewDecoder(item.Reader).Decode(&p)
 		}
 		if err != nil {
 			return p, diag.FileError(cmp.Or(p.file, "policy.json"), "correct it: opm cannot read it either", err)

@@ -36,7 +36,8 @@ type watch struct {
 func (w *watch) run(ctx context.Context, timeout time.Duration, notice func(), attempt transfer) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	slow, stalled := time.AfterFunc(timeout/noticeAfter, notice), time.AfterFunc(timeout, func() { cancel(errStalled) })
+	slow := time.AfterFunc(timeout/noticeAfter, notice)
+	stalled := time.AfterFunc(timeout, func() { cancel(errStalled) })
 	defer slow.Stop()
 	defer stalled.Stop()
 	w.moved = func() {

@@ -67,7 +67,14 @@ func (d Declarations) places() (p config.Places) {
 	p.ClusterPermissions = entries("ClusterPermissions", d.ClusterPermissions)
 	for i, c := range d.Objects {
 		at := placeOf("Objects", i)
-		o := config.Object{At: at, Kind: c.Kind, Name: c.Name, Labels: texts(at, c.Labels), Annotations: texts(at, c.Annotations), Skip: c.Skip}
+		o := config.Object{
+			At:          at,
+			Kind:        c.Kind,
+			Name:        c.Name,
+			Labels:      texts(at, c.Labels),
+			Annotations: texts(at, c.Annotations),
+			Skip:        c.Skip,
+		}
 		for _, name := range c.ImagePullSecrets {
 			o.PullSecrets = append(o.PullSecrets, strict.Text{Value: name, Pos: at.Pos})
 		}
@@ -80,7 +87,11 @@ func entries(list string, declared []ForEntry) (out []config.Entry) {
 	for i, c := range declared {
 		at := placeOf(list, i)
 		out = append(out, config.Entry{
-			At: at, ServiceAccount: c.ServiceAccount, Index: c.Index, Labels: texts(at, c.Labels), Annotations: texts(at, c.Annotations),
+			At:             at,
+			ServiceAccount: c.ServiceAccount,
+			Index:          c.Index,
+			Labels:         texts(at, c.Labels),
+			Annotations:    texts(at, c.Annotations),
 		})
 	}
 	return out
@@ -99,7 +110,13 @@ func plain(values config.Values) map[string]string {
 
 func declarationsOf(p config.Places) (d Declarations) {
 	for _, c := range p.Deployments {
-		d.Deployments = append(d.Deployments, ForDeployment{c.Name, plain(c.Labels), plain(c.PodLabels), plain(c.Annotations), plain(c.PodAnnotations)})
+		d.Deployments = append(d.Deployments, ForDeployment{
+			c.Name,
+			plain(c.Labels),
+			plain(c.PodLabels),
+			plain(c.Annotations),
+			plain(c.PodAnnotations),
+		})
 	}
 	d.Permissions = forEntries(p.Permissions)
 	d.ClusterPermissions = forEntries(p.ClusterPermissions)

@@ -40,10 +40,12 @@ func TestErrorsHaveAKindAndNameNoFlag(t *testing.T) {
 	for kind, errs := range map[bundle.ErrorKind][]error{
 		bundle.BadBundle: {absent},
 		bundle.BadDeclaration: {
-			badMode, expand(bundle.Options{Labels: map[string]string{"a": "b c"}}), expand(bundle.Options{Namespace: "a", AnyNamespace: true}),
+			badMode, expand(bundle.Options{Labels: map[string]string{"a": "b c"}}),
+			expand(bundle.Options{Namespace: "a", AnyNamespace: true}),
 			expand(bundle.Options{EditOnly: true, ServiceAccounts: true}), expand(bundle.Options{SkipKinds: []string{"Pod"}}),
 			expand(bundle.Options{OLM: "v2", Spread: "all", CertProvider: "me"}), aim(bundle.ForObjects{Kind: "Service"}),
-			expand(bundle.Options{Annotations: map[string]string{"a": half + half}}), expand(bundle.Options{Annotations: map[string]string{"a": "\xff"}}),
+			expand(bundle.Options{Annotations: map[string]string{"a": half + half}}),
+			expand(bundle.Options{Annotations: map[string]string{"a": "\xff"}}),
 			expand(bundle.Options{EditOnly: true, Annotations: map[string]string{"a": half, "b": half}}),
 		},
 		bundle.NoMatch:         {aim(bundle.ForObjects{Kind: "Service", Name: "none", Labels: team})},
@@ -53,7 +55,8 @@ func TestErrorsHaveAKindAndNameNoFlag(t *testing.T) {
 		bundle.CannotWrite:     {result.Write()},
 	} {
 		for _, err := range errs {
-			if e, ok := errors.AsType[*bundle.Error](err); !ok || e.Kind != kind || e.Fix == "" || regexp.MustCompile(`--[a-z]`).MatchString(err.Error()) {
+			e, ok := errors.AsType[*bundle.Error](err)
+			if !ok || e.Kind != kind || e.Fix == "" || regexp.MustCompile(`--[a-z]`).MatchString(err.Error()) {
 				t.Errorf("want %s without a flag's name, got %#v", kind, err)
 			}
 		}

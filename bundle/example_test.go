@@ -33,7 +33,9 @@ func ExampleDeclarations() {
 		panic(err)
 	}
 	plan, err := b.Plan(bundle.Options{OLM: bundle.OLMv1, Namespace: "docs", Declarations: bundle.Declarations{
-		Objects: []bundle.ForObjects{{Kind: "ServiceAccount", Name: "*-operator", Annotations: map[string]string{"example.com/role": "wiki"}}},
+		Objects: []bundle.ForObjects{
+			{Kind: "ServiceAccount", Name: "*-operator", Annotations: map[string]string{"example.com/role": "wiki"}},
+		},
 	}}, bundle.InstallMode{})
 	if err != nil {
 		panic(err)

@@ -72,7 +72,12 @@ files:
 }
 
 func TestAFaultAtAnyStep(t *testing.T) {
-	first := bundle.Options{Labels: map[string]string{"a": "1", "b": "1"}, Namespace: "one", ServiceAccounts: true, Pods: true}
+	first := bundle.Options{
+		Labels:          map[string]string{"a": "1", "b": "1"},
+		Namespace:       "one",
+		ServiceAccounts: true,
+		Pods:            true,
+	}
 	second := bundle.Options{Labels: map[string]string{"b": "1", "c": "2"}, Namespace: "two"}
 	original := fixture(t, "backup")
 	a := expand(t, original, first)

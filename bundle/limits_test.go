@@ -46,7 +46,10 @@ func TestDenseFilesAreRefusedUnparsed(t *testing.T) {
 	for i := range 4 {
 		many[fmt.Sprintf("manifests/%d.yaml", i)] = dense(250_000)
 	}
-	for want, tree := range map[string]testutil.Tree{"dense.yaml: the file is over the limit of 300000 keys": one, "the bundle is over the limit of 1000000 keys": many} {
+	for want, tree := range map[string]testutil.Tree{
+		"dense.yaml: the file is over the limit of 300000 keys": one,
+		"the bundle is over the limit of 1000000 keys":          many,
+	} {
 		_, err := bundle.Load(tree.Write(t, t.TempDir()))
 		requireError(t, err, want)
 	}

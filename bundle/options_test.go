@@ -22,7 +22,8 @@ func TestAConfigGoesOverOptionsAndReplacesAnEarlierOne(t *testing.T) {
 		t.Error("a plain bundle has last options")
 	}
 	first := parseConfig(t, "pods: true\nlabels: {a: config}\npackages: {shop: {namespace: one}}")
-	opts, err := first.Apply(bundle.Options{Labels: map[string]string{"a": "options", "b": "options"}, EditOnly: true}, load(t, dir))
+	opts, err := first.Apply(bundle.Options{Labels: map[string]string{"a": "options", "b": "options"}, EditOnly: true},
+		load(t, dir))
 	testutil.Check(t, err)
 	plan := expandDir(t, dir, opts).Plan
 	same(t, "first run", "one config options", plan.PinnedTo+" "+plan.Labels["a"]+" "+plan.Labels["b"])
@@ -33,7 +34,8 @@ func TestAConfigGoesOverOptionsAndReplacesAnEarlierOne(t *testing.T) {
 	testutil.Check(t, err)
 	plan, err = load(t, dir).Plan(opts, bundle.InstallMode{})
 	testutil.Check(t, err)
-	same(t, "with a second file", "false  options second", fmt.Sprint(opts.Pods, " ", opts.Namespace+plan.Labels["a"], " ", plan.Labels["b"], " ", plan.Labels["c"]))
+	same(t, "with a second file", "false  options second",
+		fmt.Sprint(opts.Pods, " ", opts.Namespace+plan.Labels["a"], " ", plan.Labels["b"], " ", plan.Labels["c"]))
 }
 
 func TestValidateNeedsNoBundle(t *testing.T) {

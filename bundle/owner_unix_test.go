@@ -15,7 +15,8 @@ import (
 func TestRootLeavesFilesWithTheirOwner(t *testing.T) {
 	const nobody = 65534
 	dir := fixture(t, "shop").Write(t, t.TempDir())
-	if filepath.WalkDir(dir, func(name string, _ fs.DirEntry, _ error) error { return os.Chown(name, nobody, nobody) }) != nil {
+	if filepath.WalkDir(dir,
+		func(name string, _ fs.DirEntry, _ error) error { return os.Chown(name, nobody, nobody) }) != nil {
 		t.Skip("only root can give files away")
 	}
 	expandDir(t, dir, pinned)

@@ -26,7 +26,8 @@ func randomAnnotations(r *rand.Rand) map[string]string {
 func randomOptions(r *rand.Rand) bundle.Options {
 	opts := bundle.Options{Labels: map[string]string{}, Pods: r.IntN(2) == 0}
 	for range 1 + r.IntN(4) {
-		key := pick(r, "a", "z", "1", "on", "app", "app.kubernetes.io/part-of", "app.kubernetes.io/component", "example.com/audited")
+		key := pick(r, "a", "z", "1", "on", "app", "app.kubernetes.io/part-of",
+			"app.kubernetes.io/component", "example.com/audited")
 		opts.Labels[key] = pick(r, "", "x", "shop", "1.10", "no", "null", "{{.Version}}")
 	}
 	switch r.IntN(4) {
@@ -45,7 +46,11 @@ func randomOptions(r *rand.Rand) bundle.Options {
 	opts.Spread = pick(r, "", bundle.SpreadNone, bundle.SpreadRBAC)
 	for range r.IntN(3) {
 		opts.Declarations.Objects = append(opts.Declarations.Objects, pick(r,
-			bundle.ForObjects{Kind: "ServiceAccount", ImagePullSecrets: []string{pick(r, "a", "1"), "z"}, Annotations: randomAnnotations(r)},
+			bundle.ForObjects{
+				Kind:             "ServiceAccount",
+				ImagePullSecrets: []string{pick(r, "a", "1"), "z"},
+				Annotations:      randomAnnotations(r),
+			},
 			bundle.ForObjects{Kind: "csv", Labels: map[string]string{"a": "aimed"}, Annotations: randomAnnotations(r)},
 			bundle.ForObjects{Kind: "Role", Name: "*", Skip: new(true)},
 		))

@@ -26,7 +26,12 @@ func TestPublicBundles(t *testing.T) {
 			// Running with other labels first shows that undo gives back every byte.
 			direct, err := load(t, dir).Expand(pinned)
 			testutil.Check(t, err)
-			expandDir(t, dir, bundle.Options{Labels: map[string]string{"first": "1.10"}, Namespace: "other", Pods: true, ServiceAccounts: true})
+			expandDir(t, dir, bundle.Options{
+				Labels:          map[string]string{"first": "1.10"},
+				Namespace:       "other",
+				Pods:            true,
+				ServiceAccounts: true,
+			})
 			expandDir(t, dir, pinned)
 			after := testutil.ReadTree(t, dir)
 			want := maps.Clone(before)

@@ -71,7 +71,9 @@ func TestRecordedInstalls(t *testing.T) {
 
 // withLabels swaps the labels that OLM adds to any object for the user's.
 func withLabels(r testutil.Recorded, labels map[string]string) testutil.Recorded {
-	maps.DeleteFunc(r.Labels, func(k, _ string) bool { return k == "olm.managed" || strings.HasPrefix(k, "operators.coreos.com/") })
+	maps.DeleteFunc(r.Labels, func(k, _ string) bool {
+		return k == "olm.managed" || strings.HasPrefix(k, "operators.coreos.com/")
+	})
 	merged := maps.Clone(labels)
 	maps.Copy(merged, r.Labels)
 	r.Labels = merged
@@ -117,7 +119,11 @@ func TestRecordedOnV1(t *testing.T) {
 			testutil.Check(t, err)
 			original := testutil.ReadTree(t, dir)
 			plan := expandDir(t, dir, bundle.Options{
-				Labels: team, Namespace: rec.Namespace, OLM: bundle.OLMv1, CertProvider: bundle.CertProvider(rec.CertProvider), InstallMode: mode,
+				Labels:       team,
+				Namespace:    rec.Namespace,
+				OLM:          bundle.OLMv1,
+				CertProvider: bundle.CertProvider(rec.CertProvider),
+				InstallMode:  mode,
 			}).Plan
 			files := testutil.ReadTree(t, dir)
 
@@ -133,7 +139,8 @@ func TestRecordedOnV1(t *testing.T) {
 				got = append(got, key)
 				if o.Delivery == bundle.StandIn {
 					same(t, key, withLabels(want, o.Labels), asRecorded(t, files[o.File], o, plan.CSV), cmpopts.EquateEmpty())
-				} else if isRBAC := strings.Contains(o.Kind, "Role") || o.Kind == "ServiceAccount"; isRBAC && o.Delivery != bundle.Edit {
+				} else if isRBAC := strings.Contains(o.Kind, "Role") || o.Kind == "ServiceAccount"; isRBAC &&
+					o.Delivery != bundle.Edit {
 					t.Errorf("%s is %s", key, o.Delivery)
 				}
 			}

@@ -38,7 +38,8 @@ func TestARegeneratedFileWithAllOurLabels(t *testing.T) {
 	tree[shopCSV] = fixture(t, "shop")[shopCSV]
 	r, err := load(t, tree.Write(t, t.TempDir())).Revert()
 	testutil.Check(t, err)
-	same(t, "retired", []string{"a=x", "app.kubernetes.io/part-of=shop", "app.kubernetes.io/version=1.0.0", "b=x"}, r.Retired)
+	same(t, "retired",
+		[]string{"a=x", "app.kubernetes.io/part-of=shop", "app.kubernetes.io/version=1.0.0", "b=x"}, r.Retired)
 }
 
 func TestALabelDeletedByHandComesBack(t *testing.T) {

@@ -16,7 +16,12 @@ const shopCSV = "manifests/shop.clusterserviceversion.yaml"
 func TestARunLeavesNoTraceOfTheLast(t *testing.T) {
 	runs := []bundle.Options{
 		pinned,
-		{Labels: map[string]string{"other": "1.10", "example.com/team": "risk"}, Namespace: "elsewhere", ServiceAccounts: true, Pods: true},
+		{
+			Labels:          map[string]string{"other": "1.10", "example.com/team": "risk"},
+			Namespace:       "elsewhere",
+			ServiceAccounts: true,
+			Pods:            true,
+		},
 		{Labels: map[string]string{"a": "b"}, AnyNamespace: true},
 		{Labels: team, EditOnly: true},
 	}
@@ -35,7 +40,8 @@ func TestEditsBetweenRuns(t *testing.T) {
 	edits := map[string]func(*testing.T, testutil.Tree){
 		"next version, in a renamed file": func(t *testing.T, tree testutil.Tree) {
 			replace(t, tree, shopCSV, "name: shop.v1.0.0", "name: shop.v1.1.0")
-			replace(t, tree, shopCSV, "shop\n        app.kubernetes.io/version: 1.0.0", "shop\n        app.kubernetes.io/version: 1.1.0")
+			replace(t, tree, shopCSV, "shop\n        app.kubernetes.io/version: 1.0.0",
+				"shop\n        app.kubernetes.io/version: 1.1.0")
 			replace(t, tree, shopCSV, "[get, update]", "[get]")
 			tree["manifests/shop.v1.1.0.clusterserviceversion.yaml"] = tree[shopCSV]
 			delete(tree, shopCSV)
@@ -50,7 +56,8 @@ func TestEditsBetweenRuns(t *testing.T) {
 			replace(t, tree, shopCSV, "deploymentName: shop-reports", "deploymentName: shop-sales")
 		},
 		"deployment put first": func(t *testing.T, tree testutil.Tree) {
-			replace(t, tree, shopCSV, "      deployments:\n", "      deployments:\n      - name: new\n        label: {example.com/team: payments}\n        spec: {}\n")
+			replace(t, tree, shopCSV, "      deployments:\n",
+				"      deployments:\n      - name: new\n        label: {example.com/team: payments}\n        spec: {}\n")
 		},
 		"manifest renamed and another deleted": func(_ *testing.T, tree testutil.Tree) {
 			tree["manifests/metrics.yml"] = tree["manifests/shop-metrics_v1_service.yaml"]

@@ -60,7 +60,8 @@ func (r *Result) FS() (fs.FS, error) {
 func (r *Result) Write() error { return public(diag.CannotWrite, r.result.Write()) }
 
 // WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an
-// earlier copy that nobody has edited. To know those, it keeps a record in a hidden folder beside dir. It is as safe against a kill as Write.
+// earlier copy that nobody has edited. To know those, it keeps a record in a hidden folder beside dir.
+// It is as safe against a kill as Write.
 func (r *Result) WriteCopy(dir string) error {
 	return public(diag.CannotWrite, r.result.WriteCopy(dir, ""))
 }

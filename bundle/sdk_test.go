@@ -29,7 +29,8 @@ func TestSDKProjectThroughAVersionBump(t *testing.T) {
 		same(t, "bundle at "+version, expand(t, generated, opts), working)
 
 		role := working["manifests/olmlabel_memcached-operator-controller-manager_2-role.yaml"]
-		if !strings.Contains(role, "app.kubernetes.io/version: "+version) || !strings.Contains(role, "app.kubernetes.io/managed-by: kustomize") {
+		if !strings.Contains(role, "app.kubernetes.io/version: "+version) ||
+			!strings.Contains(role, "app.kubernetes.io/managed-by: kustomize") {
 			t.Errorf("the Role lacks the version or a recovered label:\n%s", role)
 		}
 	}

@@ -18,7 +18,8 @@ func TestLabelsMayNotPushABundleOverOLMsLimit(t *testing.T) {
 	testutil.Check(t, err)
 	tree := fixture(t, "shop")
 	pad := func(n int) (size int) {
-		tree["manifests/big.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: big}\ndata: {x: x" + hex.EncodeToString(noise[:n<<10]) + "}\n"
+		tree["manifests/big.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: big}\ndata: {x: x" +
+			hex.EncodeToString(noise[:n<<10]) + "}\n"
 		for _, content := range tree {
 			packed, err := encoding.GzipBase64Encode([]byte(content))
 			testutil.Check(t, err)

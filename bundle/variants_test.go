@@ -64,7 +64,8 @@ var saved = map[string]struct {
 	"JSON on one line": {func(t *testing.T, s string) string { return toJSON(t, s, "") }, false},
 	"seven spaces":     {func(t *testing.T, s string) string { return restyle(t, s, 7, func(*yamlv3.Node) {}) }, false},
 	"comments anywhere": {func(_ *testing.T, s string) string {
-		return regexp.MustCompile(`(?m)^ *(labels?|metadata):$`).ReplaceAllString(s, "$0 # é: {\n# labels:\n\n             # x")
+		return regexp.MustCompile(`(?m)^ *(labels?|metadata):$`).
+			ReplaceAllString(s, "$0 # é: {\n# labels:\n\n             # x")
 	}, false},
 	"flow maps": {func(t *testing.T, s string) string {
 		return restyle(t, s, 2, func(n *yamlv3.Node) {
@@ -103,7 +104,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 // One map serves as the selector, the pod's labels and the Deployment's.
 func TestAnEditDoesNotLeakThroughAnAlias(t *testing.T) {
 	in := fixture(t, "shop")
-	replace(t, in, shopCSV, "        label:\n          app.kubernetes.io/component: controller\n", "        label: &same\n          app: shop-manager\n")
+	replace(t, in, shopCSV, "        label:\n          app.kubernetes.io/component: controller\n",
+		"        label: &same\n          app: shop-manager\n")
 	replace(t, in, shopCSV, "matchLabels:\n              app: shop-manager\n", "matchLabels: *same\n")
 	replace(t, in, shopCSV, "labels:\n                app: shop-manager\n", "labels:\n                <<: *same\n")
 	got := expand(t, in, bundle.Options{Labels: team, Namespace: "my-ns", Pods: true})

@@ -90,7 +90,8 @@ func isKubernetesKey(key string) bool { return strings.HasPrefix(key, "rbac.auth
 func (p *parser) annotationsOf(n *yaml.Node, fields ...string) {
 	for _, field := range fields {
 		if found := yamledit.Get(n, field); !yamledit.IsNull(found) {
-			p.warn("ignored-annotations", found, "declare them in olmlabel.yaml", "neither OLM nor olmlabel reads %q here", field)
+			p.warn("ignored-annotations", found, "declare them in olmlabel.yaml",
+				"neither OLM nor olmlabel reads %q here", field)
 		}
 	}
 }

@@ -66,7 +66,12 @@ func (p *parser) fail(n *yaml.Node, fix, format string, args ...any) {
 }
 
 func (p *parser) warn(name string, n *yaml.Node, fix, format string, args ...any) {
-	p.csv.Warnings = append(p.csv.Warnings, Warning{Name: name, Line: n.Line, Text: fmt.Sprintf(format, args...), Fix: fix})
+	p.csv.Warnings = append(p.csv.Warnings, Warning{
+		Name: name,
+		Line: n.Line,
+		Text: fmt.Sprintf(format, args...),
+		Fix:  fix,
+	})
 }
 
 func (p *parser) list(n *yaml.Node, path ...string) []*yaml.Node {
@@ -86,7 +91,8 @@ func decode[T any](p *parser, n *yaml.Node, what string) (v T, ok bool) {
 		if typeErr.Type.Kind() == reflect.String {
 			fix = "put the value in quotes"
 		}
-		p.fail(cmp.Or(yamledit.Get(n, strings.Split(typeErr.Field, ".")...), n), fix, "OLM cannot read %s: found %s, expected %s",
+		p.fail(cmp.Or(yamledit.Get(n, strings.Split(typeErr.Field, ".")...), n), fix,
+			"OLM cannot read %s: found %s, expected %s",
 			strings.TrimSuffix(what+"."+typeErr.Field, "."), typeErr.Value, typeErr.Type.Kind())
 	case err != nil:
 		p.fail(n, "correct it to match the ClusterServiceVersion schema", "OLM cannot read %s: %v", what, err)
@@ -110,7 +116,8 @@ func (p *parser) metadata(meta *yaml.Node) {
 
 func (p *parser) installModes(spec *yaml.Node) {
 	for _, n := range p.list(spec, "installModes") {
-		if m, _ := decode[v1alpha1.InstallMode](p, n, "installModes[]"); m.Supported && !slices.Contains(p.csv.InstallModes, m.Type) {
+		m, _ := decode[v1alpha1.InstallMode](p, n, "installModes[]")
+		if m.Supported && !slices.Contains(p.csv.InstallModes, m.Type) {
 			p.csv.InstallModes = append(p.csv.InstallModes, m.Type)
 		}
 	}
@@ -119,7 +126,8 @@ func (p *parser) installModes(spec *yaml.Node) {
 func (p *parser) install(spec *yaml.Node) {
 	install := yamledit.Get(spec, "install", "spec")
 	if !yamledit.IsMap(install) {
-		p.fail(spec, "add spec.install.spec with the operator's deployments", "the ClusterServiceVersion has no install strategy")
+		p.fail(spec, "add spec.install.spec with the operator's deployments",
+			"the ClusterServiceVersion has no install strategy")
 		return
 	}
 	p.misplaced(yamledit.Get(spec, "install"), "labels", "spec.install.spec.labels")
@@ -221,5 +229,6 @@ func (p *parser) requireDeployment(n *yaml.Node, at, name string) {
 	if field := yamledit.Get(n, "deploymentName"); field != nil {
 		n = field
 	}
-	p.fail(n, fmt.Sprintf("set deploymentName to one of %q", names), "%s names no deployment of this CSV: deploymentName is %q", at, name)
+	p.fail(n, fmt.Sprintf("set deploymentName to one of %q", names),
+		"%s names no deployment of this CSV: deploymentName is %q", at, name)
 }

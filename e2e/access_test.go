@@ -23,7 +23,8 @@ type probe struct {
 
 func (p probe) String() string {
 	r := p.resource
-	return fmt.Sprintf("%s %s%s %s.%s/%s%s in %q", p.user, r.Verb, p.url.Verb, r.Resource, r.Group, r.Subresource, p.url.Path, r.Namespace)
+	return fmt.Sprintf("%s %s%s %s.%s/%s%s in %q",
+		p.user, r.Verb, p.url.Verb, r.Resource, r.Group, r.Subresource, p.url.Path, r.Namespace)
 }
 
 // Rights that OLM grants unasked, and one that nothing should.
@@ -64,7 +65,8 @@ func allowed(ctx context.Context, c *cluster.Cluster, p probe) (bool, error) {
 		spec.ResourceAttributes = nil
 		spec.NonResourceAttributes = &p.url
 	}
-	review, err := c.Kube.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authv1.SubjectAccessReview{Spec: spec}, metav1.CreateOptions{})
+	review, err := c.Kube.AuthorizationV1().SubjectAccessReviews().
+		Create(ctx, &authv1.SubjectAccessReview{Spec: spec}, metav1.CreateOptions{})
 	return review.Status.Allowed, err
 }
 

@@ -35,7 +35,8 @@ func TestPolicyAtAdmission(t *testing.T) {
 	quoted, err := json.Marshal(hostile)
 	testutil.Check(t, err)
 	tree := fixture(t, "wiki", name)
-	tree["manifests/odd.yaml"] = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + string(quoted) + "}}"
+	tree["manifests/odd.yaml"] = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " +
+		string(quoted) + "}}"
 	applyPolicy(t, started[plain], tree.Write(t, t.TempDir()), name+".v1.0.0", "--label=since=1.0.0")
 	roles := started[plain].Kube.RbacV1().ClusterRoles()
 
@@ -58,30 +59,41 @@ func TestPolicyAtAdmission(t *testing.T) {
 		{"this version", "x", ownedBy(name + ".v1.0.0"), versionKey + "=1.0.0 " + rest + " since=1.0.0"},
 		{"a later one", "x", ownedBy(name + ".v2.10.3"), versionKey + "=2.10.3 " + rest},
 		{"a name that may not spell its version", "x", ownedBy(name + ".v2.0.0-1"), rest},
-		{"labels from elsewhere", "x", own, versionKey + "=9.9.9 " + strings.Replace(rest, "payments", "theirs", 1) + " since=1.0.0"},
+		{
+			"labels from elsewhere",
+			"x",
+			own,
+			versionKey + "=9.9.9 " + strings.Replace(rest, "payments", "theirs", 1) + " since=1.0.0",
+		},
 		{"a shipped name", hostile, map[string]string{"olm.managed": "true"}, rest},
 		{"that name, from a user", hostile, nil, ""},
 		{"that name, of another operator", hostile, ownedBy("other.v1.0.0"), ""},
 		{"an operator that starts the same", "x", ownedBy(name + "-extra.v1.0.0"), ""},
 		{"a user's copy of the owner label", "x", map[string]string{"olm.owner": name + ".v1.0.0"}, ""},
 	} {
-		got, err := roles.Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: tt.name, Labels: tt.labels}}, dryRun)
+		got, err := roles.Create(t.Context(),
+			&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: tt.name, Labels: tt.labels}}, dryRun)
 		if testutil.Check(t, err); spell(got.Labels) != tt.want {
 			t.Errorf("%s: got %q, want %q", tt.why, spell(got.Labels), tt.want)
 		}
 	}
 
 	// When the owner changes, the policy's own version labels follow or go. A client's stay.
-	for object, want := range map[string]string{"ours": versionKey + "=2.0.0 " + rest, "set": versionKey + "=1.0.0 " + rest} {
+	for object, want := range map[string]string{
+		"ours": versionKey + "=2.0.0 " + rest,
+		"set":  versionKey + "=1.0.0 " + rest,
+	} {
 		labels := ownedBy(name + ".v1.0.0")
 		labels["olm.owner.namespace"] = "nowhere"
 		if object == "set" {
 			labels[versionKey] = "1.0.0"
 		}
 		delete(labels, "olm.owner.kind") // or OLM would collect it
-		_, err := roles.Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name + object, Labels: labels}}, metav1.CreateOptions{})
+		_, err := roles.Create(t.Context(),
+			&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name + object, Labels: labels}}, metav1.CreateOptions{})
 		testutil.Check(t, err)
-		got, err := roles.Patch(t.Context(), name+object, types.MergePatchType, []byte(`{"metadata": {"labels": {"olm.owner": "`+name+`.v2.0.0"}}}`), metav1.PatchOptions{})
+		got, err := roles.Patch(t.Context(), name+object, types.MergePatchType,
+			[]byte(`{"metadata": {"labels": {"olm.owner": "`+name+`.v2.0.0"}}}`), metav1.PatchOptions{})
 		if testutil.Check(t, err); spell(got.Labels) != want {
 			t.Errorf("%s: got %q, want %q", object, spell(got.Labels), want)
 		}
@@ -126,7 +138,9 @@ func requireAdmitted(t *testing.T, dir string) {
 			crd := o.Name[:strings.LastIndex(strings.TrimSuffix(o.Name, "-crdview"), "-")]
 			got, err := c.Kube.RbacV1().ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{
 				Name: o.Name, Labels: map[string]string{"olm.managed": "true"},
-				OwnerReferences: []metav1.OwnerReference{{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: crd, UID: "1"}},
+				OwnerReferences: []metav1.OwnerReference{
+					{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: crd, UID: "1"},
+				},
 			}}, dryRun)
 			if testutil.Check(t, err); got.Labels[teamKey] == "" {
 				t.Errorf("%s got no label", o.Name)
@@ -148,7 +162,8 @@ func TestPolicyForAHugeBundle(t *testing.T) {
 			fmt.Fprintf(&entries, "      - {serviceAccountName: a%d, labels: {n: n%[1]d}, rules: [{verbs: [v%[1]d]}]}\n", i)
 		}
 	}
-	tree := shopFixture(t, "huge", "    owned:\n    - name: carts", "    owned:\n"+crds.String()+"    - name: carts", "      permissions:\n", "      permissions:\n"+entries.String())
+	tree := shopFixture(t, "huge", "    owned:\n    - name: carts", "    owned:\n"+crds.String()+"    - name: carts",
+		"      permissions:\n", "      permissions:\n"+entries.String())
 	requireAdmitted(t, tree.Write(t, t.TempDir()))
 }
 

@@ -87,7 +87,10 @@ func growing(t *testing.T, name string) []release {
 	second := testutil.Lamp().Replacing(t, "1.0.0", "2.0.0",
 		"    owned:\n", "    owned:\n    - {name: shades.lamp.example.com, kind: Shade, version: v1}\n")
 	second = second.With(strings.NewReplacer("bulbs", "shades", "Bulb", "Shade").Replace(second["manifests/bulbs.yaml"]))
-	return []release{newRelease(t, lampNamed(t, name)), newRelease(t, shipping(t, second.Replacing(t, "lamp", name), name))}
+	return []release{
+		newRelease(t, lampNamed(t, name)),
+		newRelease(t, shipping(t, second.Replacing(t, "lamp", name), name)),
+	}
 }
 
 func (f *fleet) subscribe(name, mode string, releases ...release) *trial {

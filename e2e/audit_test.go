@@ -73,7 +73,8 @@ func (f *fleet) requireLeastAccess() {
 	args := f.cronJobArgs()
 	asAdmin := f.run(1, "", args...) // one operator has a policy of its own, with another value
 	reader := f.grant(whole, args...)
-	testutil.Same(f.t, "the report of the CronJob's account", string(asAdmin), string(f.run(1, "", append(args, reader)...)))
+	testutil.Same(f.t, "the report of the CronJob's account", string(asAdmin),
+		string(f.run(1, "", append(args, reader)...)))
 
 	fix := []string{"--package=store,xtend", "--fix", "--label=by-hand=1"}
 	f.run(2, `you may not patch the kind \w+ of the API group`, append(fix, reader)...)
@@ -94,7 +95,9 @@ func (f *fleet) cronJobArgs() []string {
 	testutil.Check(f.t, err)
 	pod := job.Spec.JobTemplate.Spec.Template.Spec
 	f.run(0, "name: "+pod.ServiceAccountName+"\n *namespace: "+job.Namespace, "--print-rbac")
-	return slices.DeleteFunc(pod.Containers[0].Args[1:], func(arg string) bool { return strings.HasPrefix(arg, "--config") })
+	return slices.DeleteFunc(pod.Containers[0].Args[1:], func(arg string) bool {
+		return strings.HasPrefix(arg, "--config")
+	})
 }
 
 func (f *fleet) requireLeftoversReached() {

@@ -28,7 +28,8 @@ func TestPredictedUpgrades(t *testing.T) {
 				name := fmt.Sprintf("brk%c%s", 'a'+i, olm)
 				was := newRelease(t, withoutWebhook(c.Old).Replacing(t, "lamp", name))
 				now := newRelease(t, withoutWebhook(c.New).Replacing(t, "lamp", name, "1.0.0", "2.0.0"))
-				prediction, _, code := tryProgram(t, *olmlabel, "check", "--strict", "--olm="+olm, "--previous", was.dirs[plain], now.dirs[plain])
+				prediction, _, code := tryProgram(t, *olmlabel, "check", "--strict", "--olm="+olm, "--previous",
+					was.dirs[plain], now.dirs[plain])
 
 				attempt := upgradeOnV0
 				if olm == "v1" {

@@ -26,7 +26,9 @@ func tryOPM(t *testing.T, args ...string) (stdout, stderr []byte, code int) {
 		".config/containers/policy.json":     `{"default": [{"type": "insecureAcceptAnything"}]}`,
 		".config/containers/registries.conf": "[[registry]]\nlocation = '127.0.0.1'\ninsecure = true\n",
 	}.Write(t, t.TempDir())
-	return tryProgram(t, "env", append([]string{"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), opm(), "--use-http"}, args...)...)
+	return tryProgram(t, "env",
+		append([]string{"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), opm(), "--use-http"},
+			args...)...)
 }
 
 func opmRender(t *testing.T, image string) []byte {
@@ -42,17 +44,22 @@ func TestOPMTakesRelabelledTemplates(t *testing.T) {
 	t.Parallel()
 	host := testutil.NewRegistry(t, httptest.NewServer).Host
 	for _, version := range []string{"1.0.0", "1.0.1"} {
-		runOlmlabel(t, "revert", "--push", host+"/theirs:"+version, fixture(t, "wiki", "wiki", "1.0.0", version).Write(t, t.TempDir()))
+		runOlmlabel(t, "revert", "--push", host+"/theirs:"+version,
+			fixture(t, "wiki", "wiki", "1.0.0", version).Write(t, t.TempDir()))
 	}
 	for kind, template := range map[string]string{
 		"semver": "Schema: olm.semver\nStable:\n  Bundles:\n  - Image: %[1]s:1.0.0\n  - Image: %[1]s:1.0.1\n",
-		"basic": `{"schema": "olm.template.basic", "entries": [{"schema": "olm.package", "name": "wiki", "defaultChannel": "stable"},
-  {"schema": "olm.channel", "package": "wiki", "name": "stable", "entries": [{"name": "wiki.v1.0.0"}, {"name": "wiki.v1.0.1", "replaces": "wiki.v1.0.0"}]},
+		"basic": `{"schema": "olm.template.basic", "entries": [
+  {"schema": "olm.package", "name": "wiki", "defaultChannel": "stable"},
+  {"schema": "olm.channel", "package": "wiki", "name": "stable",
+   "entries": [{"name": "wiki.v1.0.0"}, {"name": "wiki.v1.0.1", "replaces": "wiki.v1.0.0"}]},
   {"schema": "olm.bundle", "image": "%[1]s:1.0.0"}, {"schema": "olm.bundle", "image": "%[1]s:1.0.1"}]}`,
 	} {
-		file := filepath.Join(testutil.Tree{"template": fmt.Sprintf(template, host+"/theirs")}.Write(t, t.TempDir()), "template")
+		file := filepath.Join(testutil.Tree{"template": fmt.Sprintf(template, host+"/theirs")}.Write(t, t.TempDir()),
+			"template")
 		runOlmlabel(t, "catalog", file, "--push-to", host+"/ours", "--namespace=docs", teamLabel)
-		rendered, stderr, _ := tryOPM(t, "alpha", "render-template", kind, "-o", "yaml", "--migrate-level=bundle-object-to-csv-metadata", file)
+		rendered, stderr, _ := tryOPM(t, "alpha", "render-template", kind, "-o", "yaml",
+			"--migrate-level=bundle-object-to-csv-metadata", file)
 		if bytes.Count(rendered, []byte(teamKey+": payments")) != 2 || bytes.Contains(rendered, []byte("/theirs")) {
 			t.Fatalf("%s: opm renders:\n%s%s", kind, rendered, stderr)
 		}
@@ -74,7 +81,8 @@ func TestTemplateHeadsAreOPMs(t *testing.T) {
 		dir := fixture(t, "wiki", "wiki", "1.0.0", version).Write(t, t.TempDir())
 		runOlmlabel(t, "revert", "--push", host+"/theirs:"+version, dir)
 	}
-	const semver = "schema: olm.semver\nstable: {bundles: [{image: 'IMAGE:1.0.0'}, {image: 'IMAGE:1.0.1'}, {image: 'IMAGE:1.1.0'}]}\n"
+	const semver = "schema: olm.semver\nstable: {bundles: [{image: 'IMAGE:1.0.0'}, {image: 'IMAGE:1.0.1'}, {image: " +
+		"'IMAGE:1.1.0'}]}\n"
 	const substitutes = `schema: olm.template.substitutes
 entries:
 - {schema: olm.package, name: wiki, defaultChannel: stable}
@@ -120,11 +128,13 @@ func TestRelabelledCatalog(t *testing.T) {
 	theirs := host + "/theirs/bundle:v1"
 	runOlmlabel(t, "revert", "--push", theirs, r.dirs[plain])
 	original := testutil.Tree{"index.yaml": fmt.Sprintf(
-		"---\n{schema: olm.package, name: %s, defaultChannel: stable}\n---\n{schema: olm.channel, package: %[1]s, name: stable, entries: [{name: %[1]s.v1.0.0}]}\n%s",
+		"---\n{schema: olm.package, name: %s, defaultChannel: stable}\n---\n"+
+			"{schema: olm.channel, package: %[1]s, name: stable, entries: [{name: %[1]s.v1.0.0}]}\n%s",
 		name, opmRender(t, theirs))}
 	dirs := [2]string{original.Write(t, t.TempDir()), original.Write(t, t.TempDir())}
 
-	runOlmlabel(t, append([]string{"catalog", dirs[expanded], "--package", name, "--push-to", host + "/ours/bundle"}, flags...)...)
+	runOlmlabel(t,
+		append([]string{"catalog", dirs[expanded], "--package", name, "--push-to", host + "/ours/bundle"}, flags...)...)
 	runProgram(t, opm(), "validate", dirs[expanded])
 	rewritten := testutil.ReadTree(t, dirs[expanded])["index.yaml"]
 	pushed := regexp.MustCompile(`\S+/ours/bundle@\S+`).FindString(rewritten)
@@ -156,14 +166,19 @@ func sameAsOPM(t *testing.T, dir string, flags ...string) bool {
 	want, _, opmCode := tryProgram(t, opm(), slices.Concat([]string{"render", r.dirs[expanded]}, flags)...)
 	got, stderr, code := tryProgram(t, *olmlabel, slices.Concat([]string{"render", dir}, r.flags, flags)...)
 	if (opmCode == 0) != (code == 0) || !bytes.Equal(want, got) {
-		t.Errorf("with %q, opm exits with %d after %d bytes, and olmlabel with %d after %d:\n%s", flags, opmCode, len(want), code, len(got), stderr)
+		t.Errorf("with %q, opm exits with %d after %d bytes, and olmlabel with %d after %d:\n%s",
+			flags, opmCode, len(want), code, len(got), stderr)
 	}
 	return opmCode == 0
 }
 
 const imageTemplate = "--alpha-image-ref-template=example.com/{{.Package}}/{{.Name}}:v{{.Version}}"
 
-var renderFlags = [][]string{nil, {"-o", "yaml", imageTemplate}, {imageTemplate, "--migrate-level=bundle-object-to-csv-metadata"}}
+var renderFlags = [][]string{
+	nil,
+	{"-o", "yaml", imageTemplate},
+	{imageTemplate, "--migrate-level=bundle-object-to-csv-metadata"},
+}
 
 func TestRenderEqualsOPM(t *testing.T) {
 	t.Parallel()
@@ -198,7 +213,10 @@ func TestCheckFailsWhereOPMDoes(t *testing.T) {
 	refused := 0
 	refusal := func(dir string) error {
 		pushFolder(t, dir, host+"/bundle:v1")
-		for _, args := range [][]string{{"render", dir}, {"alpha", "bundle", "validate", "--image-builder=none", "--tag", host + "/bundle:v1"}} {
+		for _, args := range [][]string{
+			{"render", dir},
+			{"alpha", "bundle", "validate", "--image-builder=none", "--tag", host + "/bundle:v1"},
+		} {
 			if _, stderr, code := tryOPM(t, args...); code != 0 {
 				return fmt.Errorf("opm %s exits with %d: %s", args[0], code, stderr)
 			}
@@ -215,7 +233,8 @@ func TestCheckFailsWhereOPMDoes(t *testing.T) {
 			continue
 		}
 		refused++
-		if stdout, _, _ := tryProgram(t, *olmlabel, "check", dir); !regexp.MustCompile(`\[(not-installable|bundle-validation|label-not-text|cannot-run)\]`).Match(stdout) {
+		stdout, _, _ := tryProgram(t, *olmlabel, "check", dir)
+		if !regexp.MustCompile(`\[(not-installable|bundle-validation|label-not-text|cannot-run)\]`).Match(stdout) {
 			t.Errorf("opm refuses %s, and check says:\n%s", name, stdout)
 		}
 	}

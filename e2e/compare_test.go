@@ -70,7 +70,14 @@ func (tr *trial) promises(i int) map[key]bundle.Object {
 			o.Name = named[n].Name
 		}
 		if r.flags == nil { // never expanded, so what its CSV declares goes nowhere
-			o = bundle.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName, Origin: o.Origin, InstallModes: o.InstallModes}
+			o = bundle.Object{
+				Kind:         o.Kind,
+				Namespace:    o.Namespace,
+				Name:         o.Name,
+				GenerateName: o.GenerateName,
+				Origin:       o.Origin,
+				InstallModes: o.InstallModes,
+			}
 		}
 		out[key{o.Kind, o.Namespace, stdcmp.Or(o.Name, o.GenerateName)}] = o
 	}
@@ -91,7 +98,8 @@ func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(pla
 	tr.needless = needlessRoles(tr.t, tr.releases[i], tr.namespace)
 	return func(plain, expanded snapshot) (out []string) {
 		for k, got := range expanded {
-			if original, ok := tr.needlessCopy(k); ok && !labels.SelectorFromSet(promises[original].Labels).Matches(labels.Set(got.Labels)) {
+			original, ok := tr.needlessCopy(k)
+			if ok && !labels.SelectorFromSet(promises[original].Labels).Matches(labels.Set(got.Labels)) {
 				out = append(out, fmt.Sprintf("%s: lacks the labels of its original: %v", k, got.Labels))
 			}
 			if i > 0 && strings.Contains(fmt.Sprint(k, got.Labels, got.Owners), tr.csvs[i-1]) {
@@ -111,7 +119,8 @@ func (tr *trial) differencesFrom(promises map[key]bundle.Object, i int) func(pla
 			got, onExpanded := expanded[k]
 			if !onPlain || !onExpanded {
 				if _, optional := tr.needlessCopy(k); !optional {
-					out = append(out, fmt.Sprintf("%s: planned; on the plain cluster: %v, on the expanded one: %v", k, onPlain, onExpanded))
+					out = append(out,
+						fmt.Sprintf("%s: planned; on the plain cluster: %v, on the expanded one: %v", k, onPlain, onExpanded))
 				}
 				continue
 			}
@@ -132,7 +141,8 @@ func withoutTimedLabels(o bundle.Object, labels map[string]string) map[string]st
 	if o.InstallModes != nil { // a copy has this one only if OLM had put it on the original by then
 		maps.DeleteFunc(labels, func(k, _ string) bool { return strings.HasPrefix(k, "operators.coreos.com/") })
 	}
-	if o.Origin == "" && strings.HasPrefix(o.Kind, "ClusterRole") { // OLM adds it when it happens to apply a manifest twice
+	// OLM adds it when it happens to apply a manifest twice.
+	if o.Origin == "" && strings.HasPrefix(o.Kind, "ClusterRole") {
 		delete(labels, "olm.owner")
 	}
 	return labels
@@ -149,7 +159,9 @@ func (tr *trial) withLabels(k key, o object, promise, earlier bundle.Object, i i
 		maps.Copy(o.Labels, earlier.Labels)
 	}
 	// A Role or RoleBinding for any namespace cannot have the labels and the subject that name one.
-	if promise.Delivery == bundle.StandIn && strings.HasPrefix(k.Kind, "Role") && slices.Contains(tr.releases[i].flags, "--any-namespace") {
+	if promise.Delivery == bundle.StandIn &&
+		strings.HasPrefix(k.Kind, "Role") &&
+		slices.Contains(tr.releases[i].flags, "--any-namespace") {
 		for _, label := range []string{"olm.owner", "olm.owner.kind", "olm.owner.namespace", "olm.permissions.hash"} {
 			delete(o.Labels, label)
 		}
@@ -195,7 +207,9 @@ func (tr *trial) requireSameAccess() (granted int) {
 func leftovers(plain, expanded snapshot) (out []string) {
 	for k, o := range plain {
 		// OLM copies a CSV's wrong apiVersion into references, and those are never collected.
-		if slices.ContainsFunc(o.Owners, func(owner string) bool { return strings.Contains(owner, " in operators.coreos.com/") }) {
+		if slices.ContainsFunc(o.Owners, func(owner string) bool {
+			return strings.Contains(owner, " in operators.coreos.com/")
+		}) {
 			out = append(out, fmt.Sprintf("%s: not collected on the plain cluster", k))
 		}
 	}

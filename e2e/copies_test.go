@@ -40,7 +40,8 @@ func needlessRoles(t *testing.T, r release, namespace string) map[string]string 
 
 // needlessCopy returns the original if k is a copy of a needless Role or of its binding.
 func (tr *trial) needlessCopy(k key) (original key, ok bool) {
-	return key{strings.TrimPrefix(k.Kind, "Cluster"), tr.namespace, k.Name}, tr.needless[k.Name] != "" && k.Namespace != tr.namespace
+	return key{strings.TrimPrefix(k.Kind, "Cluster"), tr.namespace, k.Name}, tr.needless[k.Name] != "" &&
+		k.Namespace != tr.namespace
 }
 
 // isLeftToChance reports whether a probe is for the right that OLM adds when it lifts a Role, and one
@@ -64,7 +65,8 @@ func (tr *trial) isLeftToChance(p probe) bool {
 func TestPermissionsThatClusterPermissionsCover(t *testing.T) {
 	t.Parallel()
 	const name = "covered"
-	tree := fixture(t, "backup", name, "supported: false", "supported: true", "backup-worker", "backup-operator", "    strategy:",
+	tree := fixture(t, "backup", name, "supported: false", "supported: true", "backup-worker",
+		"backup-operator", "    strategy:",
 		`      clusterPermissions:
       - serviceAccountName: backup-operator
         rules: [{apiGroups: ["*"], resources: [cronjobs, persistentvolumeclaims], verbs: ["*"]}]

@@ -37,7 +37,10 @@ type extensionTrial struct {
 
 func newExtensionTrial(t *testing.T, name, mode string, sides ...int) *extensionTrial {
 	t.Helper()
-	tr := &extensionTrial{trial: newTrialOn(t, name, name, mode, sides...), extension: cluster.Extension{Name: name, Package: name, Namespace: name}}
+	tr := &extensionTrial{
+		trial:     newTrialOn(t, name, name, mode, sides...),
+		extension: cluster.Extension{Name: name, Package: name, Namespace: name},
+	}
 	tr.extension.Watches = strings.Join(tr.group.TargetNamespaces, "")
 	tr.onBoth(func(_ int, c *cluster.Cluster) error {
 		return c.CreateInstaller(t.Context(), name, "{"+scaffoldingLabel+": 'true'}")
@@ -102,7 +105,10 @@ func (tr *extensionTrial) promises(i int) map[key]bundle.Object {
 	tr.t.Helper()
 	r := tr.releases[i]
 	out := map[key]bundle.Object{}
-	for _, o := range (release{dirs: r.dirs, flags: append([]string{"--olm=v1", "--namespace=" + tr.namespace}, r.flags...)}).plan(tr.t, tr.mode) {
+	for _, o := range (release{
+		dirs:  r.dirs,
+		flags: append([]string{"--olm=v1", "--namespace=" + tr.namespace}, r.flags...),
+	}).plan(tr.t, tr.mode) {
 		if r.flags == nil {
 			o = bundle.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
 		}
@@ -160,7 +166,8 @@ func (tr *extensionTrial) requireAttempts(n int) {
 func (tr *extensionTrial) requireCleanUninstall() {
 	tr.t.Helper()
 	tr.uninstallWith(tr.t.Context())
-	testutil.Check(tr.t, tr.settle(catchUp, func(plain, expanded snapshot) []string { return append(keysOf(plain), keysOf(expanded)...) }))
+	testutil.Check(tr.t,
+		tr.settle(catchUp, func(plain, expanded snapshot) []string { return append(keysOf(plain), keysOf(expanded)...) }))
 }
 
 // On OLM v0 the CSV's schema gives a webhook its default port. OLM v1 has no such schema.
@@ -170,7 +177,8 @@ const withPort = "containerPort: 443\n          targetPort: webhook\n          w
 func wikiForV1(t *testing.T, name string, replacements ...string) testutil.Tree {
 	t.Helper()
 	tree := fixture(t, "wiki", name, append([]string{
-		"batch}\n                  rules:\n                      - apiGroups: [\"\"]", "batch}\n                  rules:\n                      - apiGroups: [batch]",
+		"batch}\n                  rules:\n                      - apiGroups: [\"\"]",
+		"batch}\n                  rules:\n                      - apiGroups: [batch]",
 		"wiki.example.com/page", "example.com/page", "targetPort: webhook\n          webhookPath", withPort,
 	}, replacements...)...)
 	delete(tree, "manifests/wiki-operator-service.yaml")

@@ -44,8 +44,14 @@ func (tr *trial) requireAimed(version string) {
 		}
 	}
 	account := tr.snapshot(expanded)[key{"ServiceAccount", tr.namespace, tr.namespace + "-operator"}]
-	want := map[string]string{"example.com/note": "\"two\"\nlïnes {{ $x }}", "example.com/release": version, "example.com/role": "role-" + version}
-	if !maps.Equal(account.Annotations, want) || !maps.Equal(account.PullSecrets, map[string]string{"key-" + version: ""}) || services == 0 {
+	want := map[string]string{
+		"example.com/note":    "\"two\"\nlïnes {{ $x }}",
+		"example.com/release": version,
+		"example.com/role":    "role-" + version,
+	}
+	if !maps.Equal(account.Annotations, want) ||
+		!maps.Equal(account.PullSecrets, map[string]string{"key-" + version: ""}) ||
+		services == 0 {
 		tr.t.Errorf("with %d Services, the account has %q and %q", services, account.Annotations, account.PullSecrets)
 	}
 }
@@ -59,7 +65,9 @@ func TestFieldsAndAimsOnV0(t *testing.T) {
 			versions := []string{"1.0.0", "2.0.0"}
 			var releases []release
 			for _, v := range versions {
-				releases = append(releases, newRelease(t, wikiForV1(t, name, "1.0.0", v), "--namespace="+name, "--service-accounts", teamLabel, aimedFlag(t, name, v)))
+				releases = append(releases,
+					newRelease(t, wikiForV1(t, name, "1.0.0", v), "--namespace="+name, "--service-accounts",
+						teamLabel, aimedFlag(t, name, v)))
 			}
 			tr.subscribe(releases...)
 			for i, v := range versions {
@@ -81,7 +89,8 @@ func TestFieldsAndAimsOnV1(t *testing.T) {
 	var releases []release
 	for _, v := range versions {
 		tree := wikiForV1(t, name, "1.0.0", v)
-		tree["manifests/metrics.yaml"] = "apiVersion: v1\nkind: Service\nmetadata: {name: metrics}\nspec: {ports: [{port: 80}]}\n"
+		tree["manifests/metrics.yaml"] = "apiVersion: v1\nkind: Service\nmetadata: {name: metrics}\n" +
+			"spec: {ports: [{port: 80}]}\n"
 		releases = append(releases, newRelease(t, tree, tr.flags(aimedFlag(t, name, v))...))
 	}
 	tr.offer(releases...)

@@ -56,7 +56,8 @@ func (tr *trial) changeCost(apply func(value string)) {
 	list, err := accounts.List(t.Context(), metav1.ListOptions{LabelSelector: teamKey})
 	testutil.Check(t, err)
 	mine := list.Items[0].Name
-	_, err = accounts.Patch(t.Context(), mine, types.MergePatchType, []byte(`{"metadata": {"labels": {"`+costKey+`": "mine"}}}`), metav1.PatchOptions{})
+	_, err = accounts.Patch(t.Context(), mine, types.MergePatchType,
+		[]byte(`{"metadata": {"labels": {"`+costKey+`": "mine"}}}`), metav1.PatchOptions{})
 	testutil.Check(t, err)
 
 	apply("2")
@@ -97,7 +98,9 @@ func TestACostCentreOnV0(t *testing.T) {
 	tree["manifests/account.yaml"] = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: shipped}\n"
 	r := newRelease(t, tree)
 	apply := func(value string) {
-		applyUntil(t, started[expanded], ownedBy(name+".v1.0.0"), func(got map[string]string) bool { return got[teamKey] != "" && got[costKey] == value },
+		applyUntil(t, started[expanded], ownedBy(name+".v1.0.0"), func(got map[string]string) bool {
+			return got[teamKey] != "" && got[costKey] == value
+		},
 			append(cost(value), r.dirs[plain])...)
 	}
 	apply("1")
@@ -115,7 +118,9 @@ func TestACostCentreOnV1(t *testing.T) {
 	first := newRelease(t, shopForV1(t, name))
 	second := newRelease(t, shopForV1(t, name, "1.0.0", "2.0.0", "[get, create, update]", "[get]", "-metrics", "-stats"))
 	apply := func(value string) {
-		applyUntil(t, started[plain], olmv1.OwnerLabels(name), func(got map[string]string) bool { return got[teamKey] != "" && got[costKey] == value },
+		applyUntil(t, started[plain], olmv1.OwnerLabels(name), func(got map[string]string) bool {
+			return got[teamKey] != "" && got[costKey] == value
+		},
 			append(cost(value), "--olm=v1", first.dirs[plain])...)
 	}
 	apply("1")

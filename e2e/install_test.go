@@ -74,9 +74,13 @@ func TestWebhooksAndAPIServiceAreReached(t *testing.T) {
 		cart.SetAPIVersion(name + ".example.com/v1beta1")
 		cart.SetKind("Cart")
 		cart.SetName("mine")
-		_, err := c.Client(cart.GetAPIVersion(), cart.GetKind(), name).Create(t.Context(), cart, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		_, err := c.Client(cart.GetAPIVersion(), cart.GetKind(), name).
+			Create(t.Context(), cart, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		for path, deployment := range map[string]string{
-			"/default": "manager", "/validate": "manager", "/convert": "manager", "/apis/reports." + name + ".example.com/v1": "reports",
+			"/default":  "manager",
+			"/validate": "manager",
+			"/convert":  "manager",
+			"/apis/reports." + name + ".example.com/v1": "reports",
 		} {
 			if err == nil && !c.Called(name, name+"-"+deployment+"-service", path) {
 				err = fmt.Errorf("the API server never called %s", path)

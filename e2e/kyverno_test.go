@@ -42,7 +42,9 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 	t := tr.t
 	testutil.Check(t, tr.settle(catchUp, func(_, _ snapshot) []string { return nil }))
 	stranger := &unstructured.Unstructured{}
-	testutil.Check(t, yaml.Unmarshal([]byte(`{apiVersion: v1, kind: ConfigMap, metadata: {name: stranger, namespace: default, labels: {olm.managed: "true", olm.owner: other.v1.0.0}}}`), stranger))
+	testutil.Check(t,
+		yaml.Unmarshal([]byte(`{apiVersion: v1, kind: ConfigMap, metadata: {name: stranger, namespace: default, labels: `+
+			`{olm.managed: "true", olm.owner: other.v1.0.0}}}`), stranger))
 	// From files, the CLI takes only the kinds that Kubernetes itself has. It reads the others from the cluster.
 	objects := []*unstructured.Unstructured{stranger}
 	custom := []*unstructured.Unstructured{}
@@ -54,9 +56,11 @@ func (tr *trial) requireKyvernoLabelsAll(flags ...string) {
 		}
 	}
 	for _, value := range []string{"1", "2", ""} {
-		policy := runOlmlabel(t, slices.Concat([]string{"policy", "--engine=kyverno", teamLabel, tr.releases[0].dirs[plain]}, cost(value), flags)...)
+		policy := runOlmlabel(t,
+			slices.Concat([]string{"policy", "--engine=kyverno", teamLabel, tr.releases[0].dirs[plain]}, cost(value), flags)...)
 		objects = kyvernoApply(t, policy, objects)
-		live := kyvernoApply(t, slices.Concat(policy, fetcher(custom)), custom, "--cluster", "--kubeconfig", started[tr.sides[0]].Kubeconfig(), "--namespace", tr.namespace)
+		live := kyvernoApply(t, slices.Concat(policy, fetcher(custom)), custom, "--cluster", "--kubeconfig",
+			started[tr.sides[0]].Kubeconfig(), "--namespace", tr.namespace)
 		for _, u := range slices.Concat(objects, live) {
 			ours := u.GetName() != stranger.GetName()
 			annotated := u.GetAnnotations()[costKey] == value || u.GetKind() == "ClusterServiceVersion"
@@ -82,13 +86,18 @@ spec:
 `)
 	for _, u := range objects {
 		r, _ := meta.UnsafeGuessKindToResource(u.GroupVersionKind())
-		text = fmt.Appendf(text, "    - {operations: [CREATE], apiGroups: [%s], apiVersions: [%s], resources: [%s]}\n", r.Group, r.Version, r.Resource)
+		text = fmt.Appendf(text,
+			"    - {operations: [CREATE], apiGroups: [%s], apiVersions: [%s], resources: [%s]}\n",
+			r.Group, r.Version, r.Resource)
 	}
 	return text
 }
 
-// kyvernoApply returns each object as the CLI leaves it. Without flags that say otherwise, it gives them to it in a file.
-func kyvernoApply(t *testing.T, policy []byte, objects []*unstructured.Unstructured, from ...string) []*unstructured.Unstructured {
+// kyvernoApply returns each object as the CLI leaves it.
+// Without flags that say otherwise, it gives them to it in a file.
+func kyvernoApply(
+	t *testing.T, policy []byte, objects []*unstructured.Unstructured, from ...string,
+) []*unstructured.Unstructured {
 	t.Helper()
 	files := testutil.Tree{"policy.yaml": string(policy)}
 	for _, u := range objects {
@@ -100,7 +109,8 @@ func kyvernoApply(t *testing.T, policy []byte, objects []*unstructured.Unstructu
 	if from == nil {
 		from = []string{"--resource", filepath.Join(dir, "objects.yaml")}
 	}
-	stdout := runProgram(t, *kyverno, append([]string{"apply", filepath.Join(dir, "policy.yaml"), "--remove-color"}, from...)...)
+	stdout := runProgram(t, *kyverno,
+		append([]string{"apply", filepath.Join(dir, "policy.yaml"), "--remove-color"}, from...)...)
 	if !bytes.Contains(stdout, []byte("error: 0")) {
 		t.Fatalf("kyverno apply: %s", stdout)
 	}

@@ -34,7 +34,11 @@ func (tr *trial) scopeTo(verbs ...string) {
 	rules := []rbacv1.PolicyRule{
 		{APIGroups: []string{"operators.coreos.com", "apps", "batch"}, Resources: []string{"*"}, Verbs: []string{"*"}},
 		{APIGroups: []string{""}, Resources: []string{"configmaps", "persistentvolumeclaims"}, Verbs: []string{"*"}},
-		{APIGroups: []string{"", rbacv1.GroupName}, Resources: []string{"serviceaccounts", "roles", "rolebindings"}, Verbs: verbs},
+		{
+			APIGroups: []string{"", rbacv1.GroupName},
+			Resources: []string{"serviceaccounts", "roles", "rolebindings"},
+			Verbs:     verbs,
+		},
 	}
 	tr.group.ServiceAccountName = name
 	tr.onBoth(func(_ int, c *cluster.Cluster) error {
@@ -104,7 +108,8 @@ func TestPinnedBundleInTheWrongNamespace(t *testing.T) {
 			}
 		}
 		slices.Sort(kinds)
-		if left := leftovers(plain, expanded); len(left) != 3 || !slices.Equal(kinds, []string{"ClusterRole", "ClusterRoleBinding", "ClusterRoleBinding"}) {
+		left := leftovers(plain, expanded)
+		if len(left) != 3 || !slices.Equal(kinds, []string{"ClusterRole", "ClusterRoleBinding", "ClusterRoleBinding"}) {
 			return append(left, fmt.Sprint("labelled for the intended namespace: ", kinds))
 		}
 		return nil

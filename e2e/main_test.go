@@ -23,14 +23,17 @@ var (
 	kubeBin  = flag.String("kube-bin", "", "the folder with etcd, kube-apiserver and kube-controller-manager")
 	olmBin   = flag.String("olm-bin", "", "the folder with olm, catalog and opm")
 	kyverno  = flag.String("kyverno", "", "Kyverno's CLI")
-	workDir  = flag.String("work-dir", "", "the folder for the clusters' data and logs; its plain/ and expanded/ are replaced")
-	public   = flag.Bool("public", false, "install the recorded public bundles; goes with -run=Public")
+	workDir  = flag.String("work-dir", "",
+		"the folder for the clusters' data and logs; its plain/ and expanded/ are replaced")
+	public = flag.Bool("public", false, "install the recorded public bundles; goes with -run=Public")
 
 	apiServer    = flag.String("kube-apiserver", "", "a kube-apiserver of 1.36 or later, to run with no feature gate")
-	allOperators = flag.Bool("all-operators", false, "give one cluster to the policy for all operators; goes with -run=AllOperators")
-	v0Upgrades   = flag.Bool("v0-upgrades", false, "try each predicted upgrade on OLM v0 too; goes with -run=PredictedUpgrades")
-	record       = flag.Bool("record", false, "rewrite testdata/recorded; goes with -run=Record")
-	liveKyverno  = flag.String("live-kyverno", "", "the folder with Kyverno's controller; goes with -run=LiveKyverno")
+	allOperators = flag.Bool("all-operators", false,
+		"give one cluster to the policy for all operators; goes with -run=AllOperators")
+	v0Upgrades = flag.Bool("v0-upgrades", false,
+		"try each predicted upgrade on OLM v0 too; goes with -run=PredictedUpgrades")
+	record      = flag.Bool("record", false, "rewrite testdata/recorded; goes with -run=Record")
+	liveKyverno = flag.String("live-kyverno", "", "the folder with Kyverno's controller; goes with -run=LiveKyverno")
 )
 
 func programs() cluster.Programs {

@@ -67,7 +67,13 @@ func randomCSV(t *testing.T, r *rand.Rand) string {
 				e.Rules = []rbacv1.PolicyRule{} // hashes differently from null
 			}
 			for range r.IntN(3) {
-				e.Rules = append(e.Rules, rbacv1.PolicyRule{Verbs: list(), APIGroups: list(), Resources: list(), ResourceNames: list(), NonResourceURLs: list()})
+				e.Rules = append(e.Rules, rbacv1.PolicyRule{
+					Verbs:           list(),
+					APIGroups:       list(),
+					Resources:       list(),
+					ResourceNames:   list(),
+					NonResourceURLs: list(),
+				})
 			}
 			out = append(out, e)
 		}
@@ -123,7 +129,8 @@ func compareWithResolver(t *testing.T, dirs []string, namespace string) {
 				got[id] = o
 			}
 		}
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(metav1.OwnerReference{}, "UID")); diff != "" {
+		diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(metav1.OwnerReference{}, "UID"))
+		if diff != "" {
 			t.Errorf("%s (-OLM +stand-ins):\n%s", dir, diff)
 		}
 		compared += len(want)

@@ -22,8 +22,10 @@ func TestUpgradeThatStaysPending(t *testing.T) {
 	flags := []string{teamLabel, "--namespace=" + name}
 	tr := newTrial(t, name, name, "AllNamespaces")
 	first := newRelease(t, shopFixture(t, name), flags...)
-	second := newRelease(t, shopFixture(t, name, "1.0.0", "2.0.0", "1.28.0", "9.0.0", "targetPort: 9443", "targetPort: 7443"), flags...)
-	if stdout, _, code := tryProgram(t, *olmlabel, "check", "--previous", first.dirs[expanded], second.dirs[expanded]); code != 1 {
+	second := newRelease(t,
+		shopFixture(t, name, "1.0.0", "2.0.0", "1.28.0", "9.0.0", "targetPort: 9443", "targetPort: 7443"), flags...)
+	stdout, _, code := tryProgram(t, *olmlabel, "check", "--previous", first.dirs[expanded], second.dirs[expanded])
+	if code != 1 {
 		t.Errorf("check lets the release pass:\n%s", stdout)
 	}
 	tr.subscribe(first, second)
@@ -52,11 +54,16 @@ func TestUpgradeThatStaysPending(t *testing.T) {
 			client.ClusterServiceVersions(name).Delete(ctx, tr.csvs[1], metav1.DeleteOptions{}))
 	})
 	require("the stand-ins alone to go with the new CSV", func(plain, expanded snapshot) bool {
-		return plain[service].Body != "" && plain[delegator].Body != "" && expanded[service].Body == "" && expanded[delegator].Body == ""
+		return plain[service].Body != "" &&
+			plain[delegator].Body != "" &&
+			expanded[service].Body == "" &&
+			expanded[delegator].Body == ""
 	})
 	tr.onBoth(func(_ int, c *cluster.Cluster) error {
 		csvs := c.OLM.OperatorsV1alpha1().ClusterServiceVersions(name)
-		if _, err := csvs.Patch(ctx, tr.csvs[0], types.MergePatchType, []byte(`{"status":{"phase":"Pending"}}`), metav1.PatchOptions{}, "status"); err != nil {
+		_, err := csvs.Patch(ctx, tr.csvs[0], types.MergePatchType, []byte(`{"status":{"phase":"Pending"}}`),
+			metav1.PatchOptions{}, "status")
+		if err != nil {
 			return err
 		}
 		return cluster.Eventually(ctx, catchUp, func() error {

@@ -34,7 +34,13 @@ func applyPolicy(t *testing.T, c *cluster.Cluster, dir, csv string, flags ...str
 }
 
 // applyUntil applies a policy, over any of the same name, and waits until it acts on an object with the given labels.
-func applyUntil(t testing.TB, c *cluster.Cluster, probed map[string]string, acts func(map[string]string) bool, args ...string) {
+func applyUntil(
+	t testing.TB,
+	c *cluster.Cluster,
+	probed map[string]string,
+	acts func(map[string]string) bool,
+	args ...string,
+) {
 	t.Helper()
 	out := runOlmlabel(t, slices.Concat([]string{"policy", "-o", "json", teamLabel}, engineFlags(), args)...)
 	for _, u := range slices.Backward(decodeAll(t, out)) { // the one that is probed comes last
@@ -54,7 +60,8 @@ func engineFlags() []string {
 	return nil
 }
 
-// applyObject applies a cluster-scoped object. It tries again, since Kyverno refuses policies until it has its certificate.
+// applyObject applies a cluster-scoped object.
+// It tries again, since Kyverno refuses policies until it has its certificate.
 func applyObject(t testing.TB, c *cluster.Cluster, u *unstructured.Unstructured) {
 	t.Helper()
 	testutil.Check(t, cluster.Eventually(t.Context(), time.Minute, func() error {
@@ -69,7 +76,8 @@ func awaitLabels(t testing.TB, c *cluster.Cluster, probed map[string]string, act
 	t.Helper()
 	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe", Labels: probed}}
 	testutil.Check(t, cluster.Eventually(t.Context(), 2*time.Minute, func() error {
-		got, err := c.Kube.CoreV1().ConfigMaps("default").Create(t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		got, err := c.Kube.CoreV1().ConfigMaps("default").
+			Create(t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		if err == nil && !acts(got.Labels) {
 			err = errors.New("the policy does not act")
 		}
@@ -96,7 +104,8 @@ func namesNoCSV(k key, o object) bool {
 func (tr *trial) requireAllLabelled(i int, mayLack func(bundle.Object) bool) {
 	tr.t.Helper()
 	want := map[key]bundle.Object{}
-	for _, o := range (release{dirs: tr.releases[i].dirs, flags: []string{teamLabel, "--namespace=" + tr.namespace}}).plan(tr.t, tr.mode) {
+	for _, o := range (release{dirs: tr.releases[i].dirs, flags: []string{teamLabel, "--namespace=" + tr.namespace}}).plan(
+		tr.t, tr.mode) {
 		want[key{o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName)}] = o
 	}
 	tr.needless = needlessRoles(tr.t, tr.releases[i], tr.namespace)

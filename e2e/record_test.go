@@ -77,9 +77,12 @@ func recording(t *testing.T, c *cluster.Cluster) []byte {
 
 // trimmed leaves out keys, certificates, and what is large and of no use.
 func trimmed(u *unstructured.Unstructured) *unstructured.Unstructured {
-	u.SetManagedFields(slices.DeleteFunc(u.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource != "" }))
+	u.SetManagedFields(slices.DeleteFunc(u.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
+		return e.Subresource != ""
+	}))
 	keepOnlyMetadata(u.Object["metadata"])
-	dropKeys(u.Object, "data", "binaryData", "caBundle", "conditions", "requirementStatus", "manifest", "time", "creationTimestamp")
+	dropKeys(u.Object, "data", "binaryData", "caBundle", "conditions", "requirementStatus", "manifest",
+		"time", "creationTimestamp")
 	return u
 }
 

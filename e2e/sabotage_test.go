@@ -23,7 +23,8 @@ func TestBrokenStandInsAreCaught(t *testing.T) {
 		}
 	}
 	sabotage("broken-indexer_3-rolebinding", ` +olm\.owner.*\n`, "")
-	sabotage("broken-operator_4-clusterrole", `(?m)^rules:\n`, "rules:\n- {apiGroups: [''], resources: [nodes], verbs: [delete]}\n")
+	sabotage("broken-operator_4-clusterrole", `(?m)^rules:\n`,
+		"rules:\n- {apiGroups: [''], resources: [nodes], verbs: [delete]}\n")
 	sabotage("broken-indexer_1-serviceaccount", ` +example.com/team.*\n`, "")
 	tree.Write(t, r.dirs[expanded])
 

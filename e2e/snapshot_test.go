@@ -47,14 +47,16 @@ func isScaffolding(u *unstructured.Unstructured) bool {
 			return true
 		}
 	}
-	return u.GetNamespace() == "olmv1-system" || labels["olm.owner.kind"] == "OperatorGroup" || labels[scaffoldingLabel] != "" ||
+	return u.GetNamespace() == "olmv1-system" || labels["olm.owner.kind"] == "OperatorGroup" ||
+		labels[scaffoldingLabel] != "" ||
 		labels["kube-aggregator.kubernetes.io/automanaged"] != "" ||
 		(u.GetKind() == v1alpha1.ClusterServiceVersionKind && labels[v1alpha1.CopiedLabelKey] != "") ||
 		(u.GetKind() == "ServiceAccount" && u.GetName() == "default")
 }
 
 // random matches uids, Service addresses, certificates and their hashes.
-var random = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"127\.[12]\.\d+\.\d+"|"(caBundle|olmcahash|olmCAKey|tls\.crt|tls\.key|nodePort)": [^,\n]+`)
+var random = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"127\.[12]\.\d+\.\d+"|` +
+	`"(caBundle|olmcahash|olmCAKey|tls\.crt|tls\.key|nodePort)": [^,\n]+`)
 
 // normalized remembers each version of an object, because CRDs are large and tests poll.
 var normalized sync.Map
@@ -73,14 +75,20 @@ func normalize(u *unstructured.Unstructured) object {
 }
 
 func normalizeAnew(u *unstructured.Unstructured) object {
-	o := object{Labels: map[string]string{}, PodLabels: map[string]string{}, PodAnnotations: map[string]string{}, PullSecrets: map[string]string{}}
+	o := object{
+		Labels:         map[string]string{},
+		PodLabels:      map[string]string{},
+		PodAnnotations: map[string]string{},
+		PullSecrets:    map[string]string{},
+	}
 	o.Annotations = takeAnnotations(u.Object)
 	maps.Copy(o.Labels, u.GetLabels())
 	// This hashes the pod template, which holds the certificate's hash. The template is compared itself.
 	delete(o.Labels, "olm.deployment-spec-hash")
 	for _, ref := range u.GetOwnerReferences() {
 		o.Owners = append(o.Owners, fmt.Sprintf("%s/%s in %s controller=%v blocking=%v",
-			ref.Kind, ref.Name, ref.APIVersion, ref.Controller != nil && *ref.Controller, ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion))
+			ref.Kind, ref.Name, ref.APIVersion, ref.Controller != nil && *ref.Controller,
+			ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion))
 	}
 	slices.Sort(o.Owners)
 
@@ -109,7 +117,9 @@ func normalizeAnew(u *unstructured.Unstructured) object {
 	}
 	annotations := u.GetAnnotations()
 	// OLM puts a hash of each InstallPlan's name in this key.
-	maps.DeleteFunc(annotations, func(k, _ string) bool { return strings.HasPrefix(k, "operatorframework.io/installed-alongside-") })
+	maps.DeleteFunc(annotations, func(k, _ string) bool {
+		return strings.HasPrefix(k, "operatorframework.io/installed-alongside-")
+	})
 	u.Object["metadata"] = annotations
 	delete(u.Object, "status")
 	body, err := json.MarshalIndent(u.Object, "", " ")

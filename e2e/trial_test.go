@@ -88,7 +88,9 @@ func (tr *trial) objects(side int) []*unstructured.Unstructured {
 	if started[side] == nil { // a run with Kyverno has only one cluster
 		return nil
 	}
-	return slices.DeleteFunc(started[side].Objects(), func(u *unstructured.Unstructured) bool { return !tr.owns(u) || isScaffolding(u) })
+	return slices.DeleteFunc(started[side].Objects(), func(u *unstructured.Unstructured) bool {
+		return !tr.owns(u) || isScaffolding(u)
+	})
 }
 
 // subscribe offers the releases, oldest first.

@@ -7,7 +7,8 @@ import "testing"
 func TestUpgrades(t *testing.T) {
 	t.Parallel()
 	shop := func(t *testing.T, name, version, verb string) map[string]string {
-		return shopFixture(t, name, "1.0.0", version, "[get, create, update]", "[get, "+verb+"]", "[list, watch]", "[list, "+verb+"]")
+		return shopFixture(t, name, "1.0.0", version, "[get, create, update]", "[get, "+verb+"]",
+			"[list, watch]", "[list, "+verb+"]")
 	}
 	wiki := func(t *testing.T, name, version, verb string) map[string]string {
 		return fixture(t, "wiki", name, "1.0.0", version, "[get, create, update]", "[get, "+verb+"]", "[list]", "["+verb+"]")
@@ -21,14 +22,27 @@ func TestUpgrades(t *testing.T) {
 		flags             []string
 	}{
 		{"webhooks", "upa", "AllNamespaces", shop, []string{"--namespace=upa"}},
-		{"target namespace and service accounts", "upc", "SingleNamespace=upc-a", wiki, []string{"--namespace=upc", "--pods", "--service-accounts"}},
-		{"any namespace and service accounts", "upd", "OwnNamespace", backup, []string{"--any-namespace", "--service-accounts"}},
+		{
+			"target namespace and service accounts",
+			"upc",
+			"SingleNamespace=upc-a",
+			wiki,
+			[]string{"--namespace=upc", "--pods", "--service-accounts"},
+		},
+		{
+			"any namespace and service accounts",
+			"upd",
+			"OwnNamespace",
+			backup,
+			[]string{"--any-namespace", "--service-accounts"},
+		},
 	} {
 		t.Run(tt.title, func(t *testing.T) {
 			t.Parallel()
 			newTrial(t, tt.name, tt.name, tt.mode).run(
 				newRelease(t, tt.fixture(t, tt.name, "1.0.0", "create")),
-				newRelease(t, tt.fixture(t, tt.name, "2.0.0", "patch"), append(tt.flags, "--label=version=2", "--label=only-in=2")...),
+				newRelease(t, tt.fixture(t, tt.name, "2.0.0", "patch"),
+					append(tt.flags, "--label=version=2", "--label=only-in=2")...),
 				newRelease(t, tt.fixture(t, tt.name, "3.0.0", "delete"), append(tt.flags, "--label=version=3")...),
 				newRelease(t, tt.fixture(t, tt.name, "4.0.0", "deletecollection")),
 			)

@@ -14,12 +14,17 @@ import (
 // uninstalled, and a labelled release installed afresh.
 func TestOLMv1(t *testing.T) {
 	t.Parallel()
-	for name, mode := range map[string]string{"xall": "AllNamespaces", "xown": "OwnNamespace", "xone": "SingleNamespace=xone-a"} {
+	for name, mode := range map[string]string{
+		"xall": "AllNamespaces",
+		"xown": "OwnNamespace",
+		"xone": "SingleNamespace=xone-a",
+	} {
 		t.Run(strings.Split(mode, "=")[0], func(t *testing.T) {
 			t.Parallel()
 			tr := newExtensionTrial(t, name, mode, plain, expanded)
 			version := func(version, verb string, flags ...string) release {
-				return newRelease(t, wikiForV1(t, name, "1.0.0", version, "[get, create, update]", "[get, "+verb+"]", "[list]", "["+verb+"]"), flags...)
+				return newRelease(t,
+					wikiForV1(t, name, "1.0.0", version, "[get, create, update]", "[get, "+verb+"]", "[list]", "["+verb+"]"), flags...)
 			}
 			tr.offer(version("1.0.0", "create"), version("2.0.0", "patch", tr.flags("--label=only-in=2", "--pods")...),
 				version("3.0.0", "delete", tr.flags()...), version("4.0.0", "delete"))
@@ -42,7 +47,10 @@ func TestOLMv1(t *testing.T) {
 // The shop has CRDs, and webhooks of every type. The wiki ships a Service and an account under OLM's names.
 func TestOLMv1WithShippedObjects(t *testing.T) {
 	t.Parallel()
-	for name, tree := range map[string]testutil.Tree{"xshop": shopForV1(t, "xshop"), "xwiki": fixture(t, "wiki", "xwiki", "targetPort: webhook\n          webhookPath", withPort)} {
+	for name, tree := range map[string]testutil.Tree{
+		"xshop": shopForV1(t, "xshop"),
+		"xwiki": fixture(t, "wiki", "xwiki", "targetPort: webhook\n          webhookPath", withPort),
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tr := newExtensionTrial(t, name, "AllNamespaces", plain, expanded)
@@ -67,7 +75,10 @@ func TestBrokenMovedRoleIsCaught(t *testing.T) {
 	tr.install(0)
 	access, _ := tr.accessDifferences()
 	findings := fmt.Sprint(tr.settle(2*quiet, tr.differences(0)), access)
-	for _, want := range []string{`ClusterRole xbad\S+ \(-plain and promised \+expanded\)`, `xbad-operator watch configmaps\./ in "": allowed is false`} {
+	for _, want := range []string{
+		`ClusterRole xbad\S+ \(-plain and promised \+expanded\)`,
+		`xbad-operator watch configmaps\./ in "": allowed is false`,
+	} {
 		if !regexp.MustCompile(want).MatchString(findings) {
 			t.Errorf("no finding matches %q in:\n%s", want, findings)
 		}
@@ -87,7 +98,8 @@ func TestBundleForV1OnV0(t *testing.T) {
 		for k := range left {
 			count[k.Kind]++
 		}
-		if want := map[string]int{"ClusterRole": 7, "ClusterRoleBinding": 7, "RoleBinding": 1, "ServiceAccount": 3}; !maps.Equal(count, want) {
+		want := map[string]int{"ClusterRole": 7, "ClusterRoleBinding": 7, "RoleBinding": 1, "ServiceAccount": 3}
+		if !maps.Equal(count, want) {
 			return []string{fmt.Sprint("left after uninstall: ", count)}
 		}
 		return nil

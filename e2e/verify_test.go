@@ -22,8 +22,11 @@ import (
 
 func (tr *trial) requireVerify(code int, pattern string, args ...string) {
 	tr.t.Helper()
-	args = slices.Concat([]string{"verify", "--verbose", teamLabel, "--namespace", tr.namespace, "--kubeconfig", started[tr.sides[0]].Kubeconfig()}, args)
-	if stdout, stderr, got := tryProgram(tr.t, *olmlabel, args...); got != code || !regexp.MustCompile(pattern).Match(stdout) {
+	args = slices.Concat([]string{
+		"verify", "--verbose", teamLabel, "--namespace", tr.namespace, "--kubeconfig", started[tr.sides[0]].Kubeconfig(),
+	}, args)
+	stdout, stderr, got := tryProgram(tr.t, *olmlabel, args...)
+	if got != code || !regexp.MustCompile(pattern).Match(stdout) {
 		tr.t.Fatalf("olmlabel %q: want exit code %d and %q, got %d:\n%s%s", args, code, pattern, got, stdout, stderr)
 	}
 }
@@ -33,14 +36,18 @@ func (tr *trial) kubeconfigOfReader(c *cluster.Cluster) string {
 	t := tr.t
 	meta := metav1.ObjectMeta{Name: "reader", Labels: map[string]string{scaffoldingLabel: "true"}}
 	read := []string{"get", "list"}
-	_, roleErr := c.Kube.RbacV1().ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{
-		{Verbs: read, APIGroups: []string{""}, Resources: []string{"services", "serviceaccounts"}},
-		{Verbs: read, Resources: []string{"*"}, APIGroups: []string{
-			"apps", rbacv1.GroupName, "operators.coreos.com", "admissionregistration.k8s.io", "apiregistration.k8s.io", "apiextensions.k8s.io",
-		}},
-	}}, metav1.CreateOptions{})
+	_, roleErr := c.Kube.RbacV1().ClusterRoles().Create(t.Context(),
+		&rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{
+			{Verbs: read, APIGroups: []string{""}, Resources: []string{"services", "serviceaccounts"}},
+			{Verbs: read, Resources: []string{"*"}, APIGroups: []string{
+				"apps", rbacv1.GroupName, "operators.coreos.com", "admissionregistration.k8s.io",
+				"apiregistration.k8s.io", "apiextensions.k8s.io",
+			}},
+		}}, metav1.CreateOptions{})
 	_, bindingErr := c.Kube.RbacV1().ClusterRoleBindings().Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "reader"}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "reader"}},
+		ObjectMeta: meta,
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "reader"},
+		Subjects:   []rbacv1.Subject{{Kind: "User", Name: "reader"}},
 	}, metav1.CreateOptions{})
 	config, err := clientcmd.LoadFromFile(c.Kubeconfig())
 	testutil.Check(t, errors.Join(roleErr, bindingErr, err))
@@ -63,9 +70,11 @@ func TestNeighbourAndVerify(t *testing.T) {
 	tr.subscribe(newRelease(t, tree))
 	dir := tr.releases[0].dirs[plain]
 	reader := tr.kubeconfigOfReader(c)
-	tr.requireVerify(1, `ClusterServiceVersion \S+ is not on the cluster \[not-installed\]`, dir, "--install-mode=AllNamespaces")
+	tr.requireVerify(1, `ClusterServiceVersion \S+ is not on the cluster \[not-installed\]`, dir,
+		"--install-mode=AllNamespaces")
 	tr.install(0)
-	users, err := c.Kube.CoreV1().ServiceAccounts("default").Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: first + "-renderer"}}, dryRun)
+	users, err := c.Kube.CoreV1().ServiceAccounts("default").
+		Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: first + "-renderer"}}, dryRun)
 	if testutil.Check(t, err); len(users.Labels) > 0 {
 		t.Errorf("a user's account got %v", users.Labels)
 	}
@@ -78,7 +87,8 @@ func TestNeighbourAndVerify(t *testing.T) {
 
 	tr.requireVerify(1, `error: Secret \S+ lacks .*example.com/team=payments \[label-missing\]`, dir)
 	tr.requireVerify(2, `you may not (get|list) the kind Secret`, dir, "--kubeconfig", reader)
-	tr.requireVerify(2, `you may not patch the kind Deployment of the API group apps`, dir, "--kubeconfig", reader, "--fix")
+	tr.requireVerify(2, `you may not patch the kind Deployment of the API group apps`, dir,
+		"--kubeconfig", reader, "--fix")
 
 	generations := func() map[key]int64 {
 		out := map[key]int64{}
@@ -88,7 +98,8 @@ func TestNeighbourAndVerify(t *testing.T) {
 		return out
 	}
 	before := generations()
-	tr.requireVerify(0, `added \S+ to ClusterRole \S+-admin; without the policy, OLM removes .*\[label-will-reset\]`, dir, "--fix")
+	tr.requireVerify(0,
+		`added \S+ to ClusterRole \S+-admin; without the policy, OLM removes .*\[label-will-reset\]`, dir, "--fix")
 	admin := key{Kind: "ClusterRole", Name: "carts." + name + ".example.com-v1-admin"}
 	testutil.Check(t, cluster.Eventually(t.Context(), catchUp, func() error {
 		if tr.snapshot(plain)[admin].Labels[teamKey] == "" {
@@ -106,7 +117,8 @@ func TestNeighbourAndVerify(t *testing.T) {
 	if after := generations(); !maps.Equal(before, after) {
 		t.Errorf("generations were %v, and are %v", before, after)
 	}
-	tr.requireVerify(1, `has example.com/team=payments, not other \[label-differs\]`, dir, "--config", filepath.Join(testutil.Tree{
-		"c.yaml": "formatVersion: 1\ndeployments: [{name: " + name + "-reports, labels: {example.com/team: other}}]",
-	}.Write(t, t.TempDir()), "c.yaml"), "--fix")
+	tr.requireVerify(1, `has example.com/team=payments, not other \[label-differs\]`, dir, "--config",
+		filepath.Join(testutil.Tree{
+			"c.yaml": "formatVersion: 1\ndeployments: [{name: " + name + "-reports, labels: {example.com/team: other}}]",
+		}.Write(t, t.TempDir()), "c.yaml"), "--fix")
 }

@@ -12,7 +12,12 @@ import (
 func TestCovered(t *testing.T) {
 	type rules = []rbacv1.PolicyRule
 	rule := func(verbs, resources string, names ...string) rbacv1.PolicyRule {
-		return rbacv1.PolicyRule{APIGroups: []string{""}, Verbs: strings.Fields(verbs), Resources: strings.Fields(resources), ResourceNames: names}
+		return rbacv1.PolicyRule{
+			APIGroups:     []string{""},
+			Verbs:         strings.Fields(verbs),
+			Resources:     strings.Fields(resources),
+			ResourceNames: names,
+		}
 	}
 	url := func(path string) rbacv1.PolicyRule {
 		return rbacv1.PolicyRule{Verbs: []string{"get"}, NonResourceURLs: []string{path}}
@@ -24,7 +29,12 @@ func TestCovered(t *testing.T) {
 	}{
 		{"no rules", nil, nil, true},
 		{"spread over two rules", rules{rule("get list", "pods")}, rules{rule("get", "pods"), rule("list", "*")}, true},
-		{"one combination short", rules{rule("get list", "pods secrets")}, rules{rule("get", "pods secrets"), rule("list", "pods")}, false},
+		{
+			"one combination short",
+			rules{rule("get list", "pods secrets")},
+			rules{rule("get", "pods secrets"), rule("list", "pods")},
+			false,
+		},
 		{"a wildcard needs a wildcard", rules{rule("*", "pods")}, rules{rule("get list", "pods")}, false},
 		{"one name within all", rules{rule("get", "pods", "a")}, rules{rule("get", "pods")}, true},
 		{"all within one name", rules{rule("get", "pods")}, rules{rule("get", "pods", "a")}, false},

@@ -13,7 +13,13 @@ import (
 func ExampleRoles() {
 	c := &csv.CSV{Name: "shop.v1.0.0", Permissions: []csv.Permission{{
 		ServiceAccount: "shop-manager",
-		Rules:          []rbacv1.PolicyRule{{APIGroups: []string{"coordination.k8s.io"}, Resources: []string{"leases"}, Verbs: []string{"get", "create", "update"}}},
+		Rules: []rbacv1.PolicyRule{
+			{
+				APIGroups: []string{"coordination.k8s.io"},
+				Resources: []string{"leases"},
+				Verbs:     []string{"get", "create", "update"},
+			},
+		},
 	}}}
 	grants, err := rbac.Roles(c, "shop-system")
 	if err != nil {

@@ -12,7 +12,9 @@ func ExampleServers() {
 	servers, err := webhooks.Servers(&csv.CSV{
 		Name:        "shop.v1.0.0",
 		Deployments: []csv.Deployment{{Name: "manager"}},
-		Webhooks:    []csv.Webhook{{Type: "ValidatingAdmissionWebhook", GenerateName: "carts.example.com", Deployment: "manager"}},
+		Webhooks: []csv.Webhook{
+			{Type: "ValidatingAdmissionWebhook", GenerateName: "carts.example.com", Deployment: "manager"},
+		},
 	}, "shop-system")
 	if err != nil {
 		log.Fatal(err)

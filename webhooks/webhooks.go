@@ -133,6 +133,8 @@ func authDelegator(c *csv.CSV, d csv.Deployment, service, namespace string) *rba
 		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRoleBinding"},
 		ObjectMeta: metav1.ObjectMeta{Name: service + "-system:auth-delegator", Labels: owner.Labels(c.Name, namespace)},
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "system:auth-delegator"},
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: cmp.Or(d.ServiceAccount, "default"), Namespace: namespace}},
+		Subjects: []rbacv1.Subject{
+			{Kind: rbacv1.ServiceAccountKind, Name: cmp.Or(d.ServiceAccount, "default"), Namespace: namespace},
+		},
 	}
 }

@@ -44,7 +44,8 @@ type compiledPolicy struct {
 func newAdmitter(t *testing.T, args ...string) *admitter {
 	t.Helper()
 	a := &admitter{t: t}
-	for dec := json.NewDecoder(strings.NewReader(mustRun(t, append([]string{"policy", "-o", "json"}, args...)...))); dec.More(); {
+	for dec := json.NewDecoder(strings.NewReader(mustRun(t,
+		append([]string{"policy", "-o", "json"}, args...)...))); dec.More(); {
 		var p admissionv1.MutatingAdmissionPolicy
 		if testutil.Check(t, dec.Decode(&p)); p.Kind == "MutatingAdmissionPolicy" {
 			a.policies = append(a.policies, compilePolicy(t, p.Spec))
@@ -59,7 +60,8 @@ func compilePolicy(t *testing.T, spec admissionv1.MutatingAdmissionPolicySpec) c
 	testutil.Check(t, err)
 	declared := plugincel.OptionalVariableDeclarations{HasParams: spec.ParamKind != nil}
 	for _, v := range spec.Variables {
-		result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared, environment.NewExpressions)
+		result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared,
+			environment.NewExpressions)
 		if result.Error != nil {
 			t.Fatalf("variable %s: %v", v.Name, result.Error)
 		}
@@ -69,10 +71,12 @@ func compilePolicy(t *testing.T, spec admissionv1.MutatingAdmissionPolicySpec) c
 		conditions = append(conditions, new(matchconditions.MatchCondition(c)))
 	}
 	p := compiledPolicy{MutatingAdmissionPolicySpec: spec, compiler: compiler}
-	p.matcher = matchconditions.NewMatcher(compiler.CompileCondition(conditions, declared, environment.NewExpressions), new(admissionv1.Fail), "policy", "mutate", "test")
+	p.matcher = matchconditions.NewMatcher(compiler.CompileCondition(conditions, declared, environment.NewExpressions),
+		new(admissionv1.Fail), "policy", "mutate", "test")
 	declared.HasPatchTypes = true
 	for _, m := range spec.Mutations {
-		evaluator := compiler.CompileMutatingEvaluator(&patch.JSONPatchCondition{Expression: m.JSONPatch.Expression}, declared, environment.NewExpressions)
+		evaluator := compiler.CompileMutatingEvaluator(&patch.JSONPatchCondition{Expression: m.JSONPatch.Expression},
+			declared, environment.NewExpressions)
 		p.patchers = append(p.patchers, patch.NewJSONPatcher(evaluator))
 	}
 	return p
@@ -121,8 +125,10 @@ func (a *admitter) apply(p compiledPolicy, object, old *unstructured.Unstructure
 	}
 	for _, patcher := range p.patchers {
 		patched, err := patcher.Patch(ctx, patch.Request{
-			MatchedResource: resource, VersionedAttributes: request, ObjectInterfaces: admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
-			OptionalVariables: plugincel.OptionalVariableBindings{VersionedParams: params},
+			MatchedResource:     resource,
+			VersionedAttributes: request,
+			ObjectInterfaces:    admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
+			OptionalVariables:   plugincel.OptionalVariableBindings{VersionedParams: params},
 		}, celconfig.RuntimeCELCostBudget)
 		testutil.Check(a.t, err)
 		request.VersionedObject = patched
@@ -133,7 +139,8 @@ func (a *admitter) apply(p compiledPolicy, object, old *unstructured.Unstructure
 func (a *admitter) constraintsMatch(m *admissionv1.MatchResources, request admission.Attributes, have labels.Set) bool {
 	selector, err := metav1.LabelSelectorAsSelector(m.ObjectSelector)
 	testutil.Check(a.t, err)
-	return (m.ObjectSelector == nil || selector.Matches(have)) && slices.ContainsFunc(m.ResourceRules, func(r admissionv1.NamedRuleWithOperations) bool {
-		return (&rules.Matcher{Rule: r.RuleWithOperations, Attr: request}).Matches()
-	})
+	return (m.ObjectSelector == nil || selector.Matches(have)) &&
+		slices.ContainsFunc(m.ResourceRules, func(r admissionv1.NamedRuleWithOperations) bool {
+			return (&rules.Matcher{Rule: r.RuleWithOperations, Attr: request}).Matches()
+		})
 }

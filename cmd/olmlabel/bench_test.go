@@ -18,7 +18,8 @@ func BenchmarkPublicBundles(b *testing.B) {
 		cmd.SetArgs(args)
 		cmd.SetOut(io.Discard)
 		cmd.SetErr(io.Discard)
-		if err := cmd.Execute(); err != nil && !errors.Is(err, exitCode(exitFindings)) && args[0] != "render" { // opm refuses a few
+		// opm refuses a few.
+		if err := cmd.Execute(); err != nil && !errors.Is(err, exitCode(exitFindings)) && args[0] != "render" {
 			b.Fatal(err)
 		}
 	}

@@ -31,7 +31,7 @@ changes only after every push has succeeded. CATALOG is a folder or a file, rend
 
 The config file can give each package its own namespace and labels. The signatures of the original
 images do not carry over.`,
-		Example: `  olmlabel catalog ./catalog --package shop --namespace shop-system --label a=b --push-to example.com/my/bundles
+		Example: `  olmlabel catalog ./catalog --package shop --namespace ns --label a=b --push-to example.com/bundles
   olmlabel catalog template.yaml --channel stable --heads --push-to 'example.com/my/{{.Package}}-bundle' --check
   olmlabel catalog ./catalog --package shop --revert`,
 		Args: needOne("the catalog's folder or file"),
@@ -40,7 +40,8 @@ images do not carry over.`,
 	run.register(cmd)
 	run.relabeler.Client = registryFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&run.choice.Packages, "package", nil, "take the bundles of the package `NAME`; repeatable (default: the config file's packages, or a template's)")
+	flags.StringSliceVar(&run.choice.Packages, "package", nil,
+		"take the bundles of the package `NAME`; repeatable (default: the config file's packages, or a template's)")
 	flags.StringSliceVar(&run.choice.Channels, "channel", nil, "take only those of the channel `NAME`; repeatable")
 	flags.StringVar(&run.choice.Versions, "versions", "", "take only those in a `RANGE`, such as '>=1.2.0 <2.0.0'")
 	flags.BoolVar(&run.choice.HeadsOnly, "heads", false, "take only the head of each channel")

@@ -54,7 +54,8 @@ type theirs struct {
 func newTheirs(t *testing.T) theirs {
 	r := theirs{testutil.NewRegistry(t, httptest.NewServer), t}
 	for _, name := range []string{"shop", "wiki", "backup"} {
-		mustRun(t, "expand", "--edit-only", "--label=vendor=them", "--push", r.image(name), filepath.Join("..", "..", "testdata", name))
+		mustRun(t, "expand", "--edit-only", "--label=vendor=them", "--push", r.image(name),
+			filepath.Join("..", "..", "testdata", name))
 	}
 	return r
 }
@@ -74,8 +75,10 @@ var pushedImage = regexp.MustCompile(`[\d.:]+/ours/\w+@sha256:[0-9a-f]{64}`)
 // The entry must become what rendering the new image gives, and no other byte may change.
 func TestCatalogEntriesInEveryForm(t *testing.T) {
 	const (
-		yamlBefore = "# Kept by hand.\nschema: olm.package\nname: shop\n---\nschema: example.notes\npackage: shop\ntext: >\n  folded\n  text\n"
-		jsonBefore = `{"schema":"olm.channel",   "package": "shop", "name": "stable", "entries": [{"name": "shop.v1.0.0"}]}` + "\n"
+		yamlBefore = "# Kept by hand.\nschema: olm.package\nname: shop\n---\nschema: example.notes\npackage: shop\n" +
+			"text: >\n  folded\n  text\n"
+		jsonBefore = `{"schema":"olm.channel",   "package": "shop", "name": "stable", "entries": [{"name": "shop.v1.0.0"}]}` +
+			"\n"
 	)
 	crlf := func(s string) string {
 		s = strings.Replace(s, "\n    labels:\n", "\n    labels:\n      a.a/maintainers: own\n", 1)
@@ -107,7 +110,10 @@ func TestCatalogEntriesInEveryForm(t *testing.T) {
 			}
 			dir := catalog(r.image("shop")).Write(t, t.TempDir())
 			// The second set of flags takes stand-ins away again.
-			for _, flags := range [][]string{{"--namespace=a", "--label=a.example/team=a"}, {"--any-namespace", "--label=a.example/cost=7"}} {
+			for _, flags := range [][]string{
+				{"--namespace=a", "--label=a.example/team=a"},
+				{"--any-namespace", "--label=a.example/cost=7"},
+			} {
 				args := r.relabel(dir, append(flags, "--package=shop")...)
 				before := testutil.ReadTree(t, dir)
 				diff := mustRun(t, append(args, "--dry-run")...)
@@ -128,9 +134,15 @@ func TestCatalogEntriesInEveryForm(t *testing.T) {
 
 func TestCatalogChangesOnlyAfterEveryPush(t *testing.T) {
 	r := newTheirs(t)
-	tree := testutil.Tree{"shop/index.json": r.entry(r.image("shop")), "wiki/index.yaml": r.entry(r.image("wiki"), "-o", "yaml")}
+	tree := testutil.Tree{
+		"shop/index.json": r.entry(r.image("shop")),
+		"wiki/index.yaml": r.entry(r.image("wiki"), "-o", "yaml"),
+	}
 	dir := tree.Write(t, t.TempDir())
-	config := filepath.Join(testutil.Tree{"c.yaml": "formatVersion: 1\npackages:\n  shop: {namespace: one, labels: {team: a}}\n  wiki: {namespace: two, labels: {team: b}}\n"}.Write(t, t.TempDir()), "c.yaml")
+	config := filepath.Join(testutil.Tree{
+		"c.yaml": "formatVersion: 1\npackages:\n  shop: {namespace: one, labels: {team: a}}\n" +
+			"  wiki: {namespace: two, labels: {team: b}}\n",
+	}.Write(t, t.TempDir()), "c.yaml")
 
 	r.Inject(func(w http.ResponseWriter, req *http.Request, _ http.Handler) bool {
 		refused := req.Method == http.MethodPut && strings.Contains(req.URL.Path, "/ours/wiki/manifests/")
@@ -139,7 +151,8 @@ func TestCatalogChangesOnlyAfterEveryPush(t *testing.T) {
 		}
 		return refused
 	})
-	if _, stderr, err := olmlabel(t, r.relabel(dir, "--config", config)...); err == nil || !strings.Contains(stderr, "wiki.v1.0.0: ") {
+	_, stderr, err := olmlabel(t, r.relabel(dir, "--config", config)...)
+	if err == nil || !strings.Contains(stderr, "wiki.v1.0.0: ") {
 		t.Fatalf("got %v: %s", err, stderr)
 	}
 	same(t, "catalog", tree, testutil.ReadTree(t, dir))
@@ -150,8 +163,12 @@ func TestCatalogChangesOnlyAfterEveryPush(t *testing.T) {
 	mustRun(t, r.relabel(dir, "--config", config)...)
 	after := testutil.ReadTree(t, dir)
 	same(t, "files", 2, len(after))
-	for file, want := range map[string]string{"shop/index.json": `(?s)"pinnedTo": "one".*"team": "a"`, "wiki/index.yaml": `(?s)"pinnedTo": "two".*"team": "b"`} {
-		if plan := mustRun(t, "plan", "-o", "json", "docker://"+pushedImage.FindString(after[file])); !regexp.MustCompile(want).MatchString(plan) {
+	for file, want := range map[string]string{
+		"shop/index.json": `(?s)"pinnedTo": "one".*"team": "a"`,
+		"wiki/index.yaml": `(?s)"pinnedTo": "two".*"team": "b"`,
+	} {
+		plan := mustRun(t, "plan", "-o", "json", "docker://"+pushedImage.FindString(after[file]))
+		if !regexp.MustCompile(want).MatchString(plan) {
 			t.Errorf("%s: the new image does not match %s", file, want)
 		}
 	}
@@ -160,7 +177,8 @@ func TestCatalogChangesOnlyAfterEveryPush(t *testing.T) {
 func TestBadCatalogs(t *testing.T) {
 	r := newTheirs(t)
 	entry := func(image string) string {
-		return "schema: olm.package\nname: shop\n---\nschema: olm.bundle\npackage: shop\nname: shop.v1.0.0\nimage: " + image + "\n"
+		return "schema: olm.package\nname: shop\n---\nschema: olm.bundle\npackage: shop\nname: shop.v1.0.0\nimage: " + image +
+			"\n"
 	}
 	for want, content := range map[string]string{
 		`index.yaml:7: shop.v1.0.0 has no image`:          entry(`""`),
@@ -174,7 +192,8 @@ func TestBadCatalogs(t *testing.T) {
 	} {
 		tree := testutil.Tree{"index.yaml": content}
 		dir := tree.Write(t, t.TempDir())
-		if _, stderr, err := olmlabel(t, r.relabel(dir, "--package=shop", "--any-namespace")...); err == nil || !strings.Contains(stderr, want) {
+		_, stderr, err := olmlabel(t, r.relabel(dir, "--package=shop", "--any-namespace")...)
+		if err == nil || !strings.Contains(stderr, want) {
 			t.Errorf("want %q, got %v: %s", want, err, stderr)
 		}
 		same(t, "catalog", tree, testutil.ReadTree(t, dir))

@@ -20,9 +20,11 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.labelFlags.register(cmd)
 	f.request.Registry = registryFlags(cmd)
 	f.packages.register(cmd, f.request.Registry)
-	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil, "every object that the bundle can label must have `KEY`; repeatable")
+	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil,
+		"every object that the bundle can label must have `KEY`; repeatable")
 	cmd.Flags().StringVar(&f.request.Previous, "previous", "", "check the upgrade from the release before, `BUNDLE`")
-	cmd.Flags().Bool("portable", false, "the bundle is for a public catalog, and must be right in any namespace and on any OLM")
+	cmd.Flags().Bool("portable", false,
+		"the bundle is for a public catalog, and must be right in any namespace and on any OLM")
 }
 
 func checkCommand() *cobra.Command {

@@ -24,12 +24,18 @@ func (d *destination) register(cmd *cobra.Command) {
 	d.cmd = cmd
 	d.Client = registryFlags(cmd)
 	cmd.Flags().StringVar(&d.OutputDir, "output-dir", "", "write the result to `DIR`, and leave the original alone")
-	cmd.Flags().StringVar(&d.Push, "push", "", "push the result as an image to `REF`, or oci:DIR[:TAG], and print its digest; may use {{.Package}}, {{.Name}} and {{.Version}}")
+	cmd.Flags().StringVar(&d.Push, "push", "",
+		"push the result as an image to `REF`, or oci:DIR[:TAG], and print its digest; "+
+			"may use {{.Package}}, {{.Name}} and {{.Version}}")
 	cmd.Flags().BoolVar(&d.dryRun, "dry-run", false, "print a diff, and write nothing")
 }
 
 // rewrite changes each bundle, and delivers the result. describe says what was done, given where it went.
-func (d *destination) rewrite(args []string, change func(*source.Source) (*rewrite.Result, error), describe func(*rewrite.Result, report.Where) string) error {
+func (d *destination) rewrite(
+	args []string,
+	change func(*source.Source) (*rewrite.Result, error),
+	describe func(*rewrite.Result, report.Where) string,
+) error {
 	refs := source.FindOutside(args, d.OutputDir)
 	if err := errors.Join(notEmpty(d.cmd, "output-dir", "push"), d.Validate(len(refs))); err != nil {
 		return err
@@ -38,7 +44,8 @@ func (d *destination) rewrite(args []string, change func(*source.Source) (*rewri
 	return each(d.cmd, len(refs), func(i int, out *result) error {
 		defer func() { out.stderr = warningText(d.cmd, refs[i].PassedOver) + out.stderr }()
 		if refs[i].IsImage && d.InPlace() && !d.dryRun {
-			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir", "an image cannot be changed in place")
+			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir",
+				"an image cannot be changed in place")
 		}
 		src, err := refs[i].Load(d.cmd.Context(), d.Client)
 		if err != nil {
@@ -56,7 +63,9 @@ func (d *destination) rewrite(args []string, change func(*source.Source) (*rewri
 	})
 }
 
-func (d *destination) deliver(src *source.Source, r *rewrite.Result, below string, out *result) (where string, err error) {
+func (d *destination) deliver(
+	src *source.Source, r *rewrite.Result, below string, out *result,
+) (where string, err error) {
 	if d.dryRun {
 		out.stdout = report.Diff(src.Tree.Name, r.Changes())
 		return nothingWritten, nil

@@ -22,20 +22,26 @@ func clusterScopedLamp(t *testing.T) testutil.Tree {
 
 func TestABreakFailsCheckUnlessItIsAccepted(t *testing.T) {
 	root := lamps(t, map[string]testutil.Tree{"1.0.0": testutil.Lamp(), "2.0.0": clusterScopedLamp(t)})
-	for version, want := range map[string]string{"2.0.0": `(?s)note: .*accepts it.*0 errors`, "2.0.1": `1 upgrade checked\n1 bundle: 1 error`} {
+	for version, want := range map[string]string{
+		"2.0.0": `(?s)note: .*accepts it.*0 errors`,
+		"2.0.1": `1 upgrade checked\n1 bundle: 1 error`,
+	} {
 		config := "formatVersion: 1\ncheck: {accept: [{check: crd-scope-changed, version: " + version + "}]}"
 		file := filepath.Join(testutil.Tree{"c.yaml": config}.Write(t, t.TempDir()), "c.yaml")
 		stdout, _, _ := olmlabel(t, "check", "--config", file, "--previous", root+"/1.0.0", root+"/2.0.0")
 		testutil.Matches(t, "accepted for "+version, want, stdout)
 	}
 	stdout := mustRun(t, "check", "--strict", root)
-	testutil.Matches(t, "a guess gives only notes", `(?s)note: .*\[crd-scope-changed\].*next lower version, lamp.v1.0.0`, stdout)
+	testutil.Matches(t, "a guess gives only notes",
+		`(?s)note: .*\[crd-scope-changed\].*next lower version, lamp.v1.0.0`, stdout)
 }
 
 func TestCheckFollowsACatalogsChannel(t *testing.T) {
 	root := lamps(t, map[string]testutil.Tree{"1.0.0": testutil.Lamp(), "2.0.0": clusterScopedLamp(t)})
-	catalog := mustRun(t, "render", "--edit-only", root) + `{"schema": "olm.package", "name": "lamp", "defaultChannel": "a"}
-{"schema": "olm.channel", "package": "lamp", "name": "a", "entries": [{"name": "lamp.v1.0.0"}, {"name": "lamp.v2.0.0", "replaces": "lamp.v1.0.0"}]}`
+	catalog := mustRun(t, "render", "--edit-only", root) +
+		`{"schema": "olm.package", "name": "lamp", "defaultChannel": "a"}
+{"schema": "olm.channel", "package": "lamp", "name": "a",
+  "entries": [{"name": "lamp.v1.0.0"}, {"name": "lamp.v2.0.0", "replaces": "lamp.v1.0.0"}]}`
 	stdout, _, _ := olmlabel(t, "check", "--package=lamp", testutil.Tree{"index.json": catalog}.Write(t, t.TempDir()))
 	testutil.Matches(t, "the edge is in the catalog alone", `error: .*\[crd-scope-changed\]`, stdout)
 }
@@ -46,12 +52,16 @@ func TestDiff(t *testing.T) {
 	was := root + "/1.0.0"
 	now := root + "/2.0.0"
 
-	testutil.Matches(t, "text leads with the failure", `^lamp.v1.0.0 -> lamp.v2.0.0 on OLM v0: the upgrade would fail.\n\nWould fail\n`, mustRun(t, "diff", was, now))
-	testutil.Matches(t, "Markdown keeps text in code", "````diff\n\\+ ConfigMap ```\\\\n# @all <b>\n````\n", mustRun(t, "diff", "-omarkdown", was, now))
-	testutil.Matches(t, "JSON has the finding", `(?s)"check": "crd-scope-changed".*"access": \[\]`, mustRun(t, "diff", "-ojson", was, now))
+	testutil.Matches(t, "text leads with the failure",
+		`^lamp.v1.0.0 -> lamp.v2.0.0 on OLM v0: the upgrade would fail.\n\nWould fail\n`, mustRun(t, "diff", was, now))
+	testutil.Matches(t, "Markdown keeps text in code", "````diff\n\\+ ConfigMap ```\\\\n# @all <b>\n````\n",
+		mustRun(t, "diff", "-omarkdown", was, now))
+	testutil.Matches(t, "JSON has the finding", `(?s)"check": "crd-scope-changed".*"access": \[\]`,
+		mustRun(t, "diff", "-ojson", was, now))
 
 	mustRun(t, "expand", "--edit-only", "--label=team=a", was)
-	testutil.Matches(t, "an expanded release is taken as shipped", `label team: "a" -> "b" on 3 objects`, mustRun(t, "diff", "--label=team=b", was, was))
+	testutil.Matches(t, "an expanded release is taken as shipped", `label team: "a" -> "b" on 3 objects`,
+		mustRun(t, "diff", "--label=team=b", was, was))
 
 	_, stderr, _ := olmlabel(t, "diff", root+"/absent", now)
 	testutil.Matches(t, "an unreadable release", "absent: cannot read the earlier release", stderr)

@@ -53,12 +53,14 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 }
 
 func TestEveryRecipeExpandsTheSample(t *testing.T) {
-	recipes := regexp.MustCompile("(?s)```yaml\n(formatVersion.*?)```").FindAllStringSubmatch(readDocs(t, "recipes.md"), -1)
+	recipes := regexp.MustCompile("(?s)```yaml\n(formatVersion.*?)```").
+		FindAllStringSubmatch(readDocs(t, "recipes.md"), -1)
 	same(t, "recipes", 4, len(recipes))
 	for _, recipe := range recipes {
 		dir := testutil.Tree{"c.yaml": recipe[1]}.Write(t, t.TempDir())
 		diff := mustRun(t, "expand", "--dry-run", "--config", filepath.Join(dir, "c.yaml"), fixturePath("shop"))
-		added := regexp.MustCompile(`(?m)^\+ *(eks.amazonaws.com/role-arn|- name: pull-key|operatorframework.io/arch|app.kubernetes.io/name)`)
+		added := regexp.MustCompile(
+			`(?m)^\+ *(eks.amazonaws.com/role-arn|- name: pull-key|operatorframework.io/arch|app.kubernetes.io/name)`)
 		if before, _, _ := strings.Cut(diff, "olmlabel.lock.yaml"); !added.MatchString(before) {
 			t.Errorf("this recipe adds nothing:\n%s", recipe[1])
 		}

@@ -87,7 +87,12 @@ func each(cmd *cobra.Command, n int, work func(i int, out *result) error) error 
 }
 
 // eachSource is each for bundles that are to be loaded.
-func eachSource(cmd *cobra.Command, client *image.Client, refs []source.Ref, work func(int, *source.Source, *result) error) error {
+func eachSource(
+	cmd *cobra.Command,
+	client *image.Client,
+	refs []source.Ref,
+	work func(int, *source.Source, *result) error,
+) error {
 	return each(cmd, len(refs), func(i int, out *result) error {
 		defer func() { out.stderr = warningText(cmd, refs[i].PassedOver) + out.stderr }()
 		src, err := refs[i].Load(cmd.Context(), client)

@@ -33,7 +33,8 @@ Each run first undoes the last one. Run it after every step that changes the CSV
 		if err != nil {
 			return err
 		}
-		return to.rewrite(args, func(s *source.Source) (*rewrite.Result, error) { return s.Expand(in, source.Afresh) }, report.Summary)
+		return to.rewrite(args,
+			func(s *source.Source) (*rewrite.Result, error) { return s.Expand(in, source.Afresh) }, report.Summary)
 	}
 	return cmd
 }

@@ -52,8 +52,11 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags.Var(&f.configName, "config", "read labels and options from `FILE` (default: the nearest "+config.DefaultName+")")
 	flags.StringVar(&f.profile, "profile", "", "lay the config file's profile `NAME` over the rest")
 	flags.StringArrayVar(&f.labels, "label", nil, "a label for all objects, as `key=value`; repeatable")
-	flags.StringArrayVar(&f.annotations, "annotation", nil, "an annotation for all objects but the CSV, as `key=value`; repeatable")
-	flags.StringVar(&f.manifestsIn, "from-manifests", "", "recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, or - for stdin")
+	flags.StringArrayVar(&f.annotations, "annotation", nil,
+		"an annotation for all objects but the CSV, as `key=value`; repeatable")
+	flags.StringVar(&f.manifestsIn, "from-manifests", "",
+		"recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, "+
+			"or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
 	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
 }
@@ -75,7 +78,8 @@ func (f *labelFlags) registerChoices(cmd *cobra.Command) {
 }
 
 func (f *labelFlags) registerExtension() {
-	f.cmd.Flags().StringVar(&f.extension, "extension", "", "on OLM v1, the `NAME` of the ClusterExtension (default: the package's)")
+	f.cmd.Flags().StringVar(&f.extension, "extension", "",
+		"on OLM v1, the `NAME` of the ClusterExtension (default: the package's)")
 }
 
 // read checks the flags, and reads the files that they name.

@@ -37,14 +37,19 @@ func configFile(t *testing.T, text string) string {
 func written(t *testing.T, text string) *unstructured.Unstructured {
 	u := object(t, text)
 	u.SetLabels(labels.Merge(u.GetLabels(), labels.Set{"olm.managed": "true"}))
-	u.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "olm", Operation: "Update", FieldsV1: metav1.NewFieldsV1(`{}`)}})
+	u.SetManagedFields([]metav1.ManagedFieldsEntry{
+		{Manager: "olm", Operation: "Update", FieldsV1: metav1.NewFieldsV1(`{}`)},
+	})
 	return u
 }
 
 func installPlan(t *testing.T, namespace, pkg string) *unstructured.Unstructured {
 	return object(t, fmt.Sprintf(`{kind: InstallPlan, metadata: {namespace: %s}, spec: {approved: true}, status: {
-		plan: [{resolving: x.v1.2.3, resource: {kind: ClusterRole, name: shipped}}, {resolving: x.v1.2.3, resource: {kind: ClusterServiceVersion, name: x.v1.2.3}}],
-		bundleLookups: [{identifier: x.v1.2.3, properties: '{"properties":[{"type":"olm.package.required","value":{"packageName":"no"}},{"type":"olm.package","value":{"packageName":%q}}]}'}]}}`,
+		plan: [{resolving: x.v1.2.3, resource: {kind: ClusterRole, name: shipped}},
+			{resolving: x.v1.2.3, resource: {kind: ClusterServiceVersion, name: x.v1.2.3}}],
+		bundleLookups: [{identifier: x.v1.2.3, properties: '{"properties":[`+
+		`{"type":"olm.package.required","value":{"packageName":"no"}},`+
+		`{"type":"olm.package","value":{"packageName":%q}}]}'}]}}`,
 		namespace, pkg))
 }
 
@@ -52,7 +57,8 @@ func TestWhatThePolicyForAllAdds(t *testing.T) {
 	a := newAdmitter(t, "--all", "--pod-templates", "--config", configFile(t, fleetConfig))
 	const shipped = `{kind: ClusterRole, metadata: {name: shipped}}`
 	owned := func(kind, name, namespace string) string {
-		return fmt.Sprintf(`{kind: %s, metadata: {name: %s, labels: {olm.owner: x.v1.2.3, olm.owner.namespace: %s}}}`, kind, name, namespace)
+		return fmt.Sprintf(`{kind: %s, metadata: {name: %s, labels: {olm.owner: x.v1.2.3, olm.owner.namespace: %s}}}`,
+			kind, name, namespace)
 	}
 	operator := object(t, `{kind: Operator, metadata: {name: my.lamp.a}, status: {components: {refs: [
 		{kind: ClusterServiceVersion, name: x.v1.2.3, namespace: a}, {kind: CustomResourceDefinition, name: bulbs}]}}}`)
@@ -65,7 +71,12 @@ func TestWhatThePolicyForAllAdds(t *testing.T) {
 		{"an InstallPlan tells the namespace", shipped, installPlan(t, "team-b", "x"), "cost=team-b,of=x"},
 		{"a package wins over a namespace", shipped, installPlan(t, "team-b", "lamp"), "cost=lamp,of=lamp"},
 		{"an owner tells namespace and version", owned("ClusterRole", "a", "team-b"), nil, "cost=team-b,v=v1.2.3"},
-		{"another namespace's plan does not count", owned("ClusterRole", "a", "a"), installPlan(t, "team-b", "x"), "cost=all,v=v1.2.3"},
+		{
+			"another namespace's plan does not count",
+			owned("ClusterRole", "a", "a"),
+			installPlan(t, "team-b", "x"),
+			"cost=all,v=v1.2.3",
+		},
 		{"a value that would be refused is left out", shipped, installPlan(t, "a", strings.Repeat("p", 64)), "cost=all"},
 		{"so is a record", shipped, installPlan(t, "team-b", strings.Repeat("p", 120)), "cost=all"},
 		{
@@ -75,8 +86,18 @@ func TestWhatThePolicyForAllAdds(t *testing.T) {
 		},
 		{"a skipped kind gets nothing", owned("Secret", "x-cert", "a"), nil, ""},
 		{"a later entry takes the skip back", owned("Secret", "a-cert", "a"), nil, "cost=cert,v=v1.2.3"},
-		{"an OperatorGroup's role is OLM's own", `{kind: ClusterRole, metadata: {name: a, labels: {olm.owner.kind: OperatorGroup}}}`, nil, ""},
-		{"so is an unpack Job's", `{kind: Role, metadata: {name: a, ownerReferences: [{kind: ConfigMap, name: a}]}}`, nil, ""},
+		{
+			"an OperatorGroup's role is OLM's own",
+			`{kind: ClusterRole, metadata: {name: a, labels: {olm.owner.kind: OperatorGroup}}}`,
+			nil,
+			"",
+		},
+		{
+			"so is an unpack Job's",
+			`{kind: Role, metadata: {name: a, ownerReferences: [{kind: ConfigMap, name: a}]}}`,
+			nil,
+			"",
+		},
 	} {
 		a.param = tt.param
 		testutil.Same(t, tt.rule, tt.want, spell(a.admit(written(t, tt.object), nil).GetLabels()))
@@ -86,7 +107,8 @@ func TestWhatThePolicyForAllAdds(t *testing.T) {
 	account := a.admit(written(t, owned("ServiceAccount", "a", "a")), nil)
 	testutil.Same(t, "text stays text", "a\n\"{{ other }}", account.GetAnnotations()["note"])
 	testutil.Same(t, "pull secrets", "[map[name:key]]", fmt.Sprint(account.Object["imagePullSecrets"]))
-	testutil.Same(t, "a CSV's annotations reach pods", nil, a.admit(written(t, owned("ClusterServiceVersion", "x.v1.2.3", "a")), nil).GetAnnotations())
+	testutil.Same(t, "a CSV's annotations reach pods", nil,
+		a.admit(written(t, owned("ClusterServiceVersion", "x.v1.2.3", "a")), nil).GetAnnotations())
 	testutil.Same(t, "a user's object", nil, a.admit(object(t, shipped), nil).GetLabels())
 }
 
@@ -113,7 +135,10 @@ func TestAPolicyForOneOperatorWinsInEitherOrder(t *testing.T) {
 	all := newAdmitter(t, "--all", "--label=cost=all", "--label=fleet=yes")
 	one := newAdmitter(t, "--label=cost=own", fixturePath("backup"))
 	var results []*unstructured.Unstructured
-	for _, policies := range [][]compiledPolicy{slices.Concat(all.policies, one.policies), slices.Concat(one.policies, all.policies)} {
+	for _, policies := range [][]compiledPolicy{
+		slices.Concat(all.policies, one.policies),
+		slices.Concat(one.policies, all.policies),
+	} {
 		a := &admitter{t: t, policies: policies}
 		u := a.admit(written(t, `{kind: Service, metadata: {name: a, labels: {olm.owner: backup.v1.0.0}}}`), nil)
 		testutil.Same(t, "values", "cost=own,fleet=yes", spell(u.GetLabels()))
@@ -125,7 +150,8 @@ func TestAPolicyForOneOperatorWinsInEitherOrder(t *testing.T) {
 
 func TestPodTemplates(t *testing.T) {
 	const deployment = `{kind: Deployment, metadata: {name: lamp, labels: {olm.owner: lamp.v1.0.0}}, spec: {
-		selector: {matchLabels: {app: lamp}, matchExpressions: [{key: never, operator: DoesNotExist}]}, template: {metadata: {labels: {app: lamp}}}}}`
+		selector: {matchLabels: {app: lamp}, matchExpressions: [{key: never, operator: DoesNotExist}]},
+		template: {metadata: {labels: {app: lamp}}}}}`
 	podLabels := func(u *unstructured.Unstructured) string {
 		values, _, _ := unstructured.NestedStringMap(u.Object, "spec", "template", "metadata", "labels")
 		return spell(values)
@@ -148,10 +174,20 @@ func TestPodTemplates(t *testing.T) {
 
 func TestWhatThePolicyForAllSays(t *testing.T) {
 	for _, tt := range []struct{ rule, config, flags, want string }{
-		{"an entry's values need the bundle", "packages: {lamp: {permissions: [{serviceAccountName: a, labels: {b: c}}]}}", "", `without the bundle: permissions\n.*policy --package lamp CATALOG`},
+		{
+			"an entry's values need the bundle",
+			"packages: {lamp: {permissions: [{serviceAccountName: a, labels: {b: c}}]}}",
+			"",
+			`without the bundle: permissions\n.*policy --package lamp CATALOG`,
+		},
 		{"pods are opt-in", "pods: true", "", "pass --pod-templates"},
 		{"and restart", "pods: true", "--pod-templates", "restart once"},
-		{"aggregation is refused", "objects: [{kind: ClusterRole, labels: {a/aggregate-to-view: 'true'}}]", "", "hand the operator's rights"},
+		{
+			"aggregation is refused",
+			"objects: [{kind: ClusterRole, labels: {a/aggregate-to-view: 'true'}}]",
+			"",
+			"hand the operator's rights",
+		},
 		{"Kyverno has limits", "", "--engine=kyverno", "does not see webhook configurations"},
 	} {
 		args := []string{"policy", "--all", "--label=a=b", "--config", configFile(t, "formatVersion: 1\n"+tt.config)}
@@ -162,7 +198,8 @@ func TestWhatThePolicyForAllSays(t *testing.T) {
 	testutil.Matches(t, "--namespace does not confine", `every namespace, not only in "a"\n.*under namespaces`, stderr)
 
 	for _, olm := range targets.Names() {
-		if lines := strings.Count(mustRun(t, "policy", "--all", "--label=a=b", "--annotation=c=d", "--olm", olm), "\n"); lines > 150 {
+		lines := strings.Count(mustRun(t, "policy", "--all", "--label=a=b", "--annotation=c=d", "--olm", olm), "\n")
+		if lines > 150 {
 			t.Errorf("a plain policy for OLM %s has %d lines", olm, lines)
 		}
 	}

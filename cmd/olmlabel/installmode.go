@@ -9,7 +9,8 @@ import (
 // counts on OLM v0 too.
 func (f *labelFlags) view(byDefault string) {
 	f.modeIsView = true
-	f.cmd.Flags().Lookup("install-mode").Usage = "one `mode`: AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b (default: " + byDefault + ")"
+	f.cmd.Flags().Lookup("install-mode").Usage = "one `mode`: AllNamespaces, OwnNamespace, " +
+		"SingleNamespace=a or MultiNamespace=a,b (default: " + byDefault + ")"
 }
 
 // mode returns the zero value if the flag is not given.

@@ -20,7 +20,8 @@ type packageFlag struct {
 func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
 	f.cmd = cmd
 	f.client = client
-	cmd.Flags().StringSliceVar(&f.names, "package", nil, "the argument is a file-based catalog: take what a new install of the package `NAME` would get; repeatable")
+	cmd.Flags().StringSliceVar(&f.names, "package", nil,
+		"the argument is a file-based catalog: take what a new install of the package `NAME` would get; repeatable")
 }
 
 // find returns the bundles that the arguments name. A catalog without the flag gives the config file's packages.
@@ -33,7 +34,12 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 		f.names = in.Packages()
 	}
 	if len(args) > 1 {
-		return []source.Ref{{Name: args[1], Err: diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args))}}
+		return []source.Ref{
+			{
+				Name: args[1],
+				Err:  diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args)),
+			},
+		}
 	}
 	refs, err := fbc.Heads(f.cmd.Context(), f.client, args[0], f.names, in)
 	if err != nil {

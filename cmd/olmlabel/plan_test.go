@@ -16,7 +16,12 @@ func TestPlanOnATerminal(t *testing.T) {
 	t.Cleanup(func() { terminalWidth = output.Width })
 
 	summary := mustRun(t, args...)
-	for _, want := range []string{`8 of 45\s+objects\s+would\s+be\s+labelled`, `(?m)^Service +3 +0$`, `(?m)^ServiceAccount +1 +2\n  for an account`, `olmlabel\s+policy`} {
+	for _, want := range []string{
+		`8 of 45\s+objects\s+would\s+be\s+labelled`,
+		`(?m)^Service +3 +0$`,
+		`(?m)^ServiceAccount +1 +2\n  for an account`,
+		`olmlabel\s+policy`,
+	} {
 		if !regexp.MustCompile(want).MatchString(summary) {
 			t.Errorf("nothing matches %q in:\n%s", want, summary)
 		}

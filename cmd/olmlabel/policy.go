@@ -47,11 +47,14 @@ The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 w
 	run.register(cmd)
 	run.registerExtension()
 	run.packages.register(cmd, registryFlags(cmd))
-	run.engine = choose(cmd, "engine", "", "the `engine` that will run the policy", slices.Sorted(maps.Keys(policy.Engines))...)
+	run.engine = choose(cmd, "engine", "", "the `engine` that will run the policy",
+		slices.Sorted(maps.Keys(policy.Engines))...)
 	run.format = choose(cmd, "output", "o", "`format`", "yaml", "json")
-	run.apiVersion = choose(cmd, "api-version", "", "the `version` of the policy's API that the cluster serves", admission.APIVersions...)
+	run.apiVersion = choose(cmd, "api-version", "", "the `version` of the policy's API that the cluster serves",
+		admission.APIVersions...)
 	cmd.Flags().BoolVar(&run.all, "all", false, "label every operator on the cluster; needs no bundle")
-	cmd.Flags().BoolVar(&run.podTemplates, "pod-templates", false, "also deliver the values for pods, which restarts them once")
+	cmd.Flags().BoolVar(&run.podTemplates, "pod-templates", false,
+		"also deliver the values for pods, which restarts them once")
 	cmd.Flags().StringVar(&run.outputFile, "output-file", "", "write the policy to `FILE`, and only on success")
 	return cmd
 }

@@ -52,40 +52,71 @@ func TestWhatThePolicyAdds(t *testing.T) {
 		all      = "part-of=shop,team=a,version=1.0.0"
 		timeless = "part-of=shop,team=a"
 	)
-	for text, want := range map[string]string{
-		`{kind: ClusterServiceVersion, metadata: {name: shop.v1.0.0, labels: {` + managed + `}}}`:                                       all,
-		`{kind: ClusterServiceVersion, metadata: {name: shop.v1.0.0, labels: {` + managed + `, olm.copiedFrom: ns}}}`:                   "",
-		`{kind: Deployment, metadata: {name: shop-reports, labels: {` + owned + `}}}`:                                                   "component=reports," + all,
-		`{kind: ValidatingWebhookConfiguration, metadata: {generateName: validate.shop.example.com-, labels: {` + owned + `}}}`:         "component=controller," + all,
-		`{kind: OperatorCondition, metadata: {name: shop.v1.0.0, ownerReferences: [{kind: ClusterServiceVersion, name: shop.v1.0.0}]}}`: all,
-		`{kind: CustomResourceDefinition, metadata: {name: x, labels: {` + managed + `}, annotations: {` +
-			`operatorframework.io/installed-alongside-1: ns/shop.v1.9.0, operatorframework.io/installed-alongside-2: ns/shop.v1.10.0}}}`: timeless + ",version=1.10.0",
-		`{kind: ClusterRoleBinding, metadata: {name: x, labels: {` + owned + hashed + `}}, subjects: [{name: shop-reports}]}`: "component=reports," + all,
+	for _, tt := range []struct{ object, want string }{
+		{`{kind: ClusterServiceVersion, metadata: {name: shop.v1.0.0, labels: {` + managed + `}}}`, all},
+		{`{kind: ClusterServiceVersion, metadata: {name: shop.v1.0.0, labels: {` + managed + `, olm.copiedFrom: ns}}}`, ""},
+		{`{kind: Deployment, metadata: {name: shop-reports, labels: {` + owned + `}}}`, "component=reports," + all},
+		{
+			`{kind: ValidatingWebhookConfiguration, metadata: {generateName: validate.shop.example.com-, labels: {` + owned +
+				`}}}`,
+			"component=controller," + all,
+		},
+		{
+			`{kind: OperatorCondition, metadata: {name: shop.v1.0.0, ownerReferences: [{kind: ClusterServiceVersion, name: ` +
+				`shop.v1.0.0}]}}`,
+			all,
+		},
+		{
+			`{kind: CustomResourceDefinition, metadata: {name: x, labels: {` + managed +
+				`}, annotations: {operatorframework.io/installed-alongside-1: ` +
+				`ns/shop.v1.9.0, operatorframework.io/installed-alongside-2: ns/shop.v1.10.0}}}`,
+			timeless + ",version=1.10.0",
+		},
+		{
+			`{kind: ClusterRoleBinding, metadata: {name: x, labels: {` + owned + hashed +
+				`}}, subjects: [{name: shop-reports}]}`,
+			"component=reports," + all,
+		},
 
 		// Objects that name no CSV get no version.
-		`{kind: ClusterRole, metadata: {name: x, labels: {` + managed + `}, ownerReferences: [{kind: CustomResourceDefinition, name: carts.shop.example.com}]}}`: timeless,
-		`{kind: RoleBinding, metadata: {name: shop-manager-service-auth-reader, namespace: kube-system, labels: {` + managed + `}}}`:                             "component=controller," + timeless,
+		{
+			`{kind: ClusterRole, metadata: {name: x, labels: {` + managed +
+				`}, ownerReferences: [{kind: CustomResourceDefinition, name: carts.shop.example.com}]}}`,
+			timeless,
+		},
+		{
+			`{kind: RoleBinding, metadata: {name: shop-manager-service-auth-reader, namespace: kube-system, labels: {` +
+				managed + `}}}`,
+			"component=controller," + timeless,
+		},
 
 		// Later versions.
-		`{kind: ConfigMap, metadata: {name: x, labels: {` + later + `}}}`:                                               timeless + ",version=2.10.3",
-		`{kind: ConfigMap, metadata: {name: x, labels: {` + managed + `, olm.owner: shop.v2.0.0-1}}}`:                   timeless,
-		`{kind: RoleBinding, metadata: {name: x, labels: {` + later + hashed + `}}, subjects: [{name: shop-migrator}]}`: "component=migrations," + timeless + ",version=2.10.3",
+		{`{kind: ConfigMap, metadata: {name: x, labels: {` + later + `}}}`, timeless + ",version=2.10.3"},
+		{`{kind: ConfigMap, metadata: {name: x, labels: {` + managed + `, olm.owner: shop.v2.0.0-1}}}`, timeless},
+		{
+			`{kind: RoleBinding, metadata: {name: x, labels: {` + later + hashed + `}}, subjects: [{name: shop-migrator}]}`,
+			"component=migrations," + timeless + ",version=2.10.3",
+		},
 
 		// What is not ours.
-		`{kind: ConfigMap, metadata: {name: x, labels: {` + owned + `, team: theirs}}}`:                   "part-of=shop,team=theirs,version=1.0.0",
-		`{kind: ConfigMap, metadata: {name: x, labels: {` + managed + `, olm.owner: shop-extra.v1.0.0}}}`: "",
-		`{kind: ConfigMap, metadata: {name: x, labels: {olm.owner: shop.v1.0.0}}}`:                        "",
-		`{kind: ConfigMap, metadata: {name: x}}`:                                                          "",
+		{
+			`{kind: ConfigMap, metadata: {name: x, labels: {` + owned + `, team: theirs}}}`,
+			"part-of=shop,team=theirs,version=1.0.0",
+		},
+		{`{kind: ConfigMap, metadata: {name: x, labels: {` + managed + `, olm.owner: shop-extra.v1.0.0}}}`, ""},
+		{`{kind: ConfigMap, metadata: {name: x, labels: {olm.owner: shop.v1.0.0}}}`, ""},
+		{`{kind: ConfigMap, metadata: {name: x}}`, ""},
 	} {
-		if got := spell(a.admit(object(t, text), nil).GetLabels()); got != want {
-			t.Errorf("%s\ngot %q, want %q", text, got, want)
+		if got := spell(a.admit(object(t, tt.object), nil).GetLabels()); got != tt.want {
+			t.Errorf("%s\ngot %q, want %q", tt.object, got, tt.want)
 		}
 	}
 }
 
 func TestThePolicyUpdatesOnlyItsOwnVersionLabels(t *testing.T) {
 	a := newAdmitter(t, fixturePath("shop"))
-	old := a.admit(object(t, `{kind: Service, metadata: {name: x, labels: {olm.managed: "true", olm.owner: shop.v1.0.0}}}`), nil)
+	old := a.admit(object(t,
+		`{kind: Service, metadata: {name: x, labels: {olm.managed: "true", olm.owner: shop.v1.0.0}}}`), nil)
 	for manager, want := range map[string]string{"olmlabel": "2.0.0", "kubectl": "1.0.0"} {
 		next := old.DeepCopy()
 		next.SetLabels(labels.Merge(old.GetLabels(), labels.Set{"olm.owner": "shop.v2.0.0"}))
@@ -97,7 +128,8 @@ func TestThePolicyUpdatesOnlyItsOwnVersionLabels(t *testing.T) {
 
 func TestAShippedAccountNeedsASubscriptionBesideIt(t *testing.T) {
 	a := newAdmitter(t, fixturePath("wiki"))
-	account := object(t, `{kind: ServiceAccount, metadata: {name: wiki-renderer, namespace: ns, labels: {olm.managed: "true"}}}`)
+	account := object(t,
+		`{kind: ServiceAccount, metadata: {name: wiki-renderer, namespace: ns, labels: {olm.managed: "true"}}}`)
 	same(t, "without one", "", spell(a.admit(account, nil).GetLabels()))
 	for pkg, want := range map[string]string{"wiki": "audited=true,schema=1.10,tier=pages", "other": ""} {
 		a.param = object(t, `{kind: Subscription, spec: {name: `+pkg+`}}`)
@@ -150,13 +182,19 @@ func fromRecording(t *testing.T, r testutil.Recorded, csv string) *unstructured.
 
 func TestAChangedOrDroppedValueConverges(t *testing.T) {
 	policy := func(flags ...string) *admitter { return newAdmitter(t, append(flags, fixturePath("backup"))...) }
-	u := object(t, `{kind: Service, metadata: {name: x, labels: {olm.managed: "true", olm.owner: backup.v1.0.0, theirs: a, same: a}}}`)
-	u.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "kubectl", FieldsV1: metav1.NewFieldsV1(`{"f:metadata": {"f:labels": {"f:theirs": {}, "f:same": {}}}}`)}})
+	u := object(t,
+		`{kind: Service, metadata: {name: x, labels: {olm.managed: "true", olm.owner: backup.v1.0.0, theirs: a, same: a}}}`)
+	u.SetManagedFields([]metav1.ManagedFieldsEntry{
+		{Manager: "kubectl", FieldsV1: metav1.NewFieldsV1(`{"f:metadata": {"f:labels": {"f:theirs": {}, "f:same": {}}}}`)},
+	})
 	for _, step := range []struct {
 		flags []string
 		want  string
 	}{
-		{[]string{"--label=cc=1", "--label=gone=1", "--label=same=a", "--annotation=note=1"}, "cc=1,gone=1,same=a,theirs=a note=1"},
+		{
+			[]string{"--label=cc=1", "--label=gone=1", "--label=same=a", "--annotation=note=1"},
+			"cc=1,gone=1,same=a,theirs=a note=1",
+		},
 		{[]string{"--label=cc=2", "--label=theirs=b", "--annotation=note=2"}, "cc=2,same=a,theirs=a note=2"},
 		{[]string{"--label=other=3"}, "other=3,same=a,theirs=a "},
 	} {
@@ -173,7 +211,11 @@ func TestThePolicyFollowsANameWithARelease(t *testing.T) {
 	released[csv] = strings.Replace(released[csv], "name: shop.v1.0.0", "name: shop-v1.0.0-1", 1)
 	for _, dir := range []string{fixturePath("shop"), released.Write(t, t.TempDir())} {
 		a := newAdmitter(t, dir)
-		for owner, want := range map[string]string{"shop-v1.0.0-2": "1.0.0", "shop-v1.2.0-1": "1.2.0", "shop.v1.3.0": "1.3.0"} {
+		for owner, want := range map[string]string{
+			"shop-v1.0.0-2": "1.0.0",
+			"shop-v1.2.0-1": "1.2.0",
+			"shop.v1.3.0":   "1.3.0",
+		} {
 			u := object(t, `{kind: ConfigMap, metadata: {name: x, labels: {olm.managed: "true", olm.owner: `+owner+`}}}`)
 			same(t, owner, "part-of=shop,version="+want, spell(a.admit(u, nil).GetLabels()))
 		}
@@ -182,10 +224,13 @@ func TestThePolicyFollowsANameWithARelease(t *testing.T) {
 
 func TestThePolicyOnOLMv1WithEveryField(t *testing.T) {
 	config := `{formatVersion: 1, extension: docs, annotations: {example.com/note: "a\n\"b\" + é"}, objects: [
-		{kind: ServiceAccount, imagePullSecrets: [key]}, {kind: ServiceAccount, name: "*-renderer", labels: {aimed: here}}, {kind: Service, skip: true}]}`
-	a := newAdmitter(t, "--olm=v1", "--config", filepath.Join(testutil.Tree{"c": config}.Write(t, t.TempDir()), "c"), fixturePath("wiki"))
+		{kind: ServiceAccount, imagePullSecrets: [key]}, {kind: ServiceAccount, name: "*-renderer", labels: {aimed: here}},
+		{kind: Service, skip: true}]}`
+	a := newAdmitter(t, "--olm=v1", "--config",
+		filepath.Join(testutil.Tree{"c": config}.Write(t, t.TempDir()), "c"), fixturePath("wiki"))
 	admit := func(kind, name, extension, rest string) *unstructured.Unstructured {
-		return a.admit(object(t, fmt.Sprintf(`{kind: %s, metadata: {name: %s, labels: {olm.operatorframework.io/owner-kind: ClusterExtension,
+		return a.admit(object(t,
+			fmt.Sprintf(`{kind: %s, metadata: {name: %s, labels: {olm.operatorframework.io/owner-kind: ClusterExtension,
 			olm.operatorframework.io/owner-name: %s}}, %s}`, kind, name, extension, rest)), nil)
 	}
 	account := admit("ServiceAccount", "wiki-renderer", "docs", "imagePullSecrets: [{name: own}]")

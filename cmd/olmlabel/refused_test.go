@@ -28,7 +28,8 @@ func TestCheckFailsWhatWouldNotInstall(t *testing.T) {
 // plainShop declares nothing, and so needs no expanding.
 func plainShop(t *testing.T) testutil.Tree {
 	tree := testutil.ReadTree(t, fixturePath("shop"))
-	tree[shopCSV] = regexp.MustCompile(`(?m)^ {6,8}(labels|podLabels):\n( +\S+/\S+: .*\n)+`).ReplaceAllString(tree[shopCSV], "")
+	tree[shopCSV] = regexp.MustCompile(`(?m)^ {6,8}(labels|podLabels):\n( +\S+/\S+: .*\n)+`).
+		ReplaceAllString(tree[shopCSV], "")
 	return tree
 }
 
@@ -38,7 +39,8 @@ func TestCheckPassesThePlainBundleAndTheSDKsSample(t *testing.T) {
 	mustRun(t, "check", "--strict", plainShop(t).Write(t, t.TempDir()))
 	project := filepath.Join(testutil.Shared(t), "sdk-project")
 	dir := testutil.ReadTree(t, filepath.Join(project, "bundle")).Write(t, t.TempDir())
-	mustRun(t, "expand", "--namespace=ns", "--label=team=a", "--from-manifests", filepath.Join(project, "kustomize-output.yaml"), dir)
+	mustRun(t, "expand", "--namespace=ns", "--label=team=a", "--from-manifests",
+		filepath.Join(project, "kustomize-output.yaml"), dir)
 	mustRun(t, "check", "--strict", dir)
 }
 
@@ -69,9 +71,14 @@ func TestAForgottenExpandIsOneFinding(t *testing.T) {
 func TestCheckComparesTheBundlesOfATree(t *testing.T) {
 	root := t.TempDir()
 	plainShop(t).Write(t, filepath.Join(root, "1"))
-	for dir, edge := range map[string]string{"2": "replaces: shop.v1.0.0", "3": "skips: [shop.v1.0.0]", "4": "replaces: shop.v0.1.0"} {
+	for dir, edge := range map[string]string{
+		"2": "replaces: shop.v1.0.0",
+		"3": "skips: [shop.v1.0.0]",
+		"4": "replaces: shop.v0.1.0",
+	} {
 		next := plainShop(t)
-		next[shopCSV] = strings.NewReplacer("name: shop.v1.0.0", "name: shop.v1.0."+dir, "  version: 1.0.0", "  version: 1.0."+dir+"\n  "+edge,
+		next[shopCSV] = strings.NewReplacer("name: shop.v1.0.0", "name: shop.v1.0."+dir, "  version: 1.0.0",
+			"  version: 1.0."+dir+"\n  "+edge,
 			"app: shop-reports", "app: shop-manager").Replace(next[shopCSV])
 		next["bundle.Dockerfile"] = "FROM scratch\nLABEL " + manifest.PackageKey + "=other\n"
 		next.Write(t, filepath.Join(root, dir))
@@ -85,7 +92,8 @@ func TestCheckComparesTheBundlesOfATree(t *testing.T) {
 func TestAMonitorMattersOnlyIfItHasAPortToScrape(t *testing.T) {
 	for port, warns := range map[string]bool{`{port: metrics}`: false, `{port: "443"}`: true, `{targetPort: 9443}`: true} {
 		tree := plainShop(t)
-		tree["manifests/monitor.yaml"] = "{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: m}, spec: {endpoints: [" + port +
+		tree["manifests/monitor.yaml"] = "{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: " +
+			"m}, spec: {endpoints: [" + port +
 			"], selector: {matchLabels: {app.kubernetes.io/component: controller}}}}"
 		_, stderr, _ := olmlabel(t, "plan", tree.Write(t, t.TempDir()))
 		same(t, port, warns, strings.Contains(stderr, "now selects Service shop-manager-service"))
@@ -93,11 +101,13 @@ func TestAMonitorMattersOnlyIfItHasAPortToScrape(t *testing.T) {
 }
 
 func TestInputsAsPeopleSaveThem(t *testing.T) {
-	utf16, err := textunicode.UTF16(textunicode.LittleEndian, textunicode.UseBOM).NewEncoder().String("formatVersion: 1\r\nlabels: {from: config}\r\n")
+	utf16, err := textunicode.UTF16(textunicode.LittleEndian, textunicode.UseBOM).NewEncoder().
+		String("formatVersion: 1\r\nlabels: {from: config}\r\n")
 	testutil.Check(t, err)
 	dir := testutil.Tree{"c.yaml": utf16, "m.json": `{"kind": "ConfigMap"}
 {"kind": "ServiceAccount", "metadata": {"name": "shop-migrator", "labels": {"from": "stream"}}}`}.Write(t, t.TempDir())
-	stdout := mustRun(t, "plan", "--config", filepath.Join(dir, "c.yaml"), "--from-manifests", filepath.Join(dir, "m.json"), fixturePath("shop"))
+	stdout := mustRun(t, "plan", "--config", filepath.Join(dir, "c.yaml"), "--from-manifests",
+		filepath.Join(dir, "m.json"), fixturePath("shop"))
 	same(t, "both are read", true, strings.Contains(stdout, "from=config") && strings.Contains(stdout, "from=stream"))
 
 	tree := plainShop(t)
@@ -106,8 +116,9 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 	same(t, "a broken file that opm passes over", 1, strings.Count(stdout, "[unreadable-file]"))
 
 	for want, content := range map[string]string{
-		"annotations.yaml:2: broken YAML: this line is indented with a tab":  "annotations:\n\ta: b\n",
-		"annotations.yaml:2: broken YAML: a merge conflict starts here":      "annotations:\n<<<<<<< ours\n  a: b\n=======\n  a: c\n>>>>>>> theirs\n",
+		"annotations.yaml:2: broken YAML: this line is indented with a tab": "annotations:\n\ta: b\n",
+		"annotations.yaml:2: broken YAML: a merge conflict starts here": "annotations:\n<<<<<<< ours\n  a: b\n" +
+			"=======\n  a: c\n>>>>>>> theirs\n",
 		"annotations.yaml:1: broken YAML: Kubernetes' tools accept no %YAML": "%YAML 1.2\n---\nannotations: {}\n",
 		"annotations.yaml:1: the file is UTF-16":                             utf16,
 	} {
@@ -121,11 +132,16 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 
 func TestTextFromABundleSteersNothing(t *testing.T) {
 	tree := plainShop(t)
-	tree["manifests/odd.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: \"a\\e[2J\\x9b\\r\\n::stop-commands::x ##[error]y\"\n  annotations:\n    a: |\n      ::warning::z\n"
+	tree["manifests/odd.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " +
+		"\"a\\e[2J\\x9b\\r\\n::stop-commands::x ##[error]y\"\n  annotations:\n    a: |\n      ::warning::z\n"
 	dir := tree.Write(t, t.TempDir())
-	for _, args := range [][]string{{"plan"}, {"check"}, {"check", "-ogithub"}, {"check", "-ojson"}, {"expand", "--dry-run", "--edit-only"}, {"policy", "--engine=kyverno"}} {
+	for _, args := range [][]string{
+		{"plan"}, {"check"}, {"check", "-ogithub"}, {"check", "-ojson"}, {"expand", "--dry-run", "--edit-only"},
+		{"policy", "--engine=kyverno"},
+	} {
 		stdout, stderr, _ := olmlabel(t, append(args, "--label=a=b", dir)...)
-		if found := regexp.MustCompile(`(?m)[\x1b\x{9b}\r]|^\s*::(stop|warning::z)|##\[`).FindString(stdout + stderr); found != "" {
+		found := regexp.MustCompile(`(?m)[\x1b\x{9b}\r]|^\s*::(stop|warning::z)|##\[`).FindString(stdout + stderr)
+		if found != "" {
 			t.Errorf("%v prints %q", args, found)
 		}
 	}

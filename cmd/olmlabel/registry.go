@@ -23,7 +23,8 @@ func registryFlags(cmd *cobra.Command) *image.Client {
 	}
 	cmd.Flags().BoolVar(&client.UseHTTP, "use-http", false, "reach registries over plain HTTP")
 	cmd.Flags().BoolVar(&client.SkipTLSVerify, "skip-tls-verify", false, "accept any certificate from registries")
-	cmd.Flags().Var((*timeout)(&client.Timeout), "registry-timeout", "give up on a registry after this `time` without progress")
+	cmd.Flags().Var((*timeout)(&client.Timeout), "registry-timeout",
+		"give up on a registry after this `time` without progress")
 	return client
 }
 

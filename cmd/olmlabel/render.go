@@ -20,16 +20,18 @@ func renderCommand() *cobra.Command {
 Stand-ins reach a cluster only through a bundle image, so name one with --image-ref-template, and
 push it with "olmlabel expand --push". Without flags for labels, the config file is used, and what
 that leaves open is taken from the bundle's last run.`,
-		Example: `  olmlabel render --namespace my-ns --label a=b --image-ref-template 'example.com/my/bundle:v{{.Version}}' ./bundle
+		Example: `  olmlabel render --edit-only --image-ref-template 'example.com/my/bundle:v{{.Version}}' ./bundle
   olmlabel render -o yaml --migrate-level bundle-object-to-csv-metadata docker://example.com/my/bundle:v1`,
 		Args: needBundles,
 	}
 	flags.register(cmd)
 	client := registryFlags(cmd)
 	format := choose(cmd, "output", "o", "`format`", "json", "yaml")
-	cmd.Flags().StringVar(&template, "image-ref-template", "", "name each entry's image by `TEMPLATE`, with {{.Package}}, {{.Name}} and {{.Version}}")
+	cmd.Flags().StringVar(&template, "image-ref-template", "",
+		"name each entry's image by `TEMPLATE`, with {{.Package}}, {{.Name}} and {{.Version}}")
 	cmd.Flags().StringVar(&template, "alpha-image-ref-template", "", "the same `TEMPLATE`, as opm spells the flag")
-	cmd.Flags().StringVar(&level, "migrate-level", "", "run opm's migrations up to `NAME`; bundle-object-to-csv-metadata gives the olm.csv.metadata form")
+	cmd.Flags().StringVar(&level, "migrate-level", "",
+		"run opm's migrations up to `NAME`; bundle-object-to-csv-metadata gives the olm.csv.metadata form")
 	cmd.Flags().BoolVar(&migrate, "migrate", false, "run all of opm's migrations")
 	cmd.MarkFlagsMutuallyExclusive("migrate", "migrate-level")
 
@@ -53,7 +55,8 @@ that leaves open is taken from the bundle's last run.`,
 				return err
 			}
 			warnings, err := renderer.Add(i, src, r)
-			out.stderr = warningText(cmd, r.Plan.AllWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) + warningText(cmd, warnings)
+			out.stderr = warningText(cmd, r.Plan.AllWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) +
+				warningText(cmd, warnings)
 			return err
 		})
 		if err != nil { // part of a catalog would be taken for all of it

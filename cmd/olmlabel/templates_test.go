@@ -87,7 +87,8 @@ func TestTemplatesAndChoices(t *testing.T) {
 	} {
 		original := testutil.Tree{"t.yaml": fill(tt.template)}
 		dir := original.Write(t, t.TempDir())
-		args := r.relabel(filepath.Join(dir, "t.yaml"), append(strings.Fields(tt.flags), "--namespace=docs", "--label=team=a")...)
+		args := r.relabel(filepath.Join(dir, "t.yaml"),
+			append(strings.Fields(tt.flags), "--namespace=docs", "--label=team=a")...)
 		if _, _, err := olmlabel(t, append(args, "--check")...); !errors.Is(err, exitCode(exitFindings)) {
 			t.Fatalf("%s: --check before gave %v", tt.flags, err)
 		}
@@ -100,7 +101,8 @@ func TestTemplatesAndChoices(t *testing.T) {
 		same(t, "relabelled with "+tt.flags, tt.want, strings.Join(changed, " "))
 
 		mustRun(t, "catalog", dir, "--revert")
-		same(t, "reverted", strings.ReplaceAll(original["t.yaml"], "'", `"`), strings.ReplaceAll(testutil.ReadTree(t, dir)["t.yaml"], "'", `"`))
+		same(t, "reverted", strings.ReplaceAll(original["t.yaml"], "'", `"`),
+			strings.ReplaceAll(testutil.ReadTree(t, dir)["t.yaml"], "'", `"`))
 	}
 }
 
@@ -129,7 +131,10 @@ func TestOneSummaryAndNoSecondPush(t *testing.T) {
 	template := testutil.Tree{"t.yaml": r.wikis()(basicTemplate)}
 	for _, want := range []string{"4 bundles: 4 pushed.", "4 bundles: 4 already pushed."} {
 		_, stderr, err := olmlabel(t, r.relabel(template.Write(t, t.TempDir()), "--namespace=docs")...)
-		if err != nil || !strings.Contains(stderr, want) || strings.Count(stderr, "note: ") != 1 || !strings.Contains(stderr, "(4 of this sort)") {
+		if err != nil ||
+			!strings.Contains(stderr, want) ||
+			strings.Count(stderr, "note: ") != 1 ||
+			!strings.Contains(stderr, "(4 of this sort)") {
 			t.Fatalf("want %q, got %v:\n%s", want, err, stderr)
 		}
 		r.Inject(func(_ http.ResponseWriter, req *http.Request, _ http.Handler) bool {
@@ -153,7 +158,8 @@ func TestARenderedCatalogReverts(t *testing.T) {
 	}
 
 	// This image does not say which it was made of.
-	pushed := strings.TrimSpace(mustRun(t, "expand", "--edit-only", "--push", r.Host+"/ours/shop:old", fixturePath("shop")))
+	pushed := strings.TrimSpace(mustRun(t, "expand", "--edit-only", "--push",
+		r.Host+"/ours/shop:old", fixturePath("shop")))
 	dir := testutil.Tree{"index": r.entry(pushed)}.Write(t, t.TempDir())
 	_, stderr, _ := olmlabel(t, "catalog", dir, "--package=shop", "--revert")
 	same(t, "a warning", true, strings.Contains(stderr, "does not say which it was made of"))
@@ -173,9 +179,11 @@ func TestADeadRegistryIsNotAskedForEveryEntry(t *testing.T) {
 	var catalog strings.Builder
 	entries := 50 * runtime.GOMAXPROCS(0)
 	for i := range entries {
-		fmt.Fprintf(&catalog, `{"schema": "olm.bundle", "package": "a", "name": "a%d", "image": "%s/theirs:%[1]d"}`+"\n", i, r.Host)
+		fmt.Fprintf(&catalog,
+			`{"schema": "olm.bundle", "package": "a", "name": "a%d", "image": "%s/theirs:%[1]d"}`+"\n", i, r.Host)
 	}
-	_, stderr, _ := olmlabel(t, "catalog", testutil.Tree{"index.json": catalog.String()}.Write(t, t.TempDir()), "--package=a", "--push-to", r.Host+"/ours")
+	_, stderr, _ := olmlabel(t, "catalog", testutil.Tree{"index.json": catalog.String()}.Write(t, t.TempDir()),
+		"--package=a", "--push-to", r.Host+"/ours")
 	if requests.Load() >= int64(entries) || !strings.Contains(stderr, "known to be down") {
 		t.Errorf("%d requests for %d entries:\n%s", requests.Load(), entries, stderr)
 	}
@@ -183,7 +191,10 @@ func TestADeadRegistryIsNotAskedForEveryEntry(t *testing.T) {
 
 func TestAStrayFileInACatalogIsRefused(t *testing.T) {
 	dir := testutil.Tree{"stray": ""}.Write(t, t.TempDir())
-	for size, want := range map[int64]string{100 << 20: "stray: a document is over the limit", 3 << 30: "stray: the file is over the limit"} {
+	for size, want := range map[int64]string{
+		100 << 20: "stray: a document is over the limit",
+		3 << 30:   "stray: the file is over the limit",
+	} {
 		testutil.Check(t, os.Truncate(filepath.Join(dir, "stray"), size))
 		if _, stderr, _ := olmlabel(t, "catalog", dir, "--package=a", "--revert"); !strings.Contains(stderr, want) {
 			t.Errorf("want %q, got %.300s", want, stderr)
@@ -198,5 +209,6 @@ func TestRenderAndPushSpellATagAlike(t *testing.T) {
 	dir := tree.Write(t, t.TempDir())
 	_, pushed, _ := olmlabel(t, "expand", "--edit-only", "--push", name+"{{.Version}}", dir)
 	rendered := mustRun(t, "render", "--edit-only", "--image-ref-template", name+"{{.Version}}", dir)
-	same(t, "both have the tag", true, strings.Contains(pushed, name+"1.0.0_7") && strings.Contains(rendered, name+"1.0.0_7"))
+	same(t, "both have the tag", true,
+		strings.Contains(pushed, name+"1.0.0_7") && strings.Contains(rendered, name+"1.0.0_7"))
 }

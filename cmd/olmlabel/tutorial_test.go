@@ -16,7 +16,9 @@ func TestTheTutorial(t *testing.T) {
 		t.Skip("there is no shell")
 	}
 	page := readDocs(t, "tutorial.md")
-	dir := testutil.Tree{"olmlabel.yaml": regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page)[1]}.Write(t, t.TempDir())
+	dir := testutil.Tree{
+		"olmlabel.yaml": regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page)[1],
+	}.Write(t, t.TempDir())
 	testutil.ReadTree(t, fixturePath("shop")).Write(t, filepath.Join(dir, "shop"))
 	commands := regexp.MustCompile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(page, -1)
 	same(t, "commands", 11, len(commands))
@@ -37,7 +39,8 @@ func TestTheTutorial(t *testing.T) {
 
 func TestTheREADMEShowsARealDiff(t *testing.T) {
 	shown := regexp.MustCompile("(?s)```diff\n(.*?)```").FindStringSubmatch(readDocs(t, "../README.md"))[1]
-	diff := mustRun(t, "expand", "--namespace", "shop-system", "--label", "example.com/team=payments", "--dry-run", fixturePath("shop"))
+	diff := mustRun(t, "expand", "--namespace", "shop-system", "--label", "example.com/team=payments",
+		"--dry-run", fixturePath("shop"))
 	for line := range strings.Lines(shown) {
 		if !strings.Contains(diff, strings.TrimPrefix(line, "+++ testdata")) && line != "...\n" {
 			t.Errorf("the diff has no line %q", line)

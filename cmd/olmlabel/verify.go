@@ -42,7 +42,8 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	}
 	flags := cmd.Flags()
 	request := &run.request
-	flags.StringSliceVar(&request.Packages, "package", nil, "take the operator of the package `NAME` from the cluster; repeatable")
+	flags.StringSliceVar(&request.Packages, "package", nil,
+		"take the operator of the package `NAME` from the cluster; repeatable")
 	flags.BoolVar(&run.all, "all", false, "take every operator from the cluster, and what uninstalled ones left behind")
 	run.register(cmd)
 	run.registerExtension()
@@ -57,12 +58,15 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	flags.StringSliceVar(&request.Remove, "remove", nil, "take the label or annotation `KEY` off; repeatable")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what --fix or --remove would change, and change nothing")
 	flags.BoolVar(&request.List, "list", false, "print a row for each object, as text, json or csv")
-	flags.BoolVar(&run.printRBAC, "print-rbac", false, "print the account, role and binding that this call needs, and do nothing else")
+	flags.BoolVar(&run.printRBAC, "print-rbac", false,
+		"print the account, role and binding that this call needs, and do nothing else")
 	return cmd
 }
 
 func (r *verifyRun) checkArgs(_ *cobra.Command, args []string) error {
-	ways := slices.DeleteFunc([]bool{r.all, len(r.request.Packages) > 0, len(args) > 0}, func(given bool) bool { return !given })
+	ways := slices.DeleteFunc([]bool{r.all, len(r.request.Packages) > 0, len(args) > 0}, func(given bool) bool {
+		return !given
+	})
 	isEnough := len(ways) == 1 || (len(ways) == 0 && r.printRBAC)
 	switch format := r.report.format.value; {
 	case !isEnough || len(args) > 1 || slices.Contains(args, ""):
@@ -73,7 +77,8 @@ func (r *verifyRun) checkArgs(_ *cobra.Command, args []string) error {
 	case !r.request.List && format == "csv":
 		return errors.New("only a list can be printed as csv\n  fix: add --list")
 	case r.request.List && (r.request.Fix || len(r.request.Remove) > 0):
-		return errors.New("--list changes nothing, so it takes neither --fix nor --remove\n  fix: run the two one after the other")
+		return errors.New(
+			"--list changes nothing, so it takes neither --fix nor --remove\n  fix: run the two one after the other")
 	}
 	return nil
 }

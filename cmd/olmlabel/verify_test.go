@@ -37,7 +37,8 @@ func TestVerifyNeverPassesWithoutAnAnswer(t *testing.T) {
 	forbidding := serveRecording(t, replay.Expanded)
 	forbidding.Refuse = func(string, string) int { return http.StatusForbidden }
 	twoGroups := serveRecording(t, replay.Expanded)
-	twoGroups.Add(`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {name: b, namespace: shop-system}}`)
+	twoGroups.Add(
+		`{apiVersion: operators.coreos.com/v1, kind: OperatorGroup, metadata: {name: b, namespace: shop-system}}`)
 	for want, kubeconfig := range map[string]string{
 		"cannot be reached":        replay.Kubeconfig(t, closed.URL),
 		"refused your credentials": status(http.StatusUnauthorized),
@@ -79,7 +80,8 @@ func TestVerifyAnExpandedBundle(t *testing.T) {
 	c := serveRecording(t, replay.Expanded)
 	args := []string{fixturePath("golden/shop")}
 	c.requireVerify(0, args,
-		`warning: Secret shop-system/shop-manager-service-cert lacks .*, which this bundle does not deliver \[label-missing\]`,
+		`warning: Secret shop-system/shop-manager-service-cert lacks .*, `+
+			`which this bundle does not deliver \[label-missing\]`,
 		`warning: ValidatingWebhookConfiguration validate.shop.example.com-\w{5} lacks`,
 		`note: ClusterRole carts.shop.example.com-v1-admin lacks app.kubernetes.io/version=1.0.0.*\[label-left-out\]`)
 
@@ -91,7 +93,8 @@ func TestVerifyAnExpandedBundle(t *testing.T) {
 		`shop-metrics_v1_service.yaml:\d+: error: Service shop-system/shop-metrics has example.com/team=risk, not payments`,
 		`error: ServiceAccount shop-system/shop-migrator lacks`,
 		`error: the pods of Deployment shop-system/shop-manager lack \S*sidecar.istio.io/inject=false`,
-		`clusterserviceversion.yaml:\d+: error: Secret shop-system/shop-reports-service-cert is not on the cluster`, `4 errors`)
+		`clusterserviceversion.yaml:\d+: error: Secret shop-system/shop-reports-service-cert is not on the cluster`,
+		`4 errors`)
 
 	c.Find("ClusterServiceVersion", "shop.v1.0.0").SetName("shop.v2.0.0")
 	c.requireVerify(1, args, `\[not-installed\]`, `1 error, 0 warnings`)
@@ -131,7 +134,8 @@ func TestVerifyOverwritesAndRemoves(t *testing.T) {
 	same(t, "the CSV's annotations", "", c.Find("ClusterServiceVersion", "shop.v1.0.0").GetAnnotations()["note"])
 
 	c.Patched = nil
-	c.requireVerify(0, with("--fix", "--overwrite", "--dry-run", "--label=cc=2", "--remove=note"), `would set cc=2 on Service shop-system/shop-metrics`, `would remove annotation note from`)
+	c.requireVerify(0, with("--fix", "--overwrite", "--dry-run", "--label=cc=2", "--remove=note"),
+		`would set cc=2 on Service shop-system/shop-metrics`, `would remove annotation note from`)
 	same(t, "patched by a dry run", nil, c.Patched)
 	c.requireVerify(0, with("--fix", "--overwrite", "--label=cc=2"), `set cc=2 on Secret .*in place of another value`)
 	c.requireVerify(0, with("--label=cc=2"), `0 errors`)
@@ -141,10 +145,12 @@ func TestVerifyOverwritesAndRemoves(t *testing.T) {
 	}
 
 	c.label("Deployment", "shop-reports", "app", "theirs")
-	c.requireVerify(1, with("--fix", "--overwrite", "--label=app=mine"), `has app=theirs, not mine.*\n.*a selector uses this key`)
+	c.requireVerify(1, with("--fix", "--overwrite", "--label=app=mine"),
+		`has app=theirs, not mine.*\n.*a selector uses this key`)
 	c.requireVerify(2, with("--remove=app"), `a selector, an aggregation rule or Helm relies on app`)
 	for _, flags := range [][]string{{"--remove=olm.owner"}, {"--overwrite"}, {"--dry-run"}, {"--all"}} {
-		if _, _, err := olmlabel(t, append([]string{"verify"}, with(flags...)...)...); err == nil || !strings.Contains(err.Error(), "fix: ") {
+		_, _, err := olmlabel(t, append([]string{"verify"}, with(flags...)...)...)
+		if err == nil || !strings.Contains(err.Error(), "fix: ") {
 			t.Errorf("%v: got %v", flags, err)
 		}
 	}
@@ -222,7 +228,8 @@ func TestVerifyAllNeverPassesWithoutAnOperator(t *testing.T) {
 func TestVerifyAllFitsOnAScreen(t *testing.T) {
 	c := serveRecording(t, replay.Plain)
 	got := c.requireVerify(1, []string{"--all", "--label=a=b", "--verbose=false"},
-		`OPERATOR +OBJECTS +LABELLED +MISSING\n`, `shop \(OLM v0, namespace shop-system\) +45 +0 +45\n`, `and \d+ more like this`)
+		`OPERATOR +OBJECTS +LABELLED +MISSING\n`, `shop \(OLM v0, namespace shop-system\) +45 +0 +45\n`,
+		`and \d+ more like this`)
 	if lines := strings.Count(got, "\n"); lines > 30 {
 		t.Errorf("%d lines:\n%s", lines, got)
 	}
@@ -235,7 +242,8 @@ func TestVerifyLists(t *testing.T) {
 	c.Find("Service", "shop-metrics").SetName("=cmd()")
 	c.requireVerify(0, []string{"--all", "--list"}, `docs/wiki +Deployment +docs +wiki-operator +owner +-\n`)
 	c.requireVerify(0, []string{"--all", "--list", "-o", "csv", "--label=a=b"},
-		`^operator,olm,installedIn,`, `\nlamp,v1,lamp,false,apps/v1,Deployment,lamp,lamp,extension-label,,a,\n`, `,'=cmd\(\),`)
+		`^operator,olm,installedIn,`,
+		`\nlamp,v1,lamp,false,apps/v1,Deployment,lamp,lamp,extension-label,,a,\n`, `,'=cmd\(\),`)
 }
 
 func TestVerifyPrintsTheAccessForServedKindsAlone(t *testing.T) {

@@ -27,7 +27,8 @@ func versionCommand() *cobra.Command {
 		Example: "  olmlabel version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return printOut(cmd, fmt.Sprintf("olmlabel %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
+			return printOut(cmd,
+				fmt.Sprintf("olmlabel %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
 		},
 	}
 }

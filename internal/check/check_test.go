@@ -27,7 +27,8 @@ func TestSizeLimit(t *testing.T) {
 		noise := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 		tree := testutil.ReadTree(t, filepath.Join("..", "..", "testdata", "golden", "backup"))
-		tree["manifests/noise.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: noise}, data: {a: " + base64.StdEncoding.EncodeToString(noise) + "}}"
+		tree["manifests/noise.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: noise}, data: {a: " +
+			base64.StdEncoding.EncodeToString(noise) + "}}"
 		found := run(t, tree.Write(t, t.TempDir()))
 		if got := slices.ContainsFunc(found, func(f diag.Problem) bool { return f.Name == "bundle-size" }); got != over {
 			t.Errorf("with %d bytes of noise, bundle-size is %v", size, got)

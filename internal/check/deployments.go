@@ -24,10 +24,12 @@ func (c *checker) checkDeployments() {
 		spelled := metav1.FormatLabelSelector(&d.Selector)
 
 		if len(d.Selector.MatchLabels)+len(d.Selector.MatchExpressions) == 0 {
-			c.found.Addf("selector-mismatch", s.Pos, "set spec.selector.matchLabels to labels of the pod template", "Deployment %s has no selector", d.Name)
+			c.found.Addf("selector-mismatch", s.Pos, "set spec.selector.matchLabels to labels of the pod template",
+				"Deployment %s has no selector", d.Name)
 		} else if !s.Matches(file.Strings(field.Labels.Path(field.Pods, i))) {
 			c.found.Addf("selector-mismatch", s.Pos, "give the pod template the selector's labels",
-				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it", d.Name, spelled)
+				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it",
+				d.Name, spelled)
 		}
 		if !versionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated
 			c.warnOfVersions(s, "Deployment "+d.Name, "a release that changes it cannot be upgraded to",
@@ -36,7 +38,10 @@ func (c *checker) checkDeployments() {
 
 		delivered := file.Strings(field.Labels.Path(field.Deployment, i))
 		declared := file.Strings(at("labels"))
-		if slices.ContainsFunc(slices.Collect(maps.Keys(declared)), func(k string) bool { _, has := delivered[k]; return !has }) {
+		if slices.ContainsFunc(slices.Collect(maps.Keys(declared)), func(k string) bool {
+			_, has := delivered[k]
+			return !has
+		}) {
 			c.found.Addf("ignored-field", file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
 				`OLM ignores "labels" here, so Deployment %s does not get them`, d.Name)
 		}
@@ -55,9 +60,14 @@ func (c *checker) checkOverlaps() {
 		if err != nil || s.Empty() {
 			continue
 		}
-		if i := slices.IndexFunc(deployments, func(other *olm.Deployment) bool { return other != d && s.Matches(pods[other.Position]) }); i >= 0 {
-			c.found.Addf("selector-overlap", d.SelectorIn(c.Snapshot).Pos, "in a new deployment, select by a label that only its own pods have",
-				"the selector of Deployment %s also matches the pods of %s, and so would a webhook Service for it", d.Name, deployments[i].Name)
+		i := slices.IndexFunc(deployments, func(other *olm.Deployment) bool {
+			return other != d && s.Matches(pods[other.Position])
+		})
+		if i >= 0 {
+			c.found.Addf("selector-overlap", d.SelectorIn(c.Snapshot).Pos,
+				"in a new deployment, select by a label that only its own pods have",
+				"the selector of Deployment %s also matches the pods of %s, and so would a webhook Service for it",
+				d.Name, deployments[i].Name)
 		}
 	}
 }

@@ -53,7 +53,8 @@ func (c *checker) checkDrift() {
 	if len(c.outdated) > 0 {
 		what = "the bundle was expanded for another version"
 	}
-	finding := diag.Named("drift", c.firstChange(changes), fix, "%s: %s would change", what, diag.Count(len(changes), "file"))
+	finding := diag.Named("drift", c.firstChange(changes), fix,
+		"%s: %s would change", what, diag.Count(len(changes), "file"))
 	finding.Detail = report.Diff(c.Tree.Name, changes)
 	c.found.Add(finding)
 }
@@ -74,7 +75,8 @@ func (c *checker) ofAnotherVersion() map[string]bool {
 	}
 	onlyRenamed := func(m *manifest.Manifest) bool {
 		o := planned[m.File]
-		return unedited[m.File] && o != nil && o.IsRole() && o.Name != m.ID.Name && equality.Semantic.DeepEqual(m.RBAC.Rules, o.Entries[0].Rules) &&
+		return unedited[m.File] && o != nil && o.IsRole() && o.Name != m.ID.Name &&
+			equality.Semantic.DeepEqual(m.RBAC.Rules, o.Entries[0].Rules) &&
 			c.pinnedTo() == c.plan.PinnedTo
 	}
 	if c.Lock.CSV == c.CSV.Name && !slices.ContainsFunc(c.standIns, onlyRenamed) {
@@ -87,8 +89,13 @@ func (c *checker) ofAnotherVersion() map[string]bool {
 func (c *checker) checkVersions() {
 	for _, o := range c.plan.Objects {
 		for k, lost := range o.Labels().Overridden {
-			if kept := o.Labels().Values[k]; c.CSV.Version != "" && strings.Contains(lost, c.CSV.Version) && !o.Labels().Declares(k) && versionLike.MatchString(kept) {
-				c.found.Addf("version-kept", o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file", "%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
+			kept := o.Labels().Values[k]
+			if c.CSV.Version != "" &&
+				strings.Contains(lost, c.CSV.Version) &&
+				!o.Labels().Declares(k) &&
+				versionLike.MatchString(kept) {
+				c.found.Addf("version-kept", o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file",
+					"%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
 			}
 		}
 	}

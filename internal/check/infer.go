@@ -49,7 +49,9 @@ func listMover() olm.Target {
 // movedFor returns the install mode that the moved lists fit.
 func (c *checker) movedFor() v1alpha1.InstallModeType {
 	supports := func(mode v1alpha1.InstallModeType) bool { return slices.Contains(c.CSV.InstallModes, mode) }
-	shipsRole := slices.ContainsFunc(c.Current.All, func(m *manifest.Manifest) bool { return m.ID.Kind == "Role" && c.countsAsStandIn(m) })
+	shipsRole := slices.ContainsFunc(c.Current.All, func(m *manifest.Manifest) bool {
+		return m.ID.Kind == "Role" && c.countsAsStandIn(m)
+	})
 	switch {
 	case supports(v1alpha1.InstallModeTypeSingleNamespace) && !slices.Contains(c.moved, olm.Permissions):
 		return v1alpha1.InstallModeTypeSingleNamespace
@@ -71,5 +73,7 @@ func (c *checker) pinnedTo() string {
 	if len(votes) == 0 {
 		return ""
 	}
-	return slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return cmp.Compare(votes[a], votes[b]) })
+	return slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int {
+		return cmp.Compare(votes[a], votes[b])
+	})
 }

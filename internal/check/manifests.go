@@ -24,7 +24,8 @@ func (c *checker) checkManifests(pinned string) {
 		}
 		if _, has := m.Labels()[instanceLabel]; has && m.ID.Kind == "CustomResourceDefinition" {
 			c.found.Addf("instance-on-crd", m.LabelPos(instanceLabel), c.howToDropInstance(m),
-				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects", instanceLabel)
+				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects",
+				instanceLabel)
 		}
 		for _, s := range m.Selectors {
 			c.warnOfVersions(s, m.ID.String(), "during an upgrade it misses what the other release runs",
@@ -32,10 +33,14 @@ func (c *checker) checkManifests(pinned string) {
 		}
 		for i, s := range m.RBAC.Subjects {
 			// Another account, such as that of Prometheus, is meant to be elsewhere.
-			if pinned != "" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace != "" && s.Namespace != pinned && c.isOwnAccount(s.Name) &&
-				!slices.ContainsFunc(m.RBAC.Subjects, func(o rbacv1.Subject) bool { return o.Name == s.Name && o.Namespace == pinned }) {
+			if pinned != "" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace != "" && s.Namespace != pinned &&
+				c.isOwnAccount(s.Name) &&
+				!slices.ContainsFunc(m.RBAC.Subjects, func(o rbacv1.Subject) bool {
+					return o.Name == s.Name && o.Namespace == pinned
+				}) {
 				c.found.Addf("binding-namespace", m.Pos("subjects", strconv.Itoa(i), "namespace"), "make the two namespaces agree",
-					"%s binds the account %s in %q, but the bundle is for %q, so the operator would not get these rights", m.ID, s.Name, s.Namespace, pinned)
+					"%s binds the account %s in %q, but the bundle is for %q, so the operator would not get these rights", m.ID,
+					s.Name, s.Namespace, pinned)
 			}
 		}
 	}

@@ -19,29 +19,40 @@ const bundleKeys = "operators.operatorframework.io.bundle."
 func (c *checker) checkBundleMetadata() {
 	for _, doc := range c.Metadata {
 		isFor := func(key string) bool { return yamledit.Get(doc.Root, key) != nil }
-		if line := doc.EmptyFirst(); line > 0 && slices.ContainsFunc([]string{"annotations", "dependencies", "properties"}, isFor) {
+		line := doc.EmptyFirst()
+		if line > 0 && slices.ContainsFunc([]string{"annotations", "dependencies", "properties"}, isFor) {
 			c.found.Addf(kube.NotInstallable, diag.Pos{File: doc.Pos(nil).File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees the rest`)
 		}
 		if isFor("kind") && isFor("apiVersion") {
-			c.found.Addf("stray-file", doc.PosOf("kind"), "move it to manifests/", "not labelled: this object is in metadata/, where OLM v0 installs it and opm does not see it")
+			c.found.Addf("stray-file", doc.PosOf("kind"), "move it to manifests/",
+				"not labelled: this object is in metadata/, where OLM v0 installs it and opm does not see it")
 		}
 		c.checkDependencies(doc)
 	}
 	if c.Release.Package == "" {
-		c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
+		c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
+			"no annotation names the bundle's package")
 		return
 	}
-	for key, want := range map[string]string{manifest.MediaTypeKey: "registry+v1", manifest.ChannelsKey: "", bundleKeys + "manifests.v1": "", bundleKeys + "metadata.v1": ""} {
+	for key, want := range map[string]string{
+		manifest.MediaTypeKey:       "registry+v1",
+		manifest.ChannelsKey:        "",
+		bundleKeys + "manifests.v1": "",
+		bundleKeys + "metadata.v1":  "",
+	} {
 		switch value, has := c.Annotations[key]; {
 		case !has || (value == "" && key == manifest.ChannelsKey):
-			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it in "+manifest.AnnotationsFile, "the annotation %s is missing or empty", key)
+			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it in "+manifest.AnnotationsFile,
+				"the annotation %s is missing or empty", key)
 		case want != "" && value != want:
-			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it to "+want, "%s is %q, and the bundle has a CSV", key, value)
+			c.found.Addf(validationCheck, c.AnnotationPos(key), "set it to "+want,
+				"%s is %q, and the bundle has a CSV", key, value)
 		}
 	}
 	if value, has := c.Annotations[bundleKeys+"channel.default.v1"]; has && value == "" {
-		c.found.Addf(validationCheck, c.AnnotationPos(bundleKeys+"channel.default.v1"), "name a channel, or remove the line", "the default channel is empty")
+		c.found.Addf(validationCheck, c.AnnotationPos(bundleKeys+"channel.default.v1"), "name a channel, or remove the line",
+			"the default channel is empty")
 	}
 }
 
@@ -62,7 +73,8 @@ func (c *checker) checkDependencies(doc *yamledit.Doc) {
 			errs = append(errs, fmt.Errorf("cannot read one of the type %q", d.Type))
 		}
 		if err := cmp.Or(errs...); err != nil {
-			c.found.Addf(validationCheck, doc.Pos(n), "give it a type that OLM knows, and the fields of that type", "this dependency is not valid: %v", err)
+			c.found.Addf(validationCheck, doc.Pos(n), "give it a type that OLM knows, and the fields of that type",
+				"this dependency is not valid: %v", err)
 		}
 	}
 }

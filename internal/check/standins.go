@@ -43,7 +43,12 @@ func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
 	target := c.settings.Target()
 	mode := c.settings.Mode()
 	modes, _ := target.Modes(c.Snapshot, mode)
-	objects, _ := target.Objects(olm.Install{Snapshot: c.Snapshot, Namespace: namespace, Modes: modes, Targets: mode.Targets})
+	objects, _ := target.Objects(olm.Install{
+		Snapshot:  c.Snapshot,
+		Namespace: namespace,
+		Modes:     modes,
+		Targets:   mode.Targets,
+	})
 	out := map[manifest.ID]*olm.Object{}
 	for _, o := range objects {
 		// A Role or RoleBinding that lacks a namespace has a message of its own.
@@ -80,15 +85,18 @@ func (c *checker) checkStandIns(namespace string) {
 		}
 		differences := standin.Differences(m.Doc, want.StandIn.Manifest)
 		if is, listed := unedited[m.File]; listed && !is && len(differences) == 0 {
-			c.found.Addf("stand-in-differs", m.LabelPos(), "declare the labels, "+expandAgain, "the labels of %s were edited by hand", m.ID)
+			c.found.Addf("stand-in-differs", m.LabelPos(), "declare the labels, "+expandAgain,
+				"the labels of %s were edited by hand", m.ID)
 		}
 		for _, path := range differences {
 			if !authors || path[0] != "metadata" {
-				c.found.Addf("stand-in-differs", m.Pos(path...), expandAgain, "%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
+				c.found.Addf("stand-in-differs", m.Pos(path...), expandAgain,
+					"%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
 			}
 		}
 		if namespace == "" && want.StandIn.NeedsNamespace {
-			c.found.Addf("stand-in-differs", m.Pos("metadata"), expandAgain, "%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
+			c.found.Addf("stand-in-differs", m.Pos("metadata"), expandAgain,
+				"%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
 		}
 		if c.plan != nil && want.IsRole() {
 			c.checkAggregation(m, planned[m.ID])

@@ -45,7 +45,8 @@ func (c *checker) validate() {
 	}
 	for _, rel := range c.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/", "manifests/ may hold no folder and no hidden file")
+			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/",
+				"manifests/ may hold no folder and no hidden file")
 		}
 	}
 	b := &manifests.Bundle{Name: c.CSV.Name, Package: c.Release.Package}
@@ -93,7 +94,8 @@ func (c *checker) validateHead(m *manifest.Manifest) bool {
 		return true
 	}
 	errs := slices.Concat(
-		apivalidation.ValidateOwnerReferences(meta.OwnerReferences, nil), apivalidation.ValidateFinalizers(meta.Finalizers, nil))
+		apivalidation.ValidateOwnerReferences(meta.OwnerReferences, nil),
+		apivalidation.ValidateFinalizers(meta.Finalizers, nil))
 	if len(errs) > 0 {
 		c.found.Addf(validationCheck, m.Pos("metadata"), "correct them, or remove them",
 			"the owners or finalizers of %s are not valid: %s", m.ID, errs[0].Detail)
@@ -133,7 +135,8 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	if !ok {
 		return nil
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed()); err != nil && !c.hasFinding(m, "label-not-text", kube.NotInstallable) {
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
+	if err != nil && !c.hasFinding(m, "label-not-text", kube.NotInstallable) {
 		return err
 	}
 	return nil
@@ -141,14 +144,20 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 
 // typedByOLM holds the kinds that OLM v0 decodes into Kubernetes' types.
 var typedByOLM = map[string]func() runtime.Object{
-	"ConfigMap": func() runtime.Object { return &corev1.ConfigMap{} }, "Secret": func() runtime.Object { return &corev1.Secret{} },
-	"Service": func() runtime.Object { return &corev1.Service{} }, "ServiceAccount": func() runtime.Object { return &corev1.ServiceAccount{} },
-	"Role": func() runtime.Object { return &rbacv1.Role{} }, "RoleBinding": func() runtime.Object { return &rbacv1.RoleBinding{} },
-	"ClusterRole": func() runtime.Object { return &rbacv1.ClusterRole{} }, "ClusterRoleBinding": func() runtime.Object { return &rbacv1.ClusterRoleBinding{} },
+	"ConfigMap":          func() runtime.Object { return &corev1.ConfigMap{} },
+	"Secret":             func() runtime.Object { return &corev1.Secret{} },
+	"Service":            func() runtime.Object { return &corev1.Service{} },
+	"ServiceAccount":     func() runtime.Object { return &corev1.ServiceAccount{} },
+	"Role":               func() runtime.Object { return &rbacv1.Role{} },
+	"RoleBinding":        func() runtime.Object { return &rbacv1.RoleBinding{} },
+	"ClusterRole":        func() runtime.Object { return &rbacv1.ClusterRole{} },
+	"ClusterRoleBinding": func() runtime.Object { return &rbacv1.ClusterRoleBinding{} },
 }
 
 func (c *checker) hasFinding(m *manifest.Manifest, names ...string) bool {
-	return slices.ContainsFunc(c.found, func(p diag.Problem) bool { return p.Pos.File == m.Pos().File && slices.Contains(names, p.Name) })
+	return slices.ContainsFunc(c.found, func(p diag.Problem) bool {
+		return p.Pos.File == m.Pos().File && slices.Contains(names, p.Name)
+	})
 }
 
 func decodeInto[T any](data []byte, v *T) error {
@@ -181,8 +190,10 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 				note.Severity = diag.Note
 				c.found.Add(note)
 			case c.Lock.Settings().ServiceAccounts:
-				c.found.Addf("shipped-account", account.Pos("metadata", "name"), "expand without --service-accounts if the bundle must pass that validation",
-					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`, name)
+				c.found.Addf("shipped-account", account.Pos("metadata", "name"),
+					"expand without --service-accounts if the bundle must pass that validation",
+					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`,
+					name)
 			default:
 				c.found.Addf(validationCheck, account.Pos("metadata", "name"),
 					"delete this file, since OLM creates the account; or disable the check if you need its settings",

@@ -99,7 +99,11 @@ func (c *Client) discover(finder discovery.DiscoveryInterface) error {
 	for _, list := range lists {
 		version, _ := schema.ParseGroupVersion(list.GroupVersion) // the server wrote it
 		for _, r := range list.APIResources {
-			c.served[schema.GroupKind{Group: version.Group, Kind: r.Kind}] = Resource{version.WithResource(r.Name), r.Kind, r.Namespaced}
+			c.served[schema.GroupKind{Group: version.Group, Kind: r.Kind}] = Resource{
+				version.WithResource(r.Name),
+				r.Kind,
+				r.Namespaced,
+			}
 		}
 	}
 	return nil
@@ -185,7 +189,8 @@ type Patch struct {
 	ResourceVersion string `json:"resourceVersion,omitempty"`
 }
 
-// Patch returns what the cluster made of the change. It fails with a conflict if the object has changed since it was read.
+// Patch returns what the cluster made of the change.
+// It fails with a conflict if the object has changed since it was read.
 func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
 	kind := u.GroupVersionKind().GroupKind()
 	r, _ := c.Serves(kind) // the object came from there

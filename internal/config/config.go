@@ -125,11 +125,13 @@ func (s Section) validate() error {
 	if s.Namespace != nil {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
 		if s.AnyNamespace {
-			errs = append(errs, diag.Errorf(s.Namespace.Pos, "choose one of them", "namespace cannot be combined with anyNamespace"))
+			errs = append(errs,
+				diag.Errorf(s.Namespace.Pos, "choose one of them", "namespace cannot be combined with anyNamespace"))
 		}
 	}
 	if s.EditOnly && s.ServiceAccounts != nil && *s.ServiceAccounts {
-		errs = append(errs, diag.Errorf(s.Pos, "choose one of them", "serviceAccounts adds manifests, which editOnly forbids"))
+		errs = append(errs,
+			diag.Errorf(s.Pos, "choose one of them", "serviceAccounts adds manifests, which editOnly forbids"))
 	}
 	return errors.Join(errs...)
 }
@@ -197,8 +199,10 @@ func (f *File) nearMisses(pkg string) (out []diag.Problem) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		if diag.Nearest(name, []string{pkg}) != "" {
-			out = append(out, diag.Named("unknown-package", f.Packages[name].Pos, diag.Suggest(name, []string{pkg})+" If not, give that package a section too",
-				"the section for the package %q does not apply to this bundle", name))
+			out = append(out,
+				diag.Named("unknown-package", f.Packages[name].Pos,
+					diag.Suggest(name, []string{pkg})+" If not, give that package a section too",
+					"the section for the package %q does not apply to this bundle", name))
 		}
 	}
 	return out

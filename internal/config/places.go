@@ -128,7 +128,8 @@ func (p Places) validate() error {
 		case o.Kind == "":
 			errs = append(errs, diag.Errorf(o.Pos, "add one, such as kind: ServiceAccount", "an entry of objects has no kind"))
 		case len(o.Labels)+len(o.Annotations)+len(o.PullSecrets) == 0 && o.Skip == nil:
-			errs = append(errs, diag.Errorf(o.Pos, "add labels, annotations, imagePullSecrets or skip", "this entry of objects declares nothing"))
+			errs = append(errs,
+				diag.Errorf(o.Pos, "add labels, annotations, imagePullSecrets or skip", "this entry of objects declares nothing"))
 		}
 	}
 	return errors.Join(errs...)

@@ -66,7 +66,11 @@ func (in Inputs) AsSection() Section {
 		}
 		return out
 	}
-	s := Section{Choices: in.Choices, Labels: texts(field.Labels, in.Labels), Annotations: texts(field.Annotations, in.Annotations)}
+	s := Section{
+		Choices:     in.Choices,
+		Labels:      texts(field.Labels, in.Labels),
+		Annotations: texts(field.Annotations, in.Annotations),
+	}
 	s.Pos.File = "flags"
 	if in.Manifests != nil {
 		s.FromManifests.Value = "--from-manifests"

@@ -52,7 +52,8 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 
 func TestTheSchemaKnowsEveryCheck(t *testing.T) {
 	var listed []string
-	for _, name := range compileSchema(t).Properties["check"].Ref.Properties["disable"].Items.(*jsonschema.Schema).Ref.Enum.Values {
+	for _, name := range compileSchema(
+		t).Properties["check"].Ref.Properties["disable"].Items.(*jsonschema.Schema).Ref.Enum.Values {
 		listed = append(listed, name.(string))
 	}
 	testutil.Same(t, "checkName", Optional(), listed)

@@ -95,10 +95,12 @@ func (o Options) Validate() error {
 		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))
 	}
 	if o.Namespace != "" && o.AnyNamespace {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace"))
+		errs = append(errs,
+			diag.Errorf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace"))
 	}
 	if o.EditOnly && o.ServiceAccounts {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--service-accounts"}, "choose one of them", "adds manifests, which --edit-only forbids"))
+		errs = append(errs,
+			diag.Errorf(diag.Pos{File: "--service-accounts"}, "choose one of them", "adds manifests, which --edit-only forbids"))
 	}
 	return errors.Join(errs...)
 }

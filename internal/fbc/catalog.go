@@ -112,7 +112,8 @@ func (c *Catalog) read(file string, words []string, visit func(document) error) 
 			return diag.FileError(name, readable, err)
 		}
 		if !info.Mode().IsRegular() {
-			return diag.Errorf(diag.Pos{File: name}, "replace the link with a copy", "this is a symbolic link, so writing through it would change a file that others may use")
+			return diag.Errorf(diag.Pos{File: name}, "replace the link with a copy",
+				"this is a symbolic link, so writing through it would change a file that others may use")
 		}
 		c.files[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}
 		c.parts[file] = yamledit.Split(data)
@@ -172,7 +173,8 @@ func (c *Catalog) Write(changes []fsedit.Change) error {
 	for _, change := range changes {
 		name := tree.Join(c.dir, change.Path)
 		if now, err := os.ReadFile(name); err != nil || !bytes.Equal(now, change.Before.Data) {
-			return diag.Errorf(diag.Pos{File: name}, "run the command again", "the file changed while the images were being pushed")
+			return diag.Errorf(diag.Pos{File: name}, "run the command again",
+				"the file changed while the images were being pushed")
 		}
 	}
 	for _, staged := range slices.Compact(c.staged) {

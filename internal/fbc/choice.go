@@ -35,7 +35,8 @@ func Choose(ctx context.Context, client *image.Client, name string, choice Choic
 		return nil, err
 	}
 	if len(choice.Packages)+len(c.templates) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: "--package"}, "name one, or list packages in the config file", "no package is chosen")
+		return nil, diag.Errorf(diag.Pos{File: "--package"},
+			"name one, or list packages in the config file", "no package is chosen")
 	}
 	if err := c.identify(ctx, client, choice.Packages); err != nil {
 		return nil, err
@@ -45,7 +46,8 @@ func Choose(ctx context.Context, client *image.Client, name string, choice Choic
 		return nil, err
 	}
 	c.Entries = slices.DeleteFunc(c.Entries, func(e *Entry) bool {
-		return (inChannels != nil && !inChannels[[2]string{e.Package, e.Name}]) || (choice.Versions != "" && (e.Version == "" || !inRange(e.semver())))
+		return (inChannels != nil && !inChannels[[2]string{e.Package, e.Name}]) ||
+			(choice.Versions != "" && (e.Version == "" || !inRange(e.semver())))
 	})
 	if len(c.Entries) == 0 {
 		return nil, diag.Errorf(diag.Pos{File: name}, "widen --channel, --versions or --heads", "no bundle is chosen")
@@ -83,7 +85,9 @@ func (c *Catalog) identify(ctx context.Context, client *image.Client, packages [
 			errs = append(errs, c.noSuchPackage(pkg, known))
 		}
 	}
-	c.Entries = slices.DeleteFunc(c.Entries, func(e *Entry) bool { return len(packages) > 0 && !slices.Contains(packages, e.Package) })
+	c.Entries = slices.DeleteFunc(c.Entries, func(e *Entry) bool {
+		return len(packages) > 0 && !slices.Contains(packages, e.Package)
+	})
 	return errors.Join(errs...)
 }
 
@@ -109,7 +113,8 @@ func (c *Catalog) members(choice Choice) (map[[2]string]bool, error) {
 	}
 	for _, name := range choice.Channels {
 		if !slices.Contains(known, name) {
-			return nil, diag.Errorf(diag.Pos{File: "--channel"}, diag.Suggest(name, known), "no chosen package has the channel %q", name)
+			return nil, diag.Errorf(diag.Pos{File: "--channel"}, diag.Suggest(name, known),
+				"no chosen package has the channel %q", name)
 		}
 	}
 	return out, nil

@@ -12,7 +12,8 @@ import (
 )
 
 const lampCatalog = `{"schema": "olm.package", "name": "lamp", "defaultChannel": "stable"}
-{"schema": "olm.channel", "package": "lamp", "name": "stable", "entries": [{"name": "a"}, {"name": "b", "replaces": "a"}]}
+{"schema": "olm.channel", "package": "lamp", "name": "stable",
+  "entries": [{"name": "a"}, {"name": "b", "replaces": "a"}]}
 {"schema": "olm.channel", "package": "lamp", "name": "fast", "entries": [{"name": "b"}, {"name": "c", "skips": ["b"]}]}
 `
 
@@ -52,7 +53,8 @@ func TestWhichEntriesAreChosen(t *testing.T) {
 
 func TestWhatANewInstallGets(t *testing.T) {
 	for name, want := range map[string]string{"v0": "docker://example.com/b", "v1": "docker://example.com/c"} {
-		refs, err := Heads(t.Context(), nil, writeCatalog(t), []string{"lamp"}, config.Inputs{File: fixture.Config(t, "olm: "+name)})
+		refs, err := Heads(t.Context(), nil, writeCatalog(t), []string{"lamp"},
+			config.Inputs{File: fixture.Config(t, "olm: "+name)})
 		testutil.Check(t, err)
 		testutil.Same(t, name, want, refs[0].Name)
 	}

@@ -19,7 +19,9 @@ import (
 )
 
 // Heads returns, for each package, the bundle that a new install would get from a catalog.
-func Heads(ctx context.Context, client *image.Client, name string, packages []string, in config.Inputs) ([]source.Ref, error) {
+func Heads(
+	ctx context.Context, client *image.Client, name string, packages []string, in config.Inputs,
+) ([]source.Ref, error) {
 	c, err := Choose(ctx, client, name, Choice{Packages: packages})
 	if err != nil {
 		return nil, err
@@ -27,7 +29,8 @@ func Heads(ctx context.Context, client *image.Client, name string, packages []st
 	var refs []source.Ref
 	for _, pkg := range slices.Compact(slices.Sorted(slices.Values(packages))) {
 		pick := c.defaultHead
-		if settings, _ := in.Resolve(pkg, config.Settings{}); settings.Target().Traits().PicksHighest { // an error is reported with the bundle
+		// An error is reported with the bundle.
+		if settings, _ := in.Resolve(pkg, config.Settings{}); settings.Target().Traits().PicksHighest {
 			pick = c.highest
 		}
 		if e, err := pick(pkg); err != nil {
@@ -80,7 +83,9 @@ func (c *Catalog) highest(pkg string) (*Entry, error) {
 
 // earlier returns the bundles that an entry replaces or skips in any channel, and both ends of each skipRange.
 func (c *Catalog) earlier(e *Entry) (refs []source.Ref) {
-	others := slices.DeleteFunc(slices.Clone(c.Entries), func(other *Entry) bool { return other.Package != e.Package || other == e })
+	others := slices.DeleteFunc(slices.Clone(c.Entries), func(other *Entry) bool {
+		return other.Package != e.Package || other == e
+	})
 	slices.SortStableFunc(others, func(a, b *Entry) int { return a.semver().Compare(b.semver()) })
 
 	names := sets.New[string]()
@@ -126,7 +131,8 @@ func (e *Entry) inlined() (tree.Files, error) {
 	}
 	config, err := declcfg.LoadReader(bytes.NewReader(*e.doc.text))
 	if err != nil || len(config.Bundles) != 1 || len(config.Bundles[0].Objects) == 0 {
-		return nil, diag.Errorf(e.Pos, "name its bundle image", "%s has neither an image nor objects that can be read", e.Name)
+		return nil, diag.Errorf(e.Pos, "name its bundle image",
+			"%s has neither an image nor objects that can be read", e.Name)
 	}
 	var objects [][]byte
 	for _, o := range config.Bundles[0].Objects {

@@ -44,8 +44,10 @@ func (r Relabeler) target(release label.Release, tag string) (image.Location, er
 	if err != nil {
 		return "", err
 	}
-	if strings.HasPrefix(repository, "oci:") || strings.ContainsAny(repository[strings.LastIndex(repository, "/")+1:], ":@") {
-		return "", diag.Errorf(pos, "give HOST/REPOSITORY, without a tag: each bundle gets its own", "%q is not a repository", r.Repository)
+	if strings.HasPrefix(repository, "oci:") ||
+		strings.ContainsAny(repository[strings.LastIndex(repository, "/")+1:], ":@") {
+		return "", diag.Errorf(pos, "give HOST/REPOSITORY, without a tag: each bundle gets its own",
+			"%q is not a repository", r.Repository)
 	}
 	l := image.Location(image.Docker + repository + ":" + tag)
 	return l, r.Client.CheckTarget(l)
@@ -138,7 +140,8 @@ func (r Relabeler) push(ctx context.Context, e *Entry, src *source.Source, resul
 		return "", err
 	}
 	// Registries collect images without a tag. With the digest in it, a later run never takes this one's away.
-	target, err := r.target(releaseOf(e, src), fmt.Sprintf("%.100s-%.12s", unsafeInTag.ReplaceAllString(e.Name, "_"), digest.Hex))
+	target, err := r.target(releaseOf(e, src),
+		fmt.Sprintf("%.100s-%.12s", unsafeInTag.ReplaceAllString(e.Name, "_"), digest.Hex))
 	if err != nil {
 		return "", err
 	}

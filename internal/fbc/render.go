@@ -32,7 +32,8 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 	silence()
 	t := r.Plan.Tree
 	if r.Plan.Annotations == nil { // opm would print nothing, without a word
-		return entry, diag.Errorf(diag.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names the bundle's package")
+		return entry, diag.Errorf(diag.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
+			"no annotation names the bundle's package")
 	}
 	files, crds := setCRDsAside(r.Files)
 	err = tree.OnDisk(files, func(dir string) error {

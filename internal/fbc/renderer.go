@@ -43,14 +43,16 @@ func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err e
 	}
 	r.migrations, err = migrations.NewMigrations(cmp.Or(level, migrations.NoMigrations))
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "--migrate-level"}, "use none, bundle-object-to-csv-metadata or all", "%v", err)
+		return nil, diag.Errorf(diag.Pos{File: "--migrate-level"},
+			"use none, bundle-object-to-csv-metadata or all", "%v", err)
 	}
 	r.template, err = template.New("").Parse(imageTemplate)
 	if err == nil {
 		_, err = r.imageOf(label.AnyRelease)
 	}
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "--image-ref-template"}, "use {{.Package}}, {{.Name}} and {{.Version}}", "%v", err)
+		return nil, diag.Errorf(diag.Pos{File: "--image-ref-template"},
+			"use {{.Package}}, {{.Name}} and {{.Version}}", "%v", err)
 	}
 	r.spool, err = newSpool()
 	return r, err

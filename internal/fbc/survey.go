@@ -56,14 +56,17 @@ func (c *Catalog) survey(ctx context.Context, only string) (*survey, error) {
 	} else if f, openErr := fsys.Open(only); openErr != nil {
 		err = openErr
 	} else {
-		err = errors.Join(declcfg.WalkMetasReader(f, func(meta *declcfg.Meta, err error) error { return visit(only, meta, err) }), f.Close())
+		err = errors.Join(declcfg.WalkMetasReader(f, func(meta *declcfg.Meta, err error) error {
+			return visit(only, meta, err)
+		}), f.Close())
 	}
 	err = cmp.Or(fsys.err, err)
 	if diag.Unexplained(err) {
 		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "%v", err)
 	}
 	if err == nil && len(s.filesOf)+len(s.templates) == 0 {
-		err = diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable, "this holds no olm.bundle entry, and no catalog template")
+		err = diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable,
+			"this holds no olm.bundle entry, and no catalog template")
 	}
 	return s, err
 }
@@ -75,7 +78,8 @@ func (c *Catalog) take(s *survey, file string, meta *declcfg.Meta) error {
 		return diag.Errorf(c.emptyDocument(file), `remove this "---", or the comment above it`,
 			`there is nothing but a comment or blank lines above this "---", and opm rejects such an empty document`)
 	case meta.Schema == "":
-		return diag.Errorf(pos, "move the file out of the catalog, or list it in .indexignore", "a document has no schema, so opm would reject the catalog")
+		return diag.Errorf(pos, "move the file out of the catalog, or list it in .indexignore",
+			"a document has no schema, so opm would reject the catalog")
 	case templates.HasSchema(meta.Schema):
 		s.templates = append(s.templates, file)
 	case meta.Schema == declcfg.SchemaBundle:
@@ -94,7 +98,8 @@ func (c *Catalog) locate(file string, cause error) error {
 	pos, _ := c.find(file, func(part []byte) bool {
 		return declcfg.WalkMetasReader(bytes.NewReader(part), func(_ *declcfg.Meta, err error) error { return err }) != nil
 	})
-	return diag.Errorf(pos, "correct it, or list the file in .indexignore", "opm cannot read the document that starts here: %.300v", cause)
+	return diag.Errorf(pos, "correct it, or list the file in .indexignore",
+		"opm cannot read the document that starts here: %.300v", cause)
 }
 
 // emptyDocument returns where the first one ends.
@@ -151,7 +156,8 @@ func (b *boundedFS) Open(name string) (fs.File, error) {
 }
 
 func (b *boundedFS) refuse(name, what string) error {
-	b.err = diag.Errorf(diag.Pos{File: tree.Join(b.dir, name)}, "move the file out of the catalog, or list it in .indexignore", "%s", what)
+	b.err = diag.Errorf(diag.Pos{File: tree.Join(b.dir, name)},
+		"move the file out of the catalog, or list it in .indexignore", "%s", what)
 	return b.err
 }
 

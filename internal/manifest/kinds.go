@@ -25,7 +25,8 @@ func Resource(gvk schema.GroupVersionKind) schema.GroupVersionResource {
 
 // NeedsCRD reports whether a kind is unknown to a cluster without some add-on.
 func (k Kind) NeedsCRD() bool {
-	return slices.Contains([]string{"autoscaling.k8s.io", "console.openshift.io", "monitoring.coreos.com", CertManager}, k.Group)
+	return slices.Contains([]string{"autoscaling.k8s.io", "console.openshift.io", "monitoring.coreos.com", CertManager},
+		k.Group)
 }
 
 // CertManager is the group of the kinds that only OLM v1 creates.

@@ -92,7 +92,8 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
-		s.Warnings.Addf(strayFile, diag.Pos{File: name}, "move it out of manifests/", "skipped; it is not a Kubernetes manifest")
+		s.Warnings.Addf(strayFile, diag.Pos{File: name}, "move it out of manifests/",
+			"skipped; it is not a Kubernetes manifest")
 		return nil, nil
 	}
 	m := &Manifest{File: rel, Doc: doc}
@@ -107,7 +108,8 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 			"OLM cannot install the kind %s", m.ID.Kind)
 	}
 	if m.ID.Name == "" {
-		return nil, diag.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file", "the %s has no name", m.ID.Kind)
+		return nil, diag.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file",
+			"the %s has no name", m.ID.Kind)
 	}
 	s.warnOfOddities(m)
 	// What does not decode is left out: the object would not install, with or without labels.
@@ -115,7 +117,10 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		_ = yamledit.Decode(doc.Root, &m.RBAC)
 	}
 	m.readSelectors()
-	if m.ID.Kind != v1alpha1.ClusterServiceVersionKind && m.ID.Kind != field.PullSecrets.Kind && m.ID.Group != rbacv1.GroupName && !IsStandIn(rel) {
+	if m.ID.Kind != v1alpha1.ClusterServiceVersionKind &&
+		m.ID.Kind != field.PullSecrets.Kind &&
+		m.ID.Group != rbacv1.GroupName &&
+		!IsStandIn(rel) {
 		m.Doc = doc.Narrow("metadata")
 	}
 	return m, nil
@@ -126,13 +131,15 @@ func (s *Snapshot) warnOfOddities(m *Manifest) {
 	path := field.Labels.Path(field.Manifest, 0)
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
-			s.Warnings.Addf("label-not-text", doc.Pos(e.Key), "put it in quotes", "label %s is not a string, which OLM cannot install", e.Key.Value)
+			s.Warnings.Addf("label-not-text", doc.Pos(e.Key), "put it in quotes",
+				"label %s is not a string, which OLM cannot install", e.Key.Value)
 		}
 	}
 	for i := range len(path) + 1 {
 		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, path[:i]...)) {
 			if i == len(path) || key.Value == path[i] {
-				s.Warnings.Addf("duplicate-key", doc.Pos(key), "keep one of them", "%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
+				s.Warnings.Addf("duplicate-key", doc.Pos(key), "keep one of them",
+					"%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
 			}
 		}
 	}

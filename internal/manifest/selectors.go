@@ -67,5 +67,6 @@ func textsOf(list *yaml.Node, key string) (out []string) {
 // MayAggregate reports whether a key on a role can feed its rules into another role: one of the bundle's,
 // or by the usual spelling of such keys, one of the cluster's.
 func (s *Set) MayAggregate(key string) bool {
-	return label.Aggregates(key) || slices.ContainsFunc(s.aggregators, func(a selector.Selector) bool { return a.Uses(key) })
+	return label.Aggregates(key) ||
+		slices.ContainsFunc(s.aggregators, func(a selector.Selector) bool { return a.Uses(key) })
 }

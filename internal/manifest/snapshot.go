@@ -90,7 +90,8 @@ func (s *Snapshot) Generated() []*Manifest {
 // Predecessors returns the names of the CSVs that this one replaces or skips.
 func (s *Snapshot) Predecessors() (names []string) {
 	spec := yamledit.Get(s.Original.CSV.Doc.Root, "spec")
-	for _, n := range append([]*yaml.Node{yamledit.Get(spec, "replaces")}, yamledit.Items(yamledit.Get(spec, "skips"))...) {
+	skips := yamledit.Items(yamledit.Get(spec, "skips"))
+	for _, n := range append([]*yaml.Node{yamledit.Get(spec, "replaces")}, skips...) {
 		if name := yamledit.Text(n); name != "" {
 			names = append(names, name)
 		}
@@ -156,7 +157,8 @@ func (s *Snapshot) warnOfOwners() {
 		for i, ref := range yamledit.Items(yamledit.Get(m.Doc.Root, "metadata", "ownerReferences")) {
 			owner := yamledit.Strings(ref)
 			if owner["kind"] == v1alpha1.ClusterServiceVersionKind && owner["name"] != s.CSV.Name && !IsStandIn(m.File) {
-				s.Warnings.Addf("stale-owner", m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"), "remove ownerReferences, or name "+s.CSV.Name+" there",
+				s.Warnings.Addf("stale-owner", m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
+					"remove ownerReferences, or name "+s.CSV.Name+" there",
 					"%s is owned by %s, so OLM cannot install it with %s", m.ID, owner["name"], s.CSV.Name)
 			}
 		}

@@ -58,7 +58,9 @@ func (l List) Moved() List { return "moved" + List(strings.ToUpper(string(l[:1])
 
 // MovedLists returns the lists that a CSV has under those keys.
 func MovedLists(csv *manifest.Manifest) []List {
-	return slices.DeleteFunc(slices.Clone(Lists), func(l List) bool { return yamledit.Get(csv.Doc.Root, l.Moved().Path()...) == nil })
+	return slices.DeleteFunc(slices.Clone(Lists), func(l List) bool {
+		return yamledit.Get(csv.Doc.Root, l.Moved().Path()...) == nil
+	})
 }
 
 // Entry is an entry of a list.
@@ -103,4 +105,8 @@ func Accounts(c *csv.CSV) [][]Entry {
 }
 
 // ReadNamespaces is the rule that OLM adds when it makes a ClusterRole of an entry of permissions.
-var ReadNamespaces = rbacv1.PolicyRule{Verbs: []string{"get", "list", "watch"}, APIGroups: []string{""}, Resources: []string{"namespaces"}}
+var ReadNamespaces = rbacv1.PolicyRule{
+	Verbs:     []string{"get", "list", "watch"},
+	APIGroups: []string{""},
+	Resources: []string{"namespaces"},
+}

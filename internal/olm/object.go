@@ -105,7 +105,9 @@ type StandIn struct {
 
 // Replaces reports whether nothing but the stand-in creates the object, once these lists have left the CSV.
 func (s *StandIn) Replaces(moved []List) bool {
-	return s != nil && len(s.Moves) > 0 && !slices.ContainsFunc(s.Moves, func(l List) bool { return !slices.Contains(moved, l) })
+	return s != nil &&
+		len(s.Moves) > 0 &&
+		!slices.ContainsFunc(s.Moves, func(l List) bool { return !slices.Contains(moved, l) })
 }
 
 // Obstacle is why a bundle delivers nothing to an object.

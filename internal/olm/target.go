@@ -58,7 +58,8 @@ type Traits struct {
 }
 
 // OtherRoutes ends every OLM's Routes.
-const OtherRoutes = `    a public catalog            --edit-only               adds no manifests; publish "olmlabel policy" beside it
+const OtherRoutes = `
+    a public catalog            --edit-only               adds no manifests; publish "olmlabel policy" beside it
     I run the cluster           olmlabel policy           labels everything, and the bundle stays as it is`
 
 // Expansion is how a bundle was expanded.

@@ -87,7 +87,8 @@ func (v Versions) States(f *field.Field, key, value string) bool {
 func (v Versions) Follows(key, value string) bool {
 	states := strings.Contains(strings.ToLower(key), "version") || strings.Contains(value, v.Name)
 	named := v.Name == v.Prefix+v.Version || strings.HasPrefix(v.Name, v.releasePrefix()+v.Version+"-")
-	return states && named && slices.Equal(fullVersion.FindAllString(value, -1), []string{fullVersion.FindString(v.Version)}) &&
+	return states && named &&
+		slices.Equal(fullVersion.FindAllString(value, -1), []string{fullVersion.FindString(v.Version)}) &&
 		strings.Contains(value, v.Version)
 }
 

@@ -11,7 +11,12 @@ import (
 
 func TestWhoseNames(t *testing.T) {
 	for _, tt := range []struct{ csv, version, ours, others string }{
-		{"shop.v1.0.0", "1.0.0", "shop.v1.0.0 shop.v12.3.4-rc.1", "shop-extra.v1.0.0 shop.v1.2-plugin.v1.0.0 shop.vault.v1.0.0 shop.v2-plugin.v1.0.0 my-shop.v1.0.0 shopxv1.0.0"},
+		{
+			"shop.v1.0.0",
+			"1.0.0",
+			"shop.v1.0.0 shop.v12.3.4-rc.1",
+			"shop-extra.v1.0.0 shop.v1.2-plugin.v1.0.0 shop.vault.v1.0.0 shop.v2-plugin.v1.0.0 my-shop.v1.0.0 shopxv1.0.0",
+		},
 		{"k8s-1.2-tools.v0.1.0", "0.1.0", "k8s-1.2-tools.v0.2.0", "k8s-1.3-other.v0.1.0"},
 		{"db.4.1.0-7", "4.1.0+7", "db.4.1.0-7 db.4.2.0", "db.x.4.1.0"},
 		{"odd.v1.2-x", "1.2.0", "odd.v1.2-x odd.v1.3", "odd.v1.2-y.v1.0.0"},

@@ -30,7 +30,13 @@ func (a Aim) Matches(o *olm.Object) bool {
 // putObjects needs the objects, because each entry must match one.
 func (d *declarer) putObjects(declared []config.Object, source string, objects []*olm.Object) {
 	for n, c := range declared {
-		aim := Aim{Kind: d.kindOf(c.Kind), Glob: c.Name, Values: Values{}, Skip: c.Skip, source: fmt.Sprintf("%sobjects[%d]", source, n)}
+		aim := Aim{
+			Kind:   d.kindOf(c.Kind),
+			Glob:   c.Name,
+			Values: Values{},
+			Skip:   c.Skip,
+			source: fmt.Sprintf("%sobjects[%d]", source, n),
+		}
 		aim.matchesName = config.Glob(c.Name).Matcher()
 		matched := slices.DeleteFunc(slices.Clone(objects), func(o *olm.Object) bool { return !aim.Matches(o) })
 		if len(matched) == 0 {
@@ -40,8 +46,9 @@ func (d *declarer) putObjects(declared []config.Object, source string, objects [
 			continue
 		}
 		if len(c.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
-			d.errs = append(d.errs, diag.Errorf(c.PullSecrets[0].Pos, "aim them at the account that the pods use, with kind: ServiceAccount",
-				"a %s has no imagePullSecrets", aim.Kind))
+			d.errs = append(d.errs,
+				diag.Errorf(c.PullSecrets[0].Pos, "aim them at the account that the pods use, with kind: ServiceAccount",
+					"a %s has no imagePullSecrets", aim.Kind))
 		}
 		// As on an entry, an aggregation label must be for one role, and one that its author wrote as a ClusterRole.
 		oneClusterRole := len(matched) == 1 && declaredKind(matched[0]) == "ClusterRole"

@@ -60,7 +60,8 @@ func (p *Plan) RequireLabels() error {
 // NothingDeclared returns that error.
 func (p *Plan) NothingDeclared() error {
 	err := diag.Mark(diag.NothingDeclared, diag.Errorf(p.InstallPos(),
-		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels", "no labels are declared"))
+		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels",
+		"no labels are declared"))
 	return p.withLikelyCauses(err)
 }
 
@@ -136,7 +137,8 @@ func (d *declarer) fromCSV() {
 
 func (d *declarer) refuseAggregation(labels csv.Labels) {
 	for _, k := range slices.Sorted(maps.Keys(labels)) {
-		if problem := label.Check(diag.Pos{File: d.b.CSV.File, Line: labels[k].Line}, k, labels[k].Value, false); problem != nil {
+		problem := label.Check(diag.Pos{File: d.b.CSV.File, Line: labels[k].Line}, k, labels[k].Value, false)
+		if problem != nil {
 			d.errs = append(d.errs, problem)
 		}
 	}
@@ -186,5 +188,6 @@ func (d *declarer) skip(word strict.Text) {
 		d.SkipKinds = append(d.SkipKinds, kind)
 		return
 	}
-	d.errs = append(d.errs, diag.Errorf(word.Pos, diag.Suggest(word.Value, d.kinds()), "OLM installs no kind %q", word.Value))
+	d.errs = append(d.errs,
+		diag.Errorf(word.Pos, diag.Suggest(word.Value, d.kinds()), "OLM installs no kind %q", word.Value))
 }

@@ -57,7 +57,8 @@ var kindOrder = []string{"ServiceAccount", "Role", "RoleBinding", "ClusterRole",
 // hash, so that it stays the same from release to release.
 func (n *fileNames) next(kind, subject string) string {
 	subject = unsafeInFileName.ReplaceAllString(strings.ToLower(subject), "-")
-	stem := fmt.Sprintf("%s/%s%.80s_%d-%s", tree.Manifests, manifest.StandInPrefix, subject, slices.Index(kindOrder, kind)+1, strings.ToLower(kind))
+	stem := fmt.Sprintf("%s/%s%.80s_%d-%s",
+		tree.Manifests, manifest.StandInPrefix, subject, slices.Index(kindOrder, kind)+1, strings.ToLower(kind))
 	file := stem + ".yaml"
 	for n.taken[file] {
 		n.repeats[stem]++

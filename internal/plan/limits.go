@@ -50,7 +50,8 @@ func (p *Plan) checkSize(o *Object, f *field.Field, what string, have map[string
 	if size <= f.MaxBytes {
 		return nil
 	}
-	return diag.Errorf(o.Pos(p.Snapshot), fmt.Sprintf("shorten %s (from %s), or aim it at other objects", largest, out.Sources[largest]),
+	return diag.Errorf(o.Pos(p.Snapshot),
+		fmt.Sprintf("shorten %s (from %s), or aim it at other objects", largest, out.Sources[largest]),
 		"the %s of %s would take %d bytes, and Kubernetes allows %d", f.Name, what, size, f.MaxBytes)
 }
 

@@ -224,9 +224,10 @@ func (d Declared) conflicts(b *manifest.Snapshot, objects []*olm.Object) error {
 			for _, e := range o.Entries[1:] {
 				for _, k := range slices.Sorted(maps.Keys(d.ofEntry(e, f))) {
 					if l := d.ofEntry(e, f)[k]; l.Text != joined[k].Text {
-						errs = append(errs, diag.Errorf(diag.Pos{File: b.CSV.File, Line: l.Line}, "give both the same value, or remove one entry",
-							"%s and %s have the same account and rules, so OLM makes one role of them, but they disagree on %s %s",
-							o.Origin(), e.Field, f.Noun, k))
+						errs = append(errs,
+							diag.Errorf(diag.Pos{File: b.CSV.File, Line: l.Line}, "give both the same value, or remove one entry",
+								"%s and %s have the same account and rules, so OLM makes one role of them, but they disagree on %s %s",
+								o.Origin(), e.Field, f.Noun, k))
 					}
 				}
 			}

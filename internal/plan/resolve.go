@@ -23,7 +23,13 @@ type resolver struct {
 }
 
 func newResolver(p *Plan) *resolver {
-	return &resolver{declared: p.Declared, options: p.Settings.Options, csv: p.CSV, csvFile: p.Original.CSV, selectors: newSelectors(p.Snapshot, &p.Warnings)}
+	return &resolver{
+		declared:  p.Declared,
+		options:   p.Settings.Options,
+		csv:       p.CSV,
+		csvFile:   p.Original.CSV,
+		selectors: newSelectors(p.Snapshot, &p.Warnings),
+	}
 }
 
 func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {

@@ -53,7 +53,9 @@ func (p *Plan) move() {
 	isStandIn := func(m *manifest.Manifest) bool { return manifest.IsStandIn(m.File) }
 	for _, list := range olm.Lists {
 		if slices.ContainsFunc(p.Objects, func(o *Object) bool {
-			return o.StandIn != nil && slices.Contains(o.StandIn.Moves, list) && (o.Delivery == ByStandIn || slices.ContainsFunc(o.Files, isStandIn))
+			return o.StandIn != nil &&
+				slices.Contains(o.StandIn.Moves, list) &&
+				(o.Delivery == ByStandIn || slices.ContainsFunc(o.Files, isStandIn))
 		}) {
 			p.Moved = append(p.Moved, list)
 		}
@@ -88,7 +90,8 @@ func (p *Plan) warnOfRoute(objects []*olm.Object) {
 	if suggested := p.CSV.SuggestedNamespace; p.PinnedTo != "" && suggested != "" && suggested != p.PinnedTo {
 		pos := p.Original.CSV.Pos("metadata", "annotations", "operatorframework.io/suggested-namespace")
 		p.RouteWarnings.Addf("suggested-namespace", pos, "make the two agree",
-			"suggested-namespace is %q, but the bundle is for %q: an install that follows the suggestion will not work", suggested, p.PinnedTo)
+			"suggested-namespace is %q, but the bundle is for %q: an install that follows the suggestion will not work",
+			suggested, p.PinnedTo)
 	}
 }
 

@@ -62,7 +62,9 @@ func (all *selectors) flipped(kind string, have labels.Set, key, value string) (
 }
 
 // admit adds a label to have, unless it is inherited and flips a selector. It returns why not.
-func (all *selectors) admit(what string, have labels.Set, key, value string, direct bool, flipped []ownedSelector) (reason olm.Obstacle) {
+func (all *selectors) admit(
+	what string, have labels.Set, key, value string, direct bool, flipped []ownedSelector,
+) (reason olm.Obstacle) {
 	for _, s := range flipped {
 		if direct {
 			all.warnOfMatch(s, what, !s.Matches(have), key+"="+value)
@@ -87,7 +89,8 @@ func (all *selectors) warnOfMatch(s ownedSelector, what string, gains bool, caus
 	if gains {
 		change = "now selects"
 	}
-	all.warnings.Addf(selectorMatch, s.Pos, "if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
+	all.warnings.Addf(selectorMatch, s.Pos,
+		"if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
 		"%s %s %s, because of %s", s.owner, change, what, cause)
 }
 
@@ -97,9 +100,12 @@ func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out 
 	for _, k := range slices.Sorted(maps.Keys(out.Added)) {
 		_, isDirect := direct[k]
 		value := out.Added[k]
-		others := slices.DeleteFunc(all.flipped("ClusterRole", have, k, value), func(s ownedSelector) bool { return s.owner.Name == o.Name })
+		others := slices.DeleteFunc(all.flipped("ClusterRole", have, k, value), func(s ownedSelector) bool {
+			return s.owner.Name == o.Name
+		})
 		// Whoever labels a Role does not mean the ClusterRole that OLM makes of it.
-		if reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect && declaredKind(o.Object) == "ClusterRole", others); reason != "" {
+		reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect && declaredKind(o.Object) == "ClusterRole", others)
+		if reason != "" {
 			out.refuse(k, value, reason)
 		}
 	}

@@ -53,11 +53,14 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 		switch _, agreed := out[k]; {
 		case f.Selectable && label.Aggregates(k):
 			delete(out, k)
-			d.notes.Add(diag.Named("label-not-spread", pos, "if you mean to share an entry's rules, declare it on that clusterPermissions entry",
+			d.notes.Add(diag.Named("label-not-spread", pos,
+				"if you mean to share an entry's rules, declare it on that clusterPermissions entry",
 				"label %s is not carried to the roles of %s: it would hand their rights to other roles", k, account).AsNote())
 		case !agreed:
-			d.notes.Add(diag.Named("label-not-spread", pos, "declare it for the account's entries, or give its deployments one value",
-				"%s %s is not carried to the account %s and its roles: its deployments do not agree on it", f.Noun, k, account).AsNote())
+			d.notes.Add(diag.Named("label-not-spread", pos,
+				"declare it for the account's entries, or give its deployments one value",
+				"%s %s is not carried to the account %s and its roles: its deployments do not agree on it", f.Noun, k, account).
+				AsNote())
 		}
 	}
 	return out

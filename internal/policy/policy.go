@@ -98,7 +98,11 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 	}
 	for _, target := range chosen {
 		// The name of a policy for one operator has a dash where this has its first dot.
-		p := &Policy{Name: "olmlabel.all." + target.Traits().Name, whose: createdFor(target, "any operator"), keys: map[field.Slot][]string{}}
+		p := &Policy{
+			Name:  "olmlabel.all." + target.Traits().Name,
+			whose: createdFor(target, "any operator"),
+			keys:  map[field.Slot][]string{},
+		}
 		for _, slot := range field.Slots {
 			if fleet.Declares(slot) {
 				p.keys[slot] = fleet.Keys(slot.Field)

@@ -52,7 +52,8 @@ func TestEveryPolicyHasAMatchCondition(t *testing.T) {
 	testutil.Check(t, err)
 	for name, engine := range Engines {
 		for _, version := range targets.Names() {
-			p, _, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}}, Options{Engine: engine("v1")})
+			p, _, err := Compile(src.Snapshot, config.Settings{Options: config.Options{OLM: version}},
+				Options{Engine: engine("v1")})
 			testutil.Check(t, err)
 			for _, o := range p.Objects {
 				text, err := output.JSON(o)

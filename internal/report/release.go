@@ -67,7 +67,8 @@ func accessLines(rights []upgrade.Right, change upgrade.Verb) (lines []string) {
 		if r.Change != change {
 			continue
 		}
-		lead := fmt.Sprintf("%s %s (%s): %s", signs[change], r.Subject, r.Scope, cmp.Or(strings.Join(r.Verbs, ","), "bound to"))
+		lead := fmt.Sprintf("%s %s (%s): %s",
+			signs[change], r.Subject, r.Scope, cmp.Or(strings.Join(r.Verbs, ","), "bound to"))
 		if i, seen := index[lead]; seen && len(lines[i])+len(r.Target()) < longest {
 			lines[i] += ", " + r.Target()
 			continue

@@ -49,7 +49,9 @@ func Rows(rows []Row, format string) (string, error) {
 		if r.LeftBehind {
 			operator = strings.TrimSpace(r.Operator + " (left behind)")
 		}
-		cells := []string{operator, r.Kind, r.Namespace, r.Name, knownBy, strings.Join(slices.Concat(r.Missing, r.Differs), ",")}
+		cells := []string{
+			operator, r.Kind, r.Namespace, r.Name, knownBy, strings.Join(slices.Concat(r.Missing, r.Differs), ","),
+		}
 		for i, cell := range cells {
 			cells[i] = diag.OneLine(cmp.Or(cell, "-"))
 		}

@@ -78,7 +78,8 @@ func Summary(r *rewrite.Result, where Where) string {
 		remarks = append(remarks, `"operator-sdk bundle validate" rejects a shipped account that a deployment uses.`)
 	}
 	if opts.Namespace != "" && r.Plan.PinnedTo == "" && !r.Plan.Expansion().HasStandIns {
-		remarks = append(remarks, fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
+		remarks = append(remarks,
+			fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
 	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where.Text, r, remarks...)
 }
@@ -89,7 +90,8 @@ func Reverted(r *rewrite.Result, where Where) string {
 	if len(changes) == 0 {
 		return r.Plan.Tree.Name + ": not expanded, so there is nothing to revert\n"
 	}
-	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where.Text}, retired(r)...), "\n  ") + "\n"
+	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where.Text}, retired(r)...),
+		"\n  ") + "\n"
 }
 
 func retired(r *rewrite.Result) []string {

@@ -71,7 +71,13 @@ func objectRows(objects []view.Object) string {
 			notes = append(notes, strings.Join(o.InstallModes, ", ")+" only")
 		}
 		notes = slices.DeleteFunc(append(notes, o.Reason), func(s string) bool { return s == "" })
-		rows += strings.Join([]string{diag.OneLine(o.Kind), cmp.Or(o.Namespace, "-"), diag.OneLine(name), string(o.Delivery), diag.OneLine(strings.Join(notes, "; "))}, "\t") + "\n"
+		rows += strings.Join([]string{
+			diag.OneLine(o.Kind),
+			cmp.Or(o.Namespace, "-"),
+			diag.OneLine(name),
+			string(o.Delivery),
+			diag.OneLine(strings.Join(notes, "; ")),
+		}, "\t") + "\n"
 	}
 	return rows
 }
@@ -86,12 +92,20 @@ func valueRows(o view.Object) string {
 	if o.Kind == "ClusterServiceVersion" && o.SkippedBy == "" {
 		skipped = "because OLM would copy it to every pod"
 	}
-	return rows + withReason(field.Annotations, o.Annotations, "", skipped) + withReason(field.Annotations, o.PodAnnotations, "pod ", "") +
+	return rows + withReason(field.Annotations, o.Annotations, "", skipped) +
+		withReason(field.Annotations, o.PodAnnotations, "pod ", "") +
 		withReason(field.PullSecrets, o.ImagePullSecrets, "", skipped)
 }
 
 func asValues(s view.LabelSet) view.ValueSet {
-	return view.ValueSet{Values: s.Labels, Missing: s.Missing, Reason: s.Reason, Sources: s.Sources, Overridden: s.Overridden, Skipped: s.Skipped}
+	return view.ValueSet{
+		Values:     s.Labels,
+		Missing:    s.Missing,
+		Reason:     s.Reason,
+		Sources:    s.Sources,
+		Overridden: s.Overridden,
+		Skipped:    s.Skipped,
+	}
 }
 
 func withReason(f *field.Field, s *view.ValueSet, where, skipped string) string {

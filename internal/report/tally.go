@@ -70,7 +70,8 @@ func (t *Tally) countLosses(o *plan.Object) {
 		replaced = labels.Merge(replaced, pods.Replaced)
 		maps.Copy(lost, pods.Overridden)
 		if n := len(pods.Missing); n > 0 {
-			t.pods = append(t.pods, fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(n, t.field.Noun), pods.Reason()))
+			t.pods = append(t.pods,
+				fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(n, t.field.Noun), pods.Reason()))
 		}
 	}
 	for k, v := range replaced {
@@ -140,9 +141,12 @@ func otherFields(p *plan.Plan) (lines []string) {
 		lines = append(lines, TallyOf(p.Objects, f).lines()...)
 	}
 	if p.UninstalledCSV != nil {
-		lines = append(lines, "Values for the CSV are written to its file, for catalogs to show. This OLM does not install a CSV.")
+		lines = append(lines,
+			"Values for the CSV are written to its file, for catalogs to show. This OLM does not install a CSV.")
 	}
-	isAnnotatedCSV := func(o *plan.Object) bool { return o.Purpose == olm.CSV && len(o.Fields[field.Annotations].Added) > 0 }
+	isAnnotatedCSV := func(o *plan.Object) bool {
+		return o.Purpose == olm.CSV && len(o.Fields[field.Annotations].Added) > 0
+	}
 	if !p.Settings.Pods && slices.ContainsFunc(p.Everything(), isAnnotatedCSV) {
 		lines = append(lines, "OLM copies the CSV's new annotations to every pod.")
 	}

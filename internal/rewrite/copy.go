@@ -18,7 +18,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
-// WriteCopy writes the result to a folder below root. That folder must be missing or empty, or hold nothing that would be lost.
+// WriteCopy writes the result to a folder below root.
+// That folder must be missing or empty, or hold nothing that would be lost.
 func (r *Result) WriteCopy(root, below string) error {
 	dir := filepath.Join(root, below)
 	if r.b.Dir != "" {
@@ -28,7 +29,8 @@ func (r *Result) WriteCopy(root, below string) error {
 			return r.Write()
 		}
 		if r.reads(source, target) || tree.Within(target, source) {
-			return diag.Errorf(diag.Pos{File: dir}, "choose a folder beside the bundle", "the output folder and the bundle contain one another")
+			return diag.Errorf(diag.Pos{File: dir}, "choose a folder beside the bundle",
+				"the output folder and the bundle contain one another")
 		}
 	}
 	return fsedit.In(dir, func(disk fsedit.Disk) error { return r.writeCopy(disk, receiptFor(root, below)) })
@@ -39,9 +41,10 @@ func (r *Result) reads(source, target string) bool {
 	if !r.b.Tree.SharesFolder() {
 		return tree.Within(source, target)
 	}
-	return slices.ContainsFunc([]string{tree.Manifests, tree.Metadata, manifest.ScorecardIn(r.b.Annotations)}, func(part string) bool {
-		return part != "" && tree.Within(filepath.Join(source, part), target)
-	})
+	return slices.ContainsFunc([]string{tree.Manifests, tree.Metadata, manifest.ScorecardIn(r.b.Annotations)},
+		func(part string) bool {
+			return part != "" && tree.Within(filepath.Join(source, part), target)
+		})
 }
 
 // WriteCopyOn is WriteCopy on a disk that is open already.
@@ -113,7 +116,9 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 		}
 		switch pos := (diag.Pos{File: old.Path(c.Path)}); {
 		case c.After == nil && !written.lists(c.Path):
-			err = errors.Join(err, diag.Errorf(pos, "delete it, or move it into the bundle", "the bundle has no such file, and olmlabel has no record of writing it"))
+			err = errors.Join(err,
+				diag.Errorf(pos, "delete it, or move it into the bundle",
+					"the bundle has no such file, and olmlabel has no record of writing it"))
 		default:
 			edited = cmp.Or(edited, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
 				"this would be overwritten, but it is not as olmlabel last wrote it here: it was edited, or is kept by hand"))

@@ -69,8 +69,11 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 	}
 	b.warnOfUnrecovered(p)
 	r, err := b.Apply(p)
-	if err == nil && len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels])+len(p.Declared.Install[field.Annotations]) == 0 {
-		p.Warnings.Addf("nothing-added", b.InstallPos(), "pass --label, or declare labels in olmlabel.yaml", "no label was added")
+	if err == nil &&
+		len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels])+
+			len(p.Declared.Install[field.Annotations]) == 0 {
+		p.Warnings.Addf("nothing-added", b.InstallPos(),
+			"pass --label, or declare labels in olmlabel.yaml", "no label was added")
 	}
 	return r, err
 }
@@ -180,7 +183,8 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 			records = append(records, record)
 		}
 	}
-	if past, same := r.b.sameAsLastRun(m, records, edits); same && (m != r.b.Original.CSV || slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))) {
+	past, same := r.b.sameAsLastRun(m, records, edits)
+	if same && (m != r.b.Original.CSV || slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))) {
 		if len(past) > 0 {
 			r.record.Edits = append(r.record.Edits, past...)
 		}
@@ -211,7 +215,8 @@ func (r *Result) ship(o *plan.Object) error {
 	if err != nil {
 		return err
 	}
-	if old := r.b.Current.Find(o.ID()); old != nil && old.File == o.File && old.Doc.NextLine+old.Doc.EmptyFirst() == 0 && file.Is(old.Doc) {
+	old := r.b.Current.Find(o.ID())
+	if old != nil && old.File == o.File && old.Doc.NextLine+old.Doc.EmptyFirst() == 0 && file.Is(old.Doc) {
 		r.Files[o.File] = r.b.Tree.Files[o.File]
 	} else {
 		var data []byte

@@ -20,7 +20,8 @@ func withListsBack(set *manifest.Set) (_ *manifest.Set, err error) {
 	csv := *set.CSV
 	for _, list := range olm.MovedLists(set.CSV) {
 		if yamledit.Get(csv.Doc.Root, list.Path()...) != nil {
-			return nil, diag.Errorf(csv.Pos(list.Path()...), fmt.Sprintf("put all entries under %s, and run the command again", list.Moved()),
+			return nil, diag.Errorf(csv.Pos(list.Path()...),
+				fmt.Sprintf("put all entries under %s, and run the command again", list.Moved()),
 				"the CSV has both %s and %s", list, list.Moved())
 		}
 		csv.Doc, err = csv.Doc.Renamed(list.Moved().Path(), string(list))

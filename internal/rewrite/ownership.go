@@ -65,7 +65,8 @@ func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings diag.Problems)
 		loses[e.m] = loses[e.m] || e.lost > 0
 	}
 	// A file without any of our values shows that a generator ran. With one file, nothing could show that.
-	generatorRan := len(loses) == 1 || slices.ContainsFunc(edits, func(e pastEdit) bool { return loses[e.m] && !keeps[e.m] })
+	generatorRan := len(loses) == 1 ||
+		slices.ContainsFunc(edits, func(e pastEdit) bool { return loses[e.m] && !keeps[e.m] })
 	edits = slices.DeleteFunc(edits, func(e pastEdit) bool {
 		anew := e.lost > 0 || (loses[e.m] && generatorRan)
 		if anew && len(e.kept) > 0 {

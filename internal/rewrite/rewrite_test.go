@@ -39,8 +39,18 @@ const pinned = "namespace: ns\nlabels: {team: a, release: 'r{{.Version}}'}\n"
 
 func TestWhatARunWrites(t *testing.T) {
 	for _, tt := range []struct{ rule, config, file, want string }{
-		{"a file gains only its lines", pinned, "manifests/bulbs.yaml", "metadata:\n  labels:\n    release: r1.0.0\n    team: a\n  name:"},
-		{"a deployment's labels go to OLM's field", pinned, testutil.LampCSV, `label: \{release: r1.0.0, team: a, tier: control\}`},
+		{
+			"a file gains only its lines",
+			pinned,
+			"manifests/bulbs.yaml",
+			"metadata:\n  labels:\n    release: r1.0.0\n    team: a\n  name:",
+		},
+		{
+			"a deployment's labels go to OLM's field",
+			pinned,
+			testutil.LampCSV,
+			`label: \{release: r1.0.0, team: a, tier: control\}`,
+		},
 		{"a stand-in names its namespace", pinned, "manifests/olmlabel_lamp_3-rolebinding.yaml", "olm.owner.namespace: ns"},
 		{"editOnly adds no manifest", "editOnly: true\nlabels: {a: b}", "manifests/olmlabel_lamp_2-role.yaml", ""},
 		{"for v1 the lists move", pinned + "olm: v1", testutil.LampCSV, "movedClusterPermissions:"},
@@ -56,7 +66,12 @@ func TestWhoOwnsAValue(t *testing.T) {
 		{"an untouched value is olmlabel's", "Lamp", "Light", ""},
 		{"so is one that follows a bump", "1.0.0", "7.77.0-rc.1", ""},
 		{"a changed value is the user's", "    team: a\n  name: bulbs", "    team: mine\n  name: bulbs", "team=mine"},
-		{"so is another version", "r1.0.0\n    team: a\n  name: bulbs", "r2.0.0\n    team: a\n  name: bulbs", "release=r2.0.0"},
+		{
+			"so is another version",
+			"r1.0.0\n    team: a\n  name: bulbs",
+			"r2.0.0\n    team: a\n  name: bulbs",
+			"release=r2.0.0",
+		},
 		{"so is all in a map that lost a key", "    team: a\n  name: bulbs", "  name: bulbs", "release=r1.0.0"},
 	} {
 		edited := expand(t, testutil.Lamp(), pinned).Replacing(t, tt.old, tt.with)

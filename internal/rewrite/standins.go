@@ -75,16 +75,17 @@ func (b *Bundle) refuseEdited() (err error) {
 	unedited := b.Unedited()
 	for _, m := range b.Generated() {
 		if !unedited[m.File] {
-			err = errors.Join(err, diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or account as "+
-				"your own, rename it without the "+manifest.StandInPrefix+" prefix and remove its ownerReferences",
-				"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
+			err = errors.Join(err,
+				diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or account as "+
+					"your own, rename it without the "+manifest.StandInPrefix+" prefix and remove its ownerReferences",
+					"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
 		}
 	}
 	return err
 }
 
-// reclaimed returns the bundle with the stand-ins that no lock file lists as olmlabel's again, or nil if there are none.
-// The plan has taken them for the author's files, and has refused those that OLM would not generate.
+// reclaimed returns the bundle with the stand-ins that no lock file lists as olmlabel's again, or nil if there are
+// none. The plan has taken them for the author's files, and has refused those that OLM would not generate.
 func (b *Bundle) reclaimed(p *plan.Plan) (*Bundle, error) {
 	var unlisted []*manifest.Manifest
 	for _, o := range p.Objects {

@@ -138,14 +138,17 @@ func (d deployments) find(name string, was int) int {
 
 // sameAsLastRun reports whether a file has these very edits already, and returns their records. Such a file stays as it
 // is, with any comment that someone has put on an added line.
-func (b *Bundle) sameAsLastRun(m *manifest.Manifest, records []lock.Edit, edits []yamledit.Edit) (out []lock.Edit, same bool) {
+func (b *Bundle) sameAsLastRun(
+	m *manifest.Manifest, records []lock.Edit, edits []yamledit.Edit,
+) (out []lock.Edit, same bool) {
 	past := b.past[m.File]
 	if len(past) != len(edits) {
 		return nil, false
 	}
 	for i, e := range edits {
 		was := past[i]
-		if b.Lock.Unfinished || len(was.kept) != len(was.Added) || !slices.Equal(was.path, e.Path) || !maps.Equal(was.Added, e.Add) ||
+		if b.Lock.Unfinished || len(was.kept) != len(was.Added) || !slices.Equal(was.path, e.Path) ||
+			!maps.Equal(was.Added, e.Add) ||
 			len(was.Quoted)+len(e.Quote) > 0 {
 			return nil, false
 		}

@@ -13,7 +13,8 @@ import (
 // Write rewrites the bundle in the folder that it was loaded from.
 func (r *Result) Write() error {
 	if r.b.Dir == "" {
-		return diag.Errorf(diag.Pos{File: r.b.Tree.Name}, "say where the result should go, such as with --output-dir", "this bundle is not a folder")
+		return diag.Errorf(diag.Pos{File: r.b.Tree.Name}, "say where the result should go, such as with --output-dir",
+			"this bundle is not a folder")
 	}
 	return fsedit.In(r.b.Dir, r.WriteOn)
 }
@@ -21,7 +22,8 @@ func (r *Result) Write() error {
 // WriteOn is Write on a disk that is open already.
 func (r *Result) WriteOn(disk fsedit.Disk) error {
 	err := r.write(disk, r.b.Tree, r.b.Lock, r.Files)
-	if info, statErr := disk.Lstat(tree.Metadata); err == nil && statErr == nil && info.IsDir() && r.record == nil && r.b.Tree.Files[lock.Path] != nil {
+	info, statErr := disk.Lstat(tree.Metadata)
+	if err == nil && statErr == nil && info.IsDir() && r.record == nil && r.b.Tree.Files[lock.Path] != nil {
 		_ = disk.Remove(tree.Metadata) // succeeds only if the lock file was all that it held
 	}
 	return err

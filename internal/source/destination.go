@@ -58,7 +58,9 @@ func (d *Destination) tag(release label.Release) (image.Location, error) {
 }
 
 // Deliver writes a result. below is its place in the output folder.
-func (d *Destination) Deliver(ctx context.Context, src *Source, r *rewrite.Result, below string) (out Delivered, err error) {
+func (d *Destination) Deliver(
+	ctx context.Context, src *Source, r *rewrite.Result, below string,
+) (out Delivered, err error) {
 	if d.InPlace() {
 		return out, r.Write()
 	}
@@ -78,7 +80,8 @@ func (d *Destination) push(ctx context.Context, src *Source, r *rewrite.Result) 
 		return out, err
 	}
 	if other, taken := d.taken.LoadOrStore(tag, src.Tree.Name); taken {
-		return out, diag.Errorf(diag.Pos{File: src.Tree.Name}, ownTags, "not pushed: %s would get the same tag, %s", other, tag)
+		return out, diag.Errorf(diag.Pos{File: src.Tree.Name}, ownTags,
+			"not pushed: %s would get the same tag, %s", other, tag)
 	}
 	built, err := src.Build(r)
 	if err != nil {

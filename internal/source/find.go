@@ -76,7 +76,12 @@ func find(arg, outputDir string) []Ref {
 	case !info.IsDir() && bundleAround(filepath.Dir(dir)) != "":
 		return []Ref{{Name: bundleAround(filepath.Dir(dir))}}
 	case !info.IsDir():
-		return []Ref{{Name: dir, Err: diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: the file is not in a manifests folder")}}
+		return []Ref{
+			{
+				Name: dir,
+				Err:  diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: the file is not in a manifests folder"),
+			},
+		}
 	}
 	if around := bundleAround(dir); around != "" && (around != dir || !isTree) {
 		return []Ref{{Name: around}}
@@ -92,7 +97,8 @@ func find(arg, outputDir string) []Ref {
 	case !isTree && tree.IsDir(os.DirFS(dir), tree.Manifests): // reading it will say what it lacks
 		return []Ref{{Name: dir}}
 	}
-	err = diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: it has no manifests folder, and no bundle is below it")
+	err = diag.Errorf(diag.Pos{File: dir}, giveBundle,
+		"not a bundle: it has no manifests folder, and no bundle is below it")
 	for _, p := range w.passedOver {
 		err = errors.Join(err, &p)
 	}

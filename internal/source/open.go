@@ -29,7 +29,9 @@ func (r Ref) Inspect(ctx context.Context, client *image.Client) (*Source, error)
 	return r.open(ctx, client, rewrite.Inspect)
 }
 
-func (r Ref) open(ctx context.Context, client *image.Client, read func(string, fs.FS) (*rewrite.Bundle, error)) (s *Source, err error) {
+func (r Ref) open(
+	ctx context.Context, client *image.Client, read func(string, fs.FS) (*rewrite.Bundle, error),
+) (s *Source, err error) {
 	s = &Source{}
 	switch {
 	case r.Err != nil:

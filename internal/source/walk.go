@@ -23,7 +23,8 @@ type walker struct {
 }
 
 func (w *walker) passOver(file, fix, why string) {
-	w.passedOver = append(w.passedOver, diag.Named("passed-over", diag.Pos{File: file}, fix, "passed over: %s", why).AsNote())
+	w.passedOver = append(w.passedOver,
+		diag.Named("passed-over", diag.Pos{File: file}, fix, "passed over: %s", why).AsNote())
 }
 
 // walk follows no link, and like Go's own ... it takes nothing from hidden folders and vendor/.
@@ -38,7 +39,8 @@ func (w *walker) walk(dir string) {
 		w.refs = append(w.refs, Ref{Name: dir, Root: w.root})
 	}
 	if csv := tree.CSVIn(os.DirFS(dir), "."); csv != "" && !w.holdsManifests(dir) {
-		w.passOver(filepath.Join(dir, csv), "if it is a bundle's, give that bundle a metadata folder", "this CSV is in no bundle")
+		w.passOver(filepath.Join(dir, csv), "if it is a bundle's, give that bundle a metadata folder",
+			"this CSV is in no bundle")
 	}
 	for _, e := range entries {
 		isLink := e.Type()&fs.ModeSymlink != 0
@@ -72,12 +74,14 @@ func (w *walker) holdsManifests(dir string) bool {
 	return false
 }
 
-// lookInto tells of the first CSV below a folder that the walk does not enter. It goes by names, since there may be many.
+// lookInto tells of the first CSV below a folder that the walk does not enter.
+// It goes by names, since there may be many.
 func (w *walker) lookInto(dir, what string) {
 	if !tree.IsDir(os.DirFS(dir), ".") {
 		return
 	}
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be read shows no CSV
+	// What cannot be read shows no CSV.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 		if !tree.NamedLikeCSV(path.Base(name)) {
 			return nil
 		}

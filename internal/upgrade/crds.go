@@ -61,7 +61,8 @@ func (j *judge) versions(id manifest.ID, was *crd.Outline, now *shipped, storedD
 		return
 	}
 	p := diag.Named("crd-version-dropped", now.pos,
-		"keep it in spec.versions with served: false, until every cluster has migrated its objects and its status.storedVersions",
+		"keep it in spec.versions with served: false, until every cluster has migrated its objects and its "+
+			"status.storedVersions",
 		"the CRD %s drops %s", id.Name, strings.Join(dropped, ", "))
 	switch {
 	case storedDropped:

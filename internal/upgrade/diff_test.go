@@ -19,24 +19,53 @@ func TestWhatADiffShows(t *testing.T) {
 		now  testutil.Tree
 		want string
 	}{
-		{"a bump is two lines", lamp.Replacing(t, "1.0.0", "1.1.0"), `^.*no known reason to fail.\n  ~ label v: "1.0.0" -> "1.1.0" on 11 objects\n$`},
+		{
+			"a bump is two lines",
+			lamp.Replacing(t, "1.0.0", "1.1.0"),
+			`^.*no known reason to fail.\n  ~ label v: "1.0.0" -> "1.1.0" on 11 objects\n$`,
+		},
 		{
 			"the grouping of rules is no change",
-			lamp.Replacing(t, nodes, strings.Replace(nodes, "list, ", "", 1)+"\n        - "+strings.Replace(nodes, ", watch", "", 1)),
+			lamp.Replacing(t, nodes,
+				strings.Replace(nodes, "list, ", "", 1)+"\n        - "+strings.Replace(nodes, ", watch", "", 1)),
 			"^.*nothing else changes.\n$",
 		},
-		{"a verb is gained", lamp.Replacing(t, "[list, watch]", "[list, get]"), `gained\n  \+ ServiceAccount lamp \(cluster\): get nodes\n\nAccess lost\n.*: watch nodes`},
-		{"a star loses nothing", lamp.Replacing(t, nodes, `{verbs: ["*"], apiGroups: ["*"], resources: ["*"]}`), `gained\n.*: \* \*\.\*\n$`},
+		{
+			"a verb is gained",
+			lamp.Replacing(t, "[list, watch]", "[list, get]"),
+			`gained\n  \+ ServiceAccount lamp \(cluster\): get nodes\n\nAccess lost\n.*: watch nodes`,
+		},
+		{
+			"a star loses nothing",
+			lamp.Replacing(t, nodes, `{verbs: ["*"], apiGroups: ["*"], resources: ["*"]}`),
+			`gained\n.*: \* \*\.\*\n$`,
+		},
 		{
 			"a shipped binding counts",
 			lamp.With("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: a}, " +
 				"roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: lamp}]}"),
 			`(?s)bound to ClusterRole cluster-admin.*Objects\n  \+ ClusterRoleBinding a\n`,
 		},
-		{"a field is named", lamp.Replacing(t, "colour:", "shade:"), `APIs\n  ~ bulbs.lamp.example.com/v1: fields -spec.colour, \+spec.shade\n`},
-		{"a webhook's key is named", lamp.Replacing(t, "[CREATE]", "[UPDATE]"), `Webhooks\n  ~ ValidatingAdmissionWebhook check.lamp.example.com: rules\n`},
-		{"a mode goes", lamp.Replacing(t, "OwnNamespace, supported: true", "OwnNamespace, supported: false"), `Install modes\n  - OwnNamespace\n`},
-		{"an image is named", lamp.Replacing(t, "example.com/lamp}", "example.com/lamp:2}"), `~ Deployment lamp: image example.com/lamp:2\n`},
+		{
+			"a field is named",
+			lamp.Replacing(t, "colour:", "shade:"),
+			`APIs\n  ~ bulbs.lamp.example.com/v1: fields -spec.colour, \+spec.shade\n`,
+		},
+		{
+			"a webhook's key is named",
+			lamp.Replacing(t, "[CREATE]", "[UPDATE]"),
+			`Webhooks\n  ~ ValidatingAdmissionWebhook check.lamp.example.com: rules\n`,
+		},
+		{
+			"a mode goes",
+			lamp.Replacing(t, "OwnNamespace, supported: true", "OwnNamespace, supported: false"),
+			`Install modes\n  - OwnNamespace\n`,
+		},
+		{
+			"an image is named",
+			lamp.Replacing(t, "example.com/lamp}", "example.com/lamp:2}"),
+			`~ Deployment lamp: image example.com/lamp:2\n`,
+		},
 	} {
 		crds := &crd.Cache{Outlines: true}
 		side := func(files testutil.Tree) upgrade.Side {

@@ -132,8 +132,9 @@ func Problems(upgrades []Upgrade, portable bool) (out []diag.Problem) {
 	index := map[[2]string]int{}
 	for _, u := range upgrades {
 		if u.Guessed {
-			out = append(out, diag.Named("upgrade-guessed", u.To.namePos, "to make its findings count, pass --previous or set spec.replaces",
-				"the CSV names no earlier release, so it was compared with the next lower version, %s", u.From.Name))
+			out = append(out,
+				diag.Named("upgrade-guessed", u.To.namePos, "to make its findings count, pass --previous or set spec.replaces",
+					"the CSV names no earlier release, so it was compared with the next lower version, %s", u.From.Name))
 		}
 		for _, f := range u.Judge(portable) {
 			key := [2]string{f.Name, f.Subject}

@@ -58,7 +58,11 @@ func (u Upgrade) Judge(portable bool) []Finding {
 	return j.found
 }
 
-var severities = map[olm.Outcome]diag.Severity{olm.Succeeds: diag.Note, olm.Depends: diag.Warning, olm.Fails: diag.Error}
+var severities = map[olm.Outcome]diag.Severity{
+	olm.Succeeds: diag.Note,
+	olm.Depends:  diag.Warning,
+	olm.Fails:    diag.Error,
+}
 
 // add completes a problem with the OLM's verdict.
 func (j *judge) add(step olm.Step, subject string, p diag.Problem) {
@@ -173,9 +177,10 @@ func (j *judge) services() {
 		if !existed || now.standIn.File == "" || equality.Semantic.DeepEqual(was.spec, now.spec) {
 			continue
 		}
-		j.found = append(j.found, Finding{diag.Named("service-changed", now.standIn, "expand this release with --skip-kind Service",
-			"Service %s has other ports or another selector than in %s; "+
-				"while the upgrade is Pending, the running version's webhooks would not be reached", name, j.From.Name), name})
+		j.found = append(j.found,
+			Finding{diag.Named("service-changed", now.standIn, "expand this release with --skip-kind Service",
+				"Service %s has other ports or another selector than in %s; "+
+					"while the upgrade is Pending, the running version's webhooks would not be reached", name, j.From.Name), name})
 	}
 }
 

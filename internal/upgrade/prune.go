@@ -105,7 +105,10 @@ func assemble(outline *crd.Outline, schemas map[string]*apiextv1.JSONSchemaProps
 	for _, v := range outline.Versions {
 		schema := cmp.Or(schemas[v.Name], &apiextv1.JSONSchemaProps{})
 		out.Spec.Versions = append(out.Spec.Versions, apiextv1.CustomResourceDefinitionVersion{
-			Name: v.Name, Served: v.Served, Storage: v.Stored, Schema: &apiextv1.CustomResourceValidation{OpenAPIV3Schema: schema},
+			Name:    v.Name,
+			Served:  v.Served,
+			Storage: v.Stored,
+			Schema:  &apiextv1.CustomResourceValidation{OpenAPIV3Schema: schema},
 		})
 		if v.Stored {
 			out.Status.StoredVersions = []string{v.Name}

@@ -35,7 +35,8 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 		}
 	}
 	diag.Each(err, func(p *diag.Problem) {
-		warnings = append(warnings, diag.Named("", p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
+		warnings = append(warnings,
+			diag.Named("", p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
 	})
 
 	text = r.accessComment()
@@ -52,9 +53,11 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 func (r Request) writes() bool { return (r.Fix || len(r.Remove) > 0) && !r.DryRun }
 
 func (r Request) accessComment() string {
-	comment := "# This role can read every Secret on the cluster. olmlabel asks only for their metadata, but RBAC cannot say so.\n"
+	comment := "# This role can read every Secret on the cluster. olmlabel asks only for their metadata, " +
+		"but RBAC cannot say so.\n"
 	if r.writes() {
-		comment += "# It can also change them, and grant any right: Kubernetes wants escalate and bind for even a label on RBAC.\n" +
+		comment += "# It can also change them, and grant any right: Kubernetes wants escalate and bind for even a " +
+			"label on RBAC.\n" +
 			"# Guard the account as you would cluster-admin.\n"
 	}
 	return comment
@@ -89,7 +92,9 @@ func (r Request) rules(serves func(schema.GroupKind) bool) []rbacv1.PolicyRule {
 	return rules
 }
 
-func rulesFor(kinds []schema.GroupKind, serves func(schema.GroupKind) bool, verbs ...string) (rules []rbacv1.PolicyRule) {
+func rulesFor(
+	kinds []schema.GroupKind, serves func(schema.GroupKind) bool, verbs ...string,
+) (rules []rbacv1.PolicyRule) {
 	byGroup := map[string][]string{}
 	for _, kind := range kinds {
 		if serves(kind) {

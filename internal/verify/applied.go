@@ -49,7 +49,8 @@ func (a *audit) findPolicies(op *operator) {
 }
 
 func (op *operator) reportPolicy(p *applied.Policy) {
-	op.found.Addf("policy-applied", op.plan.NamePos(), "none is needed; when the labels change, make it again and apply it",
+	op.found.Addf("policy-applied", op.plan.NamePos(),
+		"none is needed; when the labels change, make it again and apply it",
 		"the %s policy %s is applied", p.Engine, p.Name)
 	if p.SharesWebhook() {
 		op.found.Addf("policy-outdated", op.plan.NamePos(), `make it again with "olmlabel policy", and apply it`,

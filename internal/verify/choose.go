@@ -144,12 +144,14 @@ func (a *audit) requireLabels() error {
 	if a.List || len(a.chosen) == 0 || slices.ContainsFunc(a.chosen, hasSomethingToSay) {
 		return nil
 	}
-	return diag.Errorf(diag.Pos{File: a.client.Host}, "pass --label key=value, declare labels in olmlabel.yaml, or pass --list",
+	return diag.Errorf(diag.Pos{File: a.client.Host},
+		"pass --label key=value, declare labels in olmlabel.yaml, or pass --list",
 		"no labels are declared for any of these operators")
 }
 
 func (a *audit) isWhereFlagsSay(op *operator) bool {
-	return cmp.Or(a.client.Namespace, op.Namespace) == op.Namespace && cmp.Or(a.Inputs.Extension, op.Extension) == op.Extension
+	return cmp.Or(a.client.Namespace, op.Namespace) == op.Namespace &&
+		cmp.Or(a.Inputs.Extension, op.Extension) == op.Extension
 }
 
 // inputsFor returns those for an operator in a namespace.

@@ -199,7 +199,9 @@ func (it *item) report(g gap, c cover) {
 func (it *item) reportMissing(g gap, c cover) {
 	finding := it.add("label-missing", "", "%s lacks %s", it, spell(g.slot.Field, g.missing))
 	undelivered := it.op.expanded && !it.carries(g.slot.Field)
-	onlyVendors := !slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool { return !it.isVendors(g.slot, k) })
+	onlyVendors := !slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool {
+		return !it.isVendors(g.slot, k)
+	})
 	switch {
 	case g.slot.Field == field.PullSecrets:
 		finding.Fix = "install from the expanded bundle, or run again with --fix while a policy has it"
@@ -232,7 +234,8 @@ func (it *item) reportPods(g gap, c cover) {
 	if len(lacking) == 0 {
 		return
 	}
-	finding := it.add("label-missing", `install from the expanded bundle, or apply a policy that was made with --pod-templates`,
+	finding := it.add("label-missing",
+		`install from the expanded bundle, or apply a policy that was made with --pod-templates`,
 		"the pods of %s lack %s", it, spell(g.slot.Field, lacking))
 	if c.keeps(g.slot, lacking) {
 		finding.Fix = "run again with --fix, which lets the applied policy act, and so restarts these pods"
@@ -268,7 +271,8 @@ func (it *item) reportSharing() {
 	if len(it.others) == 0 {
 		return
 	}
-	finding := it.add("object-shared", "none is needed: a key can have only one value, so the object keeps the first that it got",
+	finding := it.add("object-shared",
+		"none is needed: a key can have only one value, so the object keeps the first that it got",
 		"%s is shared by %s and %s", it, it.op.title, diag.Some(titles(it.others)))
 	var yielded []string
 	for _, g := range it.gaps {

@@ -32,10 +32,13 @@ type Repair struct {
 func (r Repair) Validate() error {
 	var errs []error
 	if r.Overwrite && !r.Fix {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--overwrite"}, "add --fix, and --dry-run to see what it would do", "it changes nothing by itself"))
+		errs = append(errs,
+			diag.Errorf(diag.Pos{File: "--overwrite"}, "add --fix, and --dry-run to see what it would do",
+				"it changes nothing by itself"))
 	}
 	if r.DryRun && !r.Fix && len(r.Remove) == 0 {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix or --remove", "verify changes nothing anyway"))
+		errs = append(errs,
+			diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix or --remove", "verify changes nothing anyway"))
 	}
 	for _, key := range r.Remove {
 		if problem := field.Annotations.Check(diag.Pos{File: "--remove"}, key, "", false); problem != nil {
@@ -207,7 +210,8 @@ func (a *audit) repair(it *item) error {
 		return m.patch(), m.isNeeded()
 	})
 	if m.refused {
-		it.add("label-differs", "change them in the bundle", "the annotations of %s stay as they are: a change would restart its pods", it)
+		it.add("label-differs", "change them in the bundle",
+			"the annotations of %s stay as they are: a change would restart its pods", it)
 	}
 	if before == nil {
 		return err
@@ -238,7 +242,8 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 	}
 	f := slot.Field
 	if len(added) > 0 {
-		it.reportWritten("label-added", c.keeps(slot, added), c.unseen, "%s %s to %s", a.did("added", "would add"), spell(f, added), it)
+		it.reportWritten("label-added", c.keeps(slot, added), c.unseen,
+			"%s %s to %s", a.did("added", "would add"), spell(f, added), it)
 	}
 	if len(replaced) > 0 {
 		it.reportWritten("label-replaced", c.keeps(slot, replaced), c.unseen,
@@ -252,7 +257,8 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 	byOLM := slot.WrittenBy(before.GetManagedFields(), marks.Managers...)
 	changed := slices.Collect(maps.Keys(labels.Merge(replaced, removed)))
 	if marks.Restores && slices.ContainsFunc(changed, func(k string) bool { return byOLM[k] }) {
-		it.add("label-will-reset", "change it in the bundle", "%s has what was changed from its bundle, and OLM will put that back", it)
+		it.add("label-will-reset", "change it in the bundle",
+			"%s has what was changed from its bundle, and OLM will put that back", it)
 	}
 }
 

@@ -10,7 +10,13 @@ import (
 )
 
 func rowOf(u *olm.Live, knownBy olm.Evidence) report.Row {
-	return report.Row{Object: refOf(u), KnownBy: string(knownBy), SharedWith: []string{}, Missing: []string{}, Differs: []string{}}
+	return report.Row{
+		Object:     refOf(u),
+		KnownBy:    string(knownBy),
+		SharedWith: []string{},
+		Missing:    []string{},
+		Differs:    []string{},
+	}
 }
 
 func (a *audit) rowsOf(op *operator) (rows []report.Row) {

@@ -121,9 +121,10 @@ func TestRules(t *testing.T) {
 			})
 		})
 		c.Objects = slices.DeleteFunc(c.Objects, func(u *unstructured.Unstructured) bool {
-			return u.GetKind() == "ClusterRoleBinding" && !slices.ContainsFunc(c.Objects, func(role *unstructured.Unstructured) bool {
-				return role != nil && role.GetKind() == "ClusterRole" && role.GetName() == u.GetName()
-			})
+			return u.GetKind() == "ClusterRoleBinding" &&
+				!slices.ContainsFunc(c.Objects, func(role *unstructured.Unstructured) bool {
+					return role != nil && role.GetKind() == "ClusterRole" && role.GetName() == u.GetName()
+				})
 		})
 	}
 	for _, tt := range []struct {
@@ -187,11 +188,15 @@ func refusing(verb, resource string, code int) func(string, string) int {
 func TestRemoveReachesWhatWasLeftBehind(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
 	isLeft := func(row report.Row) bool { return row.LeftBehind }
-	testutil.Same(t, "what OLM keeps for itself is not left behind", 0, len(rowsOf(run(t, c, "", Request{List: true}), isLeft)))
+	testutil.Same(t, "what OLM keeps for itself is not left behind", 0,
+		len(rowsOf(run(t, c, "", Request{List: true}), isLeft)))
 
-	c.Objects = slices.DeleteFunc(c.Objects, func(u *unstructured.Unstructured) bool { return u.GetNamespace() == "shop-system" })
+	c.Objects = slices.DeleteFunc(c.Objects, func(u *unstructured.Unstructured) bool {
+		return u.GetNamespace() == "shop-system"
+	})
 	left := fmt.Sprint(rowsOf(run(t, c, "", Request{List: true}), isLeft))
-	testutil.Matches(t, "a CRD's role goes by its CRD", `\{shop\S+ +true \{\S+ ClusterRole +carts\S+-admin\} owned-api`, left)
+	testutil.Matches(t, "a CRD's role goes by its CRD",
+		`\{shop\S+ +true \{\S+ ClusterRole +carts\S+-admin\} owned-api`, left)
 	u := c.Find("CustomResourceDefinition", "carts.shop.example.com")
 	labels := maps.Clone(u.GetLabels())
 	labels["team"] = "a"
@@ -214,7 +219,8 @@ func TestASecondFixFinishesTheJob(t *testing.T) {
 	c.Refuse = nil
 	lacking := rowsOf(run(t, c, teamA, fix), func(row report.Row) bool { return len(row.Missing) > 0 })
 	testutil.Same(t, "objects that still lack it", 0, len(lacking))
-	testutil.Same(t, "objects that were patched once", len(c.Patched), len(slices.Compact(slices.Sorted(slices.Values(c.Patched)))))
+	testutil.Same(t, "objects that were patched once", len(c.Patched),
+		len(slices.Compact(slices.Sorted(slices.Values(c.Patched)))))
 }
 
 func TestRequestsGrowWithKindsAlone(t *testing.T) {
@@ -237,9 +243,10 @@ func TestRequestsGrowWithKindsAlone(t *testing.T) {
 func TestTheVendorsLabelsAreAnnouncedBeforeAnyWrite(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
 	told := ""
-	run(t, c, "labels: {team: a}", Request{Packages: []string{"shop"}, Repair: Repair{Fix: true}, Announce: func(p diag.Problem) {
-		testutil.Same(t, "what was patched before", 0, len(c.Patched))
-		told += p.Error()
-	}})
+	run(t, c, "labels: {team: a}",
+		Request{Packages: []string{"shop"}, Repair: Repair{Fix: true}, Announce: func(p diag.Problem) {
+			testutil.Same(t, "what was patched before", 0, len(c.Patched))
+			told += p.Error()
+		}})
 	testutil.Matches(t, "the note", `(?s)vendor's own labels.*--spread none`, told)
 }

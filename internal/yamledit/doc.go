@@ -132,7 +132,14 @@ func (d *Doc) Narrow(key string) *Doc {
 	at := d.text.lineStart(cut)
 	root := *d.Root
 	root.Content = slices.Clone(root.Content[:next])
-	narrow := &Doc{Root: &root, NextLine: d.NextLine, unparsed: d.unparsed, name: d.name, head: d.head, text: newText(d.text.data[:at])}
+	narrow := &Doc{
+		Root:     &root,
+		NextLine: d.NextLine,
+		unparsed: d.unparsed,
+		name:     d.name,
+		head:     d.head,
+		text:     newText(d.text.data[:at]),
+	}
 	narrow.tail = d.text.data[at:]
 	if len(d.tail) > 0 {
 		narrow.tail = slices.Concat(narrow.tail, d.tail)

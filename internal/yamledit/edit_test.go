@@ -24,12 +24,24 @@ var (
 func TestApplyAndRevert(t *testing.T) {
 	tests := []struct{ name, in, want string }{
 		{"in key order", "m:\n  labels:\n    a: b\n    z: b\n", "m:\n  labels:\n    a: b\n    k: v\n    z: b\n"},
-		{"above the next key's comment", "m:\n  labels:\n    # on z\n    z: b\n", "m:\n  labels:\n    k: v\n    # on z\n    z: b\n"},
-		{"before what follows the map", "m:\n  labels:\n    a: b\n\n  # on x\n  x: b\n", "m:\n  labels:\n    a: b\n    k: v\n\n  # on x\n  x: b\n"},
+		{
+			"above the next key's comment",
+			"m:\n  labels:\n    # on z\n    z: b\n",
+			"m:\n  labels:\n    k: v\n    # on z\n    z: b\n",
+		},
+		{
+			"before what follows the map",
+			"m:\n  labels:\n    a: b\n\n  # on x\n  x: b\n",
+			"m:\n  labels:\n    a: b\n    k: v\n\n  # on x\n  x: b\n",
+		},
 		{"missing map", "m:\n    name: x\n", "m:\n    labels:\n        k: v\n    name: x\n"},
 		{"missing parent", "a: b\n", "a: b\nm:\n  labels:\n    k: v\n"},
 		{"after a flush list", "m:\n  a:\n  - x\nz: b\n", "m:\n  a:\n  - x\n  labels:\n    k: v\nz: b\n"},
-		{"not after a block scalar", "m:\n  a: |+\n    x\n    # y\n\nz: b\n", "m:\n  labels:\n    k: v\n  a: |+\n    x\n    # y\n\nz: b\n"},
+		{
+			"not after a block scalar",
+			"m:\n  a: |+\n    x\n    # y\n\nz: b\n",
+			"m:\n  labels:\n    k: v\n  a: |+\n    x\n    # y\n\nz: b\n",
+		},
 		{"empty map", "m:\n  labels: {} # none\n  z: b\n", "m:\n  labels: # none\n    k: v\n  z: b\n"},
 		{"null", "m:\n  labels: null\n", "m:\n  labels:\n    k: v\n"},
 		{"no value", "m:\n  labels:\n  z: b\n", "m:\n  labels:\n    k: v\n  z: b\n"},
@@ -37,8 +49,16 @@ func TestApplyAndRevert(t *testing.T) {
 		{"flow parent", "m: {name: é, labels: {}}\n", "m: {name: é, labels: {k: v}}\n"},
 		{"no final newline", "m:\n  labels:\n    a: b", "m:\n  labels:\n    a: b\n    k: v"},
 		{"CRLF and BOM", "\ufeffm:\r\n  labels:\r\n    a: b\r\n", "\ufeffm:\r\n  labels:\r\n    a: b\r\n    k: v\r\n"},
-		{"Unicode line break above", "a: \"x\u2028 y\"\nm:\n  name: x\n", "a: \"x\u2028 y\"\nm:\n  labels:\n    k: v\n  name: x\n"},
-		{"the last of two keys", "m:\n  labels:\n    a: b\n  labels:\n    c: d\n", "m:\n  labels:\n    a: b\n  labels:\n    c: d\n    k: v\n"},
+		{
+			"Unicode line break above",
+			"a: \"x\u2028 y\"\nm:\n  name: x\n",
+			"a: \"x\u2028 y\"\nm:\n  labels:\n    k: v\n  name: x\n",
+		},
+		{
+			"the last of two keys",
+			"m:\n  labels:\n    a: b\n  labels:\n    c: d\n",
+			"m:\n  labels:\n    a: b\n  labels:\n    c: d\n    k: v\n",
+		},
 		{"first document only", "---\nm:\n  a: b\n---\nm: {}\n", "---\nm:\n  a: b\n  labels:\n    k: v\n---\nm: {}\n"},
 		{
 			"JSON", "{\n\t\"m\": {\n\t\t\"a\": \"\\ud83d\\ude00 \\/\"\n\t}\n}\n",
@@ -49,7 +69,11 @@ func TestApplyAndRevert(t *testing.T) {
 		{"anchor", "m:\n  labels: &s\n    a: b\ns: *s\n", "m:\n  labels:\n    <<: &s\n      a: b\n    k: v\ns: *s\n"},
 		{"anchor in flow", "m: {labels: &s {a: b}}\ns: *s\n", "m: {labels: {k: v, <<: &s {a: b}}}\ns: *s\n"},
 		{"unused anchor", "m:\n  labels: &s\n    a: b\n", "m:\n  labels: &s\n    a: b\n    k: v\n"},
-		{"merged map", "s: &s\n  labels: {a: b}\nm:\n  <<: *s\n", "s: &s\n  labels: {a: b}\nm:\n  <<: *s\n  labels:\n    a: b\n    k: v\n"},
+		{
+			"merged map",
+			"s: &s\n  labels: {a: b}\nm:\n  <<: *s\n",
+			"s: &s\n  labels: {a: b}\nm:\n  <<: *s\n  labels:\n    a: b\n    k: v\n",
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -79,7 +103,8 @@ func TestRevertFitsAFileThatWasReformatted(t *testing.T) {
 		},
 		{
 			"mixed line ends",
-			"m:\n  labels:\n    a: b\nz: b\n", "m:\r\n  labels:\r\n    a: b\n    k: v\r\nz: b\n", "m:\r\n  labels:\r\n    a: b\nz: b\n",
+			"m:\n  labels:\n    a: b\nz: b\n", "m:\r\n  labels:\r\n    a: b\n    k: v\r\nz: b\n",
+			"m:\r\n  labels:\r\n    a: b\nz: b\n",
 		},
 	}
 	for _, tt := range tests {
@@ -145,8 +170,16 @@ func TestErrors(t *testing.T) {
 		{"Latin-1", "a: b\nm: caf\xe9\n", "f.yaml:2: the file is not UTF-8"},
 		{"alias in itself", "m: &m\n  <<: *m\n", "f.yaml:2: a YAML alias here contains itself"},
 		{"alias bomb", bomb, "expands past the limit"},
-		{"deep nesting", "a: b\nm: " + strings.Repeat("[", 501) + strings.Repeat("]", 501), "f.yaml:2: the nesting is over the limit"},
-		{"nesting past the parser's limit", "a: b\nm: " + strings.Repeat("[", 50000), "f.yaml:2: the nesting is over the limit"},
+		{
+			"deep nesting",
+			"a: b\nm: " + strings.Repeat("[", 501) + strings.Repeat("]", 501),
+			"f.yaml:2: the nesting is over the limit",
+		},
+		{
+			"nesting past the parser's limit",
+			"a: b\nm: " + strings.Repeat("[", 50000),
+			"f.yaml:2: the nesting is over the limit",
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -29,7 +29,8 @@ func (d *Doc) insertAll(edits []Edit) (data []byte, undos []Undo, ok bool) {
 			return nil, nil, false
 		}
 		splices := d.addItems(m, nest(missing, e.Add))
-		if slices.ContainsFunc(splices, func(s splice) bool { return taken[s.from] }) || !d.confirmInsert(m, missing, e.Add, splices) {
+		if slices.ContainsFunc(splices, func(s splice) bool { return taken[s.from] }) ||
+			!d.confirmInsert(m, missing, e.Add, splices) {
 			return nil, nil, false
 		}
 		for _, s := range splices {

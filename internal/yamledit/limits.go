@@ -31,7 +31,8 @@ func (d *Doc) measure() error {
 			d.aliased[n.Alias] = true
 			aliased += e.nodes
 			if !complete || aliased > maxAliased {
-				err = diag.Errorf(d.Pos(n), "write the value out in full", "a YAML alias here contains itself or expands past the limit of %d nodes", maxAliased)
+				err = diag.Errorf(d.Pos(n), "write the value out in full",
+					"a YAML alias here contains itself or expands past the limit of %d nodes", maxAliased)
 			}
 		}
 		if depth+e.depth > maxDepth {

@@ -34,10 +34,12 @@ func (d *Doc) addToList(e Edit, undo *Undo) (splices []splice, _ error) {
 		undo.Created = 1
 		splices = d.addItems(value, []item{list})
 	case at.Merged || d.isShared(at.Value):
-		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), "write the list out in full, without the anchor or alias",
+		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key),
+			"write the list out in full, without the anchor or alias",
 			"%s is shared through a YAML anchor, so a change to it would show elsewhere", dotted(e.Path))
 	case !IsNull(value) && value.Kind != yaml.SequenceNode:
-		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), `start each entry with "- "`, "%s is not a list", dotted(e.Path))
+		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), `start each entry with "- "`,
+			"%s is not a list", dotted(e.Path))
 	case len(value.Content) == 0:
 		undo.Was, splices = d.fill(at, list)
 	default:
@@ -73,7 +75,9 @@ func isAdded(item *yaml.Node, names map[string]string) bool {
 
 // gainedOnly reports whether a list is what it was, and has the added items too.
 func gainedOnly(before, after *yaml.Node, e Edit) bool {
-	rest := slices.DeleteFunc(slices.Clone(Items(after)), func(n *yaml.Node) bool { return isAdded(n, e.Add) && IsText(Get(n, e.ItemKey)) })
+	rest := slices.DeleteFunc(slices.Clone(Items(after)), func(n *yaml.Node) bool {
+		return isAdded(n, e.Add) && IsText(Get(n, e.ItemKey))
+	})
 	return len(Items(after)) == len(rest)+len(e.Add) &&
 		slices.EqualFunc(Items(before), rest, func(a, b *yaml.Node) bool { return reflect.DeepEqual(plain(a), plain(b)) })
 }

@@ -16,8 +16,10 @@ import (
 var addNames = Edit{Path: []string{"list"}, ItemKey: "name", Add: map[string]string{"new": "", "1": ""}}
 
 var lists = []string{
-	"a: 1\nz: 2\n", "z: 2", "list:\nz: 2\n", "list: [] # none\n", "list: null\n", "list:\n- name: own\n", "list:\n  - name: own # why\n\n# end\nz: 2\n",
-	"list: [{name: own}]\n", "list:\n-\n  name: own\r\n", `{"a":1}`, `{"list":[]}`, `{"list": null}`, `{"list":[{"name":"own"}],"z":2}`,
+	"a: 1\nz: 2\n", "z: 2", "list:\nz: 2\n", "list: [] # none\n", "list: null\n", "list:\n- name: own\n",
+	"list:\n  - name: own # why\n\n# end\nz: 2\n",
+	"list: [{name: own}]\n", "list:\n-\n  name: own\r\n", `{"a":1}`, `{"list":[]}`, `{"list": null}`,
+	`{"list":[{"name":"own"}],"z":2}`,
 	"{\n  \"a\": 1,\n  \"z\": 2\n}", "{\n  \"list\": [\n    {\n      \"name\": \"own\"\n    }\n  ]\n}",
 }
 
@@ -36,7 +38,10 @@ func TestNamesJoinAListAndLeaveItExactly(t *testing.T) {
 		out, undos, err := mustParse(t, in).Apply([]Edit{addNames})
 		testutil.Check(t, err)
 		want, _ := namesIn([]byte(in))
-		if got, err := namesIn(out); err != nil || !slices.Equal(got, append([]string{"1", "new"}, want...)) || json.Valid([]byte(in)) != json.Valid(out) {
+		got, err := namesIn(out)
+		if err != nil ||
+			!slices.Equal(got, append([]string{"1", "new"}, want...)) ||
+			json.Valid([]byte(in)) != json.Valid(out) {
 			t.Errorf("%q became %q: %v", in, out, err)
 		}
 		if back, err := mustParse(t, string(out)).Revert(addNames.Path, undos[0]); err != nil || string(back.Bytes()) != in {
@@ -46,7 +51,11 @@ func TestNamesJoinAListAndLeaveItExactly(t *testing.T) {
 }
 
 func TestAListThatCannotBeEditedIsAnError(t *testing.T) {
-	for in, want := range map[string]string{"list: text\n": "not a list", "list: &a []\nb: *a\n": "anchor", "b: &a []\nlist: *a\n": "anchor"} {
+	for in, want := range map[string]string{
+		"list: text\n":         "not a list",
+		"list: &a []\nb: *a\n": "anchor",
+		"b: &a []\nlist: *a\n": "anchor",
+	} {
 		if _, _, err := mustParse(t, in).Apply([]Edit{addNames}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", in, err)
 		}
@@ -71,7 +80,8 @@ func FuzzList(f *testing.F) {
 		if _, has := Names(Get(whole.Root, "list"), "name")["new"]; !has {
 			t.Fatalf("the name did not arrive in %q", out)
 		}
-		if back, err := whole.Revert(addNames.Path, undos[0]); err == nil && len(Items(Get(back.Root, "list"))) != len(Items(Get(doc.Root, "list"))) {
+		back, err := whole.Revert(addNames.Path, undos[0])
+		if err == nil && len(Items(Get(back.Root, "list"))) != len(Items(Get(doc.Root, "list"))) {
 			t.Fatalf("%q reverts to %q", out, back.Bytes())
 		}
 	})
@@ -101,7 +111,8 @@ func FuzzText(f *testing.F) {
 			if json.Valid(data) {
 				err = json.Unmarshal(data, &got)
 			}
-			if ours := Text(Get(mustParse(t, string(data)).Root, "m", "k")); err != nil || got["m"]["k"] != text || ours != text {
+			ours := Text(Get(mustParse(t, string(data)).Root, "m", "k"))
+			if err != nil || got["m"]["k"] != text || ours != text {
 				t.Fatalf("%q reads as %q and as %q: %v", data, got["m"]["k"], ours, err)
 			}
 		}

@@ -41,7 +41,8 @@ func TestEachFileIsParsedOnceToLoadIt(t *testing.T) {
 		clear(parses)
 		src, err := open(source.Ref{Name: dir}, t.Context(), nil)
 		testutil.Check(t, err)
-		_, _, err = policy.Compile(src.Snapshot, src.Lock.Settings(), policy.Options{Engine: policy.Engines["admission"]("v1")})
+		_, _, err = policy.Compile(src.Snapshot, src.Lock.Settings(),
+			policy.Options{Engine: policy.Engines["admission"]("v1")})
 		testutil.Check(t, err)
 		want := map[string]int{}
 		for file := range src.Tree.Files {

@@ -141,7 +141,11 @@ const crdHead = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefini
 var crdSpec = "spec:\n  # " + strings.Repeat("x", skimFrom) + "\n  group: x\n"
 
 func TestAnOrdinaryCRDIsSkimmed(t *testing.T) {
-	for _, in := range []string{crdHead + crdSpec, "\ufeff---\n" + crdHead + crdSpec + "status: {}", strings.ReplaceAll(crdHead+crdSpec, "\n", "\r\n")} {
+	for _, in := range []string{
+		crdHead + crdSpec,
+		"\ufeff---\n" + crdHead + crdSpec + "status: {}",
+		strings.ReplaceAll(crdHead+crdSpec, "\n", "\r\n"),
+	} {
 		if doc := SkimCRD("f.yaml", []byte(in)); doc == nil || Get(doc.Root, "spec") != nil || string(doc.Bytes()) != in {
 			t.Errorf("%.60q was not skimmed, or lost bytes", in)
 		}
@@ -152,7 +156,8 @@ func TestAnOrdinaryCRDIsSkimmed(t *testing.T) {
 func FuzzSkim(f *testing.F) {
 	for _, seed := range [][2]string{
 		{crdHead, ""}, {crdHead, "metadata:\n  name: y\n"}, {crdHead, "---\nkind: Other\n"}, {crdHead + "---\n", ""},
-		{crdHead + "  labels: &a {b: c}\n", "  d: *a\n"}, {crdHead + "  a: \"open\n", "  \"\n"}, {crdHead, "  a: b\rmetadata: {}\n"},
+		{crdHead + "  labels: &a {b: c}\n", "  d: *a\n"}, {crdHead + "  a: \"open\n", "  \"\n"},
+		{crdHead, "  a: b\rmetadata: {}\n"},
 	} {
 		f.Add(seed[0], seed[1])
 	}
@@ -163,7 +168,8 @@ func FuzzSkim(f *testing.F) {
 		if skimmed == nil || err != nil {
 			return
 		}
-		if diff := cmp.Diff(plain(Get(full.Root, "metadata")), plain(Get(skimmed.Root, "metadata"))); diff != "" || full.NextLine != 0 || Get(full.Root, "spec") == nil {
+		diff := cmp.Diff(plain(Get(full.Root, "metadata")), plain(Get(skimmed.Root, "metadata")))
+		if diff != "" || full.NextLine != 0 || Get(full.Root, "spec") == nil {
 			t.Fatalf("a full parse of %q + spec + %q differs:\n%s", head, tail, diff)
 		}
 	})

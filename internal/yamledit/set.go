@@ -60,7 +60,8 @@ func (d *Doc) Repeat(path []string, n int) (*Doc, error) {
 
 	want := plain(d.Root)
 	items, _ := plain(list).([]any)
-	mapAt(want, listPath[:len(listPath)-1])[d.locate(listPath).Key.Value] = slices.Concat(items[:i], slices.Repeat(items[i:i+1], n), items[i+1:])
+	mapAt(want, listPath[:len(listPath)-1])[d.locate(listPath).Key.Value] = slices.Concat(items[:i],
+		slices.Repeat(items[i:i+1], n), items[i+1:])
 
 	if isFlow(list) && i == 0 { // it has no comma before it to take along
 		return nil, d.cannotEdit(path)

@@ -22,17 +22,27 @@ func ParseManifest(name string, data []byte) (*Doc, error) {
 func SkimCRD(name string, data []byte) *Doc {
 	body := bytes.TrimPrefix(data, bom)
 	cut := bytes.Index(body, []byte("\nspec:")) + 1
-	if len(body) < skimFrom || cut == 0 || !bytes.Contains(body[:cut], []byte("CustomResourceDefinition")) || !onlySpecAndStatus(body[cut:]) {
+	if len(body) < skimFrom ||
+		cut == 0 ||
+		!bytes.Contains(body[:cut], []byte("CustomResourceDefinition")) ||
+		!onlySpecAndStatus(body[cut:]) {
 		return nil
 	}
 	if !utf8.Valid(body) || IsTooDense(body) {
 		return nil
 	}
 	d, err := parse(name, data[:len(data)-len(body)], body[:cut], body[cut:])
-	if err != nil || d.NextLine > 0 || d.anchored || !isBlockMap(d.Root) || d.Root.Column != 1 || endsDocument(body[d.text.lineStart(d.Root.Line):cut]) {
+	if err != nil ||
+		d.NextLine > 0 ||
+		d.anchored ||
+		!isBlockMap(d.Root) ||
+		d.Root.Column != 1 ||
+		endsDocument(body[d.text.lineStart(d.Root.Line):cut]) {
 		return nil
 	}
-	if Text(Get(d.Root, "kind")) != "CustomResourceDefinition" || Get(d.Root, "apiVersion") == nil || Get(d.Root, "metadata") == nil {
+	if Text(Get(d.Root, "kind")) != "CustomResourceDefinition" ||
+		Get(d.Root, "apiVersion") == nil ||
+		Get(d.Root, "metadata") == nil {
 		return nil
 	}
 	d.unparsed = body[cut:]
@@ -48,7 +58,8 @@ func endsDocument(text []byte) bool {
 
 func onlySpecAndStatus(text []byte) bool {
 	// The parser breaks lines at these too.
-	if bytes.Contains(text, []byte("\u0085")) || bytes.Contains(text, []byte("\u2028")) || bytes.Contains(text, []byte("\u2029")) ||
+	if bytes.Contains(text, []byte("\u0085")) || bytes.Contains(text, []byte("\u2028")) ||
+		bytes.Contains(text, []byte("\u2029")) ||
 		bytes.Count(text, []byte("\r")) != bytes.Count(text, []byte("\r\n")) {
 		return false
 	}

@@ -45,7 +45,8 @@ func requireUTF8(name string, body []byte) error {
 		return nil
 	}
 	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
-		return diag.Errorf(diag.Pos{File: name, Line: 1}, "save the file as UTF-8", "the file is UTF-16, not UTF-8 text, and OLM cannot read that")
+		return diag.Errorf(diag.Pos{File: name, Line: 1}, "save the file as UTF-8",
+			"the file is UTF-16, not UTF-8 text, and OLM cannot read that")
 	}
 	line := 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
 	return diag.Errorf(diag.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
@@ -61,7 +62,8 @@ func syntaxError(name string, body []byte, err error) error {
 		from, _ = strconv.Atoi(m[1])
 	}
 	if strings.Contains(what, "exceeded max depth") { // the parser's own limit, far above ours
-		return diag.Errorf(diag.Pos{File: name, Line: max(from, 1)}, "flatten it", "the nesting is over the limit of %d levels", maxDepth)
+		return diag.Errorf(diag.Pos{File: name, Line: max(from, 1)}, "flatten it",
+			"the nesting is over the limit of %d levels", maxDepth)
 	}
 	pos := diag.Pos{File: name, Line: failingLine(body, max(from, 1), err)}
 	if at := mergeMarker.FindIndex(body); at != nil {
@@ -74,7 +76,8 @@ func syntaxError(name string, body []byte, err error) error {
 	case strings.Contains(what, "incompatible YAML"):
 		return diag.Errorf(pos, "remove that line", "broken YAML: Kubernetes' tools accept no %%YAML line")
 	}
-	return diag.Errorf(pos, "correct the indentation, quotes or brackets at or just before this line", "broken YAML: %s", what)
+	return diag.Errorf(pos, "correct the indentation, quotes or brackets at or just before this line",
+		"broken YAML: %s", what)
 }
 
 var mergeMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)

@@ -30,7 +30,8 @@ func (c *Cluster) Called(namespace, service, path string) bool {
 func (c *Cluster) certificateOf(s *corev1.Service) *corev1.Secret {
 	var secret corev1.Secret
 	item, found, _ := c.stores["Secret"].GetByKey(s.Namespace + "/" + s.Name + "-cert")
-	if !found || runtime.DefaultUnstructuredConverter.FromUnstructured(item.(*unstructured.Unstructured).Object, &secret) != nil {
+	if !found ||
+		runtime.DefaultUnstructuredConverter.FromUnstructured(item.(*unstructured.Unstructured).Object, &secret) != nil {
 		return nil
 	}
 	return &secret
@@ -41,7 +42,10 @@ func (c *Cluster) answer(ctx context.Context, s *corev1.Service, port corev1.Ser
 	// An APIService is available only if its Service has an endpoint. Nothing dials this address, which
 	// is reserved for documentation: Kubernetes refuses a loopback one here.
 	_, err := c.Kube.DiscoveryV1().EndpointSlices(s.Namespace).Create(ctx, &discoveryv1.EndpointSlice{
-		ObjectMeta:  metav1.ObjectMeta{Name: fmt.Sprint(s.Name, "-", port.Port), Labels: map[string]string{discoveryv1.LabelServiceName: s.Name}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   fmt.Sprint(s.Name, "-", port.Port),
+			Labels: map[string]string{discoveryv1.LabelServiceName: s.Name},
+		},
 		AddressType: discoveryv1.AddressTypeIPv4,
 		Endpoints:   []discoveryv1.Endpoint{{Addresses: []string{"192.0.2.1"}}},
 		Ports:       []discoveryv1.EndpointPort{{Name: &port.Name, Port: &port.Port}},
@@ -62,17 +66,21 @@ func (c *Cluster) answer(ctx context.Context, s *corev1.Service, port corev1.Ser
 	if err != nil {
 		return err
 	}
-	server := &http.Server{ErrorLog: c.log, ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c.calls.Store(s.Namespace+"/"+s.Name+r.URL.Path, true)
-		w.Header().Set("Content-Type", "application/json")
-		reply := c.discover
-		if r.Method == http.MethodPost {
-			reply = agree
-		}
-		if err := reply(w, r); err != nil {
-			http.Error(w, err.Error(), http.StatusNotFound)
-		}
-	})}
+	server := &http.Server{
+		ErrorLog:          c.log,
+		ReadHeaderTimeout: time.Minute,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			c.calls.Store(s.Namespace+"/"+s.Name+r.URL.Path, true)
+			w.Header().Set("Content-Type", "application/json")
+			reply := c.discover
+			if r.Method == http.MethodPost {
+				reply = agree
+			}
+			if err := reply(w, r); err != nil {
+				http.Error(w, err.Error(), http.StatusNotFound)
+			}
+		}),
+	}
 	context.AfterFunc(ctx, func() { c.log.Print("closing a backend: ", server.Close()) })
 	c.running.Go(func() { c.log.Print(server.Serve(listener)) })
 	return nil

@@ -48,11 +48,15 @@ func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) 
 		config.Bundles = append(config.Bundles, b)
 	}
 	config.Channels = []declcfg.Channel{channel}
-	config.Packages = []declcfg.Package{{Schema: declcfg.SchemaPackage, Name: catalog.Package, DefaultChannel: channel.Name}}
+	config.Packages = []declcfg.Package{
+		{Schema: declcfg.SchemaPackage, Name: catalog.Package, DefaultChannel: channel.Name},
+	}
 
 	var text bytes.Buffer
 	dir := c.path("catalog-" + id)
-	if err := errors.Join(declcfg.WriteJSON(config, &text), os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "index.json"), text.Bytes(), 0o600)); err != nil {
+	err := errors.Join(declcfg.WriteJSON(config, &text), os.Mkdir(dir, 0o700),
+		os.WriteFile(filepath.Join(dir, "index.json"), text.Bytes(), 0o600))
+	if err != nil {
 		return nil, err
 	}
 	return catalog, c.ServeFolder(ctx, dir, catalog)
@@ -62,7 +66,8 @@ func (c *Cluster) ServeCatalog(ctx context.Context, dirs []string, inline bool) 
 func (c *Cluster) ServeFolder(ctx context.Context, dir string, catalog *Catalog) error {
 	port := freePort()
 	catalog.Address = "127.0.0.1:" + port
-	err := c.serve(ctx, "opm-"+port, filepath.Join(c.programs.OLM, "opm"), "serve", dir, "--port="+port, "--pprof-addr=", "--termination-log="+os.DevNull)
+	err := c.serve(ctx, "opm-"+port, filepath.Join(c.programs.OLM, "opm"), "serve", dir, "--port="+port, "--pprof-addr=",
+		"--termination-log="+os.DevNull)
 	if err != nil {
 		return err
 	}
@@ -87,7 +92,9 @@ func (c *Cluster) render(ctx context.Context, dir string, inline bool) (declcfg.
 	}
 	b := config.Bundles[0]
 	b.Properties = slices.DeleteFunc(b.Properties, func(p property.Property) bool {
-		keep := p.Type == property.TypePackage || p.Type == property.TypeGVK || (inline && p.Type == property.TypeBundleObject)
+		keep := p.Type == property.TypePackage ||
+			p.Type == property.TypeGVK ||
+			(inline && p.Type == property.TypeBundleObject)
 		return !keep
 	})
 	return b, nil

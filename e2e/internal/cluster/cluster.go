@@ -106,7 +106,12 @@ func (c *Cluster) startAPIServer(ctx context.Context, number int) error {
 	peer := "http://127.0.0.1:" + freePort()
 	port := freePort()
 	token := rand.Text()
-	config := &rest.Config{Host: "https://127.0.0.1:" + port, BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
+	config := &rest.Config{
+		Host:           "https://127.0.0.1:" + port,
+		BearerToken:    token,
+		QPS:            -1,
+		WarningHandler: rest.NoWarnings{},
+	}
 	config.Insecure = true // the API server signs its own certificate
 	c.Kube = kubernetes.NewForConfigOrDie(config)
 	c.OLM = versioned.NewForConfigOrDie(config)
@@ -155,7 +160,8 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 	return errors.Join(
 		c.CreateNamespace(ctx, "olm"),
 		c.serve(ctx, "kube-controller-manager", filepath.Join(c.programs.Kube, "kube-controller-manager"),
-			"--kubeconfig="+c.path("kubeconfig"), "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=500",
+			"--kubeconfig="+c.path("kubeconfig"), "--secure-port=0", "--leader-elect=false",
+			"--kube-api-qps=500", "--kube-api-burst=500",
 			"--controllers=garbagecollector,serviceaccount,serviceaccount-token,namespace,clusterrole-aggregation",
 			"--service-account-private-key-file="+c.path("accounts.key")),
 		c.serve(ctx, "olm", filepath.Join(c.programs.OLM, "olm"), "--namespace=olm"),

@@ -25,7 +25,9 @@ const Patience = 3 * time.Minute
 var ErrForbidden = errors.New("the InstallPlan is stuck")
 
 // Subscribe subscribes an existing namespace to the catalog's oldest version, with manual approval.
-func (c *Cluster) Subscribe(ctx context.Context, namespace string, group operatorsv1.OperatorGroupSpec, catalog *Catalog) error {
+func (c *Cluster) Subscribe(
+	ctx context.Context, namespace string, group operatorsv1.OperatorGroupSpec, catalog *Catalog,
+) error {
 	opts := metav1.CreateOptions{}
 	_, groupErr := c.OLM.OperatorsV1().OperatorGroups(namespace).Create(ctx, &operatorsv1.OperatorGroup{
 		ObjectMeta: metav1.ObjectMeta{Name: "e2e"}, Spec: group,
@@ -57,7 +59,9 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string, stopIfForb
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(list.Items, func(p v1alpha1.InstallPlan) bool { return slices.Contains(p.Spec.ClusterServiceVersionNames, csv) })
+		i := slices.IndexFunc(list.Items, func(p v1alpha1.InstallPlan) bool {
+			return slices.Contains(p.Spec.ClusterServiceVersionNames, csv)
+		})
 		if i < 0 {
 			subs, err := c.OLM.OperatorsV1alpha1().Subscriptions(namespace).List(ctx, metav1.ListOptions{})
 			if err != nil || len(subs.Items) == 0 {
@@ -65,10 +69,12 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string, stopIfForb
 			}
 			sub := subs.Items[0]
 			// OLM fails to resolve while two versions exist, and may not try again before its next resync.
-			if time.Since(nudged) > 5*time.Second && sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue {
+			if time.Since(nudged) > 5*time.Second &&
+				sub.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Status == corev1.ConditionTrue {
 				nudged = time.Now()
 				patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"nudged": %q}}}`, nudged)
-				_, err = c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Patch(ctx, sub.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+				_, err = c.OLM.OperatorsV1alpha1().Subscriptions(namespace).
+					Patch(ctx, sub.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 			}
 			return errors.Join(err, fmt.Errorf("no InstallPlan for %s; the Subscription says %v", csv, sub.Status.Conditions))
 		}
@@ -85,7 +91,8 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string, stopIfForb
 				return nil
 			}
 		case v1alpha1.InstallPlanPhaseRequiresApproval:
-			_, err = plans.Patch(ctx, plan.Name, types.MergePatchType, []byte(`{"spec": {"approved": true}}`), metav1.PatchOptions{})
+			_, err = plans.Patch(ctx, plan.Name, types.MergePatchType,
+				[]byte(`{"spec": {"approved": true}}`), metav1.PatchOptions{})
 		}
 		return errors.Join(err, fmt.Errorf("the InstallPlan for %s is %s: %s", csv, plan.Status.Phase, plan.Status.Message))
 	})
@@ -94,7 +101,8 @@ func (c *Cluster) Approve(ctx context.Context, namespace, csv string, stopIfForb
 
 // CSVs returns the CSVs that are installed in a namespace, without OLM's copies of others.
 func (c *Cluster) CSVs(ctx context.Context, namespace string) ([]v1alpha1.ClusterServiceVersion, error) {
-	list, err := c.OLM.OperatorsV1alpha1().ClusterServiceVersions(namespace).List(ctx, metav1.ListOptions{LabelSelector: "!" + v1alpha1.CopiedLabelKey})
+	list, err := c.OLM.OperatorsV1alpha1().ClusterServiceVersions(namespace).
+		List(ctx, metav1.ListOptions{LabelSelector: "!" + v1alpha1.CopiedLabelKey})
 	return list.Items, err
 }
 
@@ -132,7 +140,8 @@ func hasSucceededAlone(all []v1alpha1.ClusterServiceVersion, name string) bool {
 // Uninstall deletes the Subscription and the CSV, as OLM's documentation tells users to.
 func (c *Cluster) Uninstall(ctx context.Context, namespace string) error {
 	client := c.OLM.OperatorsV1alpha1()
-	if err := client.Subscriptions(namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
+	err := client.Subscriptions(namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})
+	if err != nil {
 		return err
 	}
 	return Eventually(ctx, Patience, func() error {
@@ -153,7 +162,8 @@ func (c *Cluster) plansAreDone(namespace string) error {
 	log, err := os.ReadFile(c.path("catalog.log"))
 	phases := map[string]string{}
 	for line := range strings.Lines(string(log)) {
-		if before, phase, ok := strings.Cut(line, " namespace="+namespace+" phase="); ok && strings.Contains(before, " msg=syncing ") {
+		before, phase, ok := strings.Cut(line, " namespace="+namespace+" phase=")
+		if ok && strings.Contains(before, " msg=syncing ") {
 			_, plan, _ := strings.Cut(before, " ip=")
 			phases[plan] = strings.TrimSpace(phase)
 		}

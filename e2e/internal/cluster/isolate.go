@@ -37,7 +37,10 @@ func Isolate(main func() int) (exitCode int, err error) {
 	cmd.Env = append(os.Environ(), isolatedVar+"=1")
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWNS,
+		Pdeathsig:  syscall.SIGKILL,
+	}
 	if os.Geteuid() != 0 {
 		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWUSER
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
@@ -73,7 +76,8 @@ func mountToken() error {
 		return err
 	}
 	encode := func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) }
-	token := encode(`{"alg":"HS256"}`) + "." + encode(`{"sub":"system:serviceaccount:`+systemNamespace+`:operator-controller"}`) + "." + encode("unsigned")
+	token := encode(`{"alg":"HS256"}`) + "." +
+		encode(`{"sub":"system:serviceaccount:`+systemNamespace+`:operator-controller"}`) + "." + encode("unsigned")
 	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/token", []byte(token), 0o600))
 }
 

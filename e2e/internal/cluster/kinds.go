@@ -44,7 +44,13 @@ var (
 	addOnKinds = map[string][]string{
 		"monitoring.coreos.com/v1": {"PrometheusRule", "ServiceMonitor"},
 		"cert-manager.io/v1":       {"Certificate", "Issuer"},
-		"console.openshift.io/v1":  {"ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin", "ConsoleQuickStart", "ConsoleYAMLSample"},
+		"console.openshift.io/v1": {
+			"ConsoleCLIDownload",
+			"ConsoleLink",
+			"ConsolePlugin",
+			"ConsoleQuickStart",
+			"ConsoleYAMLSample",
+		},
 	}
 )
 
@@ -60,7 +66,8 @@ func (c *Cluster) Client(apiVersion, kind, namespace string) dynamic.ResourceInt
 
 // CreateNamespace creates a namespace.
 func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
-	_, err := c.Kube.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+	_, err := c.Kube.CoreV1().Namespaces().Create(ctx,
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
 	return err
 }
 
@@ -77,7 +84,9 @@ func addOnCRD(apiVersion, kind string) *apiextv1.CustomResourceDefinition {
 			Group: gvr.Group, Scope: scope, Names: apiextv1.CustomResourceDefinitionNames{Kind: kind, Plural: gvr.Resource},
 			Versions: []apiextv1.CustomResourceDefinitionVersion{{
 				Name: gvr.Version, Served: true, Storage: true,
-				Schema: &apiextv1.CustomResourceValidation{OpenAPIV3Schema: &apiextv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+				Schema: &apiextv1.CustomResourceValidation{
+					OpenAPIV3Schema: &apiextv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
+				},
 			}},
 		},
 	}
@@ -118,7 +127,8 @@ func (c *Cluster) installCRDs(ctx context.Context) error {
 	for _, crd := range all {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crd)
 		if err == nil {
-			_, err = c.Client(crd.APIVersion, crd.Kind, "").Create(ctx, &unstructured.Unstructured{Object: fields}, metav1.CreateOptions{})
+			_, err = c.Client(crd.APIVersion, crd.Kind, "").
+				Create(ctx, &unstructured.Unstructured{Object: fields}, metav1.CreateOptions{})
 		}
 		errs = append(errs, err)
 	}

@@ -64,7 +64,8 @@ func (c *Cluster) unpack(ctx context.Context, job *batchv1.Job) error {
 			return fmt.Errorf("job %s pulls %s: %w", job.Name, image, err)
 		}
 	}
-	_, err := c.opm(ctx, "alpha", "bundle", "extract", "-z", "-m", fmt.Sprint(dir, "/"), "-n", job.Namespace, "-c", job.Name, "-k", c.path("kubeconfig"))
+	_, err := c.opm(ctx, "alpha", "bundle", "extract", "-z", "-m", fmt.Sprint(dir, "/"), "-n", job.Namespace, "-c",
+		job.Name, "-k", c.path("kubeconfig"))
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,8 @@ func (c *Cluster) startV1(ctx context.Context) error {
 	return errors.Join(
 		c.CreateNamespace(ctx, systemNamespace),
 		os.MkdirAll(c.path(".config/containers"), 0o700),
-		os.WriteFile(c.path(".config/containers/registries.conf"), []byte("[[registry]]\nlocation = \"127.0.0.1\"\ninsecure = true\n"), 0o600),
+		os.WriteFile(c.path(".config/containers/registries.conf"),
+			[]byte("[[registry]]\nlocation = \"127.0.0.1\"\ninsecure = true\n"), 0o600),
 		c.serve(ctx, "operator-controller", filepath.Join(c.programs.OLM, "operator-controller"),
 			"--system-namespace="+systemNamespace, "--cache-path="+c.path("v1-cache"), "--health-probe-bind-address=0",
 			"--feature-gates=WebhookProviderCertManager=true,SingleOwnNamespaceInstallSupport=true"),
@@ -47,12 +48,18 @@ func (c *Cluster) create(ctx context.Context, format string, args ...any) (*unst
 // ServeClusterCatalog plays catalogd for a package, until ctx ends. images maps each version to its bundle image.
 func (c *Cluster) ServeClusterCatalog(ctx context.Context, pkg string, images map[string]string) error {
 	channel := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: pkg, Name: "stable"}
-	config := declcfg.DeclarativeConfig{Packages: []declcfg.Package{{Schema: declcfg.SchemaPackage, Name: pkg, DefaultChannel: channel.Name}}}
+	config := declcfg.DeclarativeConfig{
+		Packages: []declcfg.Package{{Schema: declcfg.SchemaPackage, Name: pkg, DefaultChannel: channel.Name}},
+	}
 	for version, image := range images {
 		name := pkg + ".v" + version
 		channel.Entries = append(channel.Entries, declcfg.ChannelEntry{Name: name, SkipRange: "<" + version})
 		config.Bundles = append(config.Bundles, declcfg.Bundle{
-			Schema: declcfg.SchemaBundle, Package: pkg, Name: name, Image: image, Properties: []property.Property{property.MustBuildPackage(pkg, version)},
+			Schema:     declcfg.SchemaBundle,
+			Package:    pkg,
+			Name:       name,
+			Image:      image,
+			Properties: []property.Property{property.MustBuildPackage(pkg, version)},
 		})
 	}
 	config.Channels = []declcfg.Channel{channel}
@@ -66,9 +73,12 @@ func (c *Cluster) ServeClusterCatalog(ctx context.Context, pkg string, images ma
 	if err != nil {
 		return err
 	}
-	status := fmt.Sprintf(`{"status": {"urls": {"base": %q}, "resolvedSource": {"type": "Image", "image": {"ref": "catalogs.invalid/%s@sha256:%064d"}},
-		"conditions": [{"type": "Serving", "status": "True", "reason": "Available", "message": "", "lastTransitionTime": "2000-01-01T00:00:00Z"}]}}`, server.URL, pkg, 0)
-	_, err = c.Client(v1API, catalog.GetKind(), "").Patch(ctx, pkg, types.MergePatchType, []byte(status), metav1.PatchOptions{}, "status")
+	status := fmt.Sprintf(`{"status": {"urls": {"base": %q},
+		"resolvedSource": {"type": "Image", "image": {"ref": "catalogs.invalid/%s@sha256:%064d"}},
+		"conditions": [{"type": "Serving", "status": "True", "reason": "Available", "message": "",
+			"lastTransitionTime": "2000-01-01T00:00:00Z"}]}}`, server.URL, pkg, 0)
+	_, err = c.Client(v1API, catalog.GetKind(), "").Patch(ctx, pkg, types.MergePatchType, []byte(status),
+		metav1.PatchOptions{}, "status")
 	return err
 }
 
@@ -81,9 +91,13 @@ type Extension struct {
 
 // CreateInstaller gives a namespace the account that its extensions install as. The labels mark it as the test's.
 func (c *Cluster) CreateInstaller(ctx context.Context, namespace, labels string) error {
-	_, accountErr := c.create(ctx, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: %s, namespace: %s, labels: %s}}`, installer, namespace, labels)
-	_, err := c.create(ctx, `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s-%[2]s, labels: %[3]s},
-		roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: %[1]s, namespace: %[2]s}]}`, installer, namespace, labels)
+	_, accountErr := c.create(ctx,
+		`{apiVersion: v1, kind: ServiceAccount, metadata: {name: %s, namespace: %s, labels: %s}}`,
+		installer, namespace, labels)
+	_, err := c.create(ctx,
+		`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s-%[2]s, labels: %[3]s},
+		roleRef: {kind: ClusterRole, name: cluster-admin},
+		subjects: [{kind: ServiceAccount, name: %[1]s, namespace: %[2]s}]}`, installer, namespace, labels)
 	return errors.Join(accountErr, err)
 }
 
@@ -126,7 +140,8 @@ func (c *Cluster) hasInstalled(ctx context.Context, e Extension, version string)
 
 // Releases returns the status of each of Helm's attempts for an extension, oldest first.
 func (c *Cluster) Releases(ctx context.Context, name string) (out []string, err error) {
-	secrets, err := c.Kube.CoreV1().Secrets(systemNamespace).List(ctx, metav1.ListOptions{LabelSelector: "name=" + name + ",status"})
+	secrets, err := c.Kube.CoreV1().Secrets(systemNamespace).
+		List(ctx, metav1.ListOptions{LabelSelector: "name=" + name + ",status"})
 	for _, s := range secrets.Items {
 		out = append(out, s.Labels["status"])
 	}

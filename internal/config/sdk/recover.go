@@ -26,7 +26,11 @@ type Recovered struct {
 
 // Values returns them by field.
 func (r Recovered) Values() map[*field.Field]map[string]string {
-	return map[*field.Field]map[string]string{field.Labels: r.Labels, field.Annotations: r.Annotations, field.PullSecrets: r.PullSecrets}
+	return map[*field.Field]map[string]string{
+		field.Labels:      r.Labels,
+		field.Annotations: r.Annotations,
+		field.PullSecrets: r.PullSecrets,
+	}
 }
 
 const notRecovered = "not-recovered"
@@ -38,14 +42,16 @@ func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
 	r.entries(c.ClusterPermissions, "ClusterRole")
 	seen := map[string]bool{}
 	for _, p := range slices.Concat(c.Permissions, c.ClusterPermissions) {
-		if account := s.byName[[2]string{rbacv1.ServiceAccountKind, p.ServiceAccount}]; account != nil && !seen[account.name] {
+		account := s.byName[[2]string{rbacv1.ServiceAccountKind, p.ServiceAccount}]
+		if account != nil && !seen[account.name] {
 			seen[account.name] = true
 			r.keep(Recovered{Kind: account.kind, ServiceAccount: account.name}, "the account", []*object{account})
 		}
 	}
 	for _, d := range s.deployments {
 		if keys := slices.Sorted(maps.Keys(d.values[field.Annotations])); len(keys) > 0 {
-			r.warnings.Add(diag.Named(notRecovered, d.pos, `to deliver them, declare them for the deployment, and apply "olmlabel policy"`,
+			r.warnings.Add(diag.Named(notRecovered, d.pos,
+				`to deliver them, declare them for the deployment, and apply "olmlabel policy"`,
 				"a CSV has no field for the annotations of Deployment %s: %s", d.name, strings.Join(keys, ", ")).AsNote())
 		}
 	}
@@ -63,10 +69,15 @@ func (r *recovery) entries(entries []csv.Permission, kind string) {
 		roles, bindings := r.foldedInto(entry, kind+"Binding")
 		if len(roles) == 0 && len(entry.Rules) > 0 {
 			r.warnings.Addf(notRecovered, diag.Pos{File: r.name}, "give the manifests that this bundle was generated from",
-				"no role here is bound to %s with the rules of %s, so nothing is recovered for it", entry.ServiceAccount, entry.Field)
+				"no role here is bound to %s with the rules of %s, so nothing is recovered for it",
+				entry.ServiceAccount, entry.Field)
 		}
 		for i, sources := range [][]*object{roles, bindings} {
-			r.keep(Recovered{Kind: kind + []string{"", "Binding"}[i], ServiceAccount: entry.ServiceAccount, Index: entry.Index}, entry.Field, sources)
+			r.keep(Recovered{
+				Kind:           kind + []string{"", "Binding"}[i],
+				ServiceAccount: entry.ServiceAccount,
+				Index:          entry.Index,
+			}, entry.Field, sources)
 		}
 	}
 }
@@ -78,11 +89,17 @@ func (r *recovery) foldedInto(entry csv.Permission, bindingKind string) (roles, 
 		return s.Kind == rbacv1.ServiceAccountKind && s.Name == entry.ServiceAccount
 	}
 	lacks := func(rule rbacv1.PolicyRule) bool {
-		return !slices.ContainsFunc(entry.Rules, func(have rbacv1.PolicyRule) bool { return equality.Semantic.DeepEqual(have, rule) })
+		return !slices.ContainsFunc(entry.Rules, func(have rbacv1.PolicyRule) bool {
+			return equality.Semantic.DeepEqual(have, rule)
+		})
 	}
 	for _, b := range r.bindings {
 		role := r.byName[[2]string{b.RoleRef.Kind, b.RoleRef.Name}]
-		if b.kind == bindingKind && role != nil && len(role.Rules) > 0 && slices.ContainsFunc(b.Subjects, names) && !slices.ContainsFunc(role.Rules, lacks) {
+		if b.kind == bindingKind &&
+			role != nil &&
+			len(role.Rules) > 0 &&
+			slices.ContainsFunc(b.Subjects, names) &&
+			!slices.ContainsFunc(role.Rules, lacks) {
 			roles = append(roles, role)
 			bindings = append(bindings, b)
 		}
@@ -117,7 +134,8 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			_, agreed := common[k]
 			switch problem := f.Check(o.pos, k, value, true); {
 			case f.Selectable && (label.Aggregates(k) || (strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k))):
-				r.warnings.Addf(notRecovered, o.pos, "if you mean to share all of those rights, declare it on that clusterPermissions entry",
+				r.warnings.Addf(notRecovered, o.pos,
+					"if you mean to share all of those rights, declare it on that clusterPermissions entry",
 					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
 			case problem != nil:
 				r.warnings.Addf(notRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name, problem.What)
@@ -128,8 +146,10 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			}
 		}
 		if len(disputed) > 0 {
-			r.warnings.Addf(notRecovered, o.pos, fmt.Sprintf("give all %d the same %s, or declare them for the entry in the config file", len(sources), f.Name),
-				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry, strings.Join(disputed, ", "))
+			r.warnings.Addf(notRecovered, o.pos,
+				fmt.Sprintf("give all %d the same %s, or declare them for the entry in the config file", len(sources), f.Name),
+				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry,
+				strings.Join(disputed, ", "))
 		}
 	}
 	return out

@@ -1,5 +1,5 @@
-// Package sdk recovers the labels, annotations and pull secrets that operator-sdk drops when it folds roles, bindings and accounts
-// into a CSV.
+// Package sdk recovers the labels, annotations and pull secrets that operator-sdk drops when it folds roles, bindings
+// and accounts into a CSV.
 package sdk
 
 import (
@@ -42,7 +42,8 @@ func Parse(name string, data []byte) (*Stream, error) {
 		}
 	}
 	if len(s.byName)+len(s.bindings) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: name}, `give what "kustomize build config/manifests" prints`, "it holds no role, binding or service account")
+		return nil, diag.Errorf(diag.Pos{File: name}, `give what "kustomize build config/manifests" prints`,
+			"it holds no role, binding or service account")
 	}
 	return s, nil
 }

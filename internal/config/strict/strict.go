@@ -123,7 +123,8 @@ func (d *decoder) entries(n *yaml.Node, what string, v reflect.Value) {
 		if f, ok := fields[e.Key.Value]; ok {
 			d.value(e.Value, e.Key.Value, v.FieldByIndex(f.Index))
 		} else {
-			d.fail(e.Key, diag.Suggest(e.Key.Value, slices.Collect(maps.Keys(fields))), "unknown key %q in %s", e.Key.Value, what)
+			d.fail(e.Key, diag.Suggest(e.Key.Value, slices.Collect(maps.Keys(fields))),
+				"unknown key %q in %s", e.Key.Value, what)
 		}
 	}
 	if p, ok := v.Addr().Interface().(interface{ setPos(diag.Pos) }); ok {

@@ -20,7 +20,8 @@ func TestThePublicPackagesStayCompatible(t *testing.T) {
 	for _, name := range public {
 		patterns = append(patterns, path.Join(released, name), path.Join(module, name))
 	}
-	loaded, err := packages.Load(&packages.Config{Context: t.Context(), Mode: packages.NeedName | packages.NeedTypes}, patterns...)
+	loaded, err := packages.Load(&packages.Config{Context: t.Context(), Mode: packages.NeedName | packages.NeedTypes},
+		patterns...)
 	testutil.Check(t, err)
 	if packages.PrintErrors(loaded) > 0 {
 		t.FailNow()

@@ -43,7 +43,8 @@ func (b *bench) public(root string) {
 	together := median(3, func() cost { return b.expand(dirs...) })
 	oneCopy := median(3, func() cost { return b.run("cp", "-r", root, b.fresh()) })
 
-	fmt.Printf("%d of %d bundles; kustomize refuses the others.\n\n| Run | Time | Peak memory | Speed against kustomize |\n|---|---|---|---|\n", len(dirs), len(all))
+	fmt.Printf("%d of %d bundles; kustomize refuses the others.\n\n| Run | Time | Peak memory | Speed against kustomize "+
+		"|\n|---|---|---|---|\n", len(dirs), len(all))
 	row := func(name string, c cost) { fmt.Printf("| %s | %s | %.1f |\n", name, c, ratio(theirs, c)) }
 	row("`kustomize build`, a process for each", theirs)
 	row("`olmlabel expand`, a process for each", ours)

@@ -72,7 +72,9 @@ func (b *bench) versionsOf(dirs []string) string {
 	bySize := slices.SortedStableFunc(slices.Values(dirs), func(x, y string) int { return cmp.Compare(size(x), size(y)) })
 	root := b.fresh()
 	for i := range 30 {
-		b.run(*released, labelled("expand", fmt.Sprint("--label=release=", i), "--output-dir", filepath.Join(root, fmt.Sprint(i)), bySize[len(bySize)*9/10])...)
+		b.run(*released,
+			labelled("expand", fmt.Sprint("--label=release=", i), "--output-dir", filepath.Join(root, fmt.Sprint(i)),
+				bySize[len(bySize)*9/10])...)
 	}
 	return root
 }

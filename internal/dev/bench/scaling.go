@@ -21,19 +21,24 @@ type shape struct {
 func (s shape) csv() string {
 	// The bytes go into the CSV, which is the one large file that must be parsed in full.
 	var csv strings.Builder
-	csv.WriteString("apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\nmetadata:\n  name: big.v1.0.0\nspec:\n  version: 1.0.0\n  links:\n")
+	csv.WriteString("apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\nmetadata:\n" +
+		"  name: big.v1.0.0\nspec:\n  version: 1.0.0\n  links:\n")
 	for i := 0; csv.Len() < s.kilobytes<<10; i++ {
 		fmt.Fprintf(&csv, "  - name: Page %d of the manual\n    url: https://example.com/the/manual\n", i)
 	}
-	csv.WriteString("  installModes:\n  - {type: AllNamespaces, supported: true}\n  install:\n    strategy: deployment\n    spec:\n      deployments:\n")
+	csv.WriteString("  installModes:\n  - {type: AllNamespaces, supported: true}\n  install:\n    strategy: deployment\n" +
+		"    spec:\n      deployments:\n")
 	for i := range s.deployments {
 		fmt.Fprintf(&csv, "      - name: big%d\n        spec:\n          selector: {matchLabels: {app: big%[1]d}}\n", i)
-		fmt.Fprintf(&csv, "          template:\n            metadata:\n              labels:\n                app: big%d\n", i)
+		fmt.Fprintf(&csv,
+			"          template:\n            metadata:\n              labels:\n                app: big%d\n", i)
 	}
 	for _, field := range []string{"permissions", "clusterPermissions"} {
 		fmt.Fprintf(&csv, "      %s:\n", field)
 		for i := range s.entries / 2 {
-			fmt.Fprintf(&csv, "      - serviceAccountName: big\n        rules:\n        - {apiGroups: [a], resources: [%s%d], verbs: [get]}\n", field, i)
+			fmt.Fprintf(&csv,
+				"      - serviceAccountName: big\n        rules:\n        - {apiGroups: [a], resources: [%s%d], verbs: [get]}\n",
+				field, i)
 		}
 	}
 	if !s.json {

@@ -30,7 +30,8 @@ const (
 func Read(t testing.TB, recording string, replacements ...string) (objects []*unstructured.Unstructured) {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
-	data, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "..", "testdata", "recorded", recording+".jsonl"))
+	data, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "..", "testdata",
+		"recorded", recording+".jsonl"))
 	testutil.Check(t, err)
 	for pair := range slices.Chunk(replacements, 2) {
 		data = bytes.ReplaceAll(data, []byte(pair[0]), []byte(pair[1]))

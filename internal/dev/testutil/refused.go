@@ -24,15 +24,19 @@ var Refused = map[string]func(Tree) Tree{
 		t["manifests/annotations.yaml"] = configMap
 		return t
 	},
-	"no channel":                replacing("metadata/", `(?m)^.*channels\.v1.*$`, ""),
-	"no manifests annotation":   replacing("metadata/", `(?m)^.*manifests\.v1.*$`, ""),
-	"another media type":        replacing("metadata/", `registry\+v1`, "plain"),
-	"a comment above metadata":  replacing("metadata/annotations", `\A`, "# Copyright\n---\n"),
-	"a broken dependency":       setting("metadata/dependencies.yaml", "dependencies:\n- {type: olm.package, value: {packageName: a, version: one}}\n"),
-	"another install strategy":  replacing("manifests/", `strategy: deployment`, "strategy: helm"),
-	"a long name for a webhook": replacing("manifests/", `generateName: validate`, "generateName: "+strings.Repeat("v", 60)),
-	"a webhook for OLM's kinds": replacing("manifests/", `(?s)(/validate.*?apiGroups: )\[.*?\]`, "$1[operators.coreos.com]"),
-	"a long name for a Service": replacing("manifests/", `((?:- n|deploymentN)ame): shop-reports`, "$1: "+strings.Repeat("r", 56)),
+	"no channel":               replacing("metadata/", `(?m)^.*channels\.v1.*$`, ""),
+	"no manifests annotation":  replacing("metadata/", `(?m)^.*manifests\.v1.*$`, ""),
+	"another media type":       replacing("metadata/", `registry\+v1`, "plain"),
+	"a comment above metadata": replacing("metadata/annotations", `\A`, "# Copyright\n---\n"),
+	"a broken dependency": setting("metadata/dependencies.yaml",
+		"dependencies:\n- {type: olm.package, value: {packageName: a, version: one}}\n"),
+	"another install strategy": replacing("manifests/", `strategy: deployment`, "strategy: helm"),
+	"a long name for a webhook": replacing("manifests/", `generateName: validate`,
+		"generateName: "+strings.Repeat("v", 60)),
+	"a webhook for OLM's kinds": replacing("manifests/", `(?s)(/validate.*?apiGroups: )\[.*?\]`,
+		"$1[operators.coreos.com]"),
+	"a long name for a Service": replacing("manifests/", `((?:- n|deploymentN)ame): shop-reports`,
+		"$1: "+strings.Repeat("r", 56)),
 }
 
 const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: odd\n"

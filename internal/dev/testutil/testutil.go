@@ -76,5 +76,6 @@ func Check(t testing.TB, err error) {
 // AwkwardTexts are values that YAML, JSON, CEL or a template could take for something else.
 var AwkwardTexts = []string{
 	"", "null", "1.10", "two\nlines\n", "\n  led by a break\n\n", "\ttab\r\n", " a: b # c ", `"it's" \n \`, "Grüße, 世界 😀",
-	"\x00\x1b\x7f\u0085\u2028\ufeff", "{{ $labels.pod }} {{ .Name }}", "--- <a> & b", "2026-01-01", strings.Repeat("long  words ", 20),
+	"\x00\x1b\x7f\u0085\u2028\ufeff", "{{ $labels.pod }} {{ .Name }}", "--- <a> & b", "2026-01-01",
+	strings.Repeat("long  words ", 20),
 }

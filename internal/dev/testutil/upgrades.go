@@ -40,11 +40,29 @@ func Upgrades(t testing.TB) []Upgrade {
 		{"the scope changes", lamp, edit("scope: Namespaced", "scope: Cluster"), scope, scope},
 		{"a field comes", lamp, edit(colour, colour+"              size: {type: string}\n"), "", ""},
 		{"a field goes", lamp, edit(colour, ""), "note crd-schema-changed", schema},
-		{"a field is required", lamp, edit(colour, colour+"            required: [colour]\n"), "warning crd-schema-changed", schema},
+		{
+			"a field is required",
+			lamp,
+			edit(colour, colour+"            required: [colour]\n"),
+			"warning crd-schema-changed",
+			schema,
+		},
 		{"the mode in use goes", lamp, edit("AllNamespaces, supported: true", "AllNamespaces, supported: false"), mode, mode},
-		{"a selector changes", lamp, edit("{app: lamp}", "{app: lamp, a: b}"), "error selector-changed", "error selector-changed"},
+		{
+			"a selector changes",
+			lamp,
+			edit("{app: lamp}", "{app: lamp, a: b}"),
+			"error selector-changed",
+			"error selector-changed",
+		},
 		{"a pod label comes", lamp, edit("labels: {app: lamp}", "labels: {app: lamp, a: b}"), "", ""},
-		{"a ConfigMap goes", lamp.With("{apiVersion: v1, kind: ConfigMap, metadata: {name: lamp}}"), lamp, "note object-dropped", "note object-dropped"},
+		{
+			"a ConfigMap goes",
+			lamp.With("{apiVersion: v1, kind: ConfigMap, metadata: {name: lamp}}"),
+			lamp,
+			"note object-dropped",
+			"note object-dropped",
+		},
 	}
 	const fixed = "error immutable-changed"
 	out = append(out, Upgrade{"a CRD's kind changes", lamp, edit("kind: Bulb", "kind: Tube"), fixed, fixed})

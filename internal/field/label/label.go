@@ -43,7 +43,8 @@ func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
 	case problem != nil:
 		return problem
 	case Reserved(key):
-		return new(diag.Named("", pos, "use a key outside olm.* and operators.coreos.com/*", "OLM owns the label key %s", key))
+		return new(diag.Named("", pos, "use a key outside olm.* and operators.coreos.com/*",
+			"OLM owns the label key %s", key))
 	case !mayAggregate && Aggregates(key):
 		return new(diag.Named("", pos, "declare it on the one clusterPermissions entry whose rules you mean to share",
 			"label %s here would hand the operator's rights to every admin, editor or viewer", key))

@@ -34,7 +34,8 @@ func (r Release) expand(pos diag.Pos, what, template string) (filled string, err
 		text, known := r.variables()[name]
 		switch {
 		case !known:
-			err = diag.Errorf(pos, diag.Suggest(name, []string{".Package", ".Name", ".Version"}), "%s uses the unknown variable %s", what, match)
+			err = diag.Errorf(pos, diag.Suggest(name, []string{".Package", ".Name", ".Version"}),
+				"%s uses the unknown variable %s", what, match)
 		case text == "":
 			err = diag.Errorf(pos, "set spec.version in the CSV, and the package in metadata/annotations.yaml",
 				"%s uses %s, which this bundle does not state", what, match)

@@ -133,7 +133,8 @@ func (c *Cache) decodeV1beta1(data []byte) (Decoded, error) {
 	var internal apiextensions.CustomResourceDefinition
 	var converted apiextv1.CustomResourceDefinition
 	err := errors.Join(
-		apiextv1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(defaulted, &internal, nil),
+		apiextv1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(defaulted,
+			&internal, nil),
 		apiextv1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, &converted, nil),
 	)
 	return Decoded{V1beta1: crd, Outline: c.outline(&converted)}, err

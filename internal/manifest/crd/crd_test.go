@@ -25,14 +25,16 @@ func TestEqualSchemasAreOnePointer(t *testing.T) {
 	changed := schema("{type: integer}", "{type: number}")
 	colour := func(s *crd.Schema) *crd.Schema { return s.Properties["spec"].Properties["colour"] }
 
-	testutil.Same(t, "a description does not count", true, first == schema("{type: integer}", "{type: integer, description: a}"))
+	testutil.Same(t, "a description does not count", true,
+		first == schema("{type: integer}", "{type: integer, description: a}"))
 	testutil.Same(t, "a type does", false, first == changed)
 	testutil.Same(t, "what stays is shared", true, colour(first) == colour(changed))
 }
 
 func TestAnOldCRDHasAnOutlineToo(t *testing.T) {
 	files := testutil.Lamp()
-	files["manifests/bulbs.yaml"] = `{apiVersion: apiextensions.k8s.io/v1beta1, kind: CustomResourceDefinition, metadata: {name: a},
+	files["manifests/bulbs.yaml"] = `{apiVersion: apiextensions.k8s.io/v1beta1, kind: CustomResourceDefinition,
+		metadata: {name: a},
  spec: {version: v1, validation: {openAPIV3Schema: {type: object}}}}`
 	v := outlineOf(t, &crd.Cache{Outlines: true}, files).Version("v1")
 	testutil.Same(t, "its one version is stored", true, v.Stored)

@@ -24,7 +24,8 @@ type Selector struct {
 
 // Scrapes reports whether a ServiceMonitor may have a use for a Service with these ports.
 func (s Selector) Scrapes(ports []string) bool {
-	return len(s.Ports) == 0 || slices.ContainsFunc(s.Ports, func(name string) bool { return name == "" || slices.Contains(ports, name) })
+	return len(s.Ports) == 0 ||
+		slices.ContainsFunc(s.Ports, func(name string) bool { return name == "" || slices.Contains(ports, name) })
 }
 
 // Matches reports whether the selector selects an object. One that is not valid selects nothing.
@@ -39,7 +40,8 @@ func (s Selector) Flips(before, after labels.Set) bool { return s.Matches(before
 // Uses reports whether the selector looks at a key.
 func (s Selector) Uses(key string) bool {
 	_, ok := s.MatchLabels[key]
-	return ok || slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key })
+	return ok ||
+		slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key })
 }
 
 // Read reads a label selector, with its values as they were typed.

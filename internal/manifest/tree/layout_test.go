@@ -27,14 +27,21 @@ func TestManifestsIn(t *testing.T) {
 	}{
 		"the usual layout needs no metadata": {map[string]string{"manifests/a.yaml": realCSV}, "manifests"},
 		"a flat layout":                      {map[string]string{meta: "", "a.yaml": realCSV}, "."},
-		"a CSV in flow style counts":         {map[string]string{meta: "", "a.yaml": "{spec: {install: {strategy: d}}, kind: " + csvKind + "}"}, "."},
-		"a mention of the kind is no CSV":    {map[string]string{meta: "", "a.yaml": "owner:\n  kind: " + csvKind}, ""},
-		"one folder below manifests":         {map[string]string{meta: "", "manifests/stable/a.yaml": realCSV}, "manifests/stable"},
-		"a base is no bundle":                {map[string]string{meta: "", "manifests/x/a.yaml": baseCSV}, ""},
-		"nor is one that has a strategy":     {map[string]string{meta: "", "manifests/bases/a.yaml": realCSV}, ""},
-		"nor one in config/manifests":        {map[string]string{"manifests/a.yaml": baseCSV}, ""},
+		"a CSV in flow style counts": {
+			map[string]string{meta: "", "a.yaml": "{spec: {install: {strategy: d}}, kind: " + csvKind + "}"},
+			".",
+		},
+		"a mention of the kind is no CSV": {map[string]string{meta: "", "a.yaml": "owner:\n  kind: " + csvKind}, ""},
+		"one folder below manifests": {
+			map[string]string{meta: "", "manifests/stable/a.yaml": realCSV},
+			"manifests/stable",
+		},
+		"a base is no bundle":            {map[string]string{meta: "", "manifests/x/a.yaml": baseCSV}, ""},
+		"nor is one that has a strategy": {map[string]string{meta: "", "manifests/bases/a.yaml": realCSV}, ""},
+		"nor one in config/manifests":    {map[string]string{"manifests/a.yaml": baseCSV}, ""},
 		"a base does not hide a bundle": {
-			map[string]string{meta: "", "manifests/bases/a.yaml": baseCSV, "manifests/stable/a.yaml": realCSV}, "manifests/stable",
+			map[string]string{meta: "", "manifests/bases/a.yaml": baseCSV, "manifests/stable/a.yaml": realCSV},
+			"manifests/stable",
 		},
 	} {
 		if got := ManifestsIn(filesOf(tt.files)); got != tt.want {
@@ -64,7 +71,8 @@ func TestAManifestIsKnownByParsing(t *testing.T) {
 }
 
 func TestABrokenFileThatMayBeAManifestIsRecorded(t *testing.T) {
-	got, err := Read("b", filesOf(map[string]string{"metadata/a.yaml": "", "csv.yaml": realCSV, "x.yaml": "{ kind: Role, ["}))
+	got, err := Read("b",
+		filesOf(map[string]string{"metadata/a.yaml": "", "csv.yaml": realCSV, "x.yaml": "{ kind: Role, ["}))
 	if err != nil || len(got.Doubtful) != 1 {
 		t.Errorf("got %v, %v", got.Doubtful, err)
 	}

@@ -40,7 +40,8 @@ func ReadInput(name string, r io.Reader) ([]byte, error) {
 		return nil, diag.FileError(name, "name a file that can be read", err)
 	}
 	if len(data) > MaxFileSize {
-		return nil, diag.Errorf(diag.Pos{File: name}, "check that this is the file you meant", "the file is over the limit of %d MiB", MaxFileSize>>20)
+		return nil, diag.Errorf(diag.Pos{File: name}, "check that this is the file you meant",
+			"the file is over the limit of %d MiB", MaxFileSize>>20)
 	}
 	return data, nil
 }

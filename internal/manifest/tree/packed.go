@@ -21,10 +21,13 @@ const MaxPacked = 1 << 20
 // only as far as the answer needs.
 func Oversize(files Files) bool {
 	// OLM's level packs tighter than the quick ways. The margin is for a rare file where it does not.
-	return !fits(files, estimate, MaxPacked*9/10) && !fits(files, packedBy(&fastest), MaxPacked*9/10) && !fits(files, packedBy(&likeOLM), MaxPacked)
+	return !fits(files, estimate, MaxPacked*9/10) &&
+		!fits(files, packedBy(&fastest), MaxPacked*9/10) &&
+		!fits(files, packedBy(&likeOLM), MaxPacked)
 }
 
-// estimate only looks for repeats. It takes pieces of the size of gzip's window, so that it finds none that gzip cannot.
+// estimate only looks for repeats. It takes pieces of the size of gzip's window, so that it finds none that gzip
+// cannot.
 func estimate(data []byte) (size int) {
 	for piece := range slices.Chunk(data, 32<<10) {
 		n := s2.EstimateBlockSize(piece)
@@ -78,7 +81,9 @@ func fits(files Files, packed func([]byte) int, limit int) bool {
 	if size <= limit {
 		return true
 	}
-	for _, f := range slices.SortedFunc(maps.Values(files), func(a, b *File) int { return cmp.Or(len(b.Data)-len(a.Data), bytes.Compare(a.Data, b.Data)) }) {
+	for _, f := range slices.SortedFunc(maps.Values(files), func(a, b *File) int {
+		return cmp.Or(len(b.Data)-len(a.Data), bytes.Compare(a.Data, b.Data))
+	}) {
 		size += base64.StdEncoding.EncodedLen(packed(f.Data)) - worst(f)
 		if size <= limit {
 			return true

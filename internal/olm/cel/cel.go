@@ -21,7 +21,8 @@ type Writer interface {
 // Expressions for what any object has.
 const (
 	// Key is the kind and the name, or the generateName.
-	Key = `object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)`
+	Key = `object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : ` +
+		`object.metadata.name)`
 	// Namespace is empty for a cluster-scoped object.
 	Namespace = `object.metadata.?namespace.orValue("")`
 )

@@ -21,7 +21,12 @@ func TestWhatKubernetesRefuses(t *testing.T) {
 		{"its path may end with a slash", hook, hook + "    webhookPath: /a/b-c/\n", ""},
 		{"its failure policy is known", hook, hook + "    failurePolicy: fail\n", "failurePolicy"},
 		{"its selector is valid", hook, hook + "    objectSelector: {matchLabels: {a b: c}}\n", "objectSelector"},
-		{"it takes a known review", "admissionReviewVersions: [v1]", "admissionReviewVersions: [v2]", "admissionReviewVersions"},
+		{
+			"it takes a known review",
+			"admissionReviewVersions: [v1]",
+			"admissionReviewVersions: [v2]",
+			"admissionReviewVersions",
+		},
 		{"operations are in upper case", "[CREATE]", "[create]", "rules of the webhook"},
 		{"nothing stands beside a star", "[CREATE]", `[CREATE, "*"]`, "rules of the webhook"},
 		{"subresources may", "[bulbs]", `["*", bulbs/status]`, ""},

@@ -73,7 +73,8 @@ func New(o Object, values func(*field.Field) map[string]string) (_ File, err err
 		var items []any
 		for _, k := range slices.Sorted(maps.Keys(values(added))) {
 			if added.ItemKey == "" {
-				err = errors.Join(err, unstructured.SetNestedField(f, values(added)[k], append(added.Path(field.Manifest, 0), k)...))
+				err = errors.Join(err,
+					unstructured.SetNestedField(f, values(added)[k], append(added.Path(field.Manifest, 0), k)...))
 				continue
 			}
 			items = append(items, fields{added.ItemKey: k})

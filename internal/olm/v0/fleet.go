@@ -103,7 +103,11 @@ func (r recogniser) Lookups() []olm.Lookup {
 	}
 	operators := schema.GroupVersionKind{Group: v1alpha1.GroupName, Version: "v1", Kind: "Operator"}
 	return []olm.Lookup{
-		{GroupVersionKind: v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.InstallPlanKind), Namespaced: true, Owners: by(ownersByPlan)},
+		{
+			GroupVersionKind: v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.InstallPlanKind),
+			Namespaced:       true,
+			Owners:           by(ownersByPlan),
+		},
 		{GroupVersionKind: operators, Owners: by(ownersByOperator)},
 	}
 }

@@ -49,7 +49,12 @@ func (op *operator) rebuild(name string, _ []olm.DeclaredEntry) (out olm.Rebuilt
 		out.Gaps = append(out.Gaps, diag.Named("install-plan-gone", diag.Pos{File: name}, "verify it by its bundle",
 			"no InstallPlan lists the objects of %s, so shipped accounts and RBAC may be missed", op.CSV))
 		for _, crd := range op.csv.Spec.CustomResourceDefinitions.Owned {
-			steps = append(steps, v1alpha1.StepResource{Group: apiextv1.GroupName, Version: "v1", Kind: "CustomResourceDefinition", Name: crd.Name})
+			steps = append(steps, v1alpha1.StepResource{
+				Group:   apiextv1.GroupName,
+				Version: "v1",
+				Kind:    "CustomResourceDefinition",
+				Name:    crd.Name,
+			})
 		}
 	}
 	out.Target = op.Target

@@ -149,7 +149,8 @@ func (c *census) add(op *operator) {
 		claim(op.placeOf(step), knownByPlan)
 	}
 	for _, d := range op.csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs {
-		claim(olm.Place{Kind: "RoleBinding", Namespace: metav1.NamespaceSystem, Name: d.Name + "-service-auth-reader"}, olm.KnownByName)
+		claim(olm.Place{Kind: "RoleBinding", Namespace: metav1.NamespaceSystem, Name: d.Name + "-service-auth-reader"},
+			olm.KnownByName)
 		claim(olm.Place{Kind: "ClusterRoleBinding", Name: d.Name + "-service-system:auth-delegator"}, olm.KnownByName)
 	}
 	for _, api := range op.csv.Spec.CustomResourceDefinitions.Owned {
@@ -161,7 +162,8 @@ func (c *census) add(op *operator) {
 }
 
 func (op *operator) placeOf(step v1alpha1.StepResource) olm.Place {
-	place := olm.Place{Kind: strings.TrimPrefix(step.Kind, "Bundle"), Name: step.Name} // a shipped Secret is a BundleSecret
+	// A shipped Secret is a BundleSecret.
+	place := olm.Place{Kind: strings.TrimPrefix(step.Kind, "Bundle"), Name: step.Name}
 	if !manifest.Kinds[place.Kind].ClusterScoped {
 		place.Namespace = op.Namespace
 	}

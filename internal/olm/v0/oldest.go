@@ -32,15 +32,18 @@ func minKubeVersion(b *manifest.Snapshot) string {
 
 // tooOld returns a problem for each statement of a bundle that admits an OLM too old for stand-ins.
 func tooOld(b *manifest.Snapshot) (out []diag.Problem) {
-	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, and OLM's own stay unlabelled"
+	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, " +
+		"and OLM's own stay unlabelled"
 	// A range, a list and a single version all start with the oldest.
-	if m := openShiftMinor.FindStringSubmatch(b.Annotations[openShiftVersions]); m != nil && number(m[1]) < oldestOpenShift {
+	m := openShiftMinor.FindStringSubmatch(b.Annotations[openShiftVersions])
+	if m != nil && number(m[1]) < oldestOpenShift {
 		out = append(out, diag.Named("old-olm", b.AnnotationPos(openShiftVersions), "start it at v4.15, or use --edit-only",
 			"%s admits OpenShift 4.%s, but %s", openShiftVersions, m[1], harm))
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
-		out = append(out, diag.Named("old-olm", b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
-			"minKubeVersion %s admits OpenShift 4.14 or older, but %s", minKubeVersion(b), harm))
+		out = append(out,
+			diag.Named("old-olm", b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
+				"minKubeVersion %s admits OpenShift 4.14 or older, but %s", minKubeVersion(b), harm))
 	}
 	return out
 }

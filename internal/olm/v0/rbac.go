@@ -29,11 +29,17 @@ func accounts(in olm.Install) (out []*olm.Object, _ error) {
 
 // identical groups a list's entries as package rbac does.
 func identical(in olm.Install, list olm.List) [][]olm.Entry {
-	return olm.Group(olm.Entries(in.CSV, list), func(e olm.Entry) string { return e.ServiceAccount + " " + rbac.RulesHash(e.Rules) })
+	return olm.Group(olm.Entries(in.CSV, list), func(e olm.Entry) string {
+		return e.ServiceAccount + " " + rbac.RulesHash(e.Rules)
+	})
 }
 
 func grant(in olm.Install, m standin.Object, entries []olm.Entry, needsNamespace bool) *olm.Object {
-	o := in.StandInFor(olm.Grant, olm.StandIn{Manifest: m, Subject: entries[0].ServiceAccount, NeedsNamespace: needsNamespace})
+	o := in.StandInFor(olm.Grant, olm.StandIn{
+		Manifest:       m,
+		Subject:        entries[0].ServiceAccount,
+		NeedsNamespace: needsNamespace,
+	})
 	o.Entries = entries
 	return o
 }
@@ -153,6 +159,8 @@ func earlyBindings(in olm.Install, objects, standIns []*olm.Object) []diag.Probl
 		return nil
 	}
 	return []diag.Problem{diag.Named("covered-permissions", in.InstallPos("permissions"),
-		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; if not, and that right matters, label it with a policy",
-		"in AllNamespaces mode the operator will likely gain the right to read namespaces. With the plain bundle, that depends on OLM's timing")}
+		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; "+
+			"if not, and that right matters, label it with a policy",
+		"in AllNamespaces mode the operator will likely gain the right to read namespaces. "+
+			"With the plain bundle, that depends on OLM's timing")}
 }

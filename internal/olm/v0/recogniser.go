@@ -17,7 +17,8 @@ type recogniser struct{}
 func (Target) Recogniser() olm.Recogniser { return recogniser{} }
 
 // OLM marks all that it writes, but for the OperatorCondition. It compares its copies of a CSV with the original.
-const writtenByOLM = `object.kind == "OperatorCondition" || object.metadata.?labels[?"olm.managed"].orValue("") == "true" &&
+const writtenByOLM = `object.kind == "OperatorCondition" || ` +
+	`object.metadata.?labels[?"olm.managed"].orValue("") == "true" &&
 !(object.kind == "ClusterServiceVersion" && "olm.copiedFrom" in object.metadata.labels)`
 
 // The API server refuses a matched request while it lacks the kind's schema, whatever the failure policy.
@@ -84,7 +85,8 @@ func (recogniser) MatchLocalNames(w cel.Writer, op olm.Operator) schema.GroupVer
 
 // In a later version, a twin looks like the ClusterRole of an entry. But another of OLM's programs writes it, and
 // with the Role's labels.
-const ofEntry = `"olm.permissions.hash" in variables.labels && (%[1]s in variables.mine || !object.kind.startsWith("Cluster") ||
+const ofEntry = `"olm.permissions.hash" in variables.labels && ` +
+	`(%[1]s in variables.mine || !object.kind.startsWith("Cluster") ||
   !("olm" in %[2]s["olm.permissions.hash"]) && !%[3]s.exists(k, k in variables.labels &&
     (%[2]s[k].size() == 0 || %[2]s[k].exists(m, !(m in %[4]s)))))`
 

@@ -83,7 +83,8 @@ func checkWebhook(r *kube.Refusals, w kube.Webhook) {
 		r.Add(w.Pos("generateName"), "use at most 63 letters, digits, '-' or '.', with a letter or digit at each end",
 			"OLM makes a label's value of %q, which it cannot be", w.GenerateName)
 	case w.SideEffects == nil || w.AdmissionReviewVersions == nil:
-		r.Add(w.Pos("type"), "add both", "OLM needs sideEffects and admissionReviewVersions in the webhook %s", w.GenerateName)
+		r.Add(w.Pos("type"), "add both",
+			"OLM needs sideEffects and admissionReviewVersions in the webhook %s", w.GenerateName)
 	case slices.ContainsFunc(w.Rules, interceptsOLM):
 		r.Add(w.Pos("rules"), "name only the groups that the operator needs",
 			"OLM refuses a webhook for all groups, for its own, or for webhook configurations")

@@ -24,8 +24,8 @@ func (Target) Traits() olm.Traits {
 		Routes: `say where the bundle is going:
     my own catalog, on OLM v0   --namespace NS            labels them; the bundle then installs in NS only
                                 --any-namespace           leaves them unlabelled; it installs in any namespace
-    my own catalog, on OLM v1   --olm v1 --namespace NS   labels them; it then installs in NS only, on v1 only
-` + olm.OtherRoutes,
+    my own catalog, on OLM v1   --olm v1 --namespace NS   labels them; it then installs in NS only, on v1 only` +
+			olm.OtherRoutes,
 	}
 }
 
@@ -80,7 +80,8 @@ func (Target) Unportable(x olm.Expansion) []diag.Problem {
 			"the bundle installs only in the namespace %q, so it also fails Red Hat's certification", x.PinnedTo)
 	}
 	if !statesOldest(x.Snapshot) {
-		out.Addf(olm.NotPortable, x.Pos, "set minKubeVersion to 1.28.0 or com.redhat.openshift.versions to v4.15, or "+olm.MakePortable,
+		out.Addf(olm.NotPortable, x.Pos,
+			"set minKubeVersion to 1.28.0 or com.redhat.openshift.versions to v4.15, or "+olm.MakePortable,
 			"nothing keeps the bundle from clusters before OpenShift 4.15 (OLM 0.28), where stand-ins do not work")
 	}
 	for _, old := range tooOld(x.Snapshot) {

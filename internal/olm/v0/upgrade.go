@@ -9,13 +9,19 @@ import (
 
 var verdicts = map[olm.Change]olm.Verdict{
 	olm.StoredVersionDropped: {Outcome: olm.Fails, Sees: "The InstallPlan fails, with a risk of data loss as its reason"},
-	olm.FormerVersionDropped: {Outcome: olm.Depends, Sees: "The InstallPlan fails on clusters that still list it in status.storedVersions"},
-	olm.ScopeChanged:         {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
-	olm.SchemaTightened:      {Outcome: olm.Depends, Sees: "The InstallPlan fails if a stored object does not fit the new schema"},
-	olm.ImmutableChanged:     {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
-	olm.SelectorChanged:      {Outcome: olm.Fails, Sees: "The CSV goes back and forth between InstallReady and Failed"},
-	olm.ModeDropped:          {Outcome: olm.Depends, Sees: "The new CSV fails for everyone who installed in that mode"},
-	olm.Moved:                {Outcome: olm.Fails, Sees: "The new CSV stays Pending"},
+	olm.FormerVersionDropped: {
+		Outcome: olm.Depends,
+		Sees:    "The InstallPlan fails on clusters that still list it in status.storedVersions",
+	},
+	olm.ScopeChanged: {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
+	olm.SchemaTightened: {
+		Outcome: olm.Depends,
+		Sees:    "The InstallPlan fails if a stored object does not fit the new schema",
+	},
+	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
+	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: "The CSV goes back and forth between InstallReady and Failed"},
+	olm.ModeDropped:      {Outcome: olm.Depends, Sees: "The new CSV fails for everyone who installed in that mode"},
+	olm.Moved:            {Outcome: olm.Fails, Sees: "The new CSV stays Pending"},
 }
 
 // Upgrade implements olm.Target.

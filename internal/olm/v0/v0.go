@@ -144,7 +144,8 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 
 		const admission = "admissionregistration.k8s.io/v1"
 		for _, prefix := range s.Validating {
-			add(in.Object(olm.Serving, admission, "ValidatingWebhookConfiguration", ""), olm.KindNotAllowed).GenerateName = prefix
+			add(in.Object(olm.Serving, admission, "ValidatingWebhookConfiguration", ""),
+				olm.KindNotAllowed).GenerateName = prefix
 		}
 		for _, prefix := range s.Mutating {
 			add(in.Object(olm.Serving, admission, "MutatingWebhookConfiguration", ""), olm.KindNotAllowed).GenerateName = prefix

@@ -17,7 +17,8 @@ func install(t *testing.T, files testutil.Tree, mode v1alpha1.InstallModeType) o
 }
 
 func TestWhichObjectsThereAre(t *testing.T) {
-	covered := testutil.Lamp().Replacing(t, `[list, watch], apiGroups: [""], resources: [nodes]`, `["*"], apiGroups: ["*"], resources: ["*"]`)
+	covered := testutil.Lamp().Replacing(t, `[list, watch], apiGroups: [""], resources: [nodes]`,
+		`["*"], apiGroups: ["*"], resources: ["*"]`)
 	for _, tt := range []struct {
 		rule    string
 		files   testutil.Tree
@@ -25,16 +26,40 @@ func TestWhichObjectsThereAre(t *testing.T) {
 		purpose olm.Purpose
 		want    string
 	}{
-		{"each entry gives a role and a binding", testutil.Lamp(), "OwnNamespace", olm.Grant, "Role RoleBinding ClusterRole ClusterRoleBinding"},
+		{
+			"each entry gives a role and a binding",
+			testutil.Lamp(),
+			"OwnNamespace",
+			olm.Grant,
+			"Role RoleBinding ClusterRole ClusterRoleBinding",
+		},
 		{
 			"for all namespaces a Role gets a twin", testutil.Lamp(), "AllNamespaces", olm.Grant,
 			"Role ClusterRole RoleBinding ClusterRoleBinding ClusterRole ClusterRoleBinding",
 		},
 		{"a covered Role gets none", covered, "AllNamespaces", olm.Grant, "Role RoleBinding ClusterRole ClusterRoleBinding"},
-		{"a CRD gives four roles", testutil.Lamp(), "OwnNamespace", olm.APIRole, "ClusterRole ClusterRole ClusterRole ClusterRole"},
-		{"a webhook is served", testutil.Lamp(), "OwnNamespace", olm.Serving, "Service ClusterRoleBinding RoleBinding ValidatingWebhookConfiguration"},
+		{
+			"a CRD gives four roles",
+			testutil.Lamp(),
+			"OwnNamespace",
+			olm.APIRole,
+			"ClusterRole ClusterRole ClusterRole ClusterRole",
+		},
+		{
+			"a webhook is served",
+			testutil.Lamp(),
+			"OwnNamespace",
+			olm.Serving,
+			"Service ClusterRoleBinding RoleBinding ValidatingWebhookConfiguration",
+		},
 		{"and gets a certificate", testutil.Lamp(), "OwnNamespace", olm.Certificate, "Secret Role RoleBinding"},
-		{"default is never created", testutil.Lamp().Replacing(t, "Name: lamp\n        rules", "Name: default\n        rules"), "OwnNamespace", olm.Account, ""},
+		{
+			"default is never created",
+			testutil.Lamp().Replacing(t, "Name: lamp\n        rules", "Name: default\n        rules"),
+			"OwnNamespace",
+			olm.Account,
+			"",
+		},
 	} {
 		objects, err := v0.Target{}.Objects(install(t, tt.files, tt.mode))
 		testutil.Check(t, err)
@@ -58,13 +83,29 @@ func TestRefusals(t *testing.T) {
 	}{
 		{"a sound bundle passes", lamp, ""},
 		{"the schema gives a webhook its port", lamp.Replacing(t, "    containerPort: 443\n", ""), ""},
-		{"a PodMonitor is refused", lamp.With("{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: a}}"), "refuses this kind"},
+		{
+			"a PodMonitor is refused",
+			lamp.With("{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: a}}"),
+			"refuses this kind",
+		},
 		{"a comment above --- hides the object", lamp.With("# a\n---\n" + configMap), "empty document"},
 		{"a second document is passed over", lamp.With(configMap + "---\n" + configMap), "second-document"},
 		{"the strategy is deployment", lamp.Replacing(t, "strategy: deployment", "strategy: helm"), "no install strategy"},
-		{"a webhook leaves OLM alone", lamp.Replacing(t, "[lamp.example.com]", "[operators.coreos.com]"), "OLM refuses a webhook"},
-		{"a webhook's name has three parts", lamp.Replacing(t, "check.lamp.example.com", "lamps"), "refuses the generateName"},
-		{"a Role has no URLs", lamp.Replacing(t, "apiGroups: [coordination.k8s.io], resources: [leases]", "nonResourceURLs: [/a]"), `rule 1 of permissions\[0\]`},
+		{
+			"a webhook leaves OLM alone",
+			lamp.Replacing(t, "[lamp.example.com]", "[operators.coreos.com]"),
+			"OLM refuses a webhook",
+		},
+		{
+			"a webhook's name has three parts",
+			lamp.Replacing(t, "check.lamp.example.com", "lamps"),
+			"refuses the generateName",
+		},
+		{
+			"a Role has no URLs",
+			lamp.Replacing(t, "apiGroups: [coordination.k8s.io], resources: [leases]", "nonResourceURLs: [/a]"),
+			`rule 1 of permissions\[0\]`,
+		},
 		{"a rule has verbs", lamp.Replacing(t, "verbs: [list, watch], ", ""), `rule 1 of clusterPermissions\[0\]`},
 	} {
 		testutil.Matches(t, tt.rule, tt.want, fixture.Spell(v0.Target{}.Refusals(install(t, tt.files, "AllNamespaces"))))

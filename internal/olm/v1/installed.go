@@ -84,7 +84,9 @@ func sortGrants(grants map[string]*grant, allNamespaces bool, declared []olm.Dec
 	}
 	for _, account := range slices.Sorted(maps.Keys(doubtful)) {
 		declares := func(list olm.List) bool {
-			return slices.ContainsFunc(declared, func(e olm.DeclaredEntry) bool { return e.Account == account && e.List == list })
+			return slices.ContainsFunc(declared, func(e olm.DeclaredEntry) bool {
+				return e.Account == account && e.List == list
+			})
 		}
 		switch first := doubtful[account][0]; {
 		case len(doubtful[account]) > 1 && (declares(olm.Permissions) || declares(olm.ClusterPermissions)):
@@ -104,7 +106,8 @@ func rebuild(name string, e extension, claims []olm.Claim, declared []olm.Declar
 	pos := diag.Pos{File: name}
 	bundle := e.Status.Install.Bundle
 	if bundle.Name == "" {
-		return out, diag.Errorf(pos, "wait for it, or see its status", "the ClusterExtension %s has installed nothing yet", e.Name)
+		return out, diag.Errorf(pos, "wait for it, or see its status",
+			"the ClusterExtension %s has installed nothing yet", e.Name)
 	}
 	if i := slices.IndexFunc(declared, func(e olm.DeclaredEntry) bool { return e.HasIndex }); i >= 0 {
 		return out, diag.Errorf(declared[i].Pos, "verify this operator by its bundle",

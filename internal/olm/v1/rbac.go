@@ -19,7 +19,8 @@ import (
 // objects alike, so a bundle can take a list out of the CSV, and ship all that OLM would have made of it.
 
 // The renderer puts every shipped object in the install namespace, so permissions cannot move in SingleNamespace mode.
-const staysInCSV olm.Obstacle = "in SingleNamespace mode only the CSV can put a Role in the watched namespace, so its permissions cannot move"
+const staysInCSV olm.Obstacle = "in SingleNamespace mode only the CSV can put a Role in the watched namespace, " +
+	"so its permissions cannot move"
 
 // watched returns the namespace that gets the Roles, or "" if they become ClusterRoles.
 func watched(in olm.Install) string {
@@ -70,12 +71,15 @@ func roleOf(in olm.Install, e olm.Entry) *rbacv1.Role {
 			kind = "Role"
 		}
 	}
-	raw, _ := json.Marshal(v1alpha1.StrategyDeploymentPermissions{ServiceAccountName: e.ServiceAccount, Rules: rules}) // strings always encode
+	// Strings always encode.
+	raw, _ := json.Marshal(v1alpha1.StrategyDeploymentPermissions{ServiceAccountName: e.ServiceAccount, Rules: rules})
 	sum := sha256.Sum224(append(raw, '\n'))
 	return &rbacv1.Role{
-		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind},
-		ObjectMeta: metav1.ObjectMeta{Name: objectName(in.CSV.Name+"-"+e.ServiceAccount, new(big.Int).SetBytes(sum[:]).Text(36))},
-		Rules:      rules,
+		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: objectName(in.CSV.Name+"-"+e.ServiceAccount, new(big.Int).SetBytes(sum[:]).Text(36)),
+		},
+		Rules: rules,
 	}
 }
 
@@ -87,7 +91,9 @@ func grants(in olm.Install) (out []*olm.Object, _ error) {
 			TypeMeta:   metav1.TypeMeta{APIVersion: role.APIVersion, Kind: role.Kind + "Binding"},
 			ObjectMeta: role.ObjectMeta,
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: role.Kind, Name: role.Name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: entries[0].ServiceAccount, Namespace: in.Namespace}},
+			Subjects: []rbacv1.Subject{
+				{Kind: rbacv1.ServiceAccountKind, Name: entries[0].ServiceAccount, Namespace: in.Namespace},
+			},
 		}
 		for _, m := range []standin.Object{role, binding} {
 			o := moved(in, olm.Grant, m, entries)

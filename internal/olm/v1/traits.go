@@ -26,8 +26,8 @@ func (Target) Traits() olm.Traits {
 		MovesLists:   true,
 		NamespaceUse: "which bindings must name",
 		Routes: `say where the bundle is going:
-    my own catalog              --namespace NS            labels them; it then installs in NS only, on v1 only
-` + olm.OtherRoutes,
+    my own catalog              --namespace NS            labels them; it then installs in NS only, on v1 only` +
+			olm.OtherRoutes,
 	}
 }
 

@@ -90,7 +90,8 @@ func (r *renderer) webhooks() {
 			r.add(pos, "correct it to match the ClusterServiceVersion schema", "%v", w.Err)
 		}
 		if len(validation.IsDNS1123Subdomain(w.GenerateName)) > 0 {
-			r.add(pos, "use lower-case letters, digits, '-' and '.', with a letter or digit at each end", "%q is not a name for a webhook", w.GenerateName)
+			r.add(pos, "use lower-case letters, digits, '-' and '.', with a letter or digit at each end",
+				"%q is not a name for a webhook", w.GenerateName)
 		}
 		name := [2]string{string(w.Type), w.GenerateName}
 		if names[name] {
@@ -99,12 +100,14 @@ func (r *renderer) webhooks() {
 		names[name] = true
 		if w.Type != v1alpha1.ConversionWebhook {
 			if slices.ContainsFunc(w.Rules, reachesOLM) {
-				r.add(pos, "name the groups and resources that it needs", "the webhook %s could intercept OLM's own objects, or webhook configurations", w.GenerateName)
+				r.add(pos, "name the groups and resources that it needs",
+					"the webhook %s could intercept OLM's own objects, or webhook configurations", w.GenerateName)
 			}
 			continue
 		}
 		if !slices.Equal(r.CSV.InstallModes, []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeAllNamespaces}) {
-			r.add(pos, "support AllNamespaces alone", "it has a conversion webhook, and supports other install modes than AllNamespaces")
+			r.add(pos, "support AllNamespaces alone",
+				"it has a conversion webhook, and supports other install modes than AllNamespaces")
 		}
 		for _, crd := range w.ConversionCRDs {
 			r.conversion(pos, crd, converted[crd])
@@ -124,15 +127,18 @@ func (r *renderer) conversion(pos diag.Pos, crd string, again bool) {
 	case again:
 		r.add(pos, "keep one of them", "two webhooks convert the CRD %s", crd)
 	case !slices.ContainsFunc(r.CSV.CRDs, func(owned csv.API) bool { return owned.Name == crd }):
-		r.add(pos, "list it under customresourcedefinitions.owned", "a webhook converts the CRD %s, which the CSV does not own", crd)
+		r.add(pos, "list it under customresourcedefinitions.owned",
+			"a webhook converts the CRD %s, which the CSV does not own", crd)
 	case m != nil && preservesUnknownFields(r.Tree.Files[m.File].Data):
-		r.add(m.Pos("metadata", "name"), "set it to false", "the CRD %s has a conversion webhook and spec.preserveUnknownFields", crd)
+		r.add(m.Pos("metadata", "name"), "set it to false",
+			"the CRD %s has a conversion webhook and spec.preserveUnknownFields", crd)
 	}
 }
 
 func reachesOLM(rule admissionv1.RuleWithOperations) bool {
 	isConfiguration := func(resource string) bool {
-		return slices.Contains([]string{"*", "mutatingwebhookconfiguration", "validatingwebhookconfiguration"}, strings.TrimSuffix(resource, "s"))
+		return slices.Contains([]string{"*", "mutatingwebhookconfiguration", "validatingwebhookconfiguration"},
+			strings.TrimSuffix(resource, "s"))
 	}
 	return slices.Contains(rule.APIGroups, "*") || slices.Contains(rule.APIGroups, "olm.operatorframework.io") ||
 		(slices.Contains(rule.APIGroups, admissionv1.GroupName) && slices.ContainsFunc(rule.Resources, isConfiguration))

@@ -10,14 +10,20 @@ const refusedByPreflight = "OLM v1 refuses the upgrade, unless the admin switche
 
 var verdicts = map[olm.Change]olm.Verdict{
 	olm.StoredVersionDropped: {Outcome: olm.Fails, Sees: "OLM v1 refuses the upgrade"},
-	olm.FormerVersionDropped: {Outcome: olm.Depends, Sees: "OLM v1 refuses the upgrade on clusters that still list it in status.storedVersions"},
-	olm.ScopeChanged:         {Outcome: olm.Fails, Sees: "OLM v1 refuses the upgrade"},
-	olm.SchemaTightened:      {Outcome: olm.Fails, Sees: refusedByPreflight},
-	olm.SchemaUnsafe:         {Outcome: olm.Fails, Sees: refusedByPreflight},
-	olm.ImmutableChanged:     {Outcome: olm.Fails, Sees: "Helm's upgrade fails, and the ClusterExtension keeps retrying"},
-	olm.SelectorChanged:      {Outcome: olm.Fails, Sees: "Helm's upgrade fails, and the ClusterExtension keeps retrying"},
-	olm.ModeDropped:          {Outcome: olm.Depends, Sees: "OLM v1 refuses the upgrade for everyone who installed in that mode"},
-	olm.Moved:                {Outcome: olm.Fails, Sees: "The upgrade succeeds, and the operator loses its rights"},
+	olm.FormerVersionDropped: {
+		Outcome: olm.Depends,
+		Sees:    "OLM v1 refuses the upgrade on clusters that still list it in status.storedVersions",
+	},
+	olm.ScopeChanged:     {Outcome: olm.Fails, Sees: "OLM v1 refuses the upgrade"},
+	olm.SchemaTightened:  {Outcome: olm.Fails, Sees: refusedByPreflight},
+	olm.SchemaUnsafe:     {Outcome: olm.Fails, Sees: refusedByPreflight},
+	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: "Helm's upgrade fails, and the ClusterExtension keeps retrying"},
+	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: "Helm's upgrade fails, and the ClusterExtension keeps retrying"},
+	olm.ModeDropped: {
+		Outcome: olm.Depends,
+		Sees:    "OLM v1 refuses the upgrade for everyone who installed in that mode",
+	},
+	olm.Moved: {Outcome: olm.Fails, Sees: "The upgrade succeeds, and the operator loses its rights"},
 }
 
 // Upgrade implements olm.Target.

@@ -34,7 +34,9 @@ var modes = []v1alpha1.InstallModeType{
 }
 
 func supportedModes(c *csv.CSV) []v1alpha1.InstallModeType {
-	return slices.DeleteFunc(slices.Clone(modes), func(m v1alpha1.InstallModeType) bool { return !slices.Contains(c.InstallModes, m) })
+	return slices.DeleteFunc(slices.Clone(modes), func(m v1alpha1.InstallModeType) bool {
+		return !slices.Contains(c.InstallModes, m)
+	})
 }
 
 // Modes implements olm.Target. The objects differ from mode to mode, so a plan is for one.
@@ -48,7 +50,8 @@ func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.Ins
 	if !slices.Contains(modes, mode) {
 		what = "OLM v1 has no install mode %s"
 	}
-	return nil, diag.Errorf(b.Original.CSV.Pos("spec", "installModes"), fmt.Sprintf("give --install-mode one of %v", supported), what, mode)
+	return nil, diag.Errorf(b.Original.CSV.Pos("spec", "installModes"),
+		fmt.Sprintf("give --install-mode one of %v", supported), what, mode)
 }
 
 // Objects implements olm.Target.
@@ -104,7 +107,8 @@ func servers(in olm.Install) (out []*olm.Object, _ error) {
 		add(olm.Serving, "v1", "Service", service, renderedTwice)
 		for _, w := range hooks {
 			if kind, ok := configurationKinds[w.Type]; ok {
-				add(olm.Serving, "admissionregistration.k8s.io/v1", kind, strings.TrimSuffix(w.GenerateName, "-"), olm.KindNotAllowed)
+				add(olm.Serving, "admissionregistration.k8s.io/v1", kind,
+					strings.TrimSuffix(w.GenerateName, "-"), olm.KindNotAllowed)
 			}
 		}
 		if in.CertProvider != olm.ServiceCA {

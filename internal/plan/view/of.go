@@ -37,7 +37,10 @@ func objectOf(p *plan.Plan, o *plan.Object) Object {
 	out := Object{
 		APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, GenerateName: o.GenerateName,
 		NameDependsOnNamespace: o.NameHashesNamespace, InstallModes: names(o.Modes), Origin: o.Origin(),
-		Delivery: o.Delivery, File: p.Tree.Real(o.File), LabelSet: *labelSetOf(o.Labels()), Pods: labelSetOf(o.Pods[field.Labels]),
+		Delivery:    o.Delivery,
+		File:        p.Tree.Real(o.File),
+		LabelSet:    *labelSetOf(o.Labels()),
+		Pods:        labelSetOf(o.Pods[field.Labels]),
 		Annotations: valueSetOf(o.Fields[field.Annotations]), PodAnnotations: valueSetOf(o.Pods[field.Annotations]),
 		ImagePullSecrets: valueSetOf(o.Fields[field.PullSecrets]),
 	}
@@ -73,8 +76,11 @@ func labelSetOf(o *plan.Outcome) *LabelSet {
 		sources[k] = source.Name
 	}
 	return &LabelSet{
-		Labels: maps.Clone(o.Values), Missing: maps.Clone(o.Missing), Reason: o.Reason(), Conflicts: slices.Clone(o.Conflicts),
-		Sources: sources, Overridden: maps.Clone(o.Overridden), Skipped: maps.Clone(o.Skipped),
+		Labels:    maps.Clone(o.Values),
+		Missing:   maps.Clone(o.Missing),
+		Reason:    o.Reason(),
+		Conflicts: slices.Clone(o.Conflicts),
+		Sources:   sources, Overridden: maps.Clone(o.Overridden), Skipped: maps.Clone(o.Skipped),
 	}
 }
 

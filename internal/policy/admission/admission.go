@@ -42,7 +42,9 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 	}
 	// A selector keeps CEL away from the writes that have nothing to do with OLM.
 	marked := e.binding(name, name)
-	marked.Spec.MatchResources = &admissionv1.MatchResources{ObjectSelector: &metav1.LabelSelector{MatchLabels: all.Marked}}
+	marked.Spec.MatchResources = &admissionv1.MatchResources{
+		ObjectSelector: &metav1.LabelSelector{MatchLabels: all.Marked},
+	}
 	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec), marked}
 	if len(all.Unmarked) > 0 {
 		unmarked := e.binding(name+".unmarked", name)
@@ -58,7 +60,8 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 		if err != nil {
 			return nil, err
 		}
-		objects = append(objects, e.whose(name+"."+manifest.Resource(lookup.GroupVersionKind).Resource, spec, lookup, f.Homes)...)
+		objects = append(objects,
+			e.whose(name+"."+manifest.Resource(lookup.GroupVersionKind).Resource, spec, lookup, f.Homes)...)
 	}
 	return objects, nil
 }
@@ -72,7 +75,9 @@ func (e Engine) whose(name string, spec mutation.Spec, lookup olm.Lookup, homes 
 	if !lookup.Namespaced {
 		return objects
 	}
-	binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: rulesFor("*", "*", admissionv1.NamespacedScope)}
+	binding.Spec.MatchResources = &admissionv1.MatchResources{
+		ResourceRules: rulesFor("*", "*", admissionv1.NamespacedScope),
+	}
 	for _, home := range homes {
 		binding := e.binding(name+"."+home, name)
 		binding.Spec.ParamRef = everyParameter(home)
@@ -88,12 +93,21 @@ func (e Engine) whose(name string, spec mutation.Spec, lookup olm.Lookup, homes 
 func rulesFor(group, resource string, scope admissionv1.ScopeType) []admissionv1.NamedRuleWithOperations {
 	var rule admissionv1.NamedRuleWithOperations
 	rule.Operations = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
-	rule.Rule = admissionv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: []string{resource}, Scope: &scope}
+	rule.Rule = admissionv1.Rule{
+		APIGroups:   []string{group},
+		APIVersions: []string{"*"},
+		Resources:   []string{resource},
+		Scope:       &scope,
+	}
 	return []admissionv1.NamedRuleWithOperations{rule}
 }
 
 func everyParameter(namespace string) *admissionv1.ParamRef {
-	return &admissionv1.ParamRef{Namespace: namespace, Selector: &metav1.LabelSelector{}, ParameterNotFoundAction: new(admissionv1.AllowAction)}
+	return &admissionv1.ParamRef{
+		Namespace:               namespace,
+		Selector:                &metav1.LabelSelector{},
+		ParameterNotFoundAction: new(admissionv1.AllowAction),
+	}
 }
 
 func (e Engine) kind(kind string) metav1.TypeMeta {
@@ -101,7 +115,11 @@ func (e Engine) kind(kind string) metav1.TypeMeta {
 }
 
 func (e Engine) policy(name, mark string, spec mutation.Spec) *admissionv1.MutatingAdmissionPolicy {
-	return &admissionv1.MutatingAdmissionPolicy{TypeMeta: e.kind("MutatingAdmissionPolicy"), ObjectMeta: mutation.Meta(name, mark), Spec: spec}
+	return &admissionv1.MutatingAdmissionPolicy{
+		TypeMeta:   e.kind("MutatingAdmissionPolicy"),
+		ObjectMeta: mutation.Meta(name, mark),
+		Spec:       spec,
+	}
 }
 
 func (e Engine) binding(name, policy string) *admissionv1.MutatingAdmissionPolicyBinding {

@@ -52,12 +52,16 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 
 // lookupRole lets Kyverno's admission controller list what says whose an object is.
 func lookupRole(name string, target olm.Target) *rbacv1.ClusterRole {
-	role := &rbacv1.ClusterRole{TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"}}
+	role := &rbacv1.ClusterRole{
+		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+	}
 	role.Name = "kyverno:" + name
 	role.Labels = map[string]string{"rbac.kyverno.io/aggregate-to-admission-controller": "true"}
 	for _, lookup := range target.Recogniser().Lookups() {
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
-			Verbs: []string{"list"}, APIGroups: []string{lookup.Group}, Resources: []string{manifest.Resource(lookup.GroupVersionKind).Resource},
+			Verbs:     []string{"list"},
+			APIGroups: []string{lookup.Group},
+			Resources: []string{manifest.Resource(lookup.GroupVersionKind).Resource},
 		})
 	}
 	return role
@@ -72,7 +76,8 @@ func (e Engine) ForOne(r *rules.Rules) ([]metav1.Object, error) {
 	}
 	if len(r.LocalNames) > 0 && r.Plan.Namespace == "" {
 		r.Warnings.Addf("", r.Plan.NamePos(), "pass --namespace, to take only those of the install namespace",
-			"shipped Roles, bindings and accounts such as %s are known by name alone, so another operator's of the same name would be labelled too",
+			"shipped Roles, bindings and accounts such as %s are known by name alone, "+
+				"so another operator's of the same name would be labelled too",
 			path.Base(r.LocalNames[0]))
 	}
 	spec, err := mutation.Main(r, true)
@@ -88,7 +93,8 @@ func Unreachable(o *olm.Object) (why, fix string) {
 	case o.Kind == "APIService":
 		return "its default filters leave out this kind", "take APIService out of Kyverno's resourceFilters, or " + byVerify
 	case o.Namespace == metav1.NamespaceSystem:
-		return "its default filters leave out kube-system", "take kube-system out of Kyverno's resourceFilters and its webhooks' namespaceSelector, or " + byVerify
+		return "its default filters leave out kube-system", "take kube-system out of Kyverno's resourceFilters and its " +
+			"webhooks' namespaceSelector, or " + byVerify
 	}
 	return "", ""
 }

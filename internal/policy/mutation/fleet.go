@@ -106,7 +106,8 @@ func (b *fleetBuilder) literal(f *field.Field, values rules.Values) string {
 			value = "(" + value + `).replace("+", "_")`
 			unknown = append(unknown, "!"+value+`.matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$")`)
 		}
-		entries = append(entries, fmt.Sprintf("?%s: %s ?\n    optional.none() : optional.of(%s)", cel.Text(key), strings.Join(unknown, " || "), value))
+		entries = append(entries,
+			fmt.Sprintf("?%s: %s ?\n    optional.none() : optional.of(%s)", cel.Text(key), strings.Join(unknown, " || "), value))
 	}
 	return "{" + cel.Wrap(entries) + "}"
 }

@@ -67,14 +67,16 @@ const record = `(%[1]s ? [] :
 // entry returns one of managedFields.
 func entry(manager, fields string) string {
 	return fmt.Sprintf(`{"manager": dyn(%s),
-   "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn(%s)}`,
+   "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), `+
+		`"fieldsType": dyn("FieldsV1"), "fieldsV1": dyn(%s)}`,
 		manager, fields)
 }
 
 // deliver adds the patches. Even a slot without values needs one, for what an earlier policy added.
 func (d delivery) deliver() {
 	isRecord := `m.?manager.orValue("") == ` + cel.Text(d.manager) + ` && m.?operation.orValue("") == "Apply"`
-	d.Define("recorded", `(object.metadata.?managedFields.orValue([]).filter(m, `+isRecord+`).map(m, m.fieldsV1) + [dyn({})])[0]`)
+	d.Define("recorded",
+		`(object.metadata.?managedFields.orValue([]).filter(m, `+isRecord+`).map(m, m.fieldsV1) + [dyn({})])[0]`)
 
 	var ofObject, ofPods []string
 	for _, slot := range field.Slots {
@@ -135,11 +137,14 @@ func (d delivery) deliverTo(slot field.Slot) []string {
 		own, strings.Join(slot.InObject(), "."), pointer)
 	d.patch(`%s.map(k, JSONPatch{op: "add", %s, value: %s[k]})`, own, path, wanted)
 	d.patch(`%s.filter(k, !(k in %s) && %s).map(k, JSONPatch{op: "remove", %s})`, present, wanted, dropped, path)
-	return []string{fmt.Sprintf(`?"f:%s": optional.ofNonZeroValue(%s.transformMapEntry(i, k, {"f:" + k: {}}))`, slot.Name, own)}
+	return []string{
+		fmt.Sprintf(`?"f:%s": optional.ofNonZeroValue(%s.transformMapEntry(i, k, {"f:" + k: {}}))`, slot.Name, own),
+	}
 }
 
 // The list is one field to the API server, so no record can say which names are the policy's. It only adds.
-const pullSecrets = `(%[1]s.size() == 0 || has(object.imagePullSecrets) ? [] : [JSONPatch{op: "add", path: "/imagePullSecrets", value: []}]) +
+const pullSecrets = `(%[1]s.size() == 0 || has(object.imagePullSecrets) ? [] : ` +
+	`[JSONPatch{op: "add", path: "/imagePullSecrets", value: []}]) +
 %[1]s.filter(name, !object.?imagePullSecrets.orValue([]).exists(s, s.?name.orValue("") == name))
   .map(name, JSONPatch{op: "add", path: "/imagePullSecrets/-", value: {"name": name}})`
 

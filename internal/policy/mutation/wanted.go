@@ -39,7 +39,8 @@ func (b *builder) lookUp(f field.Slot, t *rules.Table) string {
 	}
 	keys := b.keys()
 	rows := b.Define(f.Key()+"Rows", cel.Dict(index, strconv.Itoa))
-	return fmt.Sprintf("%s[(%s.filter(k, k in %s).map(k, %[3]s[k]) + [0])[0]]", b.Define(f.Key()+"Sets", "["+cel.Wrap(sets)+"]"), keys, rows)
+	return fmt.Sprintf("%s[(%s.filter(k, k in %s).map(k, %[3]s[k]) + [0])[0]]",
+		b.Define(f.Key()+"Sets", "["+cel.Wrap(sets)+"]"), keys, rows)
 }
 
 const entryKeys = `[variables.key] +
@@ -54,7 +55,10 @@ func (b *builder) keys() string {
 	if !slices.ContainsFunc(slices.Collect(maps.Values(b.Tables)), (*rules.Table).KnowsEntries) {
 		return b.Define("keys", `[variables.key, string(object.kind)]`)
 	}
-	writers := olm.Writers{OfLabels: func() string { return b.managers(field.Slot{Field: field.Labels}) }, Ours: b.ourManagers()}
+	writers := olm.Writers{
+		OfLabels: func() string { return b.managers(field.Slot{Field: field.Labels}) },
+		Ours:     b.ourManagers(),
+	}
 	b.Define("ofEntry", b.recogniser.OfEntry(b.Operator, writers))
 	return b.Define("keys", entryKeys)
 }
@@ -63,7 +67,8 @@ func (b *builder) keys() string {
 const installed = `variables.mine.size() == 0 ? "" :
 variables.mine.all(name, name == variables.mine[0]) ? variables.mine[0] :
 !variables.mine.all(name, name.matches(%[1]s)) ? "" :
-variables.mine.filter(a, variables.mine.all(b, !semver((b + "-0").find(%[2]s)).isGreaterThan(semver((a + "-0").find(%[2]s)))))[0]`
+variables.mine.filter(a, variables.mine.all(b,
+  !semver((b + "-0").find(%[2]s)).isGreaterThan(semver((a + "-0").find(%[2]s)))))[0]`
 
 // forInstalledVersion lets the values that state a version follow it, or leaves them out.
 func (b *builder) forInstalledVersion(f field.Slot, declared string) string {
@@ -79,13 +84,18 @@ func (b *builder) forInstalledVersion(f field.Slot, declared string) string {
 	if len(following) == 0 {
 		return fmt.Sprintf("%s.transformMap(k, v,\n  %s, v)", b.Define("declared"+title(f), declared), keep)
 	}
-	b.Define("version", fmt.Sprintf(`variables.installed.matches(%s) ? (variables.installed + "-0").find(%s).split("-")[0] : ""`, plain, withRelease))
-	renewed := fmt.Sprintf(`(v.contains(%[1]s) ? v.replace(%[1]s, variables.installed) : v.replace(%[2]s, variables.version))`, cel.Text(v.Name), cel.Text(v.Version))
+	b.Define("version",
+		fmt.Sprintf(`variables.installed.matches(%s) ? (variables.installed + "-0").find(%s).split("-")[0] : ""`,
+			plain, withRelease))
+	renewed := fmt.Sprintf(
+		`(v.contains(%[1]s) ? v.replace(%[1]s, variables.installed) : v.replace(%[2]s, variables.version))`,
+		cel.Text(v.Name), cel.Text(v.Version))
 	follows := `k + "=" + v in ` + cel.Set(following) + ` && variables.version != ""`
 	if f.Field == field.Labels {
 		follows += " &&\n    " + renewed + ".size() <= 63"
 	}
-	return fmt.Sprintf("%s.transformMap(k, v,\n  %s ||\n    %s,\n  %[2]s ? v :\n    %[4]s)", b.Define("declared"+title(f), declared), keep, follows, renewed)
+	return fmt.Sprintf("%s.transformMap(k, v,\n  %s ||\n    %s,\n  %[2]s ? v :\n    %[4]s)",
+		b.Define("declared"+title(f), declared), keep, follows, renewed)
 }
 
 // versionValues returns, as key=value, the values that state a version and those of them that can follow it.

@@ -39,13 +39,15 @@ func addToRecord(operator string) string {
 const recordLowest = `variables.found.size() == 0 || !has(object.metadata.managedFields) ? [] :
 variables.onRecord.size() == 0 ? %s :
 object.metadata.managedFields.transformList(i, m, %s && variables.found.min() < variables.onRecord[0],
-  JSONPatch{op: "replace", path: "/metadata/managedFields/" + string(i) + "/manager", value: %s + variables.found.min()})`
+  JSONPatch{op: "replace", path: "/metadata/managedFields/" + string(i) + "/manager",
+    value: %s + variables.found.min()})`
 
 // Whose returns the spec that records an object's operator, if its parameter lists the object.
 func Whose(target olm.Target, lookup olm.Lookup) (Spec, error) {
 	w := newWriter(target, target.Marks().Kinds)
 	w.takes(lookup.GroupVersionKind)
-	w.Require("not-on-record", `oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, `+isOperatorEntry+`)`)
+	w.Require("not-on-record",
+		`oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, `+isOperatorEntry+`)`)
 	w.Select(w.recogniser.MatchAll(w))
 	w.found(lookup.Owners(w, "params"))
 	w.onRecord()

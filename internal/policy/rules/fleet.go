@@ -171,7 +171,8 @@ func (r *fleetReader) warnOfBundleKeys(pkg string, s config.Section) {
 	if pkg != "" {
 		command = "olmlabel policy --package " + pkg + " CATALOG"
 	}
-	r.Warnings.Addf("", s.Pos, fmt.Sprintf("apply the output of %q beside this policy; it wins where both have a key", command),
+	r.Warnings.Addf("", s.Pos,
+		fmt.Sprintf("apply the output of %q beside this policy; it wins where both have a key", command),
 		"left out, because a policy cannot place them without the bundle: %s", strings.Join(keys, ", "))
 }
 

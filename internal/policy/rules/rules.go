@@ -80,8 +80,10 @@ func From(p *plan.Plan, podTemplates bool) (*Rules, error) {
 		return nil, p.NothingDeclared()
 	}
 	if len(r.Tables) == 0 {
-		return nil, diag.Errorf(p.InstallPos(), `pass --pod-templates for pod labels, deliver versions with "olmlabel expand", or declare labels for other objects`,
-			"a policy would add none of the declared labels: it changes no pod template, replaces no value, and on OLM v1 knows no version")
+		return nil, diag.Errorf(p.InstallPos(),
+			`pass --pod-templates for pod labels, deliver versions with "olmlabel expand", or declare labels for other objects`,
+			"a policy would add none of the declared labels: it changes no pod template, replaces no value, "+
+				"and on OLM v1 knows no version")
 	}
 	r.warn()
 	return r, nil
@@ -103,7 +105,8 @@ func (r *Rules) identify() error {
 	if p.Target.Marks().HasExtensions {
 		r.Extension = cmp.Or(p.Settings.Extension, p.Release.Package)
 		if r.Extension == "" || len(validation.IsValidLabelValue(r.Extension)) > 0 {
-			return diag.Errorf(diag.Pos{File: "--extension"}, "give the ClusterExtension's metadata.name", "%q cannot be the name of a ClusterExtension", r.Extension)
+			return diag.Errorf(diag.Pos{File: "--extension"}, "give the ClusterExtension's metadata.name",
+				"%q cannot be the name of a ClusterExtension", r.Extension)
 		}
 		return nil
 	}

@@ -22,8 +22,18 @@ func TestATableHasOnlyTheRowsThatMatter(t *testing.T) {
 	for _, tt := range []struct{ rule, config, key, want string }{
 		{"the install level needs no row", "", "", ""},
 		{"a skipped kind has an empty one", "skipKinds: [Secret]", "Secret", ""},
-		{"an object goes by its name", "objects: [{kind: Service, name: lamp-*, labels: {b: c}}]", "Service/lamp-service", "a=all,b=c"},
-		{"a binding goes by its account", "permissions: [{serviceAccountName: lamp, labels: {b: c}}]", "RoleBinding@lamp", "a=all,b=c"},
+		{
+			"an object goes by its name",
+			"objects: [{kind: Service, name: lamp-*, labels: {b: c}}]",
+			"Service/lamp-service",
+			"a=all,b=c",
+		},
+		{
+			"a binding goes by its account",
+			"permissions: [{serviceAccountName: lamp, labels: {b: c}}]",
+			"RoleBinding@lamp",
+			"a=all,b=c",
+		},
 	} {
 		rows := map[string]string{}
 		for key, row := range rulesFor(t, tt.config).Tables[field.Slot{Field: field.Labels}].Rows {
@@ -41,5 +51,6 @@ func TestEachExtensionHasAPolicyOfItsOwn(t *testing.T) {
 	dotted := rulesFor(t, "olm: v1\nextension: a.b")
 	testutil.Same(t, "a plain name stays as released", "olmlabel-a-b.v1", dashed.Name)
 	testutil.Matches(t, "another gets a hash", `^olmlabel-a-b--\w{6}\.v1$`, dotted.Name)
-	testutil.Matches(t, "and the user is told", "earlier releases named this policy olmlabel-a-b.v1", fixture.Spell(dotted.Warnings))
+	testutil.Matches(t, "and the user is told", "earlier releases named this policy olmlabel-a-b.v1",
+		fixture.Spell(dotted.Warnings))
 }

@@ -74,7 +74,10 @@ func nameIsKnown(p *plan.Plan, o *plan.Object) bool {
 
 // mayBeLifted holds even if the plan expects no copy: see "Roles that add no right" in docs/limits.md.
 func mayBeLifted(p *plan.Plan, o *plan.Object) bool {
-	return o.Purpose == olm.Grant && o.CopyOf == nil && o.Namespace != "" && slices.Contains(p.Modes, v1alpha1.InstallModeTypeAllNamespaces)
+	return o.Purpose == olm.Grant &&
+		o.CopyOf == nil &&
+		o.Namespace != "" &&
+		slices.Contains(p.Modes, v1alpha1.InstallModeTypeAllNamespaces)
 }
 
 // newTable has only the rows that make a difference, so that a policy is no longer than its values need.
@@ -183,7 +186,9 @@ func (t *Table) All() []Values {
 
 // KnowsEntries reports whether any row is for an entry's role or binding whatever its name.
 func (t *Table) KnowsEntries() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(t.Rows)), func(k Key) bool { return k.By == RulesHash || k.By == Subject })
+	return slices.ContainsFunc(slices.Collect(maps.Keys(t.Rows)), func(k Key) bool {
+		return k.By == RulesHash || k.By == Subject
+	})
 }
 
 func (t *Table) isEmpty() bool {

@@ -20,8 +20,10 @@ func refuseAggregation(p *plan.Plan) error {
 		for _, k := range slices.Sorted(maps.Keys(o.Labels().Wanted())) {
 			if o.IsRole() && p.Current.MayAggregate(k) && !slices.Contains(refused, k) {
 				refused = append(refused, k)
-				errs = append(errs, diag.Errorf(o.Pos(p.Snapshot), `take it out of the declaration; "olmlabel expand" can deliver it`,
-					"a policy may not add %s (from %s): it would hand out the rules of later versions, which nobody has read", k, o.Labels().Sources[k]))
+				errs = append(errs,
+					diag.Errorf(o.Pos(p.Snapshot), `take it out of the declaration; "olmlabel expand" can deliver it`,
+						"a policy may not add %s (from %s): it would hand out the rules of later versions, which nobody has read",
+						k, o.Labels().Sources[k]))
 			}
 		}
 	}
@@ -46,7 +48,8 @@ func (r *Rules) warn() {
 			"the name %s holds no version, so the policy knows no other release", p.CSV.Name)
 	}
 	if csv := p.UninstalledCSV; csv != nil {
-		r.Warn(csv, `deliver it with "olmlabel expand", for catalogs to show`, "the policy leaves out what is declared for the CSV, because OLM v1 installs no CSV")
+		r.Warn(csv, `deliver it with "olmlabel expand", for catalogs to show`,
+			"the policy leaves out what is declared for the CSV, because OLM v1 installs no CSV")
 	}
 	for _, o := range p.Objects {
 		if !slices.Contains(r.Kinds, o.Kind) {
@@ -54,7 +57,8 @@ func (r *Rules) warn() {
 		}
 		for _, f := range field.All {
 			if o.Pods[f] != nil && !r.podTemplates {
-				r.Warn(o, `pass --pod-templates, or deliver them with "olmlabel expand"`, "the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
+				r.Warn(o, `pass --pod-templates, or deliver them with "olmlabel expand"`,
+					"the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
 			}
 			if lost := r.undecided(o, f); len(lost) > 0 {
 				r.Warn(o, "pass --namespace, which makes its name known",
@@ -83,11 +87,13 @@ func replacesNothing(pos diag.Pos) diag.Problem {
 
 func podsRestart(pos diag.Pos) diag.Problem {
 	return diag.Named("", pos, "apply it when the operators may restart",
-		"the pods of an installed operator restart once, when its Deployment is next written, and again when a value changes").AsNote()
+		"the pods of an installed operator restart once, when its Deployment is next written, "+
+			"and again when a value changes").AsNote()
 }
 
 func noPodValues() diag.Problem {
-	return diag.Named("", diag.Pos{File: "--pod-templates"}, `pass --pods, or set "pods: true", to give pods the labels of all objects`,
+	return diag.Named("", diag.Pos{File: "--pod-templates"},
+		`pass --pods, or set "pods: true", to give pods the labels of all objects`,
 		"no values are declared for pods")
 }
 
@@ -102,7 +108,8 @@ func (r *Rules) warnOfPods() {
 	r.Warnings.Add(podsRestart(diag.Pos{File: "--pod-templates"}))
 	for _, o := range r.Plan.Objects {
 		if pods := o.Pods[field.Labels]; pods != nil && len(pods.Conflicts) > 0 {
-			r.Warn(o, "use another key", "the pods of %s do not get %s: %s", o.Name, strings.Join(pods.Conflicts, ", "), pods.Reason())
+			r.Warn(o, "use another key",
+				"the pods of %s do not get %s: %s", o.Name, strings.Join(pods.Conflicts, ", "), pods.Reason())
 		}
 	}
 }
@@ -127,7 +134,8 @@ func (r *Rules) noteSpread() {
 	}
 	if len(keys) > 0 && r.Plan.Settings.Spread == "" {
 		r.Warnings.Add(diag.Named("", r.Plan.InstallPos("deployments"), "to add only your own, pass --spread none",
-			"the policy also copies a deployment's own labels to its webhook objects: %s", strings.Join(slices.Sorted(maps.Keys(keys)), ", ")).AsNote())
+			"the policy also copies a deployment's own labels to its webhook objects: %s",
+			strings.Join(slices.Sorted(maps.Keys(keys)), ", ")).AsNote())
 	}
 }
 
@@ -160,5 +168,8 @@ func (r *Rules) undecided(o *plan.Object, f *field.Field) []string {
 		return nil
 	}
 	kept := t.Rows[entryKey(o)]
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.Fields[f].Wanted())), func(k string) bool { _, ok := kept[k]; return ok })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.Fields[f].Wanted())), func(k string) bool {
+		_, ok := kept[k]
+		return ok
+	})
 }

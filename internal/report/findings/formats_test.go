@@ -48,11 +48,13 @@ func decodeStrictly[T any](t *testing.T, text string) (v T) {
 // sarifSchema takes OASIS's schema from the source of go-sarif, whose own Validate checks its structs and not our text.
 func sarifSchema(t *testing.T) func(text string) error {
 	t.Helper()
-	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}", reflect.TypeFor[schema.Report]().PkgPath()).Output()
+	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}",
+		reflect.TypeFor[schema.Report]().PkgPath()).Output()
 	testutil.Check(t, err)
 	source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "schema.go"))
 	testutil.Check(t, err)
-	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(source[bytes.IndexByte(source, '`')+1 : bytes.LastIndexByte(source, '`')]))
+	doc, err := jsonschema.UnmarshalJSON(
+		bytes.NewReader(source[bytes.IndexByte(source, '`')+1 : bytes.LastIndexByte(source, '`')]))
 	testutil.Check(t, err)
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
@@ -77,7 +79,9 @@ func TestSARIFMatchesItsSchema(t *testing.T) {
 	log := decodeStrictly[schema.Report](t, text)
 	result := log.Runs[0].Results[0]
 	at := result.Locations[0].PhysicalLocation
-	if *at.ArtifactLocation.URI != "my%20bundle/a,b:c%23.yaml" || *at.Region.StartLine != 7 || !strings.HasPrefix(*result.Message.Text, hostile) {
+	if *at.ArtifactLocation.URI != "my%20bundle/a,b:c%23.yaml" ||
+		*at.Region.StartLine != 7 ||
+		!strings.HasPrefix(*result.Message.Text, hostile) {
 		t.Errorf("wrong result in %s", text)
 	}
 }
@@ -100,19 +104,22 @@ func TestJUnit(t *testing.T) {
 
 func TestGitHubKeepsTextInItsAnnotation(t *testing.T) {
 	lines := strings.FieldsFunc(render(t, sample, "github"), func(r rune) bool { return r == '\n' || r == '\r' })
-	const want = "::error file=my bundle/a%2Cb%3Ac#.yaml,line=7,title=olmlabel drift::a \"b\" <c> & ]]> 100%25%0A::error::forged%0D"
+	const want = "::error file=my bundle/a%2Cb%3Ac#.yaml,line=7,title=olmlabel drift::a \"b\" <c> & ]]> " +
+		"100%25%0A::error::forged%0D"
 	if len(lines) != 4 || !strings.HasPrefix(lines[0], want) || !strings.HasPrefix(lines[1], "::warning ") {
 		t.Errorf("got %q", lines)
 	}
 }
 
 func TestTextHasColourOnlyIfAsked(t *testing.T) {
-	if plain := render(t, sample, "text"); strings.Contains(plain, "\x1b") || !strings.HasSuffix(plain, "2 bundles: 2 errors, 1 warning\n") {
+	plain := render(t, sample, "text")
+	if strings.Contains(plain, "\x1b") || !strings.HasSuffix(plain, "2 bundles: 2 errors, 1 warning\n") {
 		t.Errorf("got %q", plain)
 	}
 	r := sample
 	r.Colour = true
-	if coloured := render(t, r, "text"); !strings.Contains(coloured, "\x1b[1;31merror\x1b[0m") || strings.Contains(coloured, "\x1b[2J") {
+	coloured := render(t, r, "text")
+	if !strings.Contains(coloured, "\x1b[1;31merror\x1b[0m") || strings.Contains(coloured, "\x1b[2J") {
 		t.Errorf("got %q", coloured)
 	}
 }

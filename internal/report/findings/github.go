@@ -17,7 +17,9 @@ func github(r Report) string {
 	var out strings.Builder
 	for _, f := range r.All() {
 		level := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}[f.Level()]
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", level, diag.Printable(inProperty.Replace(fromWorkDir(f.Pos.File))), max(f.Pos.Line, 1),
+		fmt.Fprintf(&out,
+			"::%s file=%s,line=%d,title=%s::%s\n", level,
+			diag.Printable(inProperty.Replace(fromWorkDir(f.Pos.File))), max(f.Pos.Line, 1),
 			inProperty.Replace("olmlabel "+f.Name), diag.Printable(inMessage.Replace(body(f))))
 	}
 	return out.String() + r.summary()

@@ -74,7 +74,13 @@ func sarif(r Report) (string, error) {
 		var at sarifLocation
 		at.PhysicalLocation.ArtifactLocation.URI = uri(f.Pos.File)
 		at.PhysicalLocation.Region.StartLine = f.Pos.Line
-		run.Results = append(run.Results, sarifResult{f.Name, slices.Index(rules, rule), f.Level(), sarifText{body(f)}, []sarifLocation{at}})
+		run.Results = append(run.Results, sarifResult{
+			f.Name,
+			slices.Index(rules, rule),
+			f.Level(),
+			sarifText{body(f)},
+			[]sarifLocation{at},
+		})
 	}
 	run.Tool.Driver.Name = "olmlabel"
 	run.Tool.Driver.Rules = rules

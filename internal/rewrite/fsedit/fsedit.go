@@ -118,7 +118,8 @@ func Apply(disk Disk, changes []Change) error {
 	return nil
 }
 
-// writeFile gives a file its exact mode. unmasked remembers the modes that the umask has left alone, which saves a call.
+// writeFile gives a file its exact mode. unmasked remembers the modes that the umask has left alone, which saves a
+// call.
 func writeFile(disk Disk, name string, f *tree.File, unmasked map[fs.FileMode]bool) error {
 	if err := disk.WriteFile(name, f.Data, f.Mode); err != nil || unmasked[f.Mode] {
 		return err
@@ -174,7 +175,8 @@ func refuseLinks(disk Disk, changes []Change) error {
 		info, err := disk.Lstat(name)
 		exists[name] = !errors.Is(err, fs.ErrNotExist)
 		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)}, "replace the link with a copy, or write the result to a new folder",
+			return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)},
+				"replace the link with a copy, or write the result to a new folder",
 				"this is a symbolic link, so writing through it would change files that others may use")
 		}
 		return nil

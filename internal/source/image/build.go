@@ -34,7 +34,8 @@ type Built interface {
 // are the bundle's annotations.
 func FromFolder(t *tree.Tree, labels map[string]string) (_ *Bundle, err error) {
 	if labels == nil {
-		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage, "no annotation names the package, which a bundle image needs")
+		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage,
+			"no annotation names the package, which a bundle image needs")
 	}
 	if dir := manifest.ScorecardIn(labels); dir != "" {
 		t, err = t.WithFolder(dir)

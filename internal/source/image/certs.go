@@ -43,7 +43,8 @@ func (p *perHost) open(host string) (http.RoundTripper, error) {
 		return t, err
 	}
 	if err := tlsclientconfig.SetupCertificates(dir, t.TLSClientConfig); err != nil {
-		return nil, diag.Errorf(diag.Pos{File: dir}, "name a CA's file *.crt, and a client's pair *.cert and *.key", "%v", err)
+		return nil, diag.Errorf(diag.Pos{File: dir},
+			"name a CA's file *.crt, and a client's pair *.cert and *.key", "%v", err)
 	}
 	return t, nil
 }

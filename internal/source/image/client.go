@@ -76,7 +76,12 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 		return e.blocked
 	}
 	if _, down := c.down.Load(host); down {
-		return &diag.Problem{Pos: l.pos(), What: "not tried, because " + host + " is down", Fix: "try again later", Cause: ErrDown}
+		return &diag.Problem{
+			Pos:   l.pos(),
+			What:  "not tried, because " + host + " is down",
+			Fix:   "try again later",
+			Cause: ErrDown,
+		}
 	}
 	var waited time.Duration
 	for n, alive := 1, false; ; n++ {
@@ -84,13 +89,16 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 		if e.insecure || c.SkipTLSVerify {
 			w.next = c.lenient
 		}
-		err := w.run(ctx, timeout, func() { c.notify("waiting for %s, which has sent nothing of %s for %s", host, l, timeout/noticeAfter) }, attempt)
+		err := w.run(ctx, timeout, func() {
+			c.notify("waiting for %s, which has sent nothing of %s for %s", host, l, timeout/noticeAfter)
+		}, attempt)
 		alive = alive || w.answered.Load()
 		pause := max(c.Pause<<(n-1), time.Duration(w.retryAfter.Load()))
 		switch {
 		case errors.Is(err, errStalled):
 			c.down.Store(host, true)
-			return diag.Errorf(l.pos(), "check the network and the registry, or raise --registry-timeout", "gave up on %s after %s without progress", host, timeout)
+			return diag.Errorf(l.pos(), "check the network and the registry, or raise --registry-timeout",
+				"gave up on %s after %s without progress", host, timeout)
 		case !diag.Unexplained(err):
 			return err
 		case n == attempts || !isTransient(err):
@@ -100,7 +108,8 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 			return explain(l, err, n)
 		case pause > c.Pause<<(n-1) && waited+pause > timeout:
 			c.down.Store(host, true)
-			return diag.Errorf(l.pos(), "try again later, or raise --registry-timeout", "%s asks for a wait of %s, and the limit is %s", host, pause.Round(time.Second), timeout)
+			return diag.Errorf(l.pos(), "try again later, or raise --registry-timeout",
+				"%s asks for a wait of %s, and the limit is %s", host, pause.Round(time.Second), timeout)
 		case pause > c.Pause<<(n-1):
 			c.notify("waiting %s, as %s asks", pause.Round(time.Second), host)
 		}
@@ -122,14 +131,17 @@ func status(err error) int {
 
 func isTransient(err error) bool {
 	if code := status(err); code != 0 {
-		return code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code >= http.StatusInternalServerError
+		return code == http.StatusTooManyRequests ||
+			code == http.StatusRequestTimeout ||
+			code >= http.StatusInternalServerError
 	}
 	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
 		return true
 	}
 	broken := []error{io.ErrUnexpectedEOF, io.EOF, syscall.ECONNRESET, syscall.EPIPE, net.ErrClosed}
 	// HTTP/2 has no exported error for a stream that was reset.
-	return slices.ContainsFunc(broken, func(target error) bool { return errors.Is(err, target) }) || strings.Contains(err.Error(), "stream error")
+	return slices.ContainsFunc(broken, func(target error) bool { return errors.Is(err, target) }) ||
+		strings.Contains(err.Error(), "stream error")
 }
 
 func explain(l Location, err error, tries int) error {
@@ -141,7 +153,8 @@ func explain(l Location, err error, tries int) error {
 	text := err.Error()
 	switch {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`, "the registry refused access: %v", err)
+		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`,
+			"the registry refused access: %v", err)
 	case code == http.StatusNotFound:
 		return diag.Errorf(l.pos(), "check the repository and the tag", "the registry has no such image: %v", err)
 	case isTransient(err):

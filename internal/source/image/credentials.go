@@ -43,9 +43,14 @@ func (k podmanKeychain) Resolve(target authn.Resource) (authn.Authenticator, err
 	found, err := podmanauth.GetCredentials(&podmantypes.SystemContext{AuthFilePath: k.file}, key)
 	switch {
 	case err != nil && (k.named || !errors.Is(err, fs.ErrPermission)): // after su, the runtime folder is another user's
-		return nil, diag.Errorf(diag.Pos{File: cmp.Or(k.file, "credentials")}, `correct that, or run "podman login" again`, "%v", err)
+		return nil, diag.Errorf(diag.Pos{File: cmp.Or(k.file, "credentials")},
+			`correct that, or run "podman login" again`, "%v", err)
 	case found == podmantypes.DockerAuthConfig{}:
 		return authn.Anonymous, nil
 	}
-	return authn.FromConfig(authn.AuthConfig{Username: found.Username, Password: found.Password, IdentityToken: found.IdentityToken}), nil
+	return authn.FromConfig(authn.AuthConfig{
+		Username:      found.Username,
+		Password:      found.Password,
+		IdentityToken: found.IdentityToken,
+	}), nil
 }

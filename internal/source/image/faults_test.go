@@ -110,22 +110,37 @@ func TestCredentials(t *testing.T) {
 		files testutil.Tree
 		works bool
 	}{
-		"none":                   {nil, false},
-		"wrong":                  {testutil.Tree{docker: login(registry.Host, "wrong")}, false},
-		"docker":                 {testutil.Tree{docker: login(registry.Host, "right")}, true},
-		"podman beside docker":   {testutil.Tree{docker: "{}", podman: login(registry.Host+"/team", "right")}, true},
-		"named file over both":   {testutil.Tree{docker: login(registry.Host, "wrong"), named: login(registry.Host, "right")}, true},
-		"a URL as the key":       {testutil.Tree{docker: "{}", named: login("https://"+registry.Host, "right")}, true},
-		"a helper":               {testutil.Tree{docker: "{}", named: fmt.Sprintf(`{"credHelpers": {%q: "test"}}`, registry.Host)}, true},
-		"Podman's config folder": {testutil.Tree{docker: "{}", ".config/containers/auth.json": login(registry.Host, "right")}, true},
-		"for another namespace":  {testutil.Tree{docker: "{}", podman: login(registry.Host+"/other", "right")}, false},
+		"none":                 {nil, false},
+		"wrong":                {testutil.Tree{docker: login(registry.Host, "wrong")}, false},
+		"docker":               {testutil.Tree{docker: login(registry.Host, "right")}, true},
+		"podman beside docker": {testutil.Tree{docker: "{}", podman: login(registry.Host+"/team", "right")}, true},
+		"named file over both": {
+			testutil.Tree{docker: login(registry.Host, "wrong"), named: login(registry.Host, "right")},
+			true,
+		},
+		"a URL as the key": {testutil.Tree{docker: "{}", named: login("https://"+registry.Host, "right")}, true},
+		"a helper": {
+			testutil.Tree{docker: "{}", named: fmt.Sprintf(`{"credHelpers": {%q: "test"}}`, registry.Host)},
+			true,
+		},
+		"Podman's config folder": {
+			testutil.Tree{docker: "{}", ".config/containers/auth.json": login(registry.Host, "right")},
+			true,
+		},
+		"for another namespace": {testutil.Tree{docker: "{}", podman: login(registry.Host+"/other", "right")}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := tt.files.Write(t, t.TempDir())
 			helper := "#!/bin/sh\ncat >/dev/null; echo '{\"Username\": \"me\", \"Secret\": \"right\"}'\n"
 			testutil.Check(t, os.WriteFile(filepath.Join(home, "docker-credential-test"), []byte(helper), 0o755))
 			t.Setenv("PATH", home+string(os.PathListSeparator)+os.Getenv("PATH"))
-			for variable, path := range map[string]string{"HOME": "", "DOCKER_CONFIG": ".docker", "XDG_RUNTIME_DIR": "run", "XDG_CONFIG_HOME": "", "REGISTRY_AUTH_FILE": named} {
+			for variable, path := range map[string]string{
+				"HOME":               "",
+				"DOCKER_CONFIG":      ".docker",
+				"XDG_RUNTIME_DIR":    "run",
+				"XDG_CONFIG_HOME":    "",
+				"REGISTRY_AUTH_FILE": named,
+			} {
 				t.Setenv(variable, filepath.Join(home, path))
 			}
 			_, err := new(Client).Push(t.Context(), Location(registry.Host+"/team/bundle:v1"), imageOf(t, bundleLabels))

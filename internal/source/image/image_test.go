@@ -43,7 +43,9 @@ func layer(t testing.TB, specs ...string) v1.Layer {
 		testutil.Check(t, err)
 	}
 	testutil.Check(t, w.Close())
-	l, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(buf.Bytes())), nil })
+	l, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(buf.Bytes())), nil
+	})
 	testutil.Check(t, err)
 	return l
 }
@@ -89,27 +91,39 @@ func requireError(t *testing.T, err error, want string) {
 
 func TestLayersLinksAndLabelsSurvive(t *testing.T) {
 	b, err := roundTrip(t, imageOf(t, bundleLabels,
-		layer(t, "./manifests/", "./manifests/old=1", "metadata/gone=1", "metadata/kept=1", "dir/a=1", "was-dir/a=1", "LICENSE=free"),
+		layer(t, "./manifests/", "./manifests/old=1", "metadata/gone=1", "metadata/kept=1", "dir/a=1",
+			"was-dir/a=1", "LICENSE=free"),
 		layer(t, "/manifests/new=2", "manifests/.wh..wh..opq=", "metadata/.wh.gone=", ".wh.dir=", "was-dir=2"),
-		layer(t, "manifests/soft->../LICENSE", "manifests/hard=>manifests/new", "manifests/abs->/metadata/kept", "etc/mtab->/proc/mounts"),
+		layer(t, "manifests/soft->../LICENSE", "manifests/hard=>manifests/new", "manifests/abs->/metadata/kept",
+			"etc/mtab->/proc/mounts"),
 	))
 	testutil.Check(t, err)
-	requireFiles(t, b, "LICENSE=free", "manifests/abs=1", "manifests/hard=2", "manifests/new=2", "manifests/soft=free", "metadata/kept=1", "was-dir=2")
+	requireFiles(t, b, "LICENSE=free", "manifests/abs=1", "manifests/hard=2", "manifests/new=2", "manifests/soft=free",
+		"metadata/kept=1", "was-dir=2")
 
-	built, err := b.Build(map[string][]byte{"manifests/soft": []byte("own"), "manifests/new": nil, "manifests/added": []byte("3")})
+	built, err := b.Build(map[string][]byte{
+		"manifests/soft":  []byte("own"),
+		"manifests/new":   nil,
+		"manifests/added": []byte("3"),
+	})
 	testutil.Check(t, err)
 	b, err = roundTrip(t, built)
 	testutil.Check(t, err)
-	requireFiles(t, b, "LICENSE=free", "manifests/abs=1", "manifests/added=3", "manifests/hard=2", "manifests/soft=own", "metadata/kept=1", "was-dir=2")
-	if v := b.variants[0]; !maps.Equal(v.config.Config.Labels, bundleLabels) || v.entries["etc/mtab"].header.Linkname != "/proc/mounts" || b.Files["LICENSE"].Mode != 0o664 {
+	requireFiles(t, b, "LICENSE=free", "manifests/abs=1", "manifests/added=3", "manifests/hard=2", "manifests/soft=own",
+		"metadata/kept=1", "was-dir=2")
+	v := b.variants[0]
+	if !maps.Equal(v.config.Config.Labels, bundleLabels) ||
+		v.entries["etc/mtab"].header.Linkname != "/proc/mounts" ||
+		b.Files["LICENSE"].Mode != 0o664 {
 		t.Errorf("lost a label, a link or a mode: %+v", v)
 	}
 }
 
 func TestBadImages(t *testing.T) {
 	for want, img := range map[string]v1.Image{
-		"not a bundle image":       imageOf(t, nil, layer(t, "bin/sh=")),
-		"this is a catalog":        imageOf(t, map[string]string{"operators.operatorframework.io.index.configs.v1": "/configs"}),
+		"not a bundle image": imageOf(t, nil, layer(t, "bin/sh=")),
+		"this is a catalog": imageOf(t,
+			map[string]string{"operators.operatorframework.io.index.configs.v1": "/configs"}),
 		"points outside":           imageOf(t, bundleLabels, layer(t, "manifests/../../x=1")),
 		"manifests/a: this is":     imageOf(t, bundleLabels, layer(t, "manifests/a->../../etc/passwd")),
 		"manifests/loop: this is":  imageOf(t, bundleLabels, layer(t, "manifests/loop->loop")),
@@ -142,15 +156,22 @@ func TestIndex(t *testing.T) {
 	b, err = roundTrip(t, built)
 	testutil.Check(t, err)
 	requireFiles(t, b, "arch=arm", "manifests/a=new")
-	if len(b.index.Manifests) != 2 || b.variants[1].platform.Architecture != "s390x" || string(b.variants[1].entries["arch"].data) != "z" {
+	if len(b.index.Manifests) != 2 ||
+		b.variants[1].platform.Architecture != "s390x" ||
+		string(b.variants[1].entries["arch"].data) != "z" {
 		t.Errorf("got %+v", b.index)
 	}
 }
 
 func TestFolderGivesOnlyTheBundle(t *testing.T) {
-	annotations := "annotations: {" + manifest.PackageKey + ": shop, " + "operators.operatorframework.io.test.config.v1" + ": tests/scorecard/}"
+	annotations := "annotations: {" + manifest.PackageKey + ": shop, " + "operators.operatorframework.io.test.config.v1" +
+		": tests/scorecard/}"
 	folder, err := tree.Read("b", fstest.MapFS{
-		"manifests/a": {}, "metadata/annotations.yaml": {Data: []byte(annotations)}, "tests/scorecard/config.yaml": {}, "secret.env": {}, "manifests/.swp": {},
+		"manifests/a":                 {},
+		"metadata/annotations.yaml":   {Data: []byte(annotations)},
+		"tests/scorecard/config.yaml": {},
+		"secret.env":                  {},
+		"manifests/.swp":              {},
 	})
 	testutil.Check(t, err)
 	b, err := FromFolder(folder, manifest.Annotations(folder.Files))

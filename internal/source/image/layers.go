@@ -125,7 +125,8 @@ func (all stack) apply(l Location, layer io.Reader, budget *tree.Budget) error {
 				target, ok = all.entries[clean(h.Linkname)]
 			}
 			if !ok || target.header.Typeflag == tar.TypeDir {
-				return diag.Errorf(l.pos(), rebuild, "the entry %q is a link to %q, which is no file of the image", h.Name, h.Linkname)
+				return diag.Errorf(l.pos(), rebuild,
+					"the entry %q is a link to %q, which is no file of the image", h.Name, h.Linkname)
 			}
 			if err := budget.Spend(tree.Join(string(l), name), int64(len(target.data))); err != nil {
 				return err
@@ -173,7 +174,8 @@ func (all entries) files(l Location) (tree.Files, error) {
 		case e.header.Typeflag == tar.TypeReg:
 			files[name] = &tree.File{Data: e.data, Mode: fs.FileMode(e.header.Mode).Perm()}
 		case all[name].header.Typeflag != tar.TypeDir && readByOLM(name):
-			return nil, diag.Errorf(diag.Pos{File: tree.Join(string(l), name)}, rebuild, "this is neither a file nor a link to a file of the image")
+			return nil, diag.Errorf(diag.Pos{File: tree.Join(string(l), name)}, rebuild,
+				"this is neither a file nor a link to a file of the image")
 		}
 	}
 	return files, nil

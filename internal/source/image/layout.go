@@ -69,7 +69,8 @@ func pick(l Location, images []v1.Descriptor, tag string) (v1.Descriptor, error)
 	case tag == "" && len(images) == 1:
 		return images[0], nil
 	case tag == "":
-		return v1.Descriptor{}, diag.Errorf(l.pos(), "name one, as oci:DIR:TAG", "the layout holds %s: %q", diag.Count(len(images), "image"), tags)
+		return v1.Descriptor{}, diag.Errorf(l.pos(), "name one, as oci:DIR:TAG",
+			"the layout holds %s: %q", diag.Count(len(images), "image"), tags)
 	case i < 0:
 		return v1.Descriptor{}, diag.Errorf(l.pos(), diag.Suggest(tag, tags), "the layout has no image with the tag %q", tag)
 	default:

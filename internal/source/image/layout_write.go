@@ -29,8 +29,11 @@ const layoutLock = ".olmlabel.lock"
 func writeLayout(dir, tag string, built Built) error {
 	const fix = "check the folder's permissions and free space"
 	entries, _ := os.ReadDir(dir) // it may not be there yet
-	if len(entries) > 0 && !isLayout(dir) && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == layoutLock }) {
-		return diag.Errorf(diag.Pos{File: dir}, "choose a new or empty folder", "the folder is neither empty nor an OCI layout")
+	if len(entries) > 0 &&
+		!isLayout(dir) &&
+		!slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == layoutLock }) {
+		return diag.Errorf(diag.Pos{File: dir}, "choose a new or empty folder",
+			"the folder is neither empty nor an OCI layout")
 	}
 	files := tree.Files{"oci-layout": {Data: []byte(`{"imageLayoutVersion": "1.0.0"}`), Mode: 0o644}}
 	if err := addBlobs(files, built); err != nil {
@@ -50,7 +53,8 @@ func writeLayout(dir, tag string, built Built) error {
 			have, _ := os.ReadFile(filepath.Join(dir, c.Path)) // what cannot be read is written
 			return bytes.Equal(have, c.After.Data)
 		})
-		return fsedit.Apply(disk, append(changes, fsedit.Change{Path: "index.json", After: &tree.File{Data: index, Mode: 0o644}}))
+		return fsedit.Apply(disk,
+			append(changes, fsedit.Change{Path: "index.json", After: &tree.File{Data: index, Mode: 0o644}}))
 	})
 }
 
@@ -103,6 +107,8 @@ func indexWith(dir, tag string, built Built) ([]byte, error) {
 		return nil, err
 	}
 	d.Annotations = map[string]string{tagAnnotation: tag}
-	index.Manifests = append(slices.DeleteFunc(index.Manifests, func(old v1.Descriptor) bool { return old.Annotations[tagAnnotation] == tag }), *d)
+	index.Manifests = append(slices.DeleteFunc(index.Manifests, func(old v1.Descriptor) bool {
+		return old.Annotations[tagAnnotation] == tag
+	}), *d)
 	return json.MarshalIndent(index, "", "   ")
 }

@@ -65,7 +65,9 @@ func (c *Client) parse(l Location) (name.Reference, error) {
 	}
 	ref, err := name.ParseReference(l.Reference(), opts...)
 	if err != nil {
-		return nil, diag.Errorf(l.pos(), "write HOST/REPOSITORY:TAG or HOST/REPOSITORY@sha256:DIGEST, with the repository in lower case", "not an image reference")
+		return nil, diag.Errorf(l.pos(),
+			"write HOST/REPOSITORY:TAG or HOST/REPOSITORY@sha256:DIGEST, with the repository in lower case",
+			"not an image reference")
 	}
 	return ref, nil
 }
@@ -80,8 +82,10 @@ func (c *Client) CheckTarget(l Location) error {
 	}
 	_, err := c.parse(l)
 	// Without this, a folder's name given by mistake would send the bundle to Docker Hub.
-	if host, _, hasPath := strings.Cut(l.Reference(), "/"); err == nil && (!hasPath || (host != "localhost" && !strings.ContainsAny(strings.Trim(host, "."), ".:"))) {
-		return diag.Errorf(l.pos(), "start with the registry's host, or with oci: for a folder", "the reference names no registry")
+	host, _, hasPath := strings.Cut(l.Reference(), "/")
+	if err == nil && (!hasPath || (host != "localhost" && !strings.ContainsAny(strings.Trim(host, "."), ".:"))) {
+		return diag.Errorf(l.pos(), "start with the registry's host, or with oci: for a folder",
+			"the reference names no registry")
 	}
 	return err
 }

@@ -30,7 +30,8 @@ func (c *Client) endpointOf(l Location, insecure bool) (e endpoint, registry *sy
 	}
 	registry, err = sysregistriesv2.FindRegistry(nil, reference.TagNameOnly(named).String())
 	if err != nil {
-		return e, nil, diag.Errorf(diag.Pos{File: "registries.conf"}, "correct the file, or point CONTAINERS_REGISTRIES_CONF at another", "%v", err)
+		return e, nil, diag.Errorf(diag.Pos{File: "registries.conf"},
+			"correct the file, or point CONTAINERS_REGISTRIES_CONF at another", "%v", err)
 	}
 	if registry != nil && registry.Blocked {
 		e.blocked = diag.Errorf(l.pos(), "use a mirror or another registry", "registries.conf blocks %s", registry.Prefix)

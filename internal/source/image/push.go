@@ -21,7 +21,9 @@ func (c *Client) Push(ctx context.Context, l Location, built Built) (string, err
 	if err != nil {
 		return "", err
 	}
-	return pinned, c.retry(ctx, l, to, func(_ context.Context, opts []remote.Option) error { return remote.Push(to.ref, built, opts...) })
+	return pinned, c.retry(ctx, l, to, func(_ context.Context, opts []remote.Option) error {
+		return remote.Push(to.ref, built, opts...)
+	})
 }
 
 // Has reports whether a registry has this very image under a tag.

@@ -28,7 +28,8 @@ func setFile(t *testing.T, variable, content string) {
 
 func pushOne(t *testing.T, l string) (byDigest string) {
 	t.Helper()
-	pinned, err := (&Client{SkipTLSVerify: true}).Push(t.Context(), Location(l), imageOf(t, bundleLabels, layer(t, "manifests/a=text")))
+	pinned, err := (&Client{SkipTLSVerify: true}).Push(t.Context(), Location(l),
+		imageOf(t, bundleLabels, layer(t, "manifests/a=text")))
 	testutil.Check(t, err)
 	return pinned
 }
@@ -77,7 +78,11 @@ func TestSignaturePolicy(t *testing.T) {
 	host := testutil.NewRegistry(t, httptest.NewServer).Host
 	setFile(t, "CONTAINERS_POLICY_JSON", fmt.Sprintf(`{"default": [{"type": "reject"}], "transports": {"docker": {
 		"%[1]s/a": [{"type": "sigstoreSigned"}], "%[1]s/a/open": [{"type": "insecureAcceptAnything"}]}}}`, host))
-	for repository, want := range map[string]string{"a/signed": "demands a signature", "a/open": "[] <nil>", "other": "rejects this image"} {
+	for repository, want := range map[string]string{
+		"a/signed": "demands a signature",
+		"a/open":   "[] <nil>",
+		"other":    "rejects this image",
+	} {
 		b, err := new(Client).Pull(t.Context(), Location(Docker+pushOne(t, host+"/"+repository+":v1")))
 		if got := fmt.Sprint(cmp.Or(b, &Bundle{}).Warnings, err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", repository, got)
@@ -178,7 +183,8 @@ func BenchmarkFlatten(b *testing.B) {
 			layers = append(layers, layer(b, fmt.Sprintf("manifests/%d=text", i)))
 		}
 		registry := testutil.NewRegistry(b, httptest.NewServer)
-		pinned, err := new(Client).Push(b.Context(), Location(registry.Host+"/bundle:v1"), imageOf(b, bundleLabels, layers...))
+		pinned, err := new(Client).Push(b.Context(), Location(registry.Host+"/bundle:v1"),
+			imageOf(b, bundleLabels, layers...))
 		testutil.Check(b, err)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {

@@ -24,7 +24,12 @@ type signaturePolicy struct {
 type requirement struct{ Type string }
 
 func readPolicy() (p signaturePolicy, _ error) {
-	for item, err := range configfile.Read(&configfile.File{Name: "policy", Extension: "json", DoNotLoadDropInFiles: true, EnvironmentName: "CONTAINERS_POLICY_JSON"}) {
+	for item, err := range configfile.Read(&configfile.File{
+		Name:                 "policy",
+		Extension:            "json",
+		DoNotLoadDropInFiles: true,
+		EnvironmentName:      "CONTAINERS_POLICY_JSON",
+	}) {
 		if err == nil {
 			p.file = item.Name
 			err = json.NewDecoder(item.Reader).Decode(&p)
@@ -65,10 +70,14 @@ func (c *Client) checkPolicy(l Location) (warnings []diag.Problem, err error) {
 		switch r.Type {
 		case "insecureAcceptAnything":
 		case "reject":
-			return nil, diag.Errorf(l.pos(), "allow its registry there, or point CONTAINERS_POLICY_JSON at another file", "%s rejects this image", p.file)
+			return nil, diag.Errorf(l.pos(), "allow its registry there, or point CONTAINERS_POLICY_JSON at another file",
+				"%s rejects this image", p.file)
 		default:
-			warnings = []diag.Problem{diag.Named("signature-unchecked", l.pos(), `check it with "opm render" or skopeo first, and name the image by digest`,
-				"%s demands a signature for this image, and olmlabel does not check signatures", p.file)}
+			warnings = []diag.Problem{
+				diag.Named("signature-unchecked", l.pos(),
+					`check it with "opm render" or skopeo first, and name the image by digest`,
+					"%s demands a signature for this image, and olmlabel does not check signatures", p.file),
+			}
 		}
 	}
 	return warnings, err

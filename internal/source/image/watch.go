@@ -47,7 +47,8 @@ func (w *watch) run(ctx context.Context, timeout time.Duration, notice func(), a
 		}
 	}
 	err := attempt(ctx, []remote.Option{
-		remote.WithContext(ctx), remote.WithTransport(w), remote.WithUserAgent("olmlabel"), remote.WithAuthFromKeychain(keychain()),
+		remote.WithContext(ctx), remote.WithTransport(w), remote.WithUserAgent("olmlabel"),
+		remote.WithAuthFromKeychain(keychain()),
 		// The library's retries do not cover a body that breaks off, and would multiply with the Client's.
 		remote.WithRetryBackoff(remote.Backoff{Steps: 1}), remote.WithRetryStatusCodes(),
 	})

@@ -14,8 +14,9 @@ import (
 
 func TestInitLeavesEveryPublicBundleAsSoundAsItWas(t *testing.T) {
 	_, dirs := testutil.PublicBundles(t)
-	warnings := func(args ...string) (names []string, passes bool) {
-		stdout, _, err := olmlabel(t, append(args, "check", "-o", "json")...)
+	warnings := func(t *testing.T, args ...string) (names []string, passes bool) {
+		t.Helper()
+		stdout, _, err := olmlabel(t, append([]string{"check", "-o", "json"}, args...)...)
 		for _, f := range findingsIn(t, stdout) {
 			if f.Severity != "note" {
 				names = append(names, f.Check)
@@ -27,13 +28,13 @@ func TestInitLeavesEveryPublicBundleAsSoundAsItWas(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(dir)), func(t *testing.T) {
 			t.Parallel()
 			config := "--config=" + filepath.Join(t.TempDir(), "olmlabel.yaml")
-			before, passes := warnings(dir)
+			before, passes := warnings(t, dir)
 			if !passes {
 				t.Skip("it fails check as it is")
 			}
 			mustRun(t, "init", config, dir)
 			mustRun(t, "expand", config, dir)
-			after, passes := warnings(config, dir)
+			after, passes := warnings(t, config, dir)
 			if !passes || len(after) > len(before) {
 				t.Errorf("check found %v, and now finds %v", before, after)
 			}

@@ -88,10 +88,14 @@ func (r *policyRun) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	if r.outputFile != "" {
-		return source.WriteFile(r.outputFile, text)
+	if r.outputFile == "" {
+		return printOut(r.cmd, text)
 	}
-	return printOut(r.cmd, text)
+	if err := source.WriteFile(r.outputFile, text); err != nil {
+		return err
+	}
+	r.cmd.PrintErr(diag.Printable("Wrote " + r.outputFile + ".\n"))
+	return nil
 }
 
 func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, error) {

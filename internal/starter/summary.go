@@ -27,7 +27,7 @@ func (d Draft) Summary() string {
 	}
 	if pinned := d.labelledIfPinned(); pinned > tally.Delivered {
 		lines = append(lines, fmt.Sprintf(
-			`With "namespace: NS" as the route it labels %d, and the bundle installs only in NS, on this OLM.`, pinned))
+			`"init --namespace NS" would label %d, but the bundle then installs only in NS, and only on this OLM.`, pinned))
 	}
 	if tally.Delivered < tally.Objects {
 		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy".`)

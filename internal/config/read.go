@@ -84,7 +84,7 @@ func isSameFile(a, b string) bool { return tree.RealPath(a) == tree.RealPath(b) 
 
 // over returns the file with its base filled in. Sections of one name are merged.
 func (f File) over(base *File) *File {
-	f.bases = append(base.bases, base.Pos.File)
+	f.bases = slices.Concat(base.bases, []string{base.Pos.File})
 	f.Section = base.under(f.Section)
 	f.Check = base.Check.under(f.Check)
 	f.Packages = mergedBy(Section.under, base.Packages, f.Packages)

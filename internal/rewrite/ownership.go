@@ -38,8 +38,6 @@ func releasesOf(current *manifest.Set, l *lock.Lock) releases {
 	return r
 }
 
-func (r releases) today() label.Spellings { return r.bumped[0] }
-
 var anyVersion = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)
 
 // isStillOurs reports whether a value is the one that was added, or what a version bump has made of it.

@@ -197,7 +197,7 @@ func (it *item) report(g gap, c cover) {
 }
 
 func (it *item) reportMissing(g gap, c cover) {
-	finding := it.add("label-missing", "", "%s lacks %s", it, spell(g.slot.Field, g.missing))
+	finding := it.draft("label-missing", "", "%s lacks %s", it, spell(g.slot.Field, g.missing))
 	undelivered := it.op.expanded && !it.carries(g.slot.Field)
 	onlyVendors := !slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool {
 		return !it.isVendors(g.slot, k)
@@ -234,7 +234,7 @@ func (it *item) reportPods(g gap, c cover) {
 	if len(lacking) == 0 {
 		return
 	}
-	finding := it.add("label-missing",
+	finding := it.draft("label-missing",
 		`install from the expanded bundle, or apply a policy that was made with --pod-templates`,
 		"the pods of %s lack %s", it, spell(g.slot.Field, lacking))
 	if c.keeps(g.slot, lacking) {
@@ -246,7 +246,8 @@ func (it *item) reportPods(g gap, c cover) {
 
 func (it *item) reportOther(g gap, c cover, k string) {
 	want := g.differing[k]
-	finding := it.add("label-differs", "run again with --fix --overwrite", "%s has %s=%s, not %s", it, k, g.have[k], want)
+	finding := it.draft("label-differs", "run again with --fix --overwrite",
+		"%s has %s=%s, not %s", it, k, g.have[k], want)
 	if g.slot.Field != field.Labels {
 		finding.What = fmt.Sprintf("%s has the annotation %s=%.80q, not %.80q", it, k, g.have[k], want)
 	}
@@ -271,7 +272,7 @@ func (it *item) reportSharing() {
 	if len(it.others) == 0 {
 		return
 	}
-	finding := it.add("object-shared",
+	finding := it.draft("object-shared",
 		"none is needed: a key can have only one value, so the object keeps the first that it got",
 		"%s is shared by %s and %s", it, it.op.title, diag.Some(titles(it.others)))
 	var yielded []string

@@ -35,11 +35,16 @@ func refOf(u *olm.Live) diag.Object {
 	return diag.Object{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
 }
 
-// add adds a finding about the item, and returns it until the next is added.
-func (it *item) add(check, fix, format string, args ...any) *diag.Problem {
+// add adds a finding about the item.
+func (it *item) add(check, fix, format string, args ...any) {
 	finding := diag.Named(check, it.Pos(it.op.plan.Snapshot), fix, format, args...)
 	finding.Object = refOf(it.live)
 	it.op.found = append(it.op.found, finding)
+}
+
+// draft adds a finding that the caller may still change, until the next is added.
+func (it *item) draft(check, fix, format string, args ...any) *diag.Problem {
+	it.add(check, fix, format, args...)
 	return &it.op.found[len(it.op.found)-1]
 }
 

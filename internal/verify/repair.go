@@ -273,7 +273,7 @@ func (r Repair) did(past, conditional string) string {
 
 // reportWritten says how long a change will last.
 func (it *item) reportWritten(check string, kept, unseen bool, format string, args ...any) {
-	finding := it.add(check, "", format, args...)
+	finding := it.draft(check, "", format, args...)
 	policy := `apply the output of "olmlabel policy --all"`
 	if len(it.op.policies) > 0 {
 		policy = "make the policy again and apply it, since it does not have this"

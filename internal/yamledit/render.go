@@ -111,10 +111,10 @@ var (
 	specialWord = regexp.MustCompile(`(?i)^(y|yes|n|no|on|off|true|false|null)$`)
 )
 
-// scalar quotes whatever some YAML version could take for a number, date, boolean or null.
 // Scalar spells a string for YAML, in quotes if it needs them.
 func Scalar(v string) string { return style{}.scalar(v) }
 
+// scalar quotes whatever some YAML version could take for a number, date, boolean or null.
 func (s style) scalar(v string) string {
 	if !s.json && plainWord.MatchString(v) && !specialWord.MatchString(v) {
 		return v

@@ -34,7 +34,7 @@ type cost struct {
 }
 
 func (c *cost) add(other cost) {
-	c.time = c.time + other.time
+	c.time += other.time
 	c.peak = max(c.peak, other.peak)
 }
 

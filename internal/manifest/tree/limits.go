@@ -20,8 +20,8 @@ type Budget struct{ files, bytes int64 }
 // Spend counts a file before it is read, and refuses one that passes a limit.
 func (b *Budget) Spend(name string, size int64) error {
 	const fix = "keep only the bundle's own files here: OLM installs at most 1 MiB after compression"
-	b.files = b.files + 1
-	b.bytes = b.bytes + size
+	b.files++
+	b.bytes += size
 	switch pos := (diag.Pos{File: name}); {
 	case size > MaxFileSize:
 		return diag.Errorf(pos, fix, "the file is over the limit of %d MiB", MaxFileSize>>20)

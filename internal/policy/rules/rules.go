@@ -137,7 +137,7 @@ const ShippedSuffix = ".shipped"
 func (r Rules) Shipped() *Rules {
 	all := r.Tables
 	r.FormerName += ShippedSuffix
-	r.Name = r.Name + ShippedSuffix
+	r.Name += ShippedSuffix
 	r.Kinds = []string{"Role", "RoleBinding", "ServiceAccount"}
 	r.Tables = map[field.Slot]*Table{}
 	for slot, t := range all {

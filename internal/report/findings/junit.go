@@ -55,10 +55,10 @@ func junit(r Report) (string, error) {
 			switch problem := (&junitProblem{f.What, f.Name, body(f)}); {
 			case f.Name == diag.CannotRun:
 				c.Error = problem
-				suite.Errors = suite.Errors + 1
+				suite.Errors++
 			case r.Fails(f):
 				c.Failure = problem
-				suite.Failures = suite.Failures + 1
+				suite.Failures++
 			default:
 				c.Output = string(f.Level()) + ": " + body(f)
 			}

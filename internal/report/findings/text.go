@@ -42,7 +42,7 @@ func Causes(found []diag.Problem) (groups [][]diag.Problem) {
 // printer writes the text format.
 type printer struct {
 	Report
-	strings.Builder
+	out strings.Builder
 	// hasCut is set once something is left out.
 	hasCut bool
 }
@@ -58,9 +58,9 @@ func text(r Report) string {
 		p.group(group)
 	}
 	if p.hasCut {
-		p.WriteString("Add --verbose to see all of it.\n")
+		p.out.WriteString("Add --verbose to see all of it.\n")
 	}
-	return p.String() + r.summary()
+	return p.out.String() + r.summary()
 }
 
 func (p *printer) operators() {
@@ -71,7 +71,7 @@ func (p *printer) operators() {
 		}
 	}
 	if rows != "" {
-		p.WriteString(diag.Printable(output.Align("OPERATOR\tOBJECTS\tLABELLED\tMISSING\n"+rows)) + "\n")
+		p.out.WriteString(diag.Printable(output.Align("OPERATOR\tOBJECTS\tLABELLED\tMISSING\n"+rows)) + "\n")
 	}
 }
 
@@ -93,14 +93,14 @@ func (p *printer) group(group []diag.Problem) {
 	}
 	severity := p.paint(colours[first.Level()], string(first.Level()))
 	for _, f := range group[:shown] {
-		fmt.Fprintf(p, "%s: %s: %s [%s]\n",
+		fmt.Fprintf(&p.out, "%s: %s: %s [%s]\n",
 			diag.Printable(diag.OneLine(f.Pos.String())), severity, diag.Printable(diag.OneLine(f.What)), f.Name)
 	}
 	if more := len(group) - shown; more > 0 {
-		fmt.Fprintf(p, "  and %d more like this, %d in all\n", more, len(group))
+		fmt.Fprintf(&p.out, "  and %d more like this, %d in all\n", more, len(group))
 		p.hasCut = true
 	}
-	fmt.Fprintf(p, "  fix: %s\n", diag.Printable(first.Fix))
+	fmt.Fprintf(&p.out, "  fix: %s\n", diag.Printable(first.Fix))
 	p.detail(first)
 	p.hasCut = p.hasCut || slices.ContainsFunc(group[1:], func(f diag.Problem) bool { return f.Detail != "" })
 }
@@ -115,10 +115,10 @@ func (p *printer) detail(f diag.Problem) {
 		limit = len(lines)
 	}
 	for _, line := range lines[:limit] {
-		p.WriteString("    " + p.paint(colourOfDiff(line), strings.TrimRight(line, "\r\n")) + "\n")
+		p.out.WriteString("    " + p.paint(colourOfDiff(line), strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	if more := len(lines) - limit; more > 0 {
-		fmt.Fprintf(p, "    and %d more lines\n", more)
+		fmt.Fprintf(&p.out, "    and %d more lines\n", more)
 		p.hasCut = true
 	}
 }

@@ -1,0 +1,6 @@
+formatVersion: 1
+spread: none
+labels:
+  example.com/cost-centre: "4711"
+namespaces:
+  docs: {labels: {example.com/cost-centre: "200"}}

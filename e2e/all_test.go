@@ -99,10 +99,14 @@ func (f *fleet) subscribe(name, mode string, releases ...release) *trial {
 	return tr
 }
 
-// installEarly installs an operator before there is a policy, and deletes its InstallPlan, as OLM does in time.
+// installEarly installs and upgrades an operator before there is a policy, and deletes its InstallPlans, as OLM does
+// in time. The upgrade leaves the shipped ClusterRole with an owner's name, but no namespace.
 func (f *fleet) installEarly() {
-	f.early = f.subscribe("early", "OwnNamespace", newRelease(f.t, shipping(f.t, lampNamed(f.t, "early"), "early")))
+	first := shipping(f.t, lampNamed(f.t, "early"), "early")
+	second := first.Replacing(f.t, "1.0.0", "2.0.0")
+	f.early = f.subscribe("early", "OwnNamespace", newRelease(f.t, first), newRelease(f.t, second))
 	f.early.install(0)
+	f.early.install(1)
 	f.early.requireIdle()
 	plans := f.c.OLM.OperatorsV1alpha1().InstallPlans("early")
 	testutil.Check(f.t, plans.DeleteCollection(f.t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
@@ -250,7 +254,7 @@ func (f *fleet) require(tr *trial, pkg, cost string) {
 // isNobodys holds the limits in docs/policy.md: admission cannot look into a namespace that the config does not
 // name, and nothing tells of an InstallPlan that was gone before there was a policy.
 func (f *fleet) isNobodys(tr *trial, k key, o object) bool {
-	hasNoOwner := len(o.Owners) == 0 && o.Labels["olm.owner"] == ""
+	hasNoOwner := len(o.Owners) == 0 && o.Labels["olm.owner.namespace"] == ""
 	isUnnamed := tr == f.own || (!f.isCaughtUp && (tr == f.grow || tr == f.store))
 	isOutOfSight := isUnnamed && k.Namespace != tr.namespace && *liveKyverno == ""
 	return hasNoOwner && k.Kind != "CustomResourceDefinition" && (isOutOfSight || tr == f.early)

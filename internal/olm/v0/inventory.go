@@ -58,7 +58,9 @@ type operator struct {
 type census struct {
 	operators []*operator
 	// byCSV holds nil for a CSV that is being replaced.
-	byCSV   map[csvKey]*operator
+	byCSV map[csvKey]*operator
+	// keysOf lists the CSVs of each name, in all namespaces.
+	keysOf  map[string][]csvKey
 	byPlace map[olm.Place][]claimant
 	byAPI   map[string][]*operator
 	byLabel map[string]*operator
@@ -110,6 +112,7 @@ func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, e
 func takeCensus(lists map[olm.Query][]*olm.Live) *census {
 	c := &census{
 		byCSV:   map[csvKey]*operator{},
+		keysOf:  map[string][]csvKey{},
 		byPlace: map[olm.Place][]claimant{},
 		byAPI:   map[string][]*operator{},
 		byLabel: map[string]*operator{},
@@ -123,6 +126,7 @@ func takeCensus(lists map[olm.Query][]*olm.Live) *census {
 	}
 	for _, u := range lists[csvs] {
 		key := csvKey{u.GetNamespace(), u.GetName()}
+		c.keysOf[key.name] = append(c.keysOf[key.name], key)
 		csv := olm.Decode[v1alpha1.ClusterServiceVersion](u)
 		if csv.Status.Phase == v1alpha1.CSVPhaseReplacing || csv.Status.Phase == v1alpha1.CSVPhaseDeleting {
 			c.byCSV[key] = nil
@@ -178,7 +182,7 @@ func (c *census) claimants(u *olm.Live) (out []claimant, isReplaced bool) {
 			out = append(out, claimant{op, knownBy})
 		}
 	}
-	for _, key := range ownersOf(u) {
+	for _, key := range c.locate(ownersOf(u)) {
 		op, exists := c.byCSV[key]
 		isReplaced = isReplaced || (exists && op == nil)
 		add(op, olm.KnownByOwner)
@@ -199,6 +203,19 @@ func (c *census) claimants(u *olm.Live) (out []claimant, isReplaced bool) {
 		add(c.byLabel[key], knownByLabel)
 	}
 	return out, false
+}
+
+// locate gives an owner without a namespace those that hold a CSV of its name. When OLM updates a shipped ClusterRole
+// or ClusterRoleBinding, as in any upgrade, it adds the CSV's name and nothing else.
+func (c *census) locate(owners []csvKey) (located []csvKey) {
+	for _, key := range owners {
+		if key.namespace == "" {
+			located = append(located, c.keysOf[key.name]...)
+		} else {
+			located = append(located, key)
+		}
+	}
+	return located
 }
 
 // isOLMsOwn is notOLMsOwn in Go.

@@ -130,7 +130,7 @@ func (a *audit) reportCover(it *item, c cover, g gap) {
 	}
 	byHand := g.slot.WrittenBy(it.live.GetManagedFields(), field.Manager)
 	var uncovered []string
-	for _, k := range slices.Sorted(maps.Keys(g.wanted)) {
+	for _, k := range slices.Sorted(maps.Keys(g.declared)) {
 		_, has := g.have[k]
 		_, leftOut := g.leftOut[k]
 		value, covered := c.wants[g.slot][k]
@@ -139,9 +139,9 @@ func (a *audit) reportCover(it *item, c cover, g gap) {
 			continue
 		case !covered:
 			uncovered = append(uncovered, k)
-		case value != g.wanted[k] && len(it.others) == 0:
+		case value != g.declared[k] && len(it.others) == 0:
 			it.op.found.Addf("policy-differs", it.op.plan.NamePos(), remake,
-				"the applied policy has %s=%.63q, where the config has %.63q", k, value, g.wanted[k])
+				"the applied policy has %s=%.63q, where the config has %.63q", k, value, g.declared[k])
 		}
 	}
 	if len(uncovered) > 0 && len(it.others) == 0 {

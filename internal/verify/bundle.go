@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"slices"
 
@@ -68,33 +69,53 @@ func (a *audit) planBundle(op *operator, src *source.Source) (*plan.Plan, error)
 	return plan.For(op.Target, src.Snapshot, op.settle(settings), a.Mode.Or(op.Mode))
 }
 
-// installOf returns nil, and perhaps no error, if the bundle is not installed.
+// installOf returns the operator that has the bundle installed. Without one, there is an error or a finding.
 func (a *audit) installOf(src *source.Source, s config.Settings, surveys []*cluster.Survey) (*operator, error) {
 	matches := slices.DeleteFunc(slices.Clone(a.all), func(op *operator) bool {
 		isElsewhere := !a.isWhereFlagsSay(op) || cmp.Or(s.Extension, op.Extension) != op.Extension
 		return op.CSV != src.CSV.Name || isElsewhere
 	})
-	// Whoever uses one OLM need not have the right to look at the other.
-	i := slices.IndexFunc(surveys, func(survey *cluster.Survey) bool { return survey.Target == s.Target() })
-	switch {
-	case len(matches) == 1 || (len(matches) > 1 && s.Namespace != ""):
-		return matches[0], nil
-	case len(matches) > 1:
+	if len(matches) > 1 && s.Namespace == "" {
 		return nil, diag.Errorf(diag.Pos{File: "--namespace"}, "name the one that you mean",
 			"%s is installed in %d namespaces", src.CSV.Name, len(matches))
-	case i < 0:
-		return nil, diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context, or the OLM with --olm",
-			"the cluster has no OLM %s", s.Target().Traits().Name)
-	case surveys[i].Err != nil:
-		return a.withoutInventory(src, s, surveys[i])
-	case s.Target().Marks().HasExtensions:
+	}
+	if len(matches) > 0 {
+		return matches[0], nil
+	}
+	survey, err := a.surveyOf(s.Target(), surveys)
+	if err != nil {
+		return nil, err
+	}
+	if survey.Err != nil {
+		return a.withoutInventory(src, s, survey)
+	}
+	a.reportNotInstalled(src, s)
+	return nil, nil
+}
+
+// surveyOf returns the survey of one OLM. Another's refusal does not matter: whoever uses one OLM need not have
+// the right to look at the other.
+func (a *audit) surveyOf(target olm.Target, surveys []*cluster.Survey) (*cluster.Survey, error) {
+	for _, survey := range surveys {
+		if errors.Is(survey.Err, cluster.ErrDown) {
+			return nil, survey.Err
+		}
+		if survey.Target == target {
+			return survey, nil
+		}
+	}
+	return nil, diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context, or the OLM with --olm",
+		"the cluster has no OLM %s", target.Traits().Name)
+}
+
+func (a *audit) reportNotInstalled(src *source.Source, s config.Settings) {
+	if s.Target().Marks().HasExtensions {
 		a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace or --extension",
 			"no ClusterExtension has installed "+src.CSV.Name)
-	default:
-		a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace",
-			"ClusterServiceVersion "+path.Join(s.Namespace, src.CSV.Name)+" is not on the cluster")
+		return
 	}
-	return nil, nil
+	a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace",
+		"ClusterServiceVersion "+path.Join(s.Namespace, src.CSV.Name)+" is not on the cluster")
 }
 
 // withoutInventory lets an account that may read only the operator's own objects verify those that the bundle predicts.

@@ -19,8 +19,8 @@ import (
 // gap is how one slot of an object differs from the plan.
 type gap struct {
 	slot field.Slot
-	// have is what the object has, and wanted what is declared for it.
-	have, wanted map[string]string
+	// have is what the object has, and declared what the user wants it to have.
+	have, declared map[string]string
 	// recorded holds the keys that a policy has added.
 	recorded map[string]bool
 	// missing, differing and leftOut have the planned values. leftOut are missing on purpose.
@@ -59,36 +59,36 @@ func (a *audit) gapsOf(it *item) (gaps []gap) {
 }
 
 func (a *audit) gapOf(it *item, slot field.Slot, out *plan.Outcome) gap {
-	g := gap{slot: slot, have: valuesOf(slot, it.live), wanted: out.Wanted(), recorded: addedByPolicy(slot, it.live)}
+	g := gap{slot: slot, have: valuesOf(slot, it.live), declared: out.Wanted(), recorded: addedByPolicy(slot, it.live)}
 	g.missing = map[string]string{}
 	g.differing = map[string]string{}
 	g.leftOut = map[string]string{}
 	g.stale = map[string]string{}
 	for _, k := range a.Remove {
-		delete(g.wanted, k)
+		delete(g.declared, k)
 	}
-	want := g.wanted
+	expected := g.declared
 	if slot.Field == field.Labels { // OLM rewrites some of an author's annotations, but none of the labels
-		want = labels.Merge(out.Values, want)
+		expected = labels.Merge(out.Values, g.declared)
 	}
-	for _, k := range slices.Sorted(maps.Keys(want)) {
+	for _, k := range slices.Sorted(maps.Keys(expected)) {
 		got, has := g.have[k]
 		switch {
-		case slices.Contains(a.Remove, k) || (has && got == want[k]):
+		case slices.Contains(a.Remove, k) || (has && got == expected[k]):
 			continue
 		case has && a.isOthers(it, slot, k, got):
 			g.yielded = append(g.yielded, k)
 		case has:
-			g.differing[k] = want[k]
-		case out.Declares(k) && it.isLeftOut(slot, k, want[k]):
-			g.leftOut[k] = want[k]
+			g.differing[k] = expected[k]
+		case out.Declares(k) && it.isLeftOut(slot, k, expected[k]):
+			g.leftOut[k] = expected[k]
 		default:
-			g.missing[k] = want[k]
+			g.missing[k] = expected[k]
 		}
 	}
 	for k := range g.recorded {
-		_, wanted := want[k]
-		if !wanted && !slices.Contains(a.Remove, k) && len(it.others) == 0 {
+		_, isExpected := expected[k]
+		if !isExpected && !slices.Contains(a.Remove, k) && len(it.others) == 0 {
 			g.stale[k] = g.have[k]
 		}
 	}
@@ -198,22 +198,17 @@ func (it *item) report(g gap, c cover) {
 
 func (it *item) reportMissing(g gap, c cover) {
 	finding := it.draft("label-missing", "", "%s lacks %s", it, spell(g.slot.Field, g.missing))
+	if fix := it.fixBeyondPolicies(g, c); fix != "" {
+		finding.Fix = fix
+		return
+	}
 	undelivered := it.op.expanded && !it.carries(g.slot.Field)
 	onlyVendors := !slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool {
 		return !it.isVendors(g.slot, k)
 	})
 	switch {
-	case g.slot.Field == field.PullSecrets:
-		finding.Fix = "install from the expanded bundle, or run again with --fix while a policy has it"
-		return
-	case restartsPods(it.Object, g.slot):
-		finding.Fix = "install from the expanded bundle: OLM would copy it to the pods, so --fix leaves it"
-		return
 	case c.keeps(g.slot, g.missing):
 		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
-	case c.unseen:
-		finding.Fix = "run again with --fix: Kyverno does not see this object"
-		return
 	case onlyVendors && it.op.rebuilt:
 		finding.Fix = keepVendorsOff + "; to copy them, run again with --fix"
 	case len(it.op.policies) > 0:
@@ -227,6 +222,19 @@ func (it *item) reportMissing(g gap, c cover) {
 	if undelivered {
 		finding.Severity = diag.Warning
 	}
+}
+
+// fixBeyondPolicies returns the fix for a gap that "apply a policy, then run --fix" would not close, or "".
+func (it *item) fixBeyondPolicies(g gap, c cover) string {
+	switch {
+	case g.slot.Field == field.PullSecrets:
+		return "install from the expanded bundle, or run again with --fix while a policy has it"
+	case restartsPods(it.Object, g.slot):
+		return "install from the expanded bundle: OLM would copy it to the pods, so --fix leaves it"
+	case c.unseen && !c.keeps(g.slot, g.missing):
+		return "run again with --fix: Kyverno does not see this object"
+	}
+	return ""
 }
 
 func (it *item) reportPods(g gap, c cover) {
@@ -260,7 +268,7 @@ func (it *item) reportOther(g gap, c cover, k string) {
 	case covered && g.recorded[k]:
 		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
 	}
-	// With the bundle at hand, the plan would let an author's value win.
+	// An author's own value wins, but without the bundle only its field manager tells that it is one.
 	byOLM := g.slot.WrittenBy(it.live.GetManagedFields(), it.op.plan.Target.Marks().Managers...)
 	if it.op.rebuilt && byOLM[k] && !g.recorded[k] {
 		finding.What += "; that value came with its bundle"

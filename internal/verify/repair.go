@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
@@ -107,7 +108,8 @@ func (a *audit) mendFor(it *item) mend {
 		}
 		changes := a.changesFor(it, g)
 		if restartsPods(it.Object, g.slot) {
-			m.refused = len(changes) > len(g.missing)
+			// What is missing has a finding of its own.
+			m.refused = !sets.KeySet(g.missing).IsSuperset(sets.KeySet(changes))
 		} else if len(changes) > 0 {
 			m.changes[g.slot] = changes
 		}

@@ -107,6 +107,11 @@ func TestRules(t *testing.T) {
 			}
 		}
 	}
+	updatedRole := func(c *replay.Cluster) {
+		c.Add(`apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: wiki-viewer, labels: {olm.managed: "true", olm.owner: wiki.v1.0.0}}`)
+	}
 	secondShop := func(c *replay.Cluster) {
 		for _, u := range replay.Read(t, replay.Plain, "shop-system", "other") {
 			if u.GetNamespace() == "other" {
@@ -135,6 +140,10 @@ func TestRules(t *testing.T) {
 		{
 			rule: "an object that no plan predicts is looked at", pkg: "wiki", config: teamA, change: twin,
 			want: `label-missing: ClusterRole wiki.v1.0.0-wiki-indexer\S+ lacks`,
+		},
+		{
+			rule: "an owner needs no namespace", pkg: "wiki", config: teamA, change: updatedRole,
+			want: `label-missing: ClusterRole wiki-viewer lacks`,
 		},
 		{
 			rule: "a shared object has both names", pkg: "shop", config: teamA, change: secondShop,
@@ -221,6 +230,22 @@ func TestASecondFixFinishesTheJob(t *testing.T) {
 	testutil.Same(t, "objects that still lack it", 0, len(lacking))
 	testutil.Same(t, "objects that were patched once", len(c.Patched),
 		len(slices.Compact(slices.Sorted(slices.Values(c.Patched)))))
+}
+
+func TestAnOutageIsNotTakenForAMissingOLM(t *testing.T) {
+	c := replay.Serve(t, replay.Read(t, replay.Plain))
+	c.Refuse = refusing("list", "clusterserviceversions", replay.Hangup)
+	lamp := Request{Bundle: testutil.Lamp().Write(t, t.TempDir())}
+	testutil.Matches(t, "the cause", "the cluster cannot be reached", findingsOf(run(t, c, teamA+"olm: v1", lamp)))
+}
+
+func TestAnAnnotationThatStaysOnTheCSVIsReported(t *testing.T) {
+	c := replay.Serve(t, replay.Read(t, replay.Plain))
+	c.Find("ClusterServiceVersion", "wiki.v1.0.0").SetAnnotations(map[string]string{"old": "x"})
+	const lacksOne = "objects: [{kind: csv, annotations: {new: x}}]"
+	remove := Request{Packages: []string{"wiki"}, Repair: Repair{Remove: []string{"old"}}}
+	testutil.Matches(t, "the refusal", "annotations of ClusterServiceVersion .* stay as they are",
+		findingsOf(run(t, c, lacksOne, remove)))
 }
 
 func TestRequestsGrowWithKindsAlone(t *testing.T) {

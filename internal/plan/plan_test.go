@@ -127,12 +127,16 @@ func TestWhatIsRefused(t *testing.T) {
 
 func TestWhenSpreadIsSuggested(t *testing.T) {
 	recommended := testutil.Lamp().Replacing(t, "tier:", "app.kubernetes.io/component:")
+	onDefault := recommended.Replacing(t,
+		"- serviceAccountName: lamp", "- serviceAccountName: default",
+		`serviceAccountName: "lamp"`, "hostname: lamp")
 	for _, tt := range []struct {
 		rule         string
 		files        testutil.Tree
 		config, want string
 	}{
 		{"a component stays behind", recommended, "", "note label-not-spread: .*app.kubernetes.io/component"},
+		{"a deployment names no account", onDefault, "", "note label-not-spread"},
 		{"the user has chosen", recommended, "spread: webhooks", ""},
 		{"the roles have the key", recommended, "labels: {app.kubernetes.io/component: x}", ""},
 		{"any other own label is no reason", testutil.Lamp(), "", ""},

@@ -137,7 +137,8 @@ func merge(f *field.Field, own map[string]string, levels ...Level) *Outcome {
 		}
 	}
 	for k, v := range own {
-		if delete(o.Added, k); !f.Reserved(k) {
+		delete(o.Added, k)
+		if !f.Reserved(k) {
 			o.Values[k] = v
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -25,7 +26,7 @@ func (d *declarer) spread(how string, section *config.Section) {
 		shared := maps.Clone(d.deployments[i])
 		shared[field.Labels] = maps.Clone(shared[field.Labels])
 		maps.DeleteFunc(shared[field.Labels], stays)
-		account := cmp.Or(deployment.ServiceAccount, "default")
+		account := accountOf(deployment)
 		d.shared = append(d.shared, shared)
 		byAccount[account] = append(byAccount[account], shared)
 	}
@@ -40,6 +41,8 @@ func (d *declarer) spread(how string, section *config.Section) {
 		}
 	}
 }
+
+func accountOf(d csv.Deployment) string { return cmp.Or(d.ServiceAccount, "default") }
 
 // agreed returns what all of an account's deployments have, and notes what stays behind.
 func (d *declarer) agreed(account string, f *field.Field, deployments []Values) Level {
@@ -73,7 +76,7 @@ func (p *Plan) SpreadHint() []diag.Problem {
 	}
 	byAccount := map[string][]Level{}
 	for i, deployment := range p.CSV.Deployments {
-		account := deployment.ServiceAccount
+		account := accountOf(deployment)
 		byAccount[account] = append(byAccount[account], p.Declared.shared[i][field.Labels])
 	}
 	keys := sets.New[string]()

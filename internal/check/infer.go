@@ -25,7 +25,7 @@ func (c *checker) inferOptions() config.Options {
 	opts := config.Options{Namespace: c.pinnedTo(), Labels: c.Current.CSV.Labels()}
 	opts.AnyNamespace = opts.Namespace == ""
 	if len(c.moved) > 0 { // on v1 the CSV gets no labels, but the deployments do
-		opts.OLM = listMover().Traits().Name
+		opts.OLM = c.madeFor().Traits().Name
 		opts.InstallMode = string(c.movedFor())
 		opts.Labels = c.Current.CSV.Strings(field.Labels.Path(field.Deployment, 0))
 	}
@@ -41,9 +41,13 @@ func (c *checker) inferOptions() config.Options {
 	return opts
 }
 
-// listMover returns the OLM that a bundle with moved lists is for.
-func listMover() olm.Target {
-	return targets.With(func(t olm.Target) bool { return t.Traits().MovesLists })
+// madeFor returns the OLM that the stand-ins are for. The lock file is believed if the CSV fits it.
+func (c *checker) madeFor() olm.Target {
+	fits := func(t olm.Target) bool { return t.Traits().MovesLists == (len(c.moved) > 0) }
+	if recorded := c.Lock.Settings().Target(); fits(recorded) {
+		return recorded
+	}
+	return targets.With(fits)
 }
 
 // movedFor returns the install mode that the moved lists fit.

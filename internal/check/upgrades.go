@@ -8,7 +8,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -19,10 +18,8 @@ import (
 // release returns what is kept of the bundle to judge its upgrades.
 func (c *checker) release() *upgrade.Release {
 	shape := upgrade.Shape{Target: c.settings.Target(), PinnedTo: c.pinnedTo()}
-	if len(c.moved) > 0 {
-		shape.MadeFor = listMover()
-	} else if slices.ContainsFunc(c.Current.All, c.countsAsStandIn) {
-		shape.MadeFor = targets.With(func(t olm.Target) bool { return !t.Traits().MovesLists })
+	if len(c.moved) > 0 || slices.ContainsFunc(c.Current.All, c.countsAsStandIn) {
+		shape.MadeFor = c.madeFor()
 	}
 	return upgrade.NewRelease(c.Snapshot, shape, &c.crds)
 }

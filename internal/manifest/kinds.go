@@ -7,6 +7,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Kind is a kind of object that OLM installs or creates.
@@ -63,6 +64,17 @@ var Kinds = map[string]Kind{
 	"ConsolePlugin":                  {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleQuickStart":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleYAMLSample":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
+}
+
+// ShippableKinds returns the names of the kinds that a bundle may hold.
+func ShippableKinds() sets.Set[string] {
+	names := sets.New[string]()
+	for name, kind := range Kinds {
+		if kind.Shippable {
+			names.Insert(name)
+		}
+	}
+	return names
 }
 
 // impliedAPIVersion is that of a manifest that names none. OLM v0 installs the core and RBAC kinds by their kind alone.

@@ -12,13 +12,15 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
 
-// Target is one OLM: all that olmlabel knows of it. It knows nothing of the user's labels.
+// Target is one OLM: all that olmlabel knows of it. It knows nothing of the user's labels. Targets are compared
+// with ==, and TestEveryTarget holds them to what is asked here.
 type Target interface {
 	Traits() Traits
 
 	// Modes returns the install modes to plan for, given the one that was asked for, if any.
 	Modes(b *manifest.Snapshot, asked InstallMode) ([]v1alpha1.InstallModeType, error)
 	// Objects returns all that the OLM creates. With an error, the OLM could not work that out, and the list is a guess.
+	// The CSV, if it is installed, comes before the Deployments, and an object before its copies.
 	Objects(Install) ([]*Object, error)
 	// Refusals returns what the OLM or Kubernetes would refuse or pass over, on every cluster or on some.
 	Refusals(Install) []diag.Problem
@@ -93,7 +95,7 @@ type Marks struct {
 	Managers []string
 	// Restores is set if it puts a bundle's values back as soon as someone changes them.
 	Restores bool
-	// HasExtensions is set if objects name the extension that the admin made, and neither package nor version.
+	// HasExtensions is set if objects are known by the extension that the admin made, and need not say their version.
 	HasExtensions bool
 	// PolicySuffix keeps the names of its policies apart from another OLM's.
 	PolicySuffix string

@@ -50,6 +50,6 @@ const (
 // Verdict is an outcome, and what the admin sees of it.
 type Verdict struct {
 	Outcome Outcome
-	// Sees is a sentence without its full stop. It is empty if there is nothing to see.
+	// Sees is a sentence without its full stop. It is empty only for a success with nothing to see.
 	Sees string
 }

@@ -75,6 +75,7 @@ func (j *judge) add(step olm.Step, subject string, p diag.Problem) {
 		if verdict := other.Upgrade(step); verdict.Outcome != olm.Succeeds {
 			verdict.Outcome = olm.Depends
 			j.elsewhere = append(j.elsewhere, withVerdict(subject, p, verdict))
+			return
 		}
 	}
 }
@@ -87,7 +88,10 @@ func withVerdict(subject string, p diag.Problem, v olm.Verdict) Finding {
 
 // noteElsewhere makes one note of all that the chosen OLM does not mind.
 func (j *judge) noteElsewhere() {
-	if j.portable || len(j.elsewhere) == 0 {
+	if len(j.elsewhere) == 0 {
+		return
+	}
+	if j.portable {
 		for _, f := range j.elsewhere {
 			f.Subject += " elsewhere"
 			j.found = append(j.found, f)
@@ -169,7 +173,8 @@ func (j *judge) deployments() {
 	}
 }
 
-// OLM v0 replaces a shipped Service when the InstallPlan runs, but its own only once the new version installs.
+// services reports a Service stand-in that differs from the running version's Service. OLM replaces a shipped
+// Service when the InstallPlan runs, but its own only once the new version installs.
 func (j *judge) services() {
 	for _, name := range slices.Sorted(maps.Keys(j.To.services)) {
 		now := j.To.services[name]

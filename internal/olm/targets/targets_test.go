@@ -1,11 +1,15 @@
 package targets_test
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
@@ -20,9 +24,41 @@ func TestEveryTarget(t *testing.T) {
 		testutil.Same(t, name+" shares a policy's name", false, suffixes[marks.PolicySuffix])
 		suffixes[marks.PolicySuffix] = true
 
-		for _, o := range fixture.Plan(t, testutil.Lamp(), "namespace: ns\nolm: "+name).Objects {
-			isListed := slices.Contains(marks.Kinds, o.Kind)
-			testutil.Same(t, name+" lists the kind "+o.Kind, true, isListed)
+		testutil.Same(t, name+" can be compared", true, reflect.TypeOf(target).Comparable())
+
+		for _, kind := range marks.Kinds {
+			_, isKnown := manifest.Kinds[kind]
+			testutil.Same(t, "manifest.Kinds has "+kind, true, isKnown)
+		}
+		for change := olm.StoredVersionDropped; change <= olm.ObjectDropped; change++ {
+			verdict := target.Upgrade(olm.Step{Change: change})
+			isSilentBreak := verdict.Outcome != olm.Succeeds && verdict.Sees == ""
+			testutil.Same(t, fmt.Sprint(name, " does not say what the admin sees of change ", change), false, isSilentBreak)
+		}
+		requireSoundObjects(t, target)
+	}
+}
+
+func requireSoundObjects(t *testing.T, target olm.Target) {
+	name := target.Traits().Name
+	snapshot := fixture.Snapshot(t, testutil.Lamp())
+	modes, err := target.Modes(snapshot, olm.InstallMode{})
+	testutil.Check(t, err)
+	objects, err := target.Objects(olm.Install{Snapshot: snapshot, Namespace: "ns", Modes: modes})
+	testutil.Check(t, err)
+
+	isWorkload := func(o *olm.Object) bool { return o.Purpose == olm.Workload }
+	for i, o := range objects {
+		about := name + ": " + o.ID().String()
+		testutil.Same(t, about+" is of a listed kind", true, slices.Contains(target.Marks().Kinds, o.Kind))
+		switch {
+		case o.CopyOf != nil:
+			testutil.Same(t, about+" follows its original", true, slices.Contains(objects[:i], o.CopyOf))
+		case o.Purpose == olm.CSV:
+			testutil.Same(t, about+" follows a Deployment", false, slices.ContainsFunc(objects[:i], isWorkload))
+		case !isWorkload(o):
+			hasRoute := o.Files != nil || o.StandIn != nil || o.Obstacle != ""
+			testutil.Same(t, about+" has a file, a stand-in or an obstacle", true, hasRoute)
 		}
 	}
 }

@@ -2,10 +2,10 @@ package v0
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -32,9 +32,8 @@ func (Target) Traits() olm.Traits {
 // managedLabel is on all that OLM writes, but for the OperatorCondition.
 const managedLabel = "olm.managed"
 
-var kinds = slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kind string) bool {
-	return manifest.Kinds[kind].Group == manifest.CertManager
-})
+var kinds = sets.List(manifest.ShippableKinds().Insert(
+	"APIService", "Deployment", "MutatingWebhookConfiguration", "OperatorCondition", "ValidatingWebhookConfiguration"))
 
 // Marks implements olm.Target.
 func (Target) Marks() olm.Marks {

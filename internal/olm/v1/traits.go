@@ -2,11 +2,11 @@ package v1
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -46,9 +46,8 @@ func OwnerLabels(extension string) labels.Set {
 // managers are those of its two appliers, Helm and Boxcutter.
 var managers = []string{"operator-controller", "olm.operatorframework.io"}
 
-var kinds = slices.DeleteFunc(slices.Sorted(maps.Keys(manifest.Kinds)), func(kind string) bool {
-	return manifest.Kinds[kind].Group == "operators.coreos.com" || kind == "APIService"
-})
+var kinds = sets.List(manifest.ShippableKinds().Delete("ClusterServiceVersion").Insert(
+	"Certificate", "Deployment", "Issuer", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"))
 
 // hashedName matches the end of a generated role's or binding's name. The hash has 44 digits, and now and then fewer.
 var hashedName = regexp.MustCompile(`-[0-9a-z]{39,44}$`)

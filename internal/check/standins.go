@@ -25,8 +25,11 @@ const shortestStem = 18
 
 // countsAsStandIn goes by the name of the file, or of the object.
 func (c *checker) countsAsStandIn(m *manifest.Manifest) bool {
-	if m.ID.Group != rbacv1.GroupName || manifest.IsStandIn(m.File) {
-		return manifest.IsStandIn(m.File)
+	if manifest.IsStandIn(m.File) {
+		return true
+	}
+	if m.ID.Group != rbacv1.GroupName {
+		return false
 	}
 	// A stand-in of an earlier release has that release's version in its name.
 	stem := cmp.Or(olm.VersionsOf(c.Release).Prefix, c.CSV.Name)
@@ -72,28 +75,19 @@ func (c *checker) checkStandIns(namespace string) {
 		if c.outdated[m.File] {
 			continue
 		}
-		want, ok := generated[m.ID]
+		want, isGenerated := generated[m.ID]
 		// An author may ship a Service, an account or the auth-delegator binding. Only the last grants anything.
-		authors := !c.countsAsStandIn(m)
-		if authors && (!ok || m.ID.Group != rbacv1.GroupName) {
+		grantsInOLMsPlace := isGenerated && m.ID.Group == rbacv1.GroupName
+		if !c.countsAsStandIn(m) && !grantsInOLMsPlace {
 			continue
 		}
-		if !ok {
+		if !isGenerated {
 			c.found.Addf("stand-in-orphaned", m.Pos("metadata", "name"), expandAgain,
 				"OLM would not generate %s from this CSV, so it would be installed on top of what the CSV asks for", m.ID)
 			continue
 		}
-		differences := standin.Differences(m.Doc, want.StandIn.Manifest)
-		if is, listed := unedited[m.File]; listed && !is && len(differences) == 0 {
-			c.found.Addf("stand-in-differs", m.LabelPos(), "declare the labels, "+expandAgain,
-				"the labels of %s were edited by hand", m.ID)
-		}
-		for _, path := range differences {
-			if !authors || path[0] != "metadata" {
-				c.found.Addf("stand-in-differs", m.Pos(path...), expandAgain,
-					"%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
-			}
-		}
+		isUnedited, isInLock := unedited[m.File]
+		c.checkContent(m, want.StandIn, isInLock && !isUnedited)
 		if namespace == "" && want.StandIn.NeedsNamespace {
 			c.found.Addf("stand-in-differs", m.Pos("metadata"), expandAgain,
 				"%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
@@ -104,6 +98,21 @@ func (c *checker) checkStandIns(namespace string) {
 	}
 	if len(c.outdated) == 0 {
 		c.checkNoneMissing(generated)
+	}
+}
+
+// checkContent compares a manifest with what OLM would generate. An author's own may have other metadata.
+func (c *checker) checkContent(m *manifest.Manifest, want *olm.StandIn, isEdited bool) {
+	differences := standin.Differences(m.Doc, want.Manifest)
+	if isEdited && len(differences) == 0 {
+		c.found.Addf("stand-in-differs", m.LabelPos(), "declare the labels, "+expandAgain,
+			"the labels of %s were edited by hand", m.ID)
+	}
+	for _, path := range differences {
+		if c.countsAsStandIn(m) || path[0] != "metadata" {
+			c.found.Addf("stand-in-differs", m.Pos(path...), expandAgain,
+				"%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
+		}
 	}
 }
 

@@ -131,12 +131,7 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 		diag.Each(err, func(p *diag.Problem) { p.What += ", which the bundle was expanded with" })
 		return s, err
 	}
-	if old := s.Section; old != nil {
-		s.choose(old.reset())
-		if old.FromManifests.Value != "" {
-			s.Recovered = nil
-		}
-	}
+	s.forgetSection()
 	if namespace != "" {
 		profile.Objects = optional(profile.Objects)
 	}
@@ -153,13 +148,28 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
 	s.Labels = without(s.Labels, section.Labels)
 	s.Annotations = without(s.Annotations, section.Annotations)
-	if section.FromManifests.Value == "" || s.Manifests != nil {
-		return s, nil
-	}
-	name := beside(section.FromManifests.Pos.File, section.FromManifests.Value)
-	data, err := tree.ReadInputFile(name)
-	if err == nil {
-		s.Manifests, err = sdk.Parse(name, data)
+	if section.FromManifests.Value != "" && s.Manifests == nil {
+		s.Manifests, err = section.readManifests()
 	}
 	return s, err
+}
+
+// forgetSection takes back what an earlier config file had chosen.
+func (s *Settings) forgetSection() {
+	if s.Section == nil {
+		return
+	}
+	s.choose(s.Section.reset())
+	if s.Section.FromManifests.Value != "" {
+		s.Recovered = nil
+	}
+}
+
+func (s Section) readManifests() (*sdk.Stream, error) {
+	name := beside(s.FromManifests.Pos.File, s.FromManifests.Value)
+	data, err := tree.ReadInputFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return sdk.Parse(name, data)
 }

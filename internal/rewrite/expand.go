@@ -62,20 +62,29 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if reclaimed, err := b.reclaimed(p); err != nil {
+	reclaimed, err := b.reclaimed(p)
+	if err != nil {
 		return nil, err
-	} else if reclaimed != nil {
+	}
+	if reclaimed != nil {
 		return reclaimed.Expand(s)
 	}
 	b.warnOfUnrecovered(p)
 	r, err := b.Apply(p)
-	if err == nil &&
-		len(r.record.Edits)+len(r.record.StandIns)+len(p.Declared.Install[field.Labels])+
-			len(p.Declared.Install[field.Annotations]) == 0 {
+	if err == nil && r.addsNothing() {
 		p.Warnings.Addf("nothing-added", b.InstallPos(),
 			"pass --label, or declare labels in olmlabel.yaml", "no label was added")
 	}
 	return r, err
+}
+
+// addsNothing does not hold if the install level has values, even if every object has them already.
+func (r *Result) addsNothing() bool {
+	install := r.Plan.Declared.Install
+	if len(install[field.Labels]) > 0 || len(install[field.Annotations]) > 0 {
+		return false
+	}
+	return len(r.record.Edits) == 0 && len(r.record.StandIns) == 0
 }
 
 // Revert computes the bundle without what Expand added. The Result's Plan lists no objects.
@@ -164,9 +173,8 @@ func (b *Bundle) rewrite(p *plan.Plan, record *lock.Lock) (*Result, error) {
 	return r, errors.Join(errs...)
 }
 
-func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
-	var edits []yamledit.Edit
-	var records []lock.Edit
+// editsFor returns the edits that a manifest needs, and for each the start of its record.
+func (r *Result) editsFor(m *manifest.Manifest, planned []plan.Edit) (edits []yamledit.Edit, records []lock.Edit) {
 	for _, e := range planned {
 		edit := yamledit.Edit{Path: e.Field.Path(e.Place, e.Deployment), Add: e.Add, ItemKey: e.Field.ItemKey}
 		edit.Replace = slices.Sorted(maps.Keys(e.Replaces))
@@ -183,15 +191,23 @@ func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
 			records = append(records, record)
 		}
 	}
-	past, same := r.b.sameAsLastRun(m, records, edits)
-	if same && (m != r.b.Original.CSV || slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))) {
-		if len(past) > 0 {
+	return edits, records
+}
+
+// edit labels one of the author's manifests. If the last run did just the same, the file stays as it is.
+func (r *Result) edit(m *manifest.Manifest, planned []plan.Edit) error {
+	edits, records := r.editsFor(m, planned)
+	isCSV := m == r.b.Original.CSV
+	movesOtherLists := isCSV && !slices.Equal(r.Plan.Moved, olm.MovedLists(r.b.Current.CSV))
+	past, isSame := r.b.sameAsLastRun(m, records, edits)
+	if isSame && !movesOtherLists {
+		if r.record != nil {
 			r.record.Edits = append(r.record.Edits, past...)
 		}
 		return nil
 	}
 	doc := m.Doc
-	if m == r.b.Original.CSV {
+	if isCSV {
 		var err error
 		doc, err = withListsMoved(doc, r.Plan.Moved)
 		if err != nil {

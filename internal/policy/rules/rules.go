@@ -69,7 +69,7 @@ func From(p *plan.Plan, podTemplates bool) (*Rules, error) {
 	}
 	for _, slot := range field.Slots {
 		t := r.table(slot)
-		if r.Extension != "" { // nothing on an object names its version
+		if r.Extension != "" { // an object need not say its version
 			t = t.timeless(r.Versions, slot.Field)
 		}
 		if !t.isEmpty() {

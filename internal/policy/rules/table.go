@@ -160,7 +160,8 @@ func (t *Table) addGrant(p *plan.Plan, o *plan.Object, values Values) {
 	if o.IsRole() {
 		t.agree(Key{Kind: o.Kind, By: RulesHash}, values)
 	}
-	if !o.IsRole() || o.Identity != olm.ByExtension { // such a role has no label with its rules' hash
+	hasNoRulesHash := o.IsRole() && o.Identity == olm.ByExtension
+	if !hasNoRulesHash {
 		t.agree(entryKey(o), values)
 	}
 }

@@ -12,12 +12,19 @@ import (
 	"github.com/olmlabel/olmlabel/internal/policy"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
+	"github.com/olmlabel/olmlabel/internal/policy/kyverno"
 )
 
 // find applies the policies for all to a recorded cluster, lets the test change it, and looks for it.
 func find(t *testing.T, change func(*replay.Cluster)) (*replay.Cluster, []*applied.Policy) {
-	in := config.Inputs{File: fixture.Config(t, "labels: {team: a}")}
-	policies, _, err := policy.CompileAll(in, policy.Options{Engine: admission.Engine{APIVersion: "v1"}})
+	return findFor(t, admission.Engine{APIVersion: "v1"}, "labels: {team: a}", change)
+}
+
+func findFor(t *testing.T, engine policy.Engine, configText string, change func(*replay.Cluster)) (
+	*replay.Cluster, []*applied.Policy,
+) {
+	in := config.Inputs{File: fixture.Config(t, configText)}
+	policies, _, err := policy.CompileAll(in, policy.Options{Engine: engine})
 	testutil.Check(t, err)
 	text, err := policy.Marshal(policies, "yaml", "olmlabel policy")
 	testutil.Check(t, err)
@@ -37,6 +44,17 @@ func TestAPolicyIsFoundByItsMarkAndEvaluated(t *testing.T) {
 	wants := found[0].Wants(server.Find("Deployment", "shop-manager"), "shop")
 	testutil.Same(t, "for its OLM", map[string]string{"team": "a"}, wants[field.Slot{Field: field.Labels}])
 	testutil.Same(t, "for the other OLM", nil, found[0].Wants(server.Find("Deployment", "lamp"), "lamp"))
+}
+
+func TestKyvernoGivesAnObjectOfNobodyTheTopLevel(t *testing.T) {
+	const asksWhose = "labels: {team: a}\npackages: {shop: {labels: {team: s}}}"
+	server, found := findFor(t, kyverno.Engine{APIVersion: "v1"}, asksWhose, func(c *replay.Cluster) {
+		c.Add(`apiVersion: v1
+kind: ServiceAccount
+metadata: {name: stray, namespace: docs, labels: {olm.managed: "true"}}`)
+	})
+	wants := found[0].Wants(server.Find("ServiceAccount", "stray"), "")
+	testutil.Same(t, "its labels", map[string]string{"team": "a"}, wants[field.Slot{Field: field.Labels}])
 }
 
 func TestAPolicyWithoutABindingIsNotInForce(t *testing.T) {

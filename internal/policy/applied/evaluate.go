@@ -15,9 +15,18 @@ import (
 )
 
 // env has the API server's functions, and its limit on an expression's cost.
-var env = sync.OnceValue(func() *celgo.Env {
-	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
+var env = sync.OnceValues(func() (*celgo.Env, error) {
+	base := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
+	return base.Extend(listNothing)
 })
+
+// listNothing stands for Kyverno's resource.List, which a policy calls to learn whose an object is. Where the cluster
+// can tell that, the caller has put the answer on the object's record.
+var listNothing = celgo.Function("resource.List", celgo.Overload("resource_list",
+	[]*celgo.Type{celgo.StringType, celgo.StringType, celgo.StringType}, celgo.DynType,
+	celgo.FunctionBinding(func(...ref.Val) ref.Val {
+		return celtypes.DefaultTypeAdapter.NativeToValue(map[string][]string{"items": {}})
+	})))
 
 // program is an expression, compiled when it is first needed. It is not type-checked: the cluster has done that.
 type program struct {
@@ -25,13 +34,21 @@ type program struct {
 	compiled celgo.Program
 }
 
+func compile(text string) (celgo.Program, error) {
+	env, err := env()
+	if err != nil {
+		return nil, err
+	}
+	ast, issues := env.Parse(text)
+	if issues.Err() != nil {
+		return nil, issues.Err()
+	}
+	return env.Program(ast)
+}
+
 func (p *program) eval(input map[string]any) ref.Val {
 	if p.compiled == nil {
-		ast, issues := env().Parse(p.text)
-		if issues.Err() != nil {
-			return celtypes.WrapErr(issues.Err())
-		}
-		compiled, err := env().Program(ast)
+		compiled, err := compile(p.text)
 		if err != nil {
 			return celtypes.WrapErr(err)
 		}

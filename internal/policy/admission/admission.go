@@ -23,13 +23,13 @@ type Engine struct{ APIVersion string }
 // ForOne implements policy.Engine.
 func (e Engine) ForOne(r *rules.Rules) ([]metav1.Object, error) {
 	main, err := mutation.Main(r, false)
-	objects := []metav1.Object{e.policy(r.Name, mutation.ForOne, main), e.binding(r.Name, r.Name)}
+	objects := []metav1.Object{e.policy(r.Name, mutation.ForOne, main), e.binding(r.Name, mutation.ForOne, r.Name)}
 	if err != nil || len(r.LocalNames) == 0 {
 		return objects, err
 	}
 	local := r.Shipped()
 	shipped, err := mutation.Shipped(local)
-	binding := e.binding(local.Name, local.Name)
+	binding := e.binding(local.Name, mutation.ForOne, local.Name)
 	binding.Spec.ParamRef = everyParameter("")
 	return append(objects, e.policy(local.Name, mutation.ForOne, shipped), binding), err
 }
@@ -41,13 +41,13 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 		return nil, err
 	}
 	// A selector keeps CEL away from the writes that have nothing to do with OLM.
-	marked := e.binding(name, name)
+	marked := e.binding(name, mutation.ForAll, name)
 	marked.Spec.MatchResources = &admissionv1.MatchResources{
 		ObjectSelector: &metav1.LabelSelector{MatchLabels: all.Marked},
 	}
 	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec), marked}
 	if len(all.Unmarked) > 0 {
-		unmarked := e.binding(name+".unmarked", name)
+		unmarked := e.binding(name+".unmarked", mutation.ForAll, name)
 		unmarked.Spec.MatchResources = mutation.WritesTo(all.Unmarked)
 		objects = append(objects, unmarked)
 	}
@@ -69,7 +69,7 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 // whose returns a lookup's policy with its bindings. The API server takes namespaced parameters from the object's
 // own namespace, or from the one that a binding names.
 func (e Engine) whose(name string, spec mutation.Spec, lookup olm.Lookup, homes []string) []metav1.Object {
-	binding := e.binding(name, name)
+	binding := e.binding(name, mutation.ForAll, name)
 	binding.Spec.ParamRef = everyParameter("")
 	objects := []metav1.Object{e.policy(name, mutation.ForAll, spec), binding}
 	if !lookup.Namespaced {
@@ -79,7 +79,7 @@ func (e Engine) whose(name string, spec mutation.Spec, lookup olm.Lookup, homes 
 		ResourceRules: rulesFor("*", "*", admissionv1.NamespacedScope),
 	}
 	for _, home := range homes {
-		binding := e.binding(name+"."+home, name)
+		binding := e.binding(name+"."+home, mutation.ForAll, name)
 		binding.Spec.ParamRef = everyParameter(home)
 		binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: slices.Concat(
 			rulesFor("*", "*", admissionv1.ClusterScope),
@@ -122,10 +122,10 @@ func (e Engine) policy(name, mark string, spec mutation.Spec) *admissionv1.Mutat
 	}
 }
 
-func (e Engine) binding(name, policy string) *admissionv1.MutatingAdmissionPolicyBinding {
+func (e Engine) binding(name, mark, policy string) *admissionv1.MutatingAdmissionPolicyBinding {
 	return &admissionv1.MutatingAdmissionPolicyBinding{
 		TypeMeta:   e.kind("MutatingAdmissionPolicyBinding"),
-		ObjectMeta: metav1.ObjectMeta{Name: name},
+		ObjectMeta: mutation.Meta(name, mark),
 		Spec:       admissionv1.MutatingAdmissionPolicyBindingSpec{PolicyName: policy},
 	}
 }

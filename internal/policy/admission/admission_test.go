@@ -22,6 +22,7 @@ func TestLookupsComeOnlyWithValuesThatNeedThem(t *testing.T) {
 		testutil.Check(t, err)
 		bindings := ""
 		for _, o := range policies[0].Objects {
+			testutil.Same(t, "one selector finds "+o.GetName(), "all", o.GetLabels()["olmlabel/policy"])
 			if _, isBinding := o.(*admissionv1.MutatingAdmissionPolicyBinding); isBinding {
 				bindings += o.GetName() + " "
 			}

@@ -53,10 +53,10 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 // lookupRole lets Kyverno's admission controller list what says whose an object is.
 func lookupRole(name string, target olm.Target) *rbacv1.ClusterRole {
 	role := &rbacv1.ClusterRole{
-		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+		ObjectMeta: mutation.Meta("kyverno:"+name, mutation.ForAll),
 	}
-	role.Name = "kyverno:" + name
-	role.Labels = map[string]string{"rbac.kyverno.io/aggregate-to-admission-controller": "true"}
+	role.Labels["rbac.kyverno.io/aggregate-to-admission-controller"] = "true"
 	for _, lookup := range target.Recogniser().Lookups() {
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
 			Verbs:     []string{"list"},

@@ -21,14 +21,14 @@ import (
 // Spec is that spec.
 type Spec = admissionv1.MutatingAdmissionPolicySpec
 
-// Mark is the label on every policy of olmlabel's. Its value is ForOne or ForAll.
+// Mark is the label on every policy of olmlabel's, and on what comes with one. Its value is ForOne or ForAll.
 const (
 	Mark   = "olmlabel/policy"
 	ForOne = "operator"
 	ForAll = "all"
 )
 
-// Meta returns the metadata of a policy.
+// Meta returns the metadata of such an object.
 func Meta(name, mark string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Labels: map[string]string{Mark: mark}}
 }

@@ -203,14 +203,14 @@ func (it *item) reportMissing(g gap, c cover) {
 		return
 	}
 	undelivered := it.op.expanded && !it.carries(g.slot.Field)
-	onlyVendors := !slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool {
-		return !it.isVendors(g.slot, k)
+	ofVendor := slices.DeleteFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool {
+		return !it.op.rebuilt || !it.isVendors(g.slot, k)
 	})
 	switch {
 	case c.keeps(g.slot, g.missing):
 		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
-	case onlyVendors && it.op.rebuilt:
-		finding.Fix = keepVendorsOff + "; to copy them, run again with --fix"
+	case len(ofVendor) > 0:
+		finding.Fix = keepVendorsOff + "; --fix adds all that is missing, and otherwise those too"
 	case len(it.op.policies) > 0:
 		finding.Fix = "make the policy again and apply it, since it does not add this; then run again with --fix"
 	case undelivered:

@@ -30,10 +30,30 @@ func TestABreakFailsCheckUnlessItIsAccepted(t *testing.T) {
 		file := filepath.Join(testutil.Tree{"c.yaml": config}.Write(t, t.TempDir()), "c.yaml")
 		stdout, _, _ := olmlabel(t, "check", "--config", file, "--previous", root+"/1.0.0", root+"/2.0.0")
 		testutil.Matches(t, "accepted for "+version, want, stdout)
+		verdict := mustRun(t, "diff", "--config", file, root+"/1.0.0", root+"/2.0.0")
+		testutil.Matches(t, "accepting a break does not mend it", `^.*: the upgrade (can|would) fail`, verdict)
 	}
 	stdout := mustRun(t, "check", "--strict", root)
 	testutil.Matches(t, "a guess gives only notes",
 		`(?s)note: .*\[crd-scope-changed\].*next lower version, lamp.v1.0.0`, stdout)
+}
+
+func TestAnUnlikelyPreviousIsNoted(t *testing.T) {
+	following := func(name string) testutil.Tree {
+		return testutil.Lamp().Replacing(t, "  version: 1.0.0", "  replaces: "+name+"\n  version: 1.0.0")
+	}
+	root := lamps(t, map[string]testutil.Tree{
+		"1.1.0": testutil.Lamp(), "1.2.0": following("lamp.v1.1.0"), "1.3.0": following("lamp.v1.1.0"),
+	})
+	for _, tt := range []struct{ rule, from, to, want string }{
+		{"the edge is there", "1.1.0", "1.2.0", `^1 upgrade checked`},
+		{"a release follows itself", "1.2.0", "1.2.0", `^1 upgrade checked`},
+		{"the two are swapped", "1.2.0", "1.1.0", `note: lamp.v1.1.0 has a lower version than lamp.v1.2.0`},
+		{"replaces was not updated", "1.2.0", "1.3.0", `note: the CSV follows lamp.v1.1.0, and not lamp.v1.2.0`},
+	} {
+		stdout := mustRun(t, "check", "--strict", "--previous", filepath.Join(root, tt.from), filepath.Join(root, tt.to))
+		testutil.Matches(t, tt.rule, tt.want, stdout)
+	}
 }
 
 func TestCheckFollowsACatalogsChannel(t *testing.T) {

@@ -84,6 +84,8 @@ func (r *Request) checkUpgradesTo(res *result, histories upgrade.Histories) {
 			return
 		}
 		given = append(given, r.previous)
+		step := upgrade.Upgrade{From: r.previous, To: res.release}
+		res.found = slices.Concat(res.found, step.Backwards(), step.Unnamed())
 	}
 	upgrades := histories.Upgrades(res.release, given...)
 	res.upgrades = len(upgrades)
@@ -112,7 +114,11 @@ func (r *Request) Compare(ctx context.Context, oldArg, newArg string) (*upgrade.
 	}
 
 	diff := upgrade.Compare(before, after)
-	problems := upgrade.Problems([]upgrade.Upgrade{{From: before.Release, To: after.Release}}, now.isPortable())
+	step := upgrade.Upgrade{From: before.Release, To: after.Release}
+	problems := append(step.Backwards(), upgrade.Problems([]upgrade.Upgrade{step}, now.isPortable())...)
+	diff.Breaks = slices.ContainsFunc(now.checks.Enabled(problems), func(p diag.Problem) bool {
+		return p.Level() != diag.Note
+	})
 	diff.Problems = now.checks.Judged(problems, now.CSV.Version)
 	return diff, nil
 }

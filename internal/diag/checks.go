@@ -92,6 +92,7 @@ var Checks = map[string]Check{
 	"install-mode-dropped": {Warning, "An install mode of the previous release is no longer supported"},
 	"crd-dropped":          {Warning, "A CRD of the previous release is no longer shipped"},
 	"object-dropped":       {Note, "An object of the previous release is no longer shipped"},
+	"upgrade-unlikely":     {Note, "The bundle does not seem to follow the release that it was compared with"},
 	"upgrade-guessed":      {Note, "The bundle names no earlier release, and was compared with the next lower version"},
 
 	"object-absent":     {Error, "A planned object is not on the cluster"},

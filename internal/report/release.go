@@ -93,6 +93,8 @@ func verdictOf(d *upgrade.Diff, sections []section) string {
 		return on + "the upgrade would fail."
 	case len(problemLines(d, diag.Warning)) > 0:
 		return on + "the upgrade would fail on some clusters."
+	case d.Breaks:
+		return on + "the upgrade can fail, and the config file accepts that."
 	case len(sections) == 0:
 		return on + "nothing else changes."
 	}

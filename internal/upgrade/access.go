@@ -139,7 +139,11 @@ func rightsOf(rules []rbacv1.PolicyRule, blank Right) (out []Right) {
 
 // Target spells what the right is on, as kubectl does.
 func (r Right) Target() string {
-	target := r.Role + r.NonResourceURL + schema.GroupResource{Group: r.APIGroup, Resource: r.Resource}.String()
+	resource, subresource, hasSubresource := strings.Cut(r.Resource, "/")
+	target := r.Role + r.NonResourceURL + schema.GroupResource{Group: r.APIGroup, Resource: resource}.String()
+	if hasSubresource {
+		target += "/" + subresource
+	}
 	if r.ResourceName != "" {
 		target += " named " + r.ResourceName
 	}

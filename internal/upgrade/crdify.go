@@ -117,9 +117,12 @@ func (r *crdReport) addVersion(results version.VersionedPropertyComparisonResult
 			}
 			what := strings.ReplaceAll(strings.Join(result.Errors, "; "), " : ", ": ")
 			if result.Name == "unhandled" { // its text is a Go diff
-				what = "changed " + strings.Join(differingKeys(was[p.Property], now[p.Property]), ", ")
+				what = "changed " + strings.Join(differingKeywords(was[p.Property], now[p.Property]), ", ")
 			}
-			line := diag.OneLine(fmt.Sprintf("%s %s: %.200s", results.Version, fieldName(p.Property), what))
+			if short := fmt.Sprintf("%.200s", what); short != what {
+				what = short + "..."
+			}
+			line := diag.OneLine(fmt.Sprintf("%s %s: %s", results.Version, fieldName(p.Property), what))
 			if tightens(result.Name, was[p.Property], now[p.Property]) {
 				r.tightened = append(r.tightened, line)
 			} else {
@@ -162,15 +165,21 @@ func tightens(rule string, was, now *apiextv1.JSONSchemaProps) bool {
 	return rule != "default"
 }
 
-// differingKeys names the keywords in which two nodes differ, their children aside.
-func differingKeys(a, b *apiextv1.JSONSchemaProps) []string {
-	keywords := func(props *apiextv1.JSONSchemaProps) (out map[string]json.RawMessage) {
-		data, _ := json.Marshal(validations.DropChildrenPropertiesFromJSONSchema(props)) // it was decoded from JSON
+// differingKeywords names those in which two nodes differ, their children aside.
+func differingKeywords(a, b *apiextv1.JSONSchemaProps) []string {
+	return differingKeys(
+		validations.DropChildrenPropertiesFromJSONSchema(a), validations.DropChildrenPropertiesFromJSONSchema(b))
+}
+
+// differingKeys names the fields in which two structs differ, as JSON spells them.
+func differingKeys[T any](a, b T) []string {
+	fieldsOf := func(value T) (out map[string]json.RawMessage) {
+		data, _ := json.Marshal(value) // it was decoded from JSON
 		_ = json.Unmarshal(data, &out)
 		return out
 	}
-	was := keywords(a)
-	now := keywords(b)
+	was := fieldsOf(a)
+	now := fieldsOf(b)
 	keys := sets.List(sets.KeySet(was).Union(sets.KeySet(now)))
 	return slices.DeleteFunc(keys, func(key string) bool { return bytes.Equal(was[key], now[key]) })
 }

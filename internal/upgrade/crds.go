@@ -37,7 +37,7 @@ func (j *judge) schema(step olm.Step, id manifest.ID, pos diag.Pos, fields []str
 	p := diag.Named("crd-schema-changed", pos, "make the change in a new version of the API, with a conversion webhook",
 		"the CRD %s changes since %s: %s", id.Name, j.From.Name, fields[0])
 	if len(fields) > 1 {
-		p.What += fmt.Sprintf(", and %d more", len(fields)-1)
+		p.What += ", and " + diag.Count(len(fields)-1, "more change")
 	}
 	p.Detail = strings.Join(fields, "\n")
 	j.add(step, id.Name, p)

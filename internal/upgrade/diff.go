@@ -44,6 +44,8 @@ type Side struct {
 // Diff is what a release changes on a cluster.
 type Diff struct {
 	Old, New Side
+	// Breaks is set if the upgrade can fail, even if the user accepts that.
+	Breaks bool
 	// Problems has the worst first.
 	Problems                                      []diag.Problem
 	Access                                        []Right
@@ -132,7 +134,7 @@ func describeAPI(was, now api) string {
 	return strings.Join(parts, "; ")
 }
 
-// changedFields returns the topmost ones, each after +, - or ~.
+// changedFields returns the topmost ones, each after +, - or ~, and with the keywords that changed.
 func changedFields(path string, was, now *crd.Schema) (out []string) {
 	name := fieldName(path)
 	switch {
@@ -143,7 +145,7 @@ func changedFields(path string, was, now *crd.Schema) (out []string) {
 	case now == nil:
 		return []string{"-" + name}
 	case !reflect.DeepEqual(was.Own(), now.Own()):
-		out = []string{"~" + name}
+		out = []string{"~" + name + " (" + strings.Join(differingKeys(was.Own(), now.Own()), ", ") + ")"}
 	}
 	for _, key := range sets.List(sets.KeySet(was.Properties).Union(sets.KeySet(now.Properties))) {
 		out = append(out, changedFields(path+"."+key, was.Properties[key], now.Properties[key])...)

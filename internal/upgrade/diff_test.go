@@ -62,6 +62,21 @@ func TestWhatADiffShows(t *testing.T) {
 			`Install modes\n  - OwnNamespace\n`,
 		},
 		{
+			"a field's keyword is named",
+			lamp.Replacing(t, "{type: string}\n", "{type: string, maxLength: 5}\n"),
+			`fields ~spec.colour \(maxLength\)\n`,
+		},
+		{
+			"a subresource follows the group",
+			lamp.Replacing(t, nodes, nodes+"\n        - {verbs: [get], apiGroups: [apps], resources: [deployments/scale]}"),
+			`: get deployments.apps/scale\n`,
+		},
+		{
+			"a container's field is named",
+			lamp.Replacing(t, "example.com/lamp}", "example.com/lamp, args: [-v]}"),
+			`~ Deployment lamp: args of \w+\n`,
+		},
+		{
 			"an image is named",
 			lamp.Replacing(t, "example.com/lamp}", "example.com/lamp:2}"),
 			`~ Deployment lamp: image example.com/lamp:2\n`,

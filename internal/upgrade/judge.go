@@ -103,7 +103,7 @@ func (j *judge) noteElsewhere() {
 		note.Detail += "\n" + f.Subject + ":\n" + f.Detail
 	}
 	if more := len(j.elsewhere) - 1; more > 0 {
-		note.What += fmt.Sprintf(". The same holds for %d more", more)
+		note.What += ". The same holds for " + diag.Count(more, "other object")
 	}
 	note.Fix = "none is needed for OLM " + j.To.Target.Traits().Name + ". Otherwise, " + note.Fix
 	j.found = append(j.found, Finding{note, "elsewhere"})

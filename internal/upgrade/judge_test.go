@@ -36,7 +36,7 @@ func TestWhatOnlyAnotherOLMRefuses(t *testing.T) {
 	crds := &crd.Cache{Outlines: true}
 	u := Upgrade{From: releaseOf(t, two, "v0", crds), To: releaseOf(t, two.Replacing(t, "colour:", "shade:"), "v0", crds)}
 
-	testutil.Matches(t, "is one note", `^note crd-schema-changed: .*v1 spec.colour: removed.* 1 more\n$`,
+	testutil.Matches(t, "is one note", `^note crd-schema-changed: .*v1 spec.colour: removed.* 1 other object\n$`,
 		fixture.Spell(Problems([]Upgrade{u}, false)))
 	testutil.Matches(t, "or a warning for each CRD", `^(warning crd-schema-changed: .*\n){2}$`,
 		fixture.Spell(Problems([]Upgrade{u}, true)))

@@ -10,7 +10,6 @@ import (
 
 	goyaml "go.yaml.in/yaml/v3"
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -88,21 +87,27 @@ func (o object) spec() (spec appsv1.DeploymentSpec) {
 	return spec
 }
 
+// describeDeployment goes from the inside out, and clears each part that it has told of.
 func describeDeployment(was, now appsv1.DeploymentSpec) string {
 	var parts []string
 	for i := range min(len(was.Template.Spec.Containers), len(now.Template.Spec.Containers)) {
 		before := &was.Template.Spec.Containers[i]
 		after := now.Template.Spec.Containers[i]
-		if before.Image != after.Image {
-			parts = append(parts, "image "+after.Image)
-			before.Image = after.Image
+		for _, key := range differingKeys(*before, after) {
+			if key == "image" {
+				parts = append(parts, "image "+after.Image)
+			} else {
+				parts = append(parts, key+" of "+after.Name)
+			}
 		}
+		*before = after
 	}
-	was.Template.Labels = now.Template.Labels // these are listed with the labels
-	if !equality.Semantic.DeepEqual(was, now) {
-		parts = append(parts, "spec")
+	parts = append(parts, differingKeys(was.Template.Spec, now.Template.Spec)...)
+	if !maps.Equal(was.Template.Annotations, now.Template.Annotations) { // labels have a section of their own
+		parts = append(parts, "pod annotations")
 	}
-	return strings.Join(parts, ", ")
+	was.Template = now.Template
+	return strings.Join(append(parts, differingKeys(was, now)...), ", ")
 }
 
 // labelChanges has a line for each change, with the number of objects. Those that come or go are not counted.

@@ -19,7 +19,7 @@ func TestPlanOnATerminal(t *testing.T) {
 	for _, want := range []string{
 		`8 of 45\s+objects\s+would\s+be\s+labelled`,
 		`(?m)^Service +3 +0$`,
-		`(?m)^ServiceAccount +1 +2\n  for an account`,
+		`(?m)^ServiceAccount +1 +2\n  --service-accounts`,
 		`olmlabel\s+policy`,
 	} {
 		if !regexp.MustCompile(want).MatchString(summary) {
@@ -34,5 +34,5 @@ func TestPlanOnATerminal(t *testing.T) {
 
 func TestPlanPrintsItsSummaryIntoAPipe(t *testing.T) {
 	got := mustRun(t, "plan", "--summary", "--any-namespace", "--label=team=a", fixturePath("shop"))
-	testutil.Matches(t, "a reason beside its row", `(?m)^ServiceAccount +1 +2 +for an account`, got)
+	testutil.Matches(t, "a reason beside its row", `(?m)^ServiceAccount +1 +2 +--service-accounts`, got)
 }

@@ -126,8 +126,7 @@ func (o Obstacle) ForMany() string {
 	case NeedsNamespace:
 		return "roles and bindings need the install namespace, so pass --namespace"
 	case NeedsServiceAccounts:
-		return "for an account that a deployment runs as, use --service-accounts; " +
-			"operator-sdk's validation then rejects the bundle"
+		return "--service-accounts reaches the deployments' accounts, but operator-sdk then rejects the bundle"
 	case NeedsManifest:
 		return "OLM generates these, and --edit-only adds no manifests for them"
 	}

@@ -130,7 +130,8 @@ func (t *Tally) shortfall() (lines []string) {
 	}
 	lines = append(lines, slices.Compact(t.pods)...)
 	for _, value := range slices.Sorted(maps.Keys(t.overridden)) {
-		add("%s gives way to a more specific value on %s.", value, diag.Count(t.overridden[value], "object"))
+		add(`%s gives way to another value on %s; "olmlabel plan --full" shows which.`,
+			value, diag.Count(t.overridden[value], "object"))
 	}
 	return lines
 }

@@ -92,20 +92,28 @@ func (p *printer) group(group []diag.Problem) {
 		shown = len(group)
 	}
 	severity := p.paint(colours[first.Level()], string(first.Level()))
-	for _, f := range group[:shown] {
+	for i, f := range group[:shown] {
 		fmt.Fprintf(&p.out, "%s: %s: %s [%s]\n",
 			diag.Printable(diag.OneLine(f.Pos.String())), severity, diag.Printable(diag.OneLine(f.What)), f.Name)
+		if i == 0 && len(group) > 1 { // further down, it would seem to be another's
+			p.detail(f)
+		}
 	}
 	if more := len(group) - shown; more > 0 {
 		fmt.Fprintf(&p.out, "  and %d more like this, %d in all\n", more, len(group))
 		p.hasCut = true
 	}
 	fmt.Fprintf(&p.out, "  fix: %s\n", diag.Printable(first.Fix))
-	p.detail(first)
+	if len(group) == 1 {
+		p.detail(first)
+	}
 	p.hasCut = p.hasCut || slices.ContainsFunc(group[1:], func(f diag.Problem) bool { return f.Detail != "" })
 }
 
 func (p *printer) detail(f diag.Problem) {
+	if strings.Contains(f.What, f.Detail) {
+		return
+	}
 	lines := slices.Collect(strings.Lines(diag.Printable(f.Detail)))
 	limit := diffLines
 	if f.Level() == diag.Note {
@@ -137,6 +145,9 @@ func (r Report) summary() string {
 	upgrades := ""
 	if r.CountsUpgrades {
 		upgrades = diag.Count(r.upgrades(), "upgrade") + " checked\n"
+	}
+	if r.CountsUpgrades && r.upgrades() == 0 {
+		upgrades = "0 upgrades checked, since no earlier release was given\n"
 	}
 	bundles := slices.DeleteFunc(slices.Clone(r.Bundles), func(b Bundle) bool { return b.IsRest })
 	return upgrades + fmt.Sprintf("%s: %s, %s\n", diag.Count(len(bundles), "bundle"),

@@ -34,6 +34,10 @@ type admitter struct {
 	param *unstructured.Unstructured
 }
 
+// costBudget is what all expressions of a mutation may cost here: a tenth of what the API server allows a single one.
+// A cluster would pass over a policy that runs out, and leave the object unlabelled.
+const costBudget = celconfig.PerCallLimit / 10
+
 type compiledPolicy struct {
 	admissionv1.MutatingAdmissionPolicySpec
 	compiler *plugincel.CompositedCompiler
@@ -129,7 +133,7 @@ func (a *admitter) apply(p compiledPolicy, object, old *unstructured.Unstructure
 			VersionedAttributes: request,
 			ObjectInterfaces:    admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
 			OptionalVariables:   plugincel.OptionalVariableBindings{VersionedParams: params},
-		}, celconfig.RuntimeCELCostBudget)
+		}, costBudget)
 		testutil.Check(a.t, err)
 		request.VersionedObject = patched
 	}

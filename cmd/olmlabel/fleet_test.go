@@ -112,6 +112,30 @@ func TestWhatThePolicyForAllAdds(t *testing.T) {
 	testutil.Same(t, "a user's object", nil, a.admit(object(t, shipped), nil).GetLabels())
 }
 
+// The worst case is one InstallPlan for all operators, since each write searches it.
+func TestFiftyOperatorsStayFarFromTheCostLimit(t *testing.T) {
+	const operators, shippedByEach = 50, 40
+	var namespaces, packages, steps, lookups []string
+	for i := range operators {
+		namespaces = append(namespaces, fmt.Sprintf("ns%[1]d: {labels: {cost: ns%[1]d}}", i))
+		packages = append(packages, fmt.Sprintf("p%[1]d: {labels: {team: p%[1]d}}", i))
+		lookups = append(lookups, fmt.Sprintf(`{identifier: p%[1]d.v1.0.0, properties:
+			'{"properties":[{"type":"olm.package","value":{"packageName":"p%[1]d"}}]}'}`, i))
+		for j := range shippedByEach {
+			steps = append(steps,
+				fmt.Sprintf("{resolving: p%[1]d.v1.0.0, resource: {kind: ClusterRole, name: p%[1]d-%d}}", i, j))
+		}
+	}
+	config := fmt.Sprintf("formatVersion: 1\nlabels: {of: '{{.Package}}'}\nnamespaces: {%s}\npackages: {%s}\n",
+		strings.Join(namespaces, ", "), strings.Join(packages, ", "))
+	a := newAdmitter(t, "--all", "--config", configFile(t, config))
+	a.param = object(t, fmt.Sprintf(`{kind: InstallPlan, metadata: {namespace: ns49}, spec: {approved: true},
+		status: {plan: [%s], bundleLookups: [%s]}}`, strings.Join(steps, ", "), strings.Join(lookups, ", ")))
+
+	last := a.admit(written(t, `{kind: ClusterRole, metadata: {name: p49-39}}`), nil)
+	testutil.Same(t, "the last object of the last operator", "cost=ns49,of=p49,team=p49", spell(last.GetLabels()))
+}
+
 func TestASharedObjectKeepsOneOperatorsValues(t *testing.T) {
 	a := newAdmitter(t, "--all", "--config", configFile(t, fleetConfig))
 	plans := []*unstructured.Unstructured{installPlan(t, "team-b", "x"), installPlan(t, "a", "y")}

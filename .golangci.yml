@@ -28,6 +28,15 @@ linters:
             - "!$test"
           deny:
             - {pkg: github.com/olmlabel/olmlabel/bundle, desc: nothing internal imports the public API}
+        start-up:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/**"
+            - "${base-path}/cmd/**"
+            - "!$test"
+          deny:
+            - {pkg: k8s.io/client-go/discovery, desc: it slows the start of every command; use cluster.Client}
+            - {pkg: k8s.io/client-go/kubernetes, desc: it slows the start of every command; use cluster.Client}
         one-olm:
           list-mode: lax
           files:

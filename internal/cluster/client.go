@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -36,17 +35,13 @@ type Client struct {
 	Namespace string
 
 	ctx      context.Context
+	rest     rest.Interface
 	metadata metadata.Interface
 	whole    dynamic.Interface
-	served   map[schema.GroupKind]Resource
-	lists    map[olm.Query]listing
-}
-
-// Resource is how a cluster serves a kind.
-type Resource struct {
-	schema.GroupVersionResource
-	Kind       string
-	Namespaced bool
+	// unread has, for each API group, the versions whose kinds are not yet in served.
+	unread map[string][]string
+	served map[schema.GroupKind]*Resource
+	lists  map[olm.Query]listing
 }
 
 type listing struct {
@@ -54,21 +49,21 @@ type listing struct {
 	err     error
 }
 
-// Connect follows kubectl's rules, and asks what the cluster serves. Either argument may be empty.
+// Connect follows kubectl's rules, and asks which API groups the cluster has. Either argument may be empty.
 func Connect(ctx context.Context, kubeconfig, kubeContext string) (*Client, error) {
 	config, err := loadConfig(kubeconfig, kubeContext)
 	if err != nil {
 		return nil, diag.Errorf(diag.Pos{File: "kubeconfig"}, "set KUBECONFIG, or pass --kubeconfig and --context", "%v", err)
 	}
-	c := &Client{Host: config.Host, ctx: ctx, lists: map[olm.Query]listing{}}
-	var metadataErr, wholeErr error
+	c := &Client{Host: config.Host, ctx: ctx, served: map[schema.GroupKind]*Resource{}, lists: map[olm.Query]listing{}}
+	var metadataErr, restErr error
 	c.metadata, metadataErr = metadata.NewForConfig(config)
-	c.whole, wholeErr = dynamic.NewForConfig(config)
-	finder, err := discovery.NewDiscoveryClientForConfig(config)
-	if err := cmp.Or(metadataErr, wholeErr, err); err != nil {
+	c.rest, restErr = rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
+	if err := cmp.Or(metadataErr, restErr); err != nil {
 		return nil, diag.Errorf(diag.Pos{File: "kubeconfig"}, "correct it", "%v", err)
 	}
-	return c, c.discover(finder)
+	c.whole = dynamic.New(c.rest)
+	return c, c.findGroups()
 }
 
 func loadConfig(kubeconfig, kubeContext string) (*rest.Config, error) {
@@ -90,37 +85,12 @@ func loadConfig(kubeconfig, kubeContext string) (*rest.Config, error) {
 	return config, nil
 }
 
-func (c *Client) discover(finder discovery.DiscoveryInterface) error {
-	lists, err := discovery.ServerPreferredResources(finder)
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) { // an operator's own API may well be down
-		return c.explain("list", schema.GroupKind{Kind: "APIGroup"}, err)
-	}
-	c.served = map[schema.GroupKind]Resource{}
-	for _, list := range lists {
-		version, _ := schema.ParseGroupVersion(list.GroupVersion) // the server wrote it
-		for _, r := range list.APIResources {
-			c.served[schema.GroupKind{Group: version.Group, Kind: r.Kind}] = Resource{
-				version.WithResource(r.Name),
-				r.Kind,
-				r.Namespaced,
-			}
-		}
-	}
-	return nil
-}
-
-// Serves returns how the cluster serves a kind, if it does.
-func (c *Client) Serves(kind schema.GroupKind) (Resource, bool) {
-	r, ok := c.served[kind]
-	return r, ok
-}
-
 // onlyMetadata holds for the kinds whose bodies are secret or large, and of no use here.
-func onlyMetadata(r Resource) bool {
+func onlyMetadata(r *Resource) bool {
 	return slices.Contains([]string{"Secret", "ConfigMap", "CustomResourceDefinition"}, r.Kind)
 }
 
-func (r Resource) live(m *metav1.PartialObjectMetadata) (*olm.Live, error) {
+func (r *Resource) live(m *metav1.PartialObjectMetadata) (*olm.Live, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(m)
 	u := &olm.Live{Object: fields}
 	u.SetGroupVersionKind(r.GroupVersion().WithKind(r.Kind))
@@ -129,8 +99,11 @@ func (r Resource) live(m *metav1.PartialObjectMetadata) (*olm.Live, error) {
 
 // List implements olm.Cluster. It asks once, and returns the same objects from then on.
 func (c *Client) List(q olm.Query) ([]*olm.Live, error) {
-	r, served := c.Serves(q.GroupKind)
-	if _, done := c.lists[q]; served && !done {
+	r, err := c.Serves(q.GroupKind)
+	if r == nil {
+		return nil, err
+	}
+	if _, done := c.lists[q]; !done {
 		objects, err := c.list(r, "", q.Selector)
 		if apierrors.IsForbidden(err) && r.Namespaced && c.Namespace != "" {
 			objects, err = c.list(r, c.Namespace, q.Selector)
@@ -140,7 +113,7 @@ func (c *Client) List(q olm.Query) ([]*olm.Live, error) {
 	return c.lists[q].objects, c.lists[q].err
 }
 
-func (c *Client) list(r Resource, namespace, selector string) (out []*olm.Live, err error) {
+func (c *Client) list(r *Resource, namespace, selector string) (out []*olm.Live, err error) {
 	pages := pager.New(func(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 		if onlyMetadata(r) {
 			return c.metadata.Resource(r.GroupVersionResource).Namespace(namespace).List(ctx, opts)
@@ -161,9 +134,9 @@ func (c *Client) list(r Resource, namespace, selector string) (out []*olm.Live, 
 
 // Get returns one object, or nil if there is none.
 func (c *Client) Get(kind schema.GroupKind, namespace, name string) (u *olm.Live, err error) {
-	r, served := c.Serves(kind)
-	if !served {
-		return nil, nil
+	r, err := c.Serves(kind)
+	if r == nil {
+		return nil, err
 	}
 	if onlyMetadata(r) {
 		var m *metav1.PartialObjectMetadata
@@ -193,7 +166,7 @@ type Patch struct {
 // It fails with a conflict if the object has changed since it was read.
 func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
 	kind := u.GroupVersionKind().GroupKind()
-	r, _ := c.Serves(kind) // the object came from there
+	r := c.served[kind] // the object came from there
 	patch.ResourceVersion = u.GetResourceVersion()
 	data, _ := json.Marshal(map[string]Patch{"metadata": patch}) // strings always encode
 	opts := metav1.PatchOptions{FieldManager: field.Manager}

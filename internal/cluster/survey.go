@@ -22,10 +22,18 @@ type Survey struct {
 	byPlace map[olm.Place][]*olm.Live
 }
 
-// Has reports whether the cluster has an OLM.
-func (c *Client) Has(t olm.Target) bool {
-	_, served := c.Serves(t.Marks().Reads[0].GroupKind)
-	return served
+// Having returns those of the OLMs that the cluster has.
+func (c *Client) Having(olms []olm.Target) (present []olm.Target, err error) {
+	for _, t := range olms {
+		r, err := c.Serves(t.Marks().Reads[0].GroupKind)
+		if err != nil {
+			return nil, err
+		}
+		if r != nil {
+			present = append(present, t)
+		}
+	}
+	return present, nil
 }
 
 // Survey lists all that has an OLM's marks.

@@ -26,21 +26,21 @@ const (
 // Access returns, as YAML, an account with the least rights that the request needs. Without a cluster to ask, it
 // covers every kind, and says why.
 func Access(ctx context.Context, r Request) (text string, warnings []diag.Problem, err error) {
-	serves := func(schema.GroupKind) bool { return true }
-	client, err := cluster.Connect(ctx, r.Kubeconfig, r.Context)
-	if err == nil {
-		serves = func(kind schema.GroupKind) bool {
-			_, served := client.Serves(kind)
-			return served
+	client, unasked := cluster.Connect(ctx, r.Kubeconfig, r.Context)
+	rules := r.rules(func(kind schema.GroupKind) bool {
+		var resource *cluster.Resource
+		if unasked == nil {
+			resource, unasked = client.Serves(kind)
 		}
-	}
-	diag.Each(err, func(p *diag.Problem) {
+		return resource != nil || unasked != nil
+	})
+	diag.Each(unasked, func(p *diag.Problem) {
 		warnings = append(warnings,
 			diag.Named("", p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
 	})
 
 	text = r.accessComment()
-	for _, object := range accountWith(r.rules(serves)) {
+	for _, object := range accountWith(rules) {
 		data, err := yamledit.Marshal(object)
 		if err != nil {
 			return "", nil, err

@@ -56,11 +56,16 @@ func (a *audit) connect(ctx context.Context, namespace *strict.Text) (err error)
 		return err
 	}
 	a.client.Namespace = cmp.Or(namespace, &strict.Text{}).Value
-	if !slices.ContainsFunc(targets.All, a.client.Has) {
+	present, err := a.client.Having(targets.All)
+	if err != nil {
+		return err
+	}
+	if len(present) == 0 {
 		return diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context",
 			"the cluster has no OLM: it knows neither ClusterServiceVersions nor ClusterExtensions")
 	}
-	return nil
+	a.olms, err = a.client.Having(a.targets())
+	return err
 }
 
 // targets returns the OLMs that the flags leave.
@@ -73,10 +78,7 @@ func (r Request) targets() []olm.Target {
 
 // survey adds the operators of each OLM that the cluster has.
 func (a *audit) survey() (surveys []*cluster.Survey) {
-	for _, t := range a.targets() {
-		if !a.client.Has(t) {
-			continue
-		}
+	for _, t := range a.olms {
 		s := a.client.Survey(t)
 		surveys = append(surveys, s)
 		a.leftovers = append(a.leftovers, s.LeftBehind...)

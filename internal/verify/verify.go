@@ -49,6 +49,8 @@ type audit struct {
 	checks   config.Check
 	client   *cluster.Client
 	policies []*applied.Policy
+	// olms are those that the flags leave and the cluster has.
+	olms []olm.Target
 	// all holds every operator that was surveyed, and chosen those to report.
 	all, chosen []*operator
 	leftovers   []olm.Leftover

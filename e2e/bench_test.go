@@ -140,14 +140,7 @@ func BenchmarkPolicyCost(b *testing.B) {
 	with := newCrowd(b, 2)
 	without.growTo(50)
 	with.growTo(50)
-	config := strings.Replace(configForAll, "COST", "1", 1)
-	config = strings.Replace(config, "twin-b", "wk49", 1)
-	dir := testutil.Tree{"c.yaml": config}.Write(b, b.TempDir())
-	applyUntil(b, with.Cluster, ownedBy("any.v1.0.0"), hasCost("1"), "--all", "--config", filepath.Join(dir, "c.yaml"))
-
-	olms := ownedBy("wk49.v1.0.0")
-	olms["olm.owner.namespace"] = "wk49"
-	for name, labels := range map[string]map[string]string{"unrelated": nil, "olm": olms} {
+	measure := func(name string, labels map[string]string, key, want string) {
 		var times [2][]time.Duration
 		for i := range 2000 {
 			side := []*crowd{without, with}[i%2]
@@ -155,10 +148,22 @@ func BenchmarkPolicyCost(b *testing.B) {
 			times[i%2] = append(times[i%2], timed(func() {
 				got, err := side.Kube.CoreV1().ConfigMaps("wk49").Create(b.Context(), object, metav1.CreateOptions{})
 				testutil.Check(b, err)
-				testutil.Same(b, "the policy acts", side == with && labels != nil, got.Labels[packageKey] == "wk49")
+				testutil.Same(b, "the policy acts", side == with && labels != nil, got.Labels[key] == want)
 			}))
 		}
 		b.ReportMetric(1000*median(times[1]), "ms-for-"+name)
 		b.ReportMetric(median(times[1])/median(times[0]), "times-as-long-for-"+name)
 	}
+	olms := ownedBy("wk49.v1.0.0")
+	olms["olm.owner.namespace"] = "wk49"
+
+	applyUntil(b, with.Cluster, ownedBy("any.v1.0.0"), hasCost("0"), "--all", "--label="+costKey+"=0")
+	measure("olm-plain", olms, costKey, "0")
+
+	config := strings.Replace(configForAll, "COST", "1", 1)
+	config = strings.Replace(config, "twin-b", "wk49", 1)
+	dir := testutil.Tree{"c.yaml": config}.Write(b, b.TempDir())
+	applyUntil(b, with.Cluster, ownedBy("any.v1.0.0"), hasCost("1"), "--all", "--config", filepath.Join(dir, "c.yaml"))
+	measure("olm-looked-up", olms, packageKey, "wk49")
+	measure("unrelated", nil, packageKey, "wk49")
 }

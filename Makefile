@@ -27,7 +27,7 @@ test:
 	go test ./...
 
 golden:
-	go test ./bundle -run TestGolden -update
+	go test ./bundle ./cmd/olmlabel -run TestGolden -update
 
 lint: $(filter $(TOOLS)/%,$(GOLANGCI_LINT) $(ACTIONLINT))
 	$(ACTIONLINT) .github/workflows/*.yaml

@@ -70,3 +70,29 @@ type Writers struct {
 	// Ours is the list of olmlabel's managers.
 	Ours string
 }
+
+// A CSV's name may end in a release number. The suffix gives a name without one the release 0.
+const withRelease = `(${name} + "-0").find("` + PlainVersion + `-[0-9]+")`
+
+const latestCSV = `${names}.size() == 0 ? "" :
+${names}.all(name, name == ${names}[0]) ? ${names}[0] :
+!${names}.all(name, name.matches(${plain})) ? "" :
+${names}.filter(a, ${names}.all(b,
+  !semver(${b}).isGreaterThan(semver(${a}))))[0]`
+
+// LatestCSV returns the expression for the installed one of a list of CSVs' names. An object names two CSVs during an
+// upgrade, and a CRD after it too. The expression gives "" if the names differ and do not all match plainPattern.
+func LatestCSV(names, plainPattern string) string {
+	return cel.Fill(latestCSV, cel.Parts{
+		"names": names,
+		"plain": cel.Text(plainPattern),
+		"a":     cel.Fill(withRelease, cel.Parts{"name": "a"}),
+		"b":     cel.Fill(withRelease, cel.Parts{"name": "b"}),
+	})
+}
+
+// VersionIn returns the expression for the version in a CSV's name. It gives "" unless the name matches plainPattern.
+func VersionIn(name, plainPattern string) string {
+	return cel.Fill(`${name}.matches(${plain}) ? `+withRelease+`.split("-")[0] : ""`,
+		cel.Parts{"name": name, "plain": cel.Text(plainPattern)})
+}

@@ -14,8 +14,38 @@ type Writer interface {
 	Select(labels map[string]string)
 	// Require adds a match condition. It can use no variable.
 	Require(name, expression string)
-	// Define adds a variable, unless it is there, and returns how to refer to it.
+	// Define adds a variable, unless the policy has it, and returns how to refer to it.
 	Define(name, expression string) string
+}
+
+// Variable is a variable whose expression is the same in every policy.
+type Variable struct {
+	Name, Expression string
+	// Uses lists the variables that the expression refers to.
+	Uses []Variable
+}
+
+// In adds the variable to a policy, after the variables that it uses, and returns how to refer to it.
+func (v Variable) In(w Writer) string {
+	for _, used := range v.Uses {
+		used.In(w)
+	}
+	return w.Define(v.Name, v.Expression)
+}
+
+// Labels holds the labels that the object has.
+var Labels = Variable{Name: "labels", Expression: `object.?metadata.?labels.orValue({})`}
+
+// Parts maps the names in a template to expressions.
+type Parts map[string]string
+
+// Fill replaces each ${name} of a template with its part. The parts are not searched for further names.
+func Fill(template string, parts Parts) string {
+	var pairs []string
+	for name, part := range parts {
+		pairs = append(pairs, "${"+name+"}", part)
+	}
+	return strings.NewReplacer(pairs...).Replace(template)
 }
 
 // Expressions for what any object has.

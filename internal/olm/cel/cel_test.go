@@ -1,6 +1,7 @@
 package cel
 
 import (
+	"slices"
 	"testing"
 )
 
@@ -13,5 +14,32 @@ func TestLiterals(t *testing.T) {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestFillDoesNotSearchItsParts(t *testing.T) {
+	got := Fill(`${a} + ${b} + ${a}.matches("x$")`, Parts{"a": `"${b}"`, "b": "1"})
+	if want := `"${b}" + 1 + "${b}".matches("x$")`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// names records the order in which variables are defined.
+type names struct {
+	Writer
+	defined []string
+}
+
+func (n *names) Define(name, _ string) string {
+	n.defined = append(n.defined, name)
+	return "variables." + name
+}
+
+func TestAVariableComesAfterThoseThatItUses(t *testing.T) {
+	w := &names{}
+	owners := Variable{Name: "owners", Uses: []Variable{Labels}}
+	Variable{Name: "clues", Uses: []Variable{owners}}.In(w)
+	if want := []string{"labels", "owners", "clues"}; !slices.Equal(w.defined, want) {
+		t.Errorf("got %v, want %v", w.defined, want)
 	}
 }

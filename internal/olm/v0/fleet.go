@@ -56,7 +56,7 @@ func (r recogniser) Tells(w cel.Writer, fact olm.Fact) string {
 	case olm.PackageName:
 		return fmt.Sprintf(labelledPackage, r.Tells(w, olm.InstallNamespace))
 	case olm.CSVName:
-		w.Define("owners", owners)
+		owners.In(w)
 		return w.Define("latestOwner", latestOwner)
 	}
 	name := r.Tells(w, olm.CSVName)
@@ -96,7 +96,7 @@ func (r recogniser) Lookups() []olm.Lookup {
 	by := func(format string) func(cel.Writer, string) string {
 		return func(w cel.Writer, source string) string {
 			r.Tells(w, olm.InstallNamespace)
-			w.Define("owners", owners)
+			owners.In(w)
 			w.Define("clues", clues)
 			return fmt.Sprintf(format, source)
 		}

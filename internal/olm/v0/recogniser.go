@@ -25,24 +25,27 @@ const writtenByOLM = `object.kind == "OperatorCondition" || ` +
 // So another operator's custom resources must not get that far.
 const mayBeOurs = `object.apiVersion.matches("^(v1$|rbac.authorization.k8s.io/|apiextensions.k8s.io/)") ||
 ([string(object.metadata.?name.orValue("")), string(object.metadata.?labels[?"olm.owner"].orValue(""))] +
- object.metadata.?ownerReferences.orValue([]).map(r, string(r.name))).exists(name, name.matches(%s))`
+ object.metadata.?ownerReferences.orValue([]).map(r, string(r.name))).exists(name, name.matches(${pattern}))`
 
-// The CSVs that an object names, in each of the ways that OLM has.
-const owners = `object.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
+// owners lists the CSVs that an object names, in each of the ways that OLM has.
+var owners = cel.Variable{
+	Name: "owners",
+	Uses: []cel.Variable{cel.Labels},
+	Expression: `object.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
 object.kind == "CustomResourceDefinition" ? object.metadata.?annotations.orValue({})
   .transformList(k, v, k.startsWith("operatorframework.io/installed-alongside-"), string(v.split("/")[1])) :
 ("olm.owner" in variables.labels &&
  variables.labels[?"olm.owner.kind"].orValue("ClusterServiceVersion") == "ClusterServiceVersion" ?
   [string(variables.labels["olm.owner"])] : []) +
 object.metadata.?ownerReferences.orValue([])
-  .filter(r, r.kind in ["ClusterServiceVersion", "OperatorCondition"]).map(r, string(r.name))`
+  .filter(r, r.kind in ["ClusterServiceVersion", "OperatorCondition"]).map(r, string(r.name))`,
+}
 
 func (recogniser) MatchOperator(w cel.Writer, op olm.Operator) {
 	pattern := cel.Text(op.Versions.Pattern())
 	w.Require("written-by-olm", writtenByOLM)
-	w.Require("may-be-ours", fmt.Sprintf(mayBeOurs, pattern))
-	w.Define("owners", owners)
-	ours := w.Define("mine", `variables.owners.filter(name, name.matches(`+pattern+`))`) + ".size() > 0"
+	w.Require("may-be-ours", cel.Fill(mayBeOurs, cel.Parts{"pattern": pattern}))
+	ours := w.Define("mine", owners.In(w)+`.filter(name, name.matches(`+pattern+`))`) + ".size() > 0"
 	if others := ownerless(w, op); len(others) > 0 {
 		ours += " || variables.owners.size() == 0 && (\n  " + strings.Join(others, " ||\n  ") + ")"
 	}
@@ -86,12 +89,17 @@ func (recogniser) MatchLocalNames(w cel.Writer, op olm.Operator) schema.GroupVer
 // In a later version, a twin looks like the ClusterRole of an entry. But another of OLM's programs writes it, and
 // with the Role's labels.
 const ofEntry = `"olm.permissions.hash" in variables.labels && ` +
-	`(%[1]s in variables.mine || !object.kind.startsWith("Cluster") ||
-  !("olm" in %[2]s["olm.permissions.hash"]) && !%[3]s.exists(k, k in variables.labels &&
-    (%[2]s[k].size() == 0 || %[2]s[k].exists(m, !(m in %[4]s)))))`
+	`(${csv} in variables.mine || !object.kind.startsWith("Cluster") ||
+  !("olm" in ${managers}["olm.permissions.hash"]) && !${copiedKeys}.exists(k, k in variables.labels &&
+    (${managers}[k].size() == 0 || ${managers}[k].exists(m, !(m in ${ourManagers})))))`
 
 func (recogniser) OfEntry(op olm.Operator, w olm.Writers) string {
-	return fmt.Sprintf(ofEntry, cel.Text(op.Versions.Name), w.OfLabels(), cel.Set(op.CopiedKeys), w.Ours)
+	return cel.Fill(ofEntry, cel.Parts{
+		"csv":         cel.Text(op.Versions.Name),
+		"managers":    w.OfLabels(),
+		"copiedKeys":  cel.Set(op.CopiedKeys),
+		"ourManagers": w.Ours,
+	})
 }
 
 // OLM copies a Role with all that a policy gave it.

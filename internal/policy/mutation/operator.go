@@ -1,7 +1,6 @@
 package mutation
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -49,9 +48,9 @@ func (b *builder) build() (Spec, error) {
 
 func (b *builder) ourManagers() string { return cel.Set([]string{b.Name, b.FormerName, field.Manager}) }
 
-const unrecorded = `%s.transformList(k, shape,
+const unrecorded = `${shapes}.transformList(k, shape,
   has(object.metadata.managedFields) && k in variables.labels && variables.labels[k].matches(shape) &&
-  %s[k].all(m, m == %s), k)`
+  ${managers}[k].all(m, m == ${verify}), k)`
 
 // unrecordedVersions defines the version labels that a policy without a record must have added: no client wrote them.
 // It returns "" if no label states a version.
@@ -72,5 +71,9 @@ func (b *builder) unrecordedVersions(slot field.Slot) string {
 		return ""
 	}
 	patterns := cel.Dict(shapes, func(s []string) string { return cel.Text("^(" + strings.Join(s, "|") + ")$") })
-	return b.Define("unrecorded", fmt.Sprintf(unrecorded, patterns, b.managers(slot), cel.Text(field.Manager)))
+	return b.Define("unrecorded", cel.Fill(unrecorded, cel.Parts{
+		"shapes":   patterns,
+		"managers": b.managers(slot),
+		"verify":   cel.Text(field.Manager),
+	}))
 }

@@ -1,7 +1,6 @@
 package mutation
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -45,31 +44,33 @@ func owns(fields string, s field.Slot) string {
 	return fields + `[?"f:` + strings.Join(s.InObject(), `"][?"f:`) + `"][?("f:" + k)].hasValue()`
 }
 
-const managersOf = `%s.transformMap(k, v, object.metadata.?managedFields.orValue([])
-  .filter(m, %s).map(m, string(m.?manager.orValue(""))))`
+const managersOf = `${present}.transformMap(k, v, object.metadata.?managedFields.orValue([])
+  .filter(m, ${ownsKey}).map(m, string(m.?manager.orValue(""))))`
 
 // managers defines who wrote each key that the object has.
 func (w *writer) managers(s field.Slot) string {
-	return w.Define(s.Key()+"Managers", fmt.Sprintf(managersOf, w.present(s), owns("m.?fieldsV1", s)))
+	parts := cel.Parts{"present": w.present(s), "ownsKey": owns("m.?fieldsV1", s)}
+	return w.Define(s.Key()+"Managers", cel.Fill(managersOf, parts))
 }
 
 // The policy also adopts a right value that nobody owns: an earlier olmlabel's policies kept no record.
-const ownKeys = `%[1]s.filter(k, !(k in %[2]s) || %[3]s ||
-  has(object.metadata.managedFields) && %[2]s[k] == %[1]s[k] && (%[4]s))`
+const ownKeys = `${wanted}.filter(k, !(k in ${present}) || ${mayChange} ||
+  has(object.metadata.managedFields) && ${present}[k] == ${wanted}[k] && (${adopted}))`
 
 // An entry of an Apply without a time is the first in the API server's order, so putting it there causes no write.
-const record = `(%[1]s ? [] :
+const record = `(${unchanged} ? [] :
  object.metadata.?managedFields.orValue([])
-   .transformList(i, m, %[2]s, JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i)}) +
+   .transformList(i, m, ${isRecord}, JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i)}) +
  (has(object.metadata.managedFields) ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields", value: []}]) +
- (variables.record.size() == 0 ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields/0", value: %[3]s}]))`
+ (variables.record.size() == 0 ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields/0", value: ${entry}}]))`
 
-// entry returns one of managedFields.
+const managedFieldsEntry = `{"manager": dyn(${manager}),
+   "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), ` +
+	`"fieldsType": dyn("FieldsV1"), "fieldsV1": dyn(${fields})}`
+
+// entry returns an entry of managedFields.
 func entry(manager, fields string) string {
-	return fmt.Sprintf(`{"manager": dyn(%s),
-   "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), `+
-		`"fieldsType": dyn("FieldsV1"), "fieldsV1": dyn(%s)}`,
-		manager, fields)
+	return cel.Fill(managedFieldsEntry, cel.Parts{"manager": manager, "fields": fields})
 }
 
 // deliver adds the patches. Even a slot without values needs one, for what an earlier policy added.
@@ -96,15 +97,20 @@ func (d delivery) deliver() {
 		unchanged += " && (variables.record.size() == 0 || object.metadata.managedFields[0].?manager.orValue(\"\") == " +
 			cel.Text(d.manager) + ")"
 	}
-	d.patch(record, unchanged, isRecord, entry(cel.Text(d.manager), "variables.record"))
+	d.patch(record, cel.Parts{
+		"unchanged": unchanged,
+		"isRecord":  isRecord,
+		"entry":     entry(cel.Text(d.manager), "variables.record"),
+	})
 }
 
 func (d delivery) defineRecord(ofObject, ofPods []string) {
 	fields := `?"f:metadata": optional.ofNonZeroValue(dyn({` + cel.Wrap(ofObject) + `}))`
 	if len(ofPods) > 0 {
 		pods := d.Define("podRecord", "{"+cel.Wrap(ofPods)+"}")
-		fields += fmt.Sprintf(`,
- ?"f:spec": %[1]s.size() == 0 ? optional.none() : optional.of(dyn({"f:template": {"f:metadata": %[1]s}}))`, pods)
+		fields += cel.Fill(`,
+ ?"f:spec": ${pods}.size() == 0 ? optional.none() : optional.of(dyn({"f:template": {"f:metadata": ${pods}}}))`,
+			cel.Parts{"pods": pods})
 	}
 	d.Define("record", "{"+fields+"}")
 }
@@ -119,7 +125,8 @@ func (d delivery) deliverTo(slot field.Slot) []string {
 		dropped += " && !" + d.yields(d.managers(slot)+"[k]")
 	}
 	if wanted == "" {
-		d.patch(`%s.filter(k, %s).map(k, JSONPatch{op: "remove", %s})`, valuesIn(slot), dropped, path)
+		d.patch(`${present}.filter(k, ${dropped}).map(k, JSONPatch{op: "remove", ${path}})`,
+			cel.Parts{"present": valuesIn(slot), "dropped": dropped, "path": path})
 		return nil
 	}
 
@@ -132,25 +139,36 @@ func (d delivery) deliverTo(slot field.Slot) []string {
 			dropped = "(" + dropped + " || k in " + keys + ")"
 		}
 	}
-	own := d.Define("own"+title(slot), fmt.Sprintf(ownKeys, wanted, present, d.mayChange(managers), adopted))
-	d.patch(`(%s.size() == 0 || has(object.%s) ? [] : [JSONPatch{op: "add", path: "%s", value: {}}])`,
-		own, strings.Join(slot.InObject(), "."), pointer)
-	d.patch(`%s.map(k, JSONPatch{op: "add", %s, value: %s[k]})`, own, path, wanted)
-	d.patch(`%s.filter(k, !(k in %s) && %s).map(k, JSONPatch{op: "remove", %s})`, present, wanted, dropped, path)
+	parts := cel.Parts{
+		"wanted":    wanted,
+		"present":   present,
+		"mayChange": d.mayChange(managers),
+		"adopted":   adopted,
+		"dropped":   dropped,
+		"slot":      strings.Join(slot.InObject(), "."),
+		"name":      slot.Name,
+		"pointer":   pointer,
+		"path":      path,
+	}
+	parts["own"] = d.Define("own"+title(slot), cel.Fill(ownKeys, parts))
+	d.patch(`(${own}.size() == 0 || has(object.${slot}) ? [] : [JSONPatch{op: "add", path: "${pointer}", value: {}}])`,
+		parts)
+	d.patch(`${own}.map(k, JSONPatch{op: "add", ${path}, value: ${wanted}[k]})`, parts)
+	d.patch(`${present}.filter(k, !(k in ${wanted}) && ${dropped}).map(k, JSONPatch{op: "remove", ${path}})`, parts)
 	return []string{
-		fmt.Sprintf(`?"f:%s": optional.ofNonZeroValue(%s.transformMapEntry(i, k, {"f:" + k: {}}))`, slot.Name, own),
+		cel.Fill(`?"f:${name}": optional.ofNonZeroValue(${own}.transformMapEntry(i, k, {"f:" + k: {}}))`, parts),
 	}
 }
 
 // The list is one field to the API server, so no record can say which names are the policy's. It only adds.
-const pullSecrets = `(%[1]s.size() == 0 || has(object.imagePullSecrets) ? [] : ` +
+const pullSecrets = `(${wanted}.size() == 0 || has(object.imagePullSecrets) ? [] : ` +
 	`[JSONPatch{op: "add", path: "/imagePullSecrets", value: []}]) +
-%[1]s.filter(name, !object.?imagePullSecrets.orValue([]).exists(s, s.?name.orValue("") == name))
+${wanted}.filter(name, !object.?imagePullSecrets.orValue([]).exists(s, s.?name.orValue("") == name))
   .map(name, JSONPatch{op: "add", path: "/imagePullSecrets/-", value: {"name": name}})`
 
 func (d delivery) addPullSecrets(slot field.Slot) {
 	if wanted := d.wanted(slot); wanted != "" {
-		d.patch(pullSecrets, wanted)
+		d.patch(pullSecrets, cel.Parts{"wanted": wanted})
 	}
 }
 

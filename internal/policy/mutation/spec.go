@@ -3,7 +3,6 @@
 package mutation
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/cel"
 )
 
-// Spec is that spec.
+// Spec is the part of a policy that both engines share.
 type Spec = admissionv1.MutatingAdmissionPolicySpec
 
 // Mark is the label on every policy of olmlabel's, and on what comes with one. Its value is ForOne or ForAll.
@@ -49,7 +48,7 @@ func newWriter(target olm.Target, kinds []string) *writer {
 	w.spec.FailurePolicy = new(admissionv1.Ignore) // a policy that fails must never stop an install
 	w.spec.ReinvocationPolicy = admissionv1.NeverReinvocationPolicy
 	w.spec.MatchConstraints = WritesTo(kinds)
-	w.present(field.Slot{Field: field.Labels})
+	cel.Labels.In(w)
 	return w
 }
 
@@ -79,8 +78,9 @@ func (w *writer) takes(kind schema.GroupVersionKind) {
 	w.spec.ParamKind = &admissionv1.ParamKind{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
 }
 
-func (w *writer) patch(format string, args ...any) {
-	w.patches = append(w.patches, fmt.Sprintf(format, args...))
+// patch adds an expression for a list of JSONPatch.
+func (w *writer) patch(template string, parts cel.Parts) {
+	w.patches = append(w.patches, cel.Fill(template, parts))
 }
 
 // Ours is the variable that, if a policy has it, says whether the policy acts on the object.

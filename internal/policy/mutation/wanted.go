@@ -1,7 +1,6 @@
 package mutation
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -37,10 +36,11 @@ func (b *builder) lookUp(f field.Slot, t *rules.Table) string {
 	for key, row := range t.Rows {
 		index[key.String()] = slices.Index(sets, cel.Dict(row, cel.Text))
 	}
-	keys := b.keys()
-	rows := b.Define(f.Key()+"Rows", cel.Dict(index, strconv.Itoa))
-	return fmt.Sprintf("%s[(%s.filter(k, k in %s).map(k, %[3]s[k]) + [0])[0]]",
-		b.Define(f.Key()+"Sets", "["+cel.Wrap(sets)+"]"), keys, rows)
+	return cel.Fill("${sets}[(${keys}.filter(k, k in ${rows}).map(k, ${rows}[k]) + [0])[0]]", cel.Parts{
+		"keys": b.keys(),
+		"rows": b.Define(f.Key()+"Rows", cel.Dict(index, strconv.Itoa)),
+		"sets": b.Define(f.Key()+"Sets", cel.List(sets)),
+	})
 }
 
 const entryKeys = `[variables.key] +
@@ -63,39 +63,33 @@ func (b *builder) keys() string {
 	return b.Define("keys", entryKeys)
 }
 
-// During an upgrade, and on a CRD after it, there are two CSVs. The later one is installed.
-const installed = `variables.mine.size() == 0 ? "" :
-variables.mine.all(name, name == variables.mine[0]) ? variables.mine[0] :
-!variables.mine.all(name, name.matches(%[1]s)) ? "" :
-variables.mine.filter(a, variables.mine.all(b,
-  !semver((b + "-0").find(%[2]s)).isGreaterThan(semver((a + "-0").find(%[2]s)))))[0]`
+// renewed is the value v with the installed version in place of the bundle's.
+const renewed = `(v.contains(${csv}) ? v.replace(${csv}, variables.installed) : ` +
+	`v.replace(${version}, variables.version))`
 
-// forInstalledVersion lets the values that state a version follow it, or leaves them out.
+// forInstalledVersion lets the values that state a version follow the installed version, or leaves them out.
 func (b *builder) forInstalledVersion(f field.Slot, declared string) string {
 	versioned, following := b.versionValues(f)
 	if len(versioned) == 0 {
 		return declared
 	}
-	v := b.Versions
-	plain := cel.Text(b.Versions.PlainPattern())
-	withRelease := cel.Text(olm.PlainVersion + "-[0-9]+")
-	isThis := b.Define("installed", fmt.Sprintf(installed, plain, withRelease)) + " == " + cel.Text(v.Name)
-	keep := fmt.Sprintf(`%s || !(k + "=" + v in %s)`, isThis, cel.Set(versioned))
+	plain := b.Versions.PlainPattern()
+	installed := b.Define("installed", olm.LatestCSV("variables.mine", plain))
+	parts := cel.Parts{"csv": cel.Text(b.Versions.Name), "version": cel.Text(b.Versions.Version)}
+	parts["holds"] = installed + " == " + parts["csv"] + ` || !(k + "=" + v in ` + cel.Set(versioned) + ")"
 	if len(following) == 0 {
-		return fmt.Sprintf("%s.transformMap(k, v,\n  %s, v)", b.Define("declared"+title(f), declared), keep)
+		parts["declared"] = b.Define("declared"+title(f), declared)
+		return cel.Fill("${declared}.transformMap(k, v,\n  ${holds}, v)", parts)
 	}
-	b.Define("version",
-		fmt.Sprintf(`variables.installed.matches(%s) ? (variables.installed + "-0").find(%s).split("-")[0] : ""`,
-			plain, withRelease))
-	renewed := fmt.Sprintf(
-		`(v.contains(%[1]s) ? v.replace(%[1]s, variables.installed) : v.replace(%[2]s, variables.version))`,
-		cel.Text(v.Name), cel.Text(v.Version))
-	follows := `k + "=" + v in ` + cel.Set(following) + ` && variables.version != ""`
+	b.Define("version", olm.VersionIn(installed, plain))
+	parts["declared"] = b.Define("declared"+title(f), declared)
+	parts["renewed"] = cel.Fill(renewed, parts)
+	parts["follows"] = `k + "=" + v in ` + cel.Set(following) + ` && variables.version != ""`
 	if f.Field == field.Labels {
-		follows += " &&\n    " + renewed + ".size() <= 63"
+		parts["follows"] += " &&\n    " + parts["renewed"] + ".size() <= 63"
 	}
-	return fmt.Sprintf("%s.transformMap(k, v,\n  %s ||\n    %s,\n  %[2]s ? v :\n    %[4]s)",
-		b.Define("declared"+title(f), declared), keep, follows, renewed)
+	return cel.Fill("${declared}.transformMap(k, v,\n  ${holds} ||\n    ${follows},\n  ${holds} ? v :\n    ${renewed})",
+		parts)
 }
 
 // versionValues returns, as key=value, the values that state a version and those of them that can follow it.

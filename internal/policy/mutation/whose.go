@@ -51,7 +51,8 @@ func Whose(target olm.Target, lookup olm.Lookup) (Spec, error) {
 	w.Select(w.recogniser.MatchAll(w))
 	w.found(lookup.Owners(w, "params"))
 	w.onRecord()
-	w.patch(recordLowest, addToRecord("variables.found.min()"), isOperatorEntry, cel.Text(field.OperatorPrefix))
+	w.patch(fmt.Sprintf(recordLowest, addToRecord("variables.found.min()"), isOperatorEntry,
+		cel.Text(field.OperatorPrefix)), nil)
 	return w.finish(diag.Pos{File: "--all"})
 }
 
@@ -71,6 +72,7 @@ func (w *writer) lookUpOwners(list Lister) string {
 	}
 	onRecord := w.onRecord()
 	found := w.found(onRecord + ".size() > 0 ? [] :\n" + strings.Join(lists, " +\n"))
-	w.patch(`(%s.size() == 0 || !has(object.metadata.managedFields) ? [] : %s)`, found, addToRecord(found+".min()"))
+	w.patch(`(${found}.size() == 0 || !has(object.metadata.managedFields) ? [] : ${add})`,
+		cel.Parts{"found": found, "add": addToRecord(found + ".min()")})
 	return fmt.Sprintf(`%[1]s.size() > 0 ? %[1]s[0] : %[2]s.size() > 0 ? %[2]s.min() : ""`, onRecord, found)
 }

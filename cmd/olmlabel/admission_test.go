@@ -30,8 +30,9 @@ import (
 type admitter struct {
 	t        *testing.T
 	policies []compiledPolicy
-	// param is the one parameter that the cluster has, or nil.
-	param *unstructured.Unstructured
+	// param is a parameter that the cluster has, or nil. others are further ones.
+	param  *unstructured.Unstructured
+	others []*unstructured.Unstructured
 }
 
 // costBudget is what all expressions of a mutation may cost here: a tenth of what the API server allows a single one.
@@ -91,28 +92,41 @@ func (a *admitter) admit(object, old *unstructured.Unstructured) *unstructured.U
 	a.t.Helper()
 	for _, again := range []bool{false, true} {
 		for _, p := range a.policies {
-			hasParam := p.ParamKind == nil || (a.param != nil && a.param.GetKind() == p.ParamKind.Kind)
-			if hasParam && (!again || p.ReinvocationPolicy == admissionv1.IfNeededReinvocationPolicy) {
-				object = a.apply(p, object, old)
+			if again && p.ReinvocationPolicy != admissionv1.IfNeededReinvocationPolicy {
+				continue
+			}
+			for _, param := range a.paramsOf(p) {
+				object = a.apply(p, object, old, param)
 			}
 		}
 	}
 	return object
 }
 
-func (a *admitter) apply(p compiledPolicy, object, old *unstructured.Unstructured) *unstructured.Unstructured {
+// paramsOf returns one item for each run of a policy.
+func (a *admitter) paramsOf(p compiledPolicy) (params []runtime.Object) {
+	if p.ParamKind == nil {
+		return []runtime.Object{nil}
+	}
+	for _, u := range append(slices.Clone(a.others), a.param) {
+		if u != nil && u.GetKind() == p.ParamKind.Kind {
+			params = append(params, u)
+		}
+	}
+	return params
+}
+
+func (a *admitter) apply(
+	p compiledPolicy, object, old *unstructured.Unstructured, params runtime.Object,
+) *unstructured.Unstructured {
 	a.t.Helper()
 	kind := object.GroupVersionKind()
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	operation := admission.Create
 	before := runtime.Object(nil)
-	params := runtime.Object(nil)
 	if old != nil {
 		operation = admission.Update
 		before = old
-	}
-	if p.ParamKind != nil {
-		params = a.param
 	}
 	request := &admission.VersionedAttributes{
 		Attributes: admission.NewAttributesRecord(object, before, kind, object.GetNamespace(), object.GetName(), resource, "",

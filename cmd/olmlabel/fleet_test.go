@@ -212,6 +212,8 @@ func TestWhatThePolicyForAllSays(t *testing.T) {
 			"",
 			"hand the operator's rights",
 		},
+		{"a lookup needs its OLM", "namespaces: {a: {labels: {c: d}}}", "", "error every second\n.*--olm v0 or --olm v1"},
+		{"an extension stands for its package", "labels: {c: '{{.Package}}'}", "--olm=v1", `set "extension: NAME"`},
 		{"Kyverno has limits", "", "--engine=kyverno", "does not see webhook configurations"},
 	} {
 		args := []string{"policy", "--all", "--label=a=b", "--config", configFile(t, "formatVersion: 1\n"+tt.config)}

@@ -65,7 +65,7 @@ func (t Tenant) Section() Section {
 }
 
 func (t Tenant) under(higher Tenant) Tenant {
-	s := t.Section().under(higher.Section())
+	s := t.Section().Under(higher.Section())
 	return Tenant{
 		At:          s.At,
 		Pods:        s.Pods,
@@ -165,7 +165,7 @@ func (f *File) section(pkg, namespace string) Section {
 	if namespace != "" { // the top level is then for every operator
 		top.Objects = optional(top.Objects)
 	}
-	return top.under(f.Namespaces[namespace].Section()).under(f.Packages[pkg])
+	return top.Under(f.Namespaces[namespace].Section()).Under(f.Packages[pkg])
 }
 
 func optional(objects []Object) []Object {
@@ -176,8 +176,8 @@ func optional(objects []Object) []Object {
 	return objects
 }
 
-// under returns the section with a higher one over it.
-func (s Section) under(higher Section) Section {
+// Under returns the section with a higher one over it.
+func (s Section) Under(higher Section) Section {
 	s.At = cmp.Or(higher.At, s.At)
 	s.Choices = higher.over(s.Choices)
 	s.FromManifests = cmp.Or(higher.FromManifests, s.FromManifests)

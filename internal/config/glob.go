@@ -51,6 +51,11 @@ func quoteRune(r rune) string {
 	return regexp.QuoteMeta(string(r))
 }
 
+// Example returns a name that the glob matches, unless it has a set.
+func (g Glob) Example() string {
+	return strings.NewReplacer("*", "a", "?", "a", `\`, "").Replace(cmp.Or(string(g), "*"))
+}
+
 // Matcher returns the test for a name. A glob that is not valid matches none.
 func (g Glob) Matcher() func(name string) bool {
 	pattern, err := regexp.Compile(g.Pattern())

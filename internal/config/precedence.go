@@ -135,7 +135,7 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	if namespace != "" {
 		profile.Objects = optional(profile.Objects)
 	}
-	section := f.section(pkg, namespace).under(profile.Section)
+	section := f.section(pkg, namespace).Under(profile.Section)
 	s.Section = &section
 	s.Extension = section.Extension
 	s.Warnings = f.nearMisses(pkg)

@@ -85,9 +85,9 @@ func isSameFile(a, b string) bool { return tree.RealPath(a) == tree.RealPath(b) 
 // over returns the file with its base filled in. Sections of one name are merged.
 func (f File) over(base *File) *File {
 	f.bases = slices.Concat(base.bases, []string{base.Pos.File})
-	f.Section = base.under(f.Section)
+	f.Section = base.Under(f.Section)
 	f.Check = base.Check.under(f.Check)
-	f.Packages = mergedBy(Section.under, base.Packages, f.Packages)
+	f.Packages = mergedBy(Section.Under, base.Packages, f.Packages)
 	f.Namespaces = mergedBy(Tenant.under, base.Namespaces, f.Namespaces)
 	f.Profiles = mergedBy(Profile.under, base.Profiles, f.Profiles)
 	return &f

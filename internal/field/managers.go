@@ -16,7 +16,11 @@ const Manager = "olmlabel"
 // The entry owns only metadata.name, which never changes, so the API server keeps it for the object's life.
 const OperatorPrefix = Manager + "/"
 
-// OperatorFields is that entry's fieldsV1.
+// NomineePrefix starts the manager of an entry in which a lookup passes an operator to the policy for all operators.
+// That policy removes the entry within the same write.
+const NomineePrefix = Manager + "?"
+
+// OperatorFields is the fieldsV1 of the entry that records whose an object is.
 const OperatorFields = `{"f:metadata": {"f:name": {}}}`
 
 // MaxManager is the length at which the API server refuses a manager's name.

@@ -16,6 +16,8 @@ type Kind struct {
 	ClusterScoped bool
 	// Shippable is set if a bundle may hold it, by the list that opm and both OLMs share.
 	Shippable bool
+	// Large is set if an object of the kind can hold a megabyte or more.
+	Large bool
 }
 
 // Resource returns the name by which the API serves a kind. The guess is right for all that OLM installs.
@@ -35,20 +37,19 @@ const CertManager = "cert-manager.io"
 
 // Kinds holds them all by name.
 var Kinds = map[string]Kind{
-	"ConfigMap":                      {Shippable: true},
-	"Secret":                         {Shippable: true},
+	"ConfigMap":                      {Shippable: true, Large: true},
+	"Secret":                         {Shippable: true, Large: true},
 	"Service":                        {Shippable: true},
 	"ServiceAccount":                 {Shippable: true},
-	"Deployment":                     {Group: "apps"},
+	"Deployment":                     {Group: "apps", Large: true},
 	"Role":                           {Group: "rbac.authorization.k8s.io", Shippable: true},
 	"RoleBinding":                    {Group: "rbac.authorization.k8s.io", Shippable: true},
 	"ClusterRole":                    {Group: "rbac.authorization.k8s.io", ClusterScoped: true, Shippable: true},
 	"ClusterRoleBinding":             {Group: "rbac.authorization.k8s.io", ClusterScoped: true, Shippable: true},
 	"APIService":                     {Group: "apiregistration.k8s.io", ClusterScoped: true},
-	"CustomResourceDefinition":       {Group: "apiextensions.k8s.io", ClusterScoped: true, Shippable: true},
 	"MutatingWebhookConfiguration":   {Group: "admissionregistration.k8s.io", ClusterScoped: true},
 	"ValidatingWebhookConfiguration": {Group: "admissionregistration.k8s.io", ClusterScoped: true},
-	"ClusterServiceVersion":          {Group: "operators.coreos.com", Shippable: true},
+	"ClusterServiceVersion":          {Group: "operators.coreos.com", Shippable: true, Large: true},
 	"OperatorCondition":              {Group: "operators.coreos.com"},
 	"Certificate":                    {Group: CertManager},
 	"Issuer":                         {Group: CertManager},
@@ -64,6 +65,8 @@ var Kinds = map[string]Kind{
 	"ConsolePlugin":                  {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleQuickStart":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleYAMLSample":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
+
+	"CustomResourceDefinition": {Group: "apiextensions.k8s.io", ClusterScoped: true, Shippable: true, Large: true},
 }
 
 // ShippableKinds returns the names of the kinds that a bundle may hold.
@@ -75,6 +78,11 @@ func ShippableKinds() sets.Set[string] {
 		}
 	}
 	return names
+}
+
+// SmallKinds returns the given kinds without those that can be large.
+func SmallKinds(kinds []string) []string {
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return Kinds[kind].Large })
 }
 
 // impliedAPIVersion is that of a manifest that names none. OLM v0 installs the core and RBAC kinds by their kind alone.

@@ -1,6 +1,7 @@
 package olm
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
@@ -21,9 +22,13 @@ type Recogniser interface {
 
 	// MatchAll confines a policy to the objects of any operator. All have the returned labels, but for Marks.Unmarked.
 	MatchAll(w cel.Writer) map[string]string
-	// Tells returns what the object itself tells of its operator. The expression gives "" if it does not.
+	// Homes returns the list of install namespaces that the object names. Only a shared object names several.
+	Homes(w cel.Writer) string
+	// Operators returns the list of operators that the object names for sure, each as "<namespace>/<package>".
+	Operators(w cel.Writer) string
+	// Tells returns what else the object says about its operator. The expression gives "" if the object does not say.
 	Tells(w cel.Writer, fact Fact) string
-	// Lookups lists the other objects that tell whose one is.
+	// Lookups lists the other objects that say whose an object is.
 	Lookups() []Lookup
 }
 
@@ -34,17 +39,30 @@ type Fact string
 const (
 	InstallNamespace Fact = "installNamespace"
 	PackageName      Fact = "packageName"
+	ExtensionName    Fact = "extensionName"
 	CSVName          Fact = "csvName"
 	Version          Fact = "version"
 )
 
-// Lookup is a kind whose objects list what belongs to an operator.
+// Lookup is a kind whose objects list what belongs to an operator. Its expressions call one such object ${source}.
 type Lookup struct {
 	schema.GroupVersionKind
-	// Namespaced is set if they are in the install namespace.
+	// Namespaced is set if the sources are in the install namespace.
 	Namespaced bool
-	// Owners returns a list with "<namespace>/<package>" for each operator to which one of them, source, gives the object.
-	Owners func(w cel.Writer, source string) string
+	// Kinds lists the kinds to look up. It holds no large kind: the API server converts the whole object once for
+	// each source, even where a match condition is false.
+	Kinds []string
+	// Abroad selects the objects that need a Namespaced source though they are outside the install namespace.
+	Abroad metav1.LabelSelector
+	// Concerns is a cheap test that a source may list the object. It can use no variable.
+	Concerns string
+	// Owners lists the operators to which the source gives the object, each as "<namespace>/<package>".
+	Owners string
+	// Installed, if set, lists the operators that the source shows to be installed. Rechecks then says whether an
+	// object that has an operator on record is looked up again, in case that operator is gone. It can use no variable.
+	Installed, Rechecks string
+	// Uses lists the variables of Owners and Installed.
+	Uses []cel.Variable
 }
 
 // Operator is what a policy can know of one.

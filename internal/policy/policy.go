@@ -79,6 +79,9 @@ func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []
 		}
 	}
 	out.Objects, err = opts.Engine.ForOne(r)
+	if err == nil {
+		err = out.checkSize(p.InstallPos(), &r.Warnings)
+	}
 	return out, r.Warnings, err
 }
 
@@ -109,6 +112,9 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 			}
 		}
 		p.Objects, err = opts.Engine.ForAll(p.Name, fleet, target)
+		if err == nil {
+			err = p.checkSize(diag.Pos{File: "--all"}, &fleet.Warnings)
+		}
 		if err != nil {
 			return nil, nil, err
 		}

@@ -56,7 +56,9 @@ func (p *Policy) header(command string) string {
 }
 
 // oneLine lists the keys whose values, or whose items, read best on one line.
-var oneLine = []string{"resourceRules", "objectSelector", "paramKind", "paramRef", "labels", "rules"}
+var oneLine = []string{
+	"resourceRules", "objectSelector", "namespaceSelector", "paramKind", "paramRef", "labels", "rules",
+}
 
 // compactYAML keeps the order of the JSON's keys, and writes each expression of several lines as a block.
 func compactYAML(asJSON string) (string, error) {
@@ -81,6 +83,8 @@ var yaml11Bool = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$`)
 func restyle(n *yaml.Node, key string) {
 	switch {
 	case n.Kind == yaml.MappingNode && slices.Contains(oneLine, key):
+		n.Style = yaml.FlowStyle
+	case key == "jsonPatch" && n.Kind == yaml.MappingNode && !strings.Contains(n.Content[1].Value, "\n"):
 		n.Style = yaml.FlowStyle
 	case n.Kind == yaml.ScalarNode && n.Style != 0 && yaml11Bool.MatchString(n.Value):
 		n.Style = yaml.DoubleQuotedStyle

@@ -50,9 +50,12 @@ func Fill(template string, parts Parts) string {
 
 // Expressions for what any object has.
 const (
-	// Key is the kind and the name, or the generateName.
-	Key = `object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : ` +
-		`object.metadata.name)`
+	// Name is the generateName, or else the name.
+	Name = `string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)`
+	// Key is the kind and the Name.
+	Key = `object.kind + "/" + ` + Name
+	// Unknown stands for a fact that the object does not state.
+	Unknown = `""`
 	// Namespace is empty for a cluster-scoped object.
 	Namespace = `object.metadata.?namespace.orValue("")`
 )

@@ -43,6 +43,11 @@ const (
 	alongsidePrefix     = "operatorframework.io/installed-alongside-"
 )
 
+// operatorLabel returns the key that OLM puts on an operator's objects. OLM cuts a long name to fit a label.
+func operatorLabel(pkg, namespace string) string {
+	return operatorLabelPrefix + strings.TrimRight(fmt.Sprintf("%.63s", pkg+"."+namespace), "-_.")
+}
+
 // csvKey is a CSV's namespace and name.
 type csvKey struct{ namespace, name string }
 
@@ -145,7 +150,7 @@ func (c *census) add(op *operator) {
 	c.operators = append(c.operators, op)
 	c.byCSV[csvKey{op.Namespace, op.CSV}] = op
 	c.byID[op.ID()] = op
-	c.byLabel[operatorLabelPrefix+fmt.Sprintf("%.63s", op.Package+"."+op.Namespace)] = op
+	c.byLabel[operatorLabel(op.Package, op.Namespace)] = op
 	claim := func(place olm.Place, knownBy olm.Evidence) {
 		c.byPlace[place] = append(c.byPlace[place], claimant{op, knownBy})
 	}

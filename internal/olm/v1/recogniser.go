@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
 )
@@ -44,24 +45,42 @@ func (recogniser) MatchAll(w cel.Writer) map[string]string {
 	return map[string]string{OwnerKindLabel: OwnerKind}
 }
 
-// Only Boxcutter says anything on the objects.
-func (recogniser) Tells(_ cel.Writer, fact olm.Fact) string {
-	const annotation = `string(object.metadata.?annotations[?"olm.operatorframework.io/%s"].orValue(""))`
-	switch fact {
-	case olm.PackageName:
-		return fmt.Sprintf(annotation, "package-name")
-	case olm.Version:
-		return fmt.Sprintf(annotation, "bundle-version")
-	}
-	return `""`
+// Helm annotates every object with the install namespace. Under another applier, only the kinds that cannot be in a
+// watched namespace are sure to name it.
+var homes = cel.Variable{
+	Name: "homes",
+	Expression: `[string(object.metadata.?annotations[?"meta.helm.sh/release-namespace"]
+  .orValue(object.kind.startsWith("Role") ? "" : ` + cel.Namespace + `))].filter(home, home != "")`,
 }
 
-const ownersByExtension = `%[1]s.metadata.name != variables.labels[?"` + OwnerNameLabel + `"].orValue("") ? [] :
-[string(%[1]s.spec.namespace) + "/" + string(%[1]s.spec.source.?catalog.?packageName.orValue(""))]`
+func (recogniser) Homes(w cel.Writer) string { return homes.In(w) }
+
+// No object is sure to name both its namespace and its package.
+func (recogniser) Operators(cel.Writer) string { return "[]" }
+
+func (recogniser) Tells(_ cel.Writer, fact olm.Fact) string {
+	const byBoxcutter = `string(object.metadata.?annotations[?"olm.operatorframework.io/%s"].orValue(""))`
+	switch fact {
+	case olm.ExtensionName:
+		return "string(" + extensionName + ")"
+	case olm.PackageName:
+		return fmt.Sprintf(byBoxcutter, "package-name")
+	case olm.Version:
+		return fmt.Sprintf(byBoxcutter, "bundle-version")
+	}
+	return cel.Unknown
+}
+
+const extensionName = `object.metadata.?labels[?"` + OwnerNameLabel + `"].orValue("")`
 
 func (recogniser) Lookups() []olm.Lookup {
-	owners := func(_ cel.Writer, source string) string { return fmt.Sprintf(ownersByExtension, source) }
-	return []olm.Lookup{{GroupVersionKind: extensionKind, Owners: owners}}
+	return []olm.Lookup{{
+		GroupVersionKind: extensionKind,
+		Kinds:            manifest.SmallKinds(kinds),
+		Concerns:         `${source}.metadata.name == ` + extensionName,
+		Owners: `[string(${source}.spec.?namespace.orValue("")) + "/" +
+ string(${source}.spec.source.?catalog.?packageName.orValue(""))]`,
+	}}
 }
 
 var extensionKind = schema.GroupVersionKind{Group: "olm.operatorframework.io", Version: "v1", Kind: OwnerKind}

@@ -2,11 +2,10 @@
 package admission
 
 import (
-	"slices"
-
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -51,53 +50,51 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 		unmarked.Spec.MatchResources = mutation.WritesTo(all.Unmarked)
 		objects = append(objects, unmarked)
 	}
-	if !all.AsksWhose {
-		return objects, nil
-	}
-	f.Warnings.Add(f.Homeless...)
 	for _, lookup := range target.Recogniser().Lookups() {
-		spec, err := mutation.Whose(target, lookup)
-		if err != nil {
-			return nil, err
+		lookupName := name + "." + manifest.Resource(lookup.GroupVersionKind).Resource
+		if all.AsksWhose {
+			objects = append(objects, e.lookup(lookupName, mutation.Whose(target, lookup), lookup, f.Homes)...)
+		} else {
+			objects = append(objects, e.policy(lookupName, mutation.ForAll, mutation.Idle()))
 		}
-		objects = append(objects,
-			e.whose(name+"."+manifest.Resource(lookup.GroupVersionKind).Resource, spec, lookup, f.Homes)...)
+	}
+	if all.AsksWhose {
+		f.Warnings.Add(f.OfLookups...)
 	}
 	return objects, nil
 }
 
-// whose returns a lookup's policy with its bindings. The API server takes namespaced parameters from the object's
+// lookup returns a lookup's policy with its bindings. The API server takes namespaced parameters from the object's
 // own namespace, or from the one that a binding names.
-func (e Engine) whose(name string, spec mutation.Spec, lookup olm.Lookup, homes []string) []metav1.Object {
+func (e Engine) lookup(name string, spec mutation.Spec, lookup olm.Lookup, homes []string) []metav1.Object {
 	binding := e.binding(name, mutation.ForAll, name)
 	binding.Spec.ParamRef = everyParameter("")
 	objects := []metav1.Object{e.policy(name, mutation.ForAll, spec), binding}
 	if !lookup.Namespaced {
 		return objects
 	}
-	binding.Spec.MatchResources = &admissionv1.MatchResources{
-		ResourceRules: rulesFor("*", "*", admissionv1.NamespacedScope),
-	}
+	binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: namespacedWrites()}
 	for _, home := range homes {
 		binding := e.binding(name+"."+home, mutation.ForAll, name)
 		binding.Spec.ParamRef = everyParameter(home)
-		binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: slices.Concat(
-			rulesFor("*", "*", admissionv1.ClusterScope),
-			rulesFor(rbacv1.GroupName, "*", admissionv1.NamespacedScope), // what OLM puts in other namespaces
-		)}
+		binding.Spec.MatchResources = &admissionv1.MatchResources{
+			// Cluster-scoped objects pass any namespace selector.
+			NamespaceSelector: metav1.SetAsLabelSelector(labels.Set{corev1.LabelMetadataName: metav1.NamespaceSystem}),
+			ObjectSelector:    &lookup.Abroad,
+		}
 		objects = append(objects, binding)
 	}
 	return objects
 }
 
-func rulesFor(group, resource string, scope admissionv1.ScopeType) []admissionv1.NamedRuleWithOperations {
+func namespacedWrites() []admissionv1.NamedRuleWithOperations {
 	var rule admissionv1.NamedRuleWithOperations
 	rule.Operations = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
 	rule.Rule = admissionv1.Rule{
-		APIGroups:   []string{group},
+		APIGroups:   []string{"*"},
 		APIVersions: []string{"*"},
-		Resources:   []string{resource},
-		Scope:       &scope,
+		Resources:   []string{"*"},
+		Scope:       new(admissionv1.NamespacedScope),
 	}
 	return []admissionv1.NamedRuleWithOperations{rule}
 }

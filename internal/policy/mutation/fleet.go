@@ -1,9 +1,6 @@
 package mutation
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +9,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
@@ -31,16 +27,16 @@ type All struct {
 type fleetBuilder struct {
 	*writer
 	*rules.Fleet
-	// list is nil if other policies record whose an object is.
+	// list is nil if other policies do the lookups.
 	list Lister
 }
 
-// ForFleet returns it. list may be nil.
+// ForFleet builds the policy for all operators. list is nil for an engine that cannot list objects.
 func ForFleet(f *rules.Fleet, target olm.Target, list Lister) (all All, err error) {
 	b := &fleetBuilder{newWriter(target, target.Marks().Kinds), f, list}
 	all.Marked = b.recogniser.MatchAll(b)
 	all.Unmarked = target.Marks().Unmarked
-	// It must have the last word on its record, after the policies that find the operator and those that win over it.
+	// It must have the last word on its record, after the lookups and the policies for single operators.
 	b.spec.ReinvocationPolicy = admissionv1.IfNeededReinvocationPolicy
 
 	yields := func(managers string) string {
@@ -56,157 +52,148 @@ func ForFleet(f *rules.Fleet, target olm.Target, list Lister) (all All, err erro
 		wanted:  b.wanted,
 		hasPods: true,
 	}.deliver()
-	all.AsksWhose = b.has("operator")
-	all.Spec, err = b.finish(diag.Pos{File: "--all"})
-	return all, err
+	all.AsksWhose = b.has(Operator)
+	all.Spec = b.finish()
+	return all, requireFits(diag.Pos{File: "--all"}, all.Spec, fleetProbes(f))
 }
 
-// operator defines "<namespace>/<package>", or "" if that is not known.
-func (b *fleetBuilder) operator() string {
-	switch {
-	case b.has("operator"):
-		return "variables.operator"
-	case b.list != nil:
-		return b.Define("operator", "string("+b.lookUpOwners(b.list)+")")
-	}
-	return b.Define("operator", "("+b.onRecord()+` + [""])[0]`)
-}
-
-// fact defines something about the object's operator. What is on record wins over what the object tells.
+// fact defines something about the object's operator. The chosen operator wins over what the object tells.
 func (b *fleetBuilder) fact(fact olm.Fact) string {
 	told := b.recogniser.Tells(b, fact)
-	if part := slices.Index([]olm.Fact{olm.InstallNamespace, olm.PackageName}, fact); part >= 0 {
-		told = fmt.Sprintf(`%[1]s != "" ? %[1]s.split("/")[%[2]d] : %[3]s`, b.operator(), part, told)
+	switch fact {
+	case olm.InstallNamespace:
+		told = cel.Fill(`${operator} != "" ? ${operator}.split("/")[0] : ${homes}.size() > 0 ? ${homes}.min() : ""`,
+			cel.Parts{"operator": b.chooseOperator(b.list), "homes": b.recogniser.Homes(b)})
+	case olm.PackageName:
+		told = cel.Fill(`${operator} != "" ? ${operator}.split("/")[1] : ${told}`,
+			cel.Parts{"operator": b.chooseOperator(b.list), "told": b.orExtension(told)})
 	}
 	return b.Define(string(fact), "string("+told+")")
 }
 
-var facts = map[string]olm.Fact{".Package": olm.PackageName, ".Name": olm.CSVName, ".Version": olm.Version}
+// orExtension takes the package from the name of the object's extension, if the OLM has extensions and the object
+// does not tell its package. As for --extension, an extension is named after its package unless the config says not.
+func (b *fleetBuilder) orExtension(told string) string {
+	if b.recogniser.Tells(b, olm.ExtensionName) == cel.Unknown {
+		return told
+	}
+	pkg := b.fact(olm.ExtensionName)
+	rows := map[string]string{}
+	for extension, name := range b.Extensions {
+		rows[extension] = cel.Text(name)
+	}
+	if len(rows) > 0 {
+		pkg = b.lookUp("packageOfExtension", rows, pkg, pkg)
+	}
+	return cel.Fill("\n${told} != \"\" ?\n  ${told} :\n${package}", cel.Parts{"told": told, "package": pkg})
+}
 
-// literal returns a map of values. One whose variable is not known is left out.
-func (b *fleetBuilder) literal(f *field.Field, values rules.Values) string {
-	var entries []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		var terms, unknown []string
-		for _, part := range label.Parts(values[key]) {
-			if part.Variable == "" {
-				terms = append(terms, cel.Text(part.Text))
-				continue
+// byScope returns one expression for each tier of scopes that has a value, the highest tier first. Each gives the
+// value of the scope that the object is in, or else fallback. spell returns "" for a scope without a value.
+func (b *fleetBuilder) byScope(name, fallback string, spell func(rules.Scope) string) (tiers []string) {
+	for _, tier := range b.Tiers() {
+		rows := map[string]string{}
+		for _, s := range tier.Scopes {
+			if value := spell(s); value != "" {
+				rows[s.Key()] = value
 			}
-			variable := b.fact(facts[part.Variable])
-			unknown = append(unknown, variable+` == ""`)
-			terms = append(terms, variable)
 		}
-		value := strings.Join(terms, " + ")
-		if len(unknown) == 0 {
-			entries = append(entries, cel.Text(key)+": "+value)
+		switch {
+		case len(rows) == 0:
+			continue
+		case tier.By == "":
+			tiers = append(tiers, rows[""])
+		default:
+			tiers = append(tiers, b.lookUp(name+tier.Name, rows, b.fact(tier.By), fallback))
+		}
+	}
+	return tiers
+}
+
+// matchingAims is a list of values. It keeps those of the entries whose pattern matches the object's name.
+const matchingAims = `(${aims})
+  .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0])`
+
+var objectName = cel.Variable{Name: "name", Expression: cel.Name}
+
+// aimed returns the list of the values that the entries of objects have for the object, the highest first. spell
+// returns "" for an entry without a value, and so does aimed if all entries lack one.
+func (b *fleetBuilder) aimed(name string, spell func(rules.Aim) string) string {
+	var lists []string
+	for _, tier := range b.Tiers() {
+		entries := map[string][]string{}
+		for _, s := range tier.Scopes {
+			for _, aim := range slices.Backward(s.Aims) {
+				if value := spell(aim); value != "" {
+					row := strings.TrimPrefix(s.Key()+"/"+aim.Kind, "/")
+					entries[row] = append(entries[row], "{"+cel.Text(aim.Glob.Pattern())+": "+value+"}")
+				}
+			}
+		}
+		if len(entries) == 0 {
 			continue
 		}
-		if f == field.Labels { // the API server would refuse the object
-			value = "(" + value + `).replace("+", "_")`
-			unknown = append(unknown, "!"+value+`.matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$")`)
+		rows := map[string]string{}
+		for row, list := range entries {
+			rows[row] = cel.List(list)
 		}
-		entries = append(entries,
-			fmt.Sprintf("?%s: %s ?\n    optional.none() : optional.of(%s)", cel.Text(key), strings.Join(unknown, " || "), value))
-	}
-	return "{" + cel.Wrap(entries) + "}"
-}
-
-// within returns the conditions for being in a scope.
-func (b *fleetBuilder) within(s rules.Scope) []string {
-	switch {
-	case s.Namespace != "":
-		return []string{b.fact(olm.InstallNamespace) + " == " + cel.Text(s.Namespace)}
-	case s.Package != "":
-		return []string{b.fact(olm.PackageName) + " == " + cel.Text(s.Package)}
-	}
-	return nil
-}
-
-func (b *fleetBuilder) matches(s rules.Scope, aim rules.Aim) string {
-	terms := []string{"object.kind == " + cel.Text(aim.Kind)}
-	if aim.Glob != "" {
-		terms = append(terms, b.Define("key", cel.Key)+`.split("/")[1].matches(`+cel.Text(aim.Glob.Pattern())+")")
-	}
-	return strings.Join(append(terms, b.within(s)...), " && ")
-}
-
-// skipped defines whether the object inherits nothing. It returns "" if none is skipped.
-func (b *fleetBuilder) skipped() string {
-	var byKind []string
-	byEntry := ""
-	for _, s := range b.Scopes {
-		if len(s.SkipKinds) > 0 {
-			byKind = append(byKind, strings.Join(append(b.within(s), "object.kind in "+cel.Set(s.SkipKinds)), " && "))
+		key := "string(object.kind)"
+		if tier.By != "" {
+			key = b.fact(tier.By) + ` + "/" + ` + key
 		}
-		for _, aim := range s.Aims {
-			if aim.Skip != nil {
-				byEntry = fmt.Sprintf("%s ? %v :\n", b.matches(s, aim), *aim.Skip) + byEntry
-			}
-		}
+		lists = append(lists, b.lookUp(name+tier.Name, rows, key, "[]"))
 	}
-	if byEntry == "" && len(byKind) == 0 {
+	if len(lists) == 0 {
 		return ""
 	}
-	return b.Define("skipped", byEntry+cmp.Or(strings.Join(byKind, " ||\n"), "false"))
+	objectName.In(b)
+	return cel.Fill(matchingAims, cel.Parts{"aims": strings.Join(lists, " +\n ")})
 }
 
-// passesToPods returns whether the operator's pods get the install level.
+func spellSwitch(on *bool) string {
+	if on == nil {
+		return ""
+	}
+	return strconv.FormatBool(*on)
+}
+
+// skipped defines whether the object inherits nothing. It returns "" if no object is skipped.
+func (b *fleetBuilder) skipped() string {
+	kinds := b.byScope("skippedKinds", "[]", func(s rules.Scope) string {
+		if len(s.SkipKinds) == 0 {
+			return ""
+		}
+		return cel.Set(s.SkipKinds)
+	})
+	byKind := "false"
+	if len(kinds) > 0 {
+		byKind = "object.kind in " + strings.Join(kinds, " +\n  ")
+	}
+	byEntry := b.aimed("skips", func(aim rules.Aim) string { return spellSwitch(aim.Skip) })
+	switch {
+	case byEntry != "":
+		return b.Define("skipped", "bool(("+byEntry+" +\n["+byKind+"])[0])")
+	case len(kinds) > 0:
+		return b.Define("skipped", byKind)
+	}
+	return ""
+}
+
+// passesToPods defines whether the operator's pods get the install level.
 func (b *fleetBuilder) passesToPods() string {
-	answer := "false"
-	for _, s := range b.Scopes {
+	answers := b.byScope("pods", "[]", func(s rules.Scope) string {
 		if s.Pods == nil {
-			continue
+			return ""
 		}
-		if within := b.within(s); len(within) > 0 {
-			answer = fmt.Sprintf("%s ? %v : %s", within[0], *s.Pods, answer)
-		} else {
-			answer = strconv.FormatBool(*s.Pods)
-		}
-	}
-	return answer
-}
-
-// installLevel returns the maps that any object of the operator gets, the highest first.
-func (b *fleetBuilder) installLevel(f *field.Field) (layers []string) {
-	byNamespace := map[string]string{}
-	byPackage := map[string]string{}
-	var above []string
-	for _, s := range b.Scopes {
-		if len(s.Install[f]) == 0 {
-			continue
-		}
-		switch values := b.literal(f, s.Install[f]); {
-		case s.Namespace != "":
-			byNamespace[s.Namespace] = values
-		case s.Package != "":
-			byPackage[s.Package] = values
-		case s.IsOverAll:
-			above = append(above, values)
-		default:
-			layers = append(layers, values)
-		}
-	}
-	lookUp := func(table map[string]string, fact olm.Fact) {
-		if len(table) > 0 {
-			values := cel.Dict(table, func(literal string) string { return literal })
-			layers = append(layers, fmt.Sprintf("%s[?%s].orValue({})", values, b.fact(fact)))
-		}
-	}
-	lookUp(byNamespace, olm.InstallNamespace)
-	lookUp(byPackage, olm.PackageName)
-	layers = append(layers, above...)
-	slices.Reverse(layers)
-	return layers
+		return "[" + spellSwitch(s.Pods) + "]"
+	})
+	return b.Define("passesToPods", "bool(("+strings.Join(append(answers, "[false]"), " +\n")+")[0])")
 }
 
 // inheritsNothing returns when a slot does not get the install level, or "" for never.
 func (b *fleetBuilder) inheritsNothing(slot field.Slot) string {
 	if slot.Pods {
-		if passes := b.passesToPods(); passes != "true" {
-			return "!(" + passes + ")"
-		}
-		return ""
+		return "!" + b.passesToPods()
 	}
 	var cases []string
 	if slot.Field == field.Annotations { // OLM would copy them to every pod
@@ -218,39 +205,39 @@ func (b *fleetBuilder) inheritsNothing(slot field.Slot) string {
 	return strings.Join(cases, " || ")
 }
 
-// aimed returns the maps of the entries of objects, the highest first.
-func (b *fleetBuilder) aimed(f *field.Field) (layers []string) {
-	for _, s := range slices.Backward(b.Scopes) {
-		for _, aim := range slices.Backward(s.Aims) {
-			if len(aim.Values[f]) > 0 {
-				layers = append(layers, b.matches(s, aim)+" ? "+b.literal(f, aim.Values[f])+" : {}")
-			}
-		}
-	}
-	return layers
-}
+// highestLayer merges a list of maps. Each key has its value from the first map that holds it.
+const highestLayer = `${layers}.transformMapEntry(i, layer,
+  layer.transformMap(k, v, !${layers}.exists(j, higher, j < i && k in higher), string(v)))`
 
-const highestLayer = `%[1]s.filter(k, %[2]s.exists(layer, k in layer))
-  .transformMapEntry(i, k, {k: string(%[2]s.filter(layer, k in layer)[0][k])})`
+// declared returns the templates for a slot of the object.
+func (b *fleetBuilder) declared(slot field.Slot) string {
+	inherited := b.byScope(slot.Name, "{}", func(s rules.Scope) string { return spellTemplates(s.Install[slot.Field]) })
+	aimed := ""
+	if !slot.Pods {
+		aimed = b.aimed(slot.Name+"Aimed", func(aim rules.Aim) string { return spellTemplates(aim.Values[slot.Field]) })
+	}
+	unless := func(nothing, values string) string {
+		if condition := b.inheritsNothing(slot); condition != "" {
+			return condition + " ? " + nothing + " : " + values
+		}
+		return values
+	}
+	if aimed == "" && len(inherited) == 1 {
+		return unless("{}", inherited[0])
+	}
+	var lists []string
+	if aimed != "" {
+		lists = append(lists, aimed)
+	}
+	if len(inherited) > 0 {
+		lists = append(lists, "("+unless("[]", "[\n  "+strings.Join(inherited, ",\n  ")+"\n]")+")")
+	}
+	return cel.Fill(highestLayer, cel.Parts{"layers": b.Define(slot.Key()+"Layers", strings.Join(lists, " +\n"))})
+}
 
 func (b *fleetBuilder) wanted(slot field.Slot) string {
 	if !b.Declares(slot) {
 		return ""
 	}
-	var layers []string
-	if !slot.Pods {
-		layers = b.aimed(slot.Field)
-	}
-	unless := b.inheritsNothing(slot)
-	for _, layer := range b.installLevel(slot.Field) {
-		if unless != "" {
-			layer = unless + " ? {} : " + layer
-		}
-		layers = append(layers, layer)
-	}
-	if len(layers) == 1 {
-		return b.defineWanted(slot, layers[0])
-	}
-	list := b.Define(slot.Key()+"Layers", "[\n  "+strings.Join(layers, ",\n  ")+"\n]")
-	return b.defineWanted(slot, fmt.Sprintf(highestLayer, cel.Set(b.Keys(slot.Field)), list))
+	return b.defineWanted(slot, b.fillTemplates(slot, b.declared(slot)))
 }

@@ -43,7 +43,8 @@ func (b *builder) build() (Spec, error) {
 		unrecorded: b.unrecordedVersions,
 		hasPods:    slices.Contains(b.Kinds, "Deployment"),
 	}.deliver()
-	return b.finish(b.Plan.InstallPos())
+	spec := b.finish()
+	return spec, requireFits(b.Plan.InstallPos(), spec, operatorProbes(b.Rules))
 }
 
 func (b *builder) ourManagers() string { return cel.Set([]string{b.Name, b.FormerName, field.Manager}) }

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
@@ -31,9 +30,6 @@ const (
 func Meta(name, mark string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Labels: map[string]string{Mark: mark}}
 }
-
-// maxExpression is the length at which the API server's CEL parser gives up.
-const maxExpression = 100_000
 
 // writer collects the variables that a policy needs, each after those that it uses.
 type writer struct {
@@ -86,8 +82,8 @@ func (w *writer) patch(template string, parts cel.Parts) {
 // Ours is the variable that, if a policy has it, says whether the policy acts on the object.
 const Ours = "ours"
 
-// finish joins the patches. pos is where to report a policy that is too long.
-func (w *writer) finish(pos diag.Pos) (Spec, error) {
+// finish joins the patches.
+func (w *writer) finish() Spec {
 	patch := strings.Join(w.patches, " +\n")
 	if w.has(Ours) {
 		patch = "!variables.ours ? [] :\n" + patch
@@ -95,13 +91,7 @@ func (w *writer) finish(pos diag.Pos) (Spec, error) {
 	w.spec.Mutations = []admissionv1.Mutation{
 		{PatchType: admissionv1.PatchTypeJSONPatch, JSONPatch: &admissionv1.JSONPatch{Expression: patch}},
 	}
-	for _, v := range w.spec.Variables {
-		if len(v.Expression) > maxExpression {
-			return Spec{}, diag.Errorf(pos, "declare shorter values, or values for fewer single objects",
-				"the policy's %s would be over the API server's limit of %d characters", v.Name, maxExpression)
-		}
-	}
-	return w.spec, nil
+	return w.spec
 }
 
 // WritesTo matches creating and updating the given kinds.
@@ -144,10 +134,13 @@ var Meanings = map[string]string{
 	"installed":            "the name of the CSV that is installed",
 	"version":              "the operator's version, if the object says that for sure",
 	"unrecorded":           "version labels that an earlier policy added without a record",
-	"home":                 "the install namespace, if the object itself says",
+	"homes":                "the install namespaces that the object names",
+	"told":                 "the operators that the object names, as namespace/package",
 	"clues":                "what must be listed for the object to be an operator's",
-	"found":                "the operators that the object is of, as namespace/package",
+	found:                  "the operators that lookups have found for the object",
 	"onRecord":             "the operator that managedFields has for the object, as namespace/package",
-	"operator":             "the one whose values it gets",
+	Standing:               "the same, unless the object contradicts it",
+	"settled":              "the same, if an earlier write recorded it",
+	Operator:               "the operator whose values the object gets",
 	"skipped":              "whether the object inherits nothing",
 }

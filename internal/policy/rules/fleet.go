@@ -19,13 +19,16 @@ import (
 
 // Fleet holds the rules for every operator on a cluster. It needs no bundle.
 type Fleet struct {
-	// Scopes has the config's top level, its namespaces, its packages, the profile and the flags. A later one wins.
+	// Scopes has the config's top level, its namespaces, its packages, and one scope for the profile and the flags.
+	// A later scope wins.
 	Scopes []Scope
+	// Extensions maps the ClusterExtensions that the config names to their packages.
+	Extensions map[string]string
 	// Homes lists the namespaces that the config says operators are installed in.
 	Homes []string
-	// Warnings tell of values that no such policy can deliver. Homeless holds those that are true only of an engine
-	// that must be told Homes.
-	Warnings, Homeless diag.Problems
+	// Warnings tell of values that no such policy can deliver. OfLookups holds those that are true only of an engine
+	// whose lookups are policies with parameters.
+	Warnings, OfLookups diag.Problems
 
 	podTemplates bool
 }
@@ -51,6 +54,39 @@ type Aim struct {
 	Skip   *bool
 }
 
+// Key returns the namespace or the package that the scope is for, or "" if it is for every operator.
+func (s Scope) Key() string { return s.Namespace + s.Package }
+
+// Tier is a group of scopes of which an operator is in one at most.
+type Tier struct {
+	// Name keeps the tier's tables apart from those of other tiers.
+	Name string
+	// By is the fact that picks the scope. It is empty if the one scope is for every operator.
+	By     olm.Fact
+	Scopes []Scope
+}
+
+// Tiers returns the tiers that have a scope, the highest first.
+func (f *Fleet) Tiers() []Tier {
+	overAll := Tier{Name: "OverAll"}
+	packages := Tier{Name: "ByPackage", By: olm.PackageName}
+	namespaces := Tier{Name: "ByNamespace", By: olm.InstallNamespace}
+	top := Tier{}
+	for _, s := range f.Scopes {
+		tier := &top
+		switch {
+		case s.IsOverAll:
+			tier = &overAll
+		case s.Package != "":
+			tier = &packages
+		case s.Namespace != "":
+			tier = &namespaces
+		}
+		tier.Scopes = append(tier.Scopes, s)
+	}
+	return slices.DeleteFunc([]Tier{overAll, packages, namespaces, top}, func(t Tier) bool { return len(t.Scopes) == 0 })
+}
+
 func (s Scope) isEmpty() bool {
 	hasValues := slices.ContainsFunc(field.All, func(f *field.Field) bool { return len(s.Install[f]) > 0 })
 	return !hasValues && s.Pods == nil && len(s.SkipKinds)+len(s.Aims) == 0
@@ -65,7 +101,7 @@ type fleetReader struct {
 
 // FleetOf reads the inputs for some OLMs. With podTemplates, the pod values count too.
 func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet, error) {
-	r := &fleetReader{Fleet: &Fleet{podTemplates: podTemplates}, targets: targets}
+	r := &fleetReader{Fleet: &Fleet{Extensions: map[string]string{}, podTemplates: podTemplates}, targets: targets}
 	file := cmp.Or(in.File, &config.File{})
 	r.add(Scope{}, file.Section)
 	for _, name := range slices.Sorted(maps.Keys(file.Namespaces)) {
@@ -74,11 +110,13 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
 		r.add(Scope{Package: name}, file.Packages[name])
+		if extension := file.Packages[name].Extension; extension != "" {
+			r.Extensions[extension] = name
+		}
 	}
 	profile, err := in.File.Profile(in.Profile)
 	r.errs = append(r.errs, err)
-	r.add(Scope{IsOverAll: true}, profile.Section)
-	r.add(Scope{IsOverAll: true}, in.AsSection())
+	r.add(Scope{IsOverAll: true}, profile.Section.Under(in.AsSection()))
 	r.Homes = slices.Compact(slices.Sorted(slices.Values(r.Homes)))
 	if err := errors.Join(r.errs...); err != nil {
 		return nil, err
@@ -92,6 +130,8 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	}
 	r.warnOfPods()
 	r.warnOfHomes(file)
+	r.warnOfAbsentOLM()
+	r.warnOfExtensions()
 	return r.Fleet, nil
 }
 
@@ -202,10 +242,35 @@ func (r *fleetReader) warnOfHomes(file *config.File) {
 		}
 	}
 	if needsHome && len(homeless) > 0 {
-		r.Homeless = []diag.Problem{diag.Named("", file.Packages[homeless[0]].Pos,
+		r.OfLookups.Add(diag.Named("", file.Packages[homeless[0]].Pos,
 			`give each section its install namespace, or run "olmlabel verify --all --fix" after an install or upgrade`,
 			"on OLM v0, the ClusterRoles and ClusterRoleBindings that %s ship get their package's values only in a "+
-				"namespace that the config names", diag.Some(homeless)).AsNote()}
+				"namespace that the config names", diag.Some(homeless)).AsNote())
+	}
+}
+
+// warnOfAbsentOLM tells of what a lookup does on a cluster that lacks the lookup's OLM.
+func (r *fleetReader) warnOfAbsentOLM() {
+	if len(r.targets) < 2 {
+		return
+	}
+	var flags []string
+	for _, t := range r.targets {
+		flags = append(flags, "--olm "+t.Traits().Name)
+	}
+	r.OfLookups.Add(diag.Named("", diag.Pos{File: "--all"},
+		"if your cluster has only one OLM, pass "+strings.Join(flags, " or "),
+		"the output has lookups for each OLM. On a cluster that lacks one, the API server logs an error every second",
+	).AsNote())
+}
+
+// warnOfExtensions tells of the one case in which a policy takes a package for granted.
+func (r *fleetReader) warnOfExtensions() {
+	hasExtensions := slices.ContainsFunc(r.targets, func(t olm.Target) bool { return t.Marks().HasExtensions })
+	if hasExtensions && r.DependsOnPackage() {
+		r.Warnings.Add(diag.Named("", diag.Pos{File: "--all"},
+			`if a ClusterExtension has another name than its package, set "extension: NAME" in the package's section`,
+			"on OLM v1, CRDs, Deployments, ConfigMaps and Secrets take the ClusterExtension's name for the package").AsNote())
 	}
 }
 
@@ -220,13 +285,40 @@ func (f *Fleet) Declares(slot field.Slot) bool {
 	})
 }
 
-// Keys returns all that a field may get, some of them several times.
-func (f *Fleet) Keys(of *field.Field) (keys []string) {
+// AllValues returns each map of templates that is declared for a field.
+func (f *Fleet) AllValues(of *field.Field) (all []Values) {
 	for _, s := range f.Scopes {
-		keys = slices.AppendSeq(keys, maps.Keys(s.Install[of]))
+		all = append(all, s.Install[of])
 		for _, aim := range s.Aims {
-			keys = slices.AppendSeq(keys, maps.Keys(aim.Values[of]))
+			all = append(all, aim.Values[of])
 		}
 	}
+	return all
+}
+
+// Keys returns all keys that a field may get, some of them several times.
+func (f *Fleet) Keys(of *field.Field) (keys []string) {
+	for _, values := range f.AllValues(of) {
+		keys = slices.AppendSeq(keys, maps.Keys(values))
+	}
 	return keys
+}
+
+// DependsOnPackage reports whether any value depends on an operator's package.
+func (f *Fleet) DependsOnPackage() bool {
+	for _, of := range field.All {
+		for _, values := range f.AllValues(of) {
+			for _, template := range values {
+				if uses(template, ".Package") {
+					return true
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(f.Scopes, func(s Scope) bool { return s.Package != "" })
+}
+
+// DependsOnOperator reports whether any value depends on an operator's package or namespace.
+func (f *Fleet) DependsOnOperator() bool {
+	return f.DependsOnPackage() || slices.ContainsFunc(f.Scopes, func(s Scope) bool { return s.Namespace != "" })
 }

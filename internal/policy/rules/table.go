@@ -174,12 +174,17 @@ func (t *Table) agree(key Key, values Values) {
 	t.Rows[key] = maps.Clone(values)
 }
 
-// All returns the default, and the rows in a fixed order.
+// Keys returns the keys of the rows, in a fixed order.
+func (t *Table) Keys() []Key {
+	return slices.SortedFunc(maps.Keys(t.Rows), func(a, b Key) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.By, b.By), cmp.Compare(a.Value, b.Value))
+	})
+}
+
+// All returns the default, and then the rows in the order of their keys.
 func (t *Table) All() []Values {
 	out := []Values{t.Default}
-	for _, key := range slices.SortedFunc(maps.Keys(t.Rows), func(a, b Key) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.By, b.By), cmp.Compare(a.Value, b.Value))
-	}) {
+	for _, key := range t.Keys() {
 		out = append(out, t.Rows[key])
 	}
 	return out

@@ -108,6 +108,36 @@ spec:
     resourceRules:
     - {operations: [CREATE, UPDATE], apiGroups: [operators.coreos.com], apiVersions: ['*'], resources: [operatorconditions]}
 ---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: olmlabel.all.v0.installplans
+  labels: {olmlabel/policy: all}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {operations: [CREATE], apiGroups: [none.invalid], apiVersions: [v1], resources: [none]}
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "test", path: "/kind", value: object.kind}]'}
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: olmlabel.all.v0.operators
+  labels: {olmlabel/policy: all}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {operations: [CREATE], apiGroups: [none.invalid], apiVersions: [v1], resources: [none]}
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "test", path: "/kind", value: object.kind}]'}
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
+---
 # Adds to the objects that OLM v1 creates for any operator: labels team.
 # It changes or removes only what it added, which it records in managedFields. If it fails, the request goes on.
 # Made by: olmlabel policy --all=true --label=team=a
@@ -199,3 +229,18 @@ spec:
   policyName: olmlabel.all.v1
   matchResources:
     objectSelector: {matchLabels: {olm.operatorframework.io/owner-kind: ClusterExtension}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: olmlabel.all.v1.clusterextensions
+  labels: {olmlabel/policy: all}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {operations: [CREATE], apiGroups: [none.invalid], apiVersions: [v1], resources: [none]}
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "test", path: "/kind", value: object.kind}]'}
+  failurePolicy: Ignore
+  reinvocationPolicy: Never

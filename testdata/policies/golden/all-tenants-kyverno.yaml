@@ -37,21 +37,41 @@ spec:
     expression: object.?metadata.?labels.orValue({})
   - name: recorded # the keys that this policy has added to the object before
     expression: (object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == "olmlabel" && m.?operation.orValue("") == "Apply").map(m, m.fieldsV1) + [dyn({})])[0]
-  - name: key # the object's kind and name
-    expression: 'object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
-  - name: skipped # whether the object inherits nothing
+  - name: onRecord # the operator that managedFields has for the object, as namespace/package
     expression: |-
-      object.kind == "Secret" && variables.key.split("/")[1].matches("^.*-cert$") ? false :
-      object.kind in ["Secret"]
+      object.metadata.?managedFields.orValue([])
+        .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
   - name: readsAuth
     expression: |-
       object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
       object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()
-  - name: home # the install namespace, if the object itself says
+  - name: homes # the install namespaces that the object names
     expression: |-
-      "olm.copiedFrom" in variables.labels ? string(variables.labels["olm.copiedFrom"]) :
-      "olm.owner.namespace" in variables.labels ? string(variables.labels["olm.owner.namespace"]) :
-      variables.readsAuth ? string(object.subjects[0].namespace) : string(object.metadata.?namespace.orValue(""))
+      object.kind == "CustomResourceDefinition" ? object.metadata.?annotations.orValue({})
+        .transformList(k, v, k.startsWith("operatorframework.io/installed-alongside-"), string(v.split("/")[0])) :
+      variables.readsAuth ? [string(object.subjects[0].namespace)] :
+      [string(object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue(""))].filter(home, home != "")
+  - name: statedPackage
+    expression: |-
+      string((object.kind == "Deployment" ? object.?spec.?template.?metadata : object.?metadata)
+        .?annotations[?"operatorframework.io/properties"].orValue(""))
+        .find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*').replace('"packageName":"', "")
+  - name: named
+    expression: |-
+      object.kind in ["ClusterServiceVersion", "Deployment"] && variables.statedPackage != "" ?
+        variables.homes.map(home, home + "/" + variables.statedPackage) :
+      variables.labels.filter(k, k.startsWith("operators.coreos.com/")).map(k, string(k).split("/")[1]).map(name,
+        (variables.homes.filter(home, (name.find("^.*[.]") + home).find("^.{0,62}[^-_.]") == name) + ["~"]).min() +
+        "/" + name.find("^.*[.]").find("^.*[^.]"))
+  - name: told # the operators that the object names, as namespace/package
+    expression: |-
+      (variables.named)
+        .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
+  - name: standing # the same, unless the object contradicts it
+    expression: |-
+      variables.onRecord.filter(id, (variables.homes.size() == 0 || id.split("/")[0] in variables.homes) &&
+        (id in variables.told || !variables.told.exists(other, other.split("/")[0] == id.split("/")[0])))
   - name: owners # the CSVs that the object names as its owners
     expression: |-
       object.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
@@ -64,69 +84,105 @@ spec:
         .filter(r, r.kind in ["ClusterServiceVersion", "OperatorCondition"]).map(r, string(r.name))
   - name: clues # what must be listed for the object to be an operator's
     expression: |-
-      object.kind != "CustomResourceDefinition" && variables.owners.size() > 0 ?
-        variables.owners.map(name, "clusterserviceversion/" + name) :
+      variables.owners.size() > 0 ? variables.owners.map(name, "clusterserviceversion/" + name) :
       variables.readsAuth ? ["serviceaccount/" + string(object.subjects[0].name)] :
       [string(object.kind).lowerAscii() + "/" + string(object.metadata.?name.orValue(""))] +
         object.metadata.?ownerReferences.orValue([]).map(r, string(r.kind).lowerAscii() + "/" + string(r.name))
-  - name: onRecord # the operator that managedFields has for the object, as namespace/package
+  - name: clueNames
+    expression: variables.clues.map(clue, clue.split("/")[1])
+  - name: found # the operators that lookups have found for the object
     expression: |-
-      object.metadata.?managedFields.orValue([])
-        .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
-  - name: found # the operators that the object is of, as namespace/package
-    expression: |-
-      (variables.onRecord.size() > 0 ? [] :
-      dyn(resource.List("operators.coreos.com/v1alpha1", "installplans", variables.home)).items.map(source, !source.spec.?approved.orValue(false) ||
-      !(variables.home in ["", string(source.metadata.namespace)]) ? [] :
+      ((!(object.kind in ["APIService", "ClusterRole", "ClusterRoleBinding", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
+        "ConsoleQuickStart", "ConsoleYAMLSample", "MutatingWebhookConfiguration", "NetworkPolicy", "PodDisruptionBudget",
+        "PodMonitor", "PriorityClass", "PrometheusRule", "Role", "RoleBinding", "ServiceAccount", "ServiceMonitor",
+        "ValidatingWebhookConfiguration", "VerticalPodAutoscaler"]) || !(variables.standing.size() == 0) ? [] :
+      dyn(resource.List("operators.coreos.com/v1alpha1", "installplans", (variables.homes + [""])[0])).items.filter(source, source.spec.?approved.orValue(false) &&
+      object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue("") in ["", "kube-system", string(source.metadata.namespace)])
+        .map(source, !variables.homes.all(home, home == source.metadata.namespace) ? [] :
       source.?status.?plan.orValue([])
-        .filter(s, string(s.resource.kind).replace("Bundle", "").lowerAscii() + "/" + string(s.resource.name)
-          in variables.clues)
+        .filter(s, s.resource.name in variables.clueNames &&
+          string(s.resource.kind).lowerAscii() + "/" + string(s.resource.name) in variables.clues)
         .map(s, string(source.metadata.namespace) + "/" + (source.status.?bundleLookups.orValue([])
-          .filter(b, b.identifier == s.resolving)
-          .map(b, string(b.?properties.orValue("")).find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*'))
-          .map(text, text.replace('"packageName":"', "")) + [""])[0]))
-        .filter(ids, ids.size() > 0).map(ids, string(ids.min())) +
-      dyn(resource.List("operators.coreos.com/v1", "operators", "")).items.map(source, !("operators.coreos.com/" + string(source.metadata.name) in variables.labels ||
-        variables.owners.exists(name, name.find("^.*[.]v").find("^.*[.]") + variables.home == source.metadata.name) ||
-        source.?status.?components.?refs.orValue([])
-          .exists(r, string(r.kind).lowerAscii() + "/" + string(r.name) in variables.clues)) ? [] :
+          .filter(b, b.identifier == s.resolving).map(b, string(b.?properties.orValue(""))
+        .find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*').replace('"packageName":"', "")) + [""])[0]))
+        .filter(ids, ids.size() > 0).map(ids, string(ids.min()))) +
+      (!(object.kind in ["APIService", "ClusterRole", "ClusterRoleBinding", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
+        "ConsoleQuickStart", "ConsoleYAMLSample", "MutatingWebhookConfiguration", "NetworkPolicy", "PodDisruptionBudget",
+        "PodMonitor", "PriorityClass", "PrometheusRule", "Role", "RoleBinding", "ServiceAccount", "ServiceMonitor",
+        "ValidatingWebhookConfiguration", "VerticalPodAutoscaler"]) || !(variables.standing.size() == 0 ||
+      object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue("") in ["", "kube-system"]) ? [] :
+      dyn(resource.List("operators.coreos.com/v1", "operators", "")).items.filter(source, [string(object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue(""))].all(home, home in ["", "kube-system"] ||
+        (string(source.metadata.name).find("^.*[.]") + home).startsWith(source.metadata.name)))
+        .map(source, (!("operators.coreos.com/" + string(source.metadata.name) in variables.labels ||
+        variables.owners.exists(name,
+          name.find("^.*[.]v").find("^.*[.]") == string(source.metadata.name).find("^.*[.]")) ||
+        source.?status.?components.?refs.orValue([]).exists(r, r.name in variables.clueNames &&
+          string(r.kind).lowerAscii() + "/" + string(r.name) in variables.clues)) ? [] :
       source.?status.?components.?refs.orValue([])
-        .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.home in ["", string(r.namespace)])
-        .map(r, string(r.namespace) + "/" + string(source.metadata.name).find("^.*[.]").find("^.*[^.]")))
-        .filter(ids, ids.size() > 0).map(ids, string(ids.min())))
+        .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.homes.all(home, home == r.namespace))
+        .map(r, string(r.namespace) + "/" + string(source.metadata.name).find("^.*[.]").find("^.*[^.]"))) +
+      (variables.onRecord.size() == 0 ? [] : source.?status.?components.?refs.orValue([])
+        .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.homes.all(home, home == r.namespace))
+        .map(r, string(r.namespace) + "/" + string(source.metadata.name).find("^.*[.]").find("^.*[^.]")).filter(id, id in variables.onRecord)))
+        .filter(ids, ids.size() > 0).map(ids, string(ids.min()))))
         .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
-  - name: operator # the one whose values it gets
-    expression: 'string(variables.onRecord.size() > 0 ? variables.onRecord[0] : variables.found.size() > 0 ? variables.found.min() : "")'
-  - name: packageName
+  - name: operator # the operator whose values the object gets
     expression: |-
-      string(variables.operator != "" ? variables.operator.split("/")[1] : (variables.labels.filter(k, k.startsWith("operators.coreos.com/") && k.endsWith("." + variables.home))
-        .map(k, k.substring(21, k.size() - variables.home.size() - 1)) + [""])[0])
+      string(variables.standing.size() > 0 && (variables.found.size() == 0 || variables.standing.exists(id, id in variables.found)) ?
+        variables.standing[0] :
+      (variables.told + variables.found + variables.standing.filter(id, !(id in variables.standing)) + ["~"]).min().replace("~", ""))
+  - name: packageName
+    expression: 'string(variables.operator != "" ? variables.operator.split("/")[1] : "")'
+  - name: labelsByPackage
+    expression: '{"lamp": {"example.com/cost-centre": "300"}}'
+  - name: installNamespace
+    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : variables.homes.size() > 0 ? variables.homes.min() : "")'
+  - name: labelsByNamespace
+    expression: '{"docs": {"example.com/cost-centre": "200"}}'
+  - name: labelsAimed
+    expression: '{"Service": [{"^.*$": {"example.com/exposed": "yes"}}]}'
+  - name: name
+    expression: 'string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
+  - name: skips
+    expression: '{"Secret": [{"^.*-cert$": false}]}'
+  - name: skipped # whether the object inherits nothing
+    expression: |-
+      bool(((variables.skips[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      [object.kind in ["Secret"]])[0])
+  - name: labelsLayers
+    expression: |-
+      (variables.labelsAimed[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      (variables.skipped ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
   - name: latestOwner
     expression: |-
       variables.owners.size() == 0 ? "" :
       variables.owners.all(name, name == variables.owners[0]) ? variables.owners[0] :
-      !variables.owners.all(name, name.matches("^[^.]+[.-]v?(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$")) ? "" :
-      variables.owners.filter(a, variables.owners.all(b, !semver(b.find("(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$")).isGreaterThan(semver(a.find("(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$")))))[0]
+      !variables.owners.all(name, name.matches("^[^.]+([.-]v?(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}|([.][a-z][^.]*)*-v(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}-(0|[1-9][0-9]{0,8}))$")) ? "" :
+      variables.owners.filter(a, variables.owners.all(b,
+        !semver((b + "-0").find("[0-9]+[.][0-9]+[.][0-9]+-[0-9]+")).isGreaterThan(semver((a + "-0").find("[0-9]+[.][0-9]+[.][0-9]+-[0-9]+")))))[0]
   - name: version # the operator's version, if the object says that for sure
-    expression: 'string(variables.latestOwner.matches("^[^.]+[.-]v?(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$") ? variables.latestOwner.find("(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$") : "")'
-  - name: installNamespace
-    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : variables.home)'
-  - name: labelsLayers
+    expression: 'string(variables.latestOwner.matches("^[^.]+([.-]v?(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}|([.][a-z][^.]*)*-v(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}-(0|[1-9][0-9]{0,8}))$") ? (variables.latestOwner + "-0").find("[0-9]+[.][0-9]+[.][0-9]+-[0-9]+").split("-")[0] : "")'
+  - name: declaredLabels
     expression: |-
-      [
-        object.kind == "Service" ? {"example.com/exposed": "yes"} : {},
-        variables.skipped ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        variables.skipped ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        variables.skipped ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      variables.labelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.labelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedLabels # the labels that the object should have
     expression: |-
-      ["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.labelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.labelsLayers.filter(layer, k in layer)[0][k])})
+      variables.declaredLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)
   - name: labelsManagers # who wrote each label that it has
     expression: |-
       variables.labels.transformMap(k, v, object.metadata.?managedFields.orValue([])
@@ -141,21 +197,32 @@ spec:
     expression: |-
       variables.annotations.transformMap(k, v, object.metadata.?managedFields.orValue([])
         .filter(m, m.?fieldsV1[?"f:metadata"][?"f:annotations"][?("f:" + k)].hasValue()).map(m, string(m.?manager.orValue(""))))
+  - name: podsByPackage
+    expression: '{"lamp": [false]}'
+  - name: passesToPods
+    expression: |-
+      bool((variables.podsByPackage[?variables.packageName].orValue([]) +
+      [true] +
+      [false])[0])
   - name: podLabelsLayers
     expression: |-
-      [
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      (!variables.passesToPods ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: declaredPodLabels
+    expression: |-
+      variables.podLabelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.podLabelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedPodLabels # the labels that a Deployment's pods should have
     expression: |-
-      object.kind != "Deployment" ? {} : (["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.podLabelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.podLabelsLayers.filter(layer, k in layer)[0][k])})).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
+      object.kind != "Deployment" ? {} : (variables.declaredPodLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
         !object.spec.selector.?matchExpressions.orValue([]).exists(e, e.key == k), v)
   - name: podLabels
     expression: object.?spec.?template.?metadata.?labels.orValue({})
@@ -183,8 +250,13 @@ spec:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
-        (variables.found.size() == 0 || !has(object.metadata.managedFields) ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
-           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/" + variables.found.min()).size()), value: {"manager": dyn("olmlabel/" + variables.found.min()),
+        object.metadata.?managedFields.orValue([])
+          .transformList(i, m, m.?manager.orValue("").startsWith("olmlabel?") || m.?manager.orValue("").startsWith("olmlabel/") && variables.onRecord != [variables.operator], i)
+          .transformList(removed, i, JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i - removed)}) +
+        (variables.operator == "" || variables.onRecord == [variables.operator] || !has(object.metadata.managedFields) ? [] :
+         [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
+           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/").size()),
+           value: {"manager": dyn("olmlabel/" + variables.operator),
            "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}]) +
         (variables.ownLabels.size() == 0 || has(object.metadata.labels) ? [] : [JSONPatch{op: "add", path: "/metadata/labels", value: {}}]) +
         variables.ownLabels.map(k, JSONPatch{op: "add", path: "/metadata/labels/" + jsonpatch.escapeKey(k), value: variables.wantedLabels[k]}) +
@@ -249,47 +321,84 @@ spec:
     expression: object.?metadata.?labels.orValue({})
   - name: recorded # the keys that this policy has added to the object before
     expression: (object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == "olmlabel" && m.?operation.orValue("") == "Apply").map(m, m.fieldsV1) + [dyn({})])[0]
-  - name: key # the object's kind and name
-    expression: 'object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
-  - name: skipped # whether the object inherits nothing
-    expression: |-
-      object.kind == "Secret" && variables.key.split("/")[1].matches("^.*-cert$") ? false :
-      object.kind in ["Secret"]
   - name: onRecord # the operator that managedFields has for the object, as namespace/package
     expression: |-
       object.metadata.?managedFields.orValue([])
         .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
-  - name: found # the operators that the object is of, as namespace/package
+  - name: homes # the install namespaces that the object names
     expression: |-
-      (variables.onRecord.size() > 0 ? [] :
-      dyn(resource.List("olm.operatorframework.io/v1", "clusterextensions", "")).items.map(source, source.metadata.name != variables.labels[?"olm.operatorframework.io/owner-name"].orValue("") ? [] :
-      [string(source.spec.namespace) + "/" + string(source.spec.source.?catalog.?packageName.orValue(""))])
-        .filter(ids, ids.size() > 0).map(ids, string(ids.min())))
+      [string(object.metadata.?annotations[?"meta.helm.sh/release-namespace"]
+        .orValue(object.kind.startsWith("Role") ? "" : object.metadata.?namespace.orValue("")))].filter(home, home != "")
+  - name: told # the operators that the object names, as namespace/package
+    expression: |-
+      ([])
         .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
-  - name: operator # the one whose values it gets
-    expression: 'string(variables.onRecord.size() > 0 ? variables.onRecord[0] : variables.found.size() > 0 ? variables.found.min() : "")'
+  - name: standing # the same, unless the object contradicts it
+    expression: |-
+      variables.onRecord.filter(id, (variables.homes.size() == 0 || id.split("/")[0] in variables.homes) &&
+        (id in variables.told || !variables.told.exists(other, other.split("/")[0] == id.split("/")[0])))
+  - name: found # the operators that lookups have found for the object
+    expression: |-
+      ((!(object.kind in ["Certificate", "ClusterRole", "ClusterRoleBinding", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
+        "ConsoleQuickStart", "ConsoleYAMLSample", "Issuer", "MutatingWebhookConfiguration", "NetworkPolicy",
+        "PodDisruptionBudget", "PodMonitor", "PriorityClass", "PrometheusRule", "Role", "RoleBinding", "Service",
+        "ServiceAccount", "ServiceMonitor", "ValidatingWebhookConfiguration", "VerticalPodAutoscaler"]) || !(variables.standing.size() == 0) ? [] :
+      dyn(resource.List("olm.operatorframework.io/v1", "clusterextensions", "")).items.filter(source, source.metadata.name == object.metadata.?labels[?"olm.operatorframework.io/owner-name"].orValue(""))
+        .map(source, [string(source.spec.?namespace.orValue("")) + "/" +
+       string(source.spec.source.?catalog.?packageName.orValue(""))])
+        .filter(ids, ids.size() > 0).map(ids, string(ids.min()))))
+        .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
+  - name: operator # the operator whose values the object gets
+    expression: |-
+      string(variables.standing.size() > 0 && (variables.found.size() == 0 || variables.standing.exists(id, id in variables.found)) ?
+        variables.standing[0] :
+      (variables.told + variables.found + variables.standing.filter(id, !(id in variables.standing)) + ["~"]).min().replace("~", ""))
+  - name: extensionName
+    expression: string(string(object.metadata.?labels[?"olm.operatorframework.io/owner-name"].orValue("")))
+  - name: packageOfExtension
+    expression: '{"light": "lamp"}'
   - name: packageName
-    expression: 'string(variables.operator != "" ? variables.operator.split("/")[1] : string(object.metadata.?annotations[?"olm.operatorframework.io/package-name"].orValue("")))'
-  - name: version # the operator's version, if the object says that for sure
-    expression: string(string(object.metadata.?annotations[?"olm.operatorframework.io/bundle-version"].orValue("")))
+    expression: "string(variables.operator != \"\" ? variables.operator.split(\"/\")[1] : \nstring(object.metadata.?annotations[?\"olm.operatorframework.io/package-name\"].orValue(\"\")) != \"\" ?\n  string(object.metadata.?annotations[?\"olm.operatorframework.io/package-name\"].orValue(\"\")) :\nvariables.packageOfExtension[?variables.extensionName].orValue(variables.extensionName))"
+  - name: labelsByPackage
+    expression: '{"lamp": {"example.com/cost-centre": "300"}}'
   - name: installNamespace
-    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : "")'
+    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : variables.homes.size() > 0 ? variables.homes.min() : "")'
+  - name: labelsByNamespace
+    expression: '{"docs": {"example.com/cost-centre": "200"}}'
+  - name: labelsAimed
+    expression: '{"Service": [{"^.*$": {"example.com/exposed": "yes"}}]}'
+  - name: name
+    expression: 'string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
+  - name: skips
+    expression: '{"Secret": [{"^.*-cert$": false}]}'
+  - name: skipped # whether the object inherits nothing
+    expression: |-
+      bool(((variables.skips[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      [object.kind in ["Secret"]])[0])
   - name: labelsLayers
     expression: |-
-      [
-        object.kind == "Service" ? {"example.com/exposed": "yes"} : {},
-        variables.skipped ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        variables.skipped ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        variables.skipped ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      (variables.labelsAimed[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      (variables.skipped ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: version # the operator's version, if the object says that for sure
+    expression: string(string(object.metadata.?annotations[?"olm.operatorframework.io/bundle-version"].orValue("")))
+  - name: declaredLabels
+    expression: |-
+      variables.labelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.labelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedLabels # the labels that the object should have
     expression: |-
-      ["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.labelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.labelsLayers.filter(layer, k in layer)[0][k])})
+      variables.declaredLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)
   - name: labelsManagers # who wrote each label that it has
     expression: |-
       variables.labels.transformMap(k, v, object.metadata.?managedFields.orValue([])
@@ -304,21 +413,32 @@ spec:
     expression: |-
       variables.annotations.transformMap(k, v, object.metadata.?managedFields.orValue([])
         .filter(m, m.?fieldsV1[?"f:metadata"][?"f:annotations"][?("f:" + k)].hasValue()).map(m, string(m.?manager.orValue(""))))
+  - name: podsByPackage
+    expression: '{"lamp": [false]}'
+  - name: passesToPods
+    expression: |-
+      bool((variables.podsByPackage[?variables.packageName].orValue([]) +
+      [true] +
+      [false])[0])
   - name: podLabelsLayers
     expression: |-
-      [
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      (!variables.passesToPods ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: declaredPodLabels
+    expression: |-
+      variables.podLabelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.podLabelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedPodLabels # the labels that a Deployment's pods should have
     expression: |-
-      object.kind != "Deployment" ? {} : (["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.podLabelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.podLabelsLayers.filter(layer, k in layer)[0][k])})).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
+      object.kind != "Deployment" ? {} : (variables.declaredPodLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
         !object.spec.selector.?matchExpressions.orValue([]).exists(e, e.key == k), v)
   - name: podLabels
     expression: object.?spec.?template.?metadata.?labels.orValue({})
@@ -346,8 +466,13 @@ spec:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
-        (variables.found.size() == 0 || !has(object.metadata.managedFields) ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
-           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/" + variables.found.min()).size()), value: {"manager": dyn("olmlabel/" + variables.found.min()),
+        object.metadata.?managedFields.orValue([])
+          .transformList(i, m, m.?manager.orValue("").startsWith("olmlabel?") || m.?manager.orValue("").startsWith("olmlabel/") && variables.onRecord != [variables.operator], i)
+          .transformList(removed, i, JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i - removed)}) +
+        (variables.operator == "" || variables.onRecord == [variables.operator] || !has(object.metadata.managedFields) ? [] :
+         [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
+           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/").size()),
+           value: {"manager": dyn("olmlabel/" + variables.operator),
            "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}]) +
         (variables.ownLabels.size() == 0 || has(object.metadata.labels) ? [] : [JSONPatch{op: "add", path: "/metadata/labels", value: {}}]) +
         variables.ownLabels.map(k, JSONPatch{op: "add", path: "/metadata/labels/" + jsonpatch.escapeKey(k), value: variables.wantedLabels[k]}) +

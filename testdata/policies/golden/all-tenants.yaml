@@ -28,31 +28,82 @@ spec:
     expression: object.?metadata.?labels.orValue({})
   - name: recorded # the keys that this policy has added to the object before
     expression: (object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == "olmlabel" && m.?operation.orValue("") == "Apply").map(m, m.fieldsV1) + [dyn({})])[0]
-  - name: key # the object's kind and name
-    expression: 'object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
-  - name: skipped # whether the object inherits nothing
-    expression: |-
-      object.kind == "Secret" && variables.key.split("/")[1].matches("^.*-cert$") ? false :
-      object.kind in ["Secret"]
-  - name: readsAuth
-    expression: |-
-      object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
-      object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()
-  - name: home # the install namespace, if the object itself says
-    expression: |-
-      "olm.copiedFrom" in variables.labels ? string(variables.labels["olm.copiedFrom"]) :
-      "olm.owner.namespace" in variables.labels ? string(variables.labels["olm.owner.namespace"]) :
-      variables.readsAuth ? string(object.subjects[0].namespace) : string(object.metadata.?namespace.orValue(""))
   - name: onRecord # the operator that managedFields has for the object, as namespace/package
     expression: |-
       object.metadata.?managedFields.orValue([])
         .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
-  - name: operator # the one whose values it gets
-    expression: (variables.onRecord + [""])[0]
-  - name: packageName
+  - name: readsAuth
     expression: |-
-      string(variables.operator != "" ? variables.operator.split("/")[1] : (variables.labels.filter(k, k.startsWith("operators.coreos.com/") && k.endsWith("." + variables.home))
-        .map(k, k.substring(21, k.size() - variables.home.size() - 1)) + [""])[0])
+      object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
+      object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()
+  - name: homes # the install namespaces that the object names
+    expression: |-
+      object.kind == "CustomResourceDefinition" ? object.metadata.?annotations.orValue({})
+        .transformList(k, v, k.startsWith("operatorframework.io/installed-alongside-"), string(v.split("/")[0])) :
+      variables.readsAuth ? [string(object.subjects[0].namespace)] :
+      [string(object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue(""))].filter(home, home != "")
+  - name: statedPackage
+    expression: |-
+      string((object.kind == "Deployment" ? object.?spec.?template.?metadata : object.?metadata)
+        .?annotations[?"operatorframework.io/properties"].orValue(""))
+        .find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*').replace('"packageName":"', "")
+  - name: named
+    expression: |-
+      object.kind in ["ClusterServiceVersion", "Deployment"] && variables.statedPackage != "" ?
+        variables.homes.map(home, home + "/" + variables.statedPackage) :
+      variables.labels.filter(k, k.startsWith("operators.coreos.com/")).map(k, string(k).split("/")[1]).map(name,
+        (variables.homes.filter(home, (name.find("^.*[.]") + home).find("^.{0,62}[^-_.]") == name) + ["~"]).min() +
+        "/" + name.find("^.*[.]").find("^.*[^.]"))
+  - name: told # the operators that the object names, as namespace/package
+    expression: |-
+      (variables.named)
+        .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
+  - name: standing # the same, unless the object contradicts it
+    expression: |-
+      variables.onRecord.filter(id, (variables.homes.size() == 0 || id.split("/")[0] in variables.homes) &&
+        (id in variables.told || !variables.told.exists(other, other.split("/")[0] == id.split("/")[0])))
+  - name: found # the operators that lookups have found for the object
+    expression: |-
+      object.metadata.?managedFields.orValue([])
+        .filter(m, m.?manager.orValue("").startsWith("olmlabel?")).map(m, string(m.manager).substring(9))
+  - name: settled # the same, if an earlier write recorded it
+    expression: |-
+      oldObject == null ? [] : oldObject.metadata.?managedFields.orValue([])
+        .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9)).filter(id, id in variables.standing)
+  - name: operator # the operator whose values the object gets
+    expression: |-
+      string(variables.standing.size() > 0 && (variables.found.size() == 0 || variables.settled.exists(id, id in variables.found)) ?
+        variables.standing[0] :
+      (variables.told + variables.found + variables.standing.filter(id, !(id in variables.settled)) + ["~"]).min().replace("~", ""))
+  - name: packageName
+    expression: 'string(variables.operator != "" ? variables.operator.split("/")[1] : "")'
+  - name: labelsByPackage
+    expression: '{"lamp": {"example.com/cost-centre": "300"}}'
+  - name: installNamespace
+    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : variables.homes.size() > 0 ? variables.homes.min() : "")'
+  - name: labelsByNamespace
+    expression: '{"docs": {"example.com/cost-centre": "200"}}'
+  - name: labelsAimed
+    expression: '{"Service": [{"^.*$": {"example.com/exposed": "yes"}}]}'
+  - name: name
+    expression: 'string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
+  - name: skips
+    expression: '{"Secret": [{"^.*-cert$": false}]}'
+  - name: skipped # whether the object inherits nothing
+    expression: |-
+      bool(((variables.skips[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      [object.kind in ["Secret"]])[0])
+  - name: labelsLayers
+    expression: |-
+      (variables.labelsAimed[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      (variables.skipped ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
   - name: owners # the CSVs that the object names as its owners
     expression: |-
       object.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
@@ -67,28 +118,23 @@ spec:
     expression: |-
       variables.owners.size() == 0 ? "" :
       variables.owners.all(name, name == variables.owners[0]) ? variables.owners[0] :
-      !variables.owners.all(name, name.matches("^[^.]+[.-]v?(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$")) ? "" :
-      variables.owners.filter(a, variables.owners.all(b, !semver(b.find("(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$")).isGreaterThan(semver(a.find("(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$")))))[0]
+      !variables.owners.all(name, name.matches("^[^.]+([.-]v?(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}|([.][a-z][^.]*)*-v(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}-(0|[1-9][0-9]{0,8}))$")) ? "" :
+      variables.owners.filter(a, variables.owners.all(b,
+        !semver((b + "-0").find("[0-9]+[.][0-9]+[.][0-9]+-[0-9]+")).isGreaterThan(semver((a + "-0").find("[0-9]+[.][0-9]+[.][0-9]+-[0-9]+")))))[0]
   - name: version # the operator's version, if the object says that for sure
-    expression: 'string(variables.latestOwner.matches("^[^.]+[.-]v?(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$") ? variables.latestOwner.find("(0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})[.](0|[1-9][0-9]{0,8})$") : "")'
-  - name: installNamespace
-    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : variables.home)'
-  - name: labelsLayers
+    expression: 'string(variables.latestOwner.matches("^[^.]+([.-]v?(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}|([.][a-z][^.]*)*-v(0|[1-9][0-9]{0,8})([.](0|[1-9][0-9]{0,8})){2}-(0|[1-9][0-9]{0,8}))$") ? (variables.latestOwner + "-0").find("[0-9]+[.][0-9]+[.][0-9]+-[0-9]+").split("-")[0] : "")'
+  - name: declaredLabels
     expression: |-
-      [
-        object.kind == "Service" ? {"example.com/exposed": "yes"} : {},
-        variables.skipped ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        variables.skipped ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        variables.skipped ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      variables.labelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.labelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedLabels # the labels that the object should have
     expression: |-
-      ["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.labelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.labelsLayers.filter(layer, k in layer)[0][k])})
+      variables.declaredLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)
   - name: labelsManagers # who wrote each label that it has
     expression: |-
       variables.labels.transformMap(k, v, object.metadata.?managedFields.orValue([])
@@ -103,21 +149,32 @@ spec:
     expression: |-
       variables.annotations.transformMap(k, v, object.metadata.?managedFields.orValue([])
         .filter(m, m.?fieldsV1[?"f:metadata"][?"f:annotations"][?("f:" + k)].hasValue()).map(m, string(m.?manager.orValue(""))))
+  - name: podsByPackage
+    expression: '{"lamp": [false]}'
+  - name: passesToPods
+    expression: |-
+      bool((variables.podsByPackage[?variables.packageName].orValue([]) +
+      [true] +
+      [false])[0])
   - name: podLabelsLayers
     expression: |-
-      [
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      (!variables.passesToPods ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: declaredPodLabels
+    expression: |-
+      variables.podLabelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.podLabelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedPodLabels # the labels that a Deployment's pods should have
     expression: |-
-      object.kind != "Deployment" ? {} : (["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.podLabelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.podLabelsLayers.filter(layer, k in layer)[0][k])})).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
+      object.kind != "Deployment" ? {} : (variables.declaredPodLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
         !object.spec.selector.?matchExpressions.orValue([]).exists(e, e.key == k), v)
   - name: podLabels
     expression: object.?spec.?template.?metadata.?labels.orValue({})
@@ -145,6 +202,14 @@ spec:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
+        object.metadata.?managedFields.orValue([])
+          .transformList(i, m, m.?manager.orValue("").startsWith("olmlabel?") || m.?manager.orValue("").startsWith("olmlabel/") && variables.onRecord != [variables.operator], i)
+          .transformList(removed, i, JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i - removed)}) +
+        (variables.operator == "" || variables.onRecord == [variables.operator] || !has(object.metadata.managedFields) ? [] :
+         [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
+           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/").size()),
+           value: {"manager": dyn("olmlabel/" + variables.operator),
+           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}]) +
         (variables.ownLabels.size() == 0 || has(object.metadata.labels) ? [] : [JSONPatch{op: "add", path: "/metadata/labels", value: {}}]) +
         variables.ownLabels.map(k, JSONPatch{op: "add", path: "/metadata/labels/" + jsonpatch.escapeKey(k), value: variables.wantedLabels[k]}) +
         variables.labels.filter(k, !(k in variables.wantedLabels) && variables.recorded[?"f:metadata"][?"f:labels"][?("f:" + k)].hasValue() && !variables.labelsManagers[k].exists(m, m.startsWith("olmlabel-"))).map(k, JSONPatch{op: "remove", path: "/metadata/labels/" + jsonpatch.escapeKey(k)}) +
@@ -203,16 +268,13 @@ spec:
   matchConstraints:
     objectSelector: {matchLabels: {olm.managed: "true"}}
     resourceRules:
-    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [configmaps, secrets, serviceaccounts, services]}
+    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [serviceaccounts]}
     - {operations: [CREATE, UPDATE], apiGroups: [admissionregistration.k8s.io], apiVersions: ['*'], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]}
-    - {operations: [CREATE, UPDATE], apiGroups: [apiextensions.k8s.io], apiVersions: ['*'], resources: [customresourcedefinitions]}
     - {operations: [CREATE, UPDATE], apiGroups: [apiregistration.k8s.io], apiVersions: ['*'], resources: [apiservices]}
-    - {operations: [CREATE, UPDATE], apiGroups: [apps], apiVersions: ['*'], resources: [deployments]}
     - {operations: [CREATE, UPDATE], apiGroups: [autoscaling.k8s.io], apiVersions: ['*'], resources: [verticalpodautoscalers]}
     - {operations: [CREATE, UPDATE], apiGroups: [console.openshift.io], apiVersions: ['*'], resources: [consoleclidownloads, consolelinks, consoleplugins, consolequickstarts, consoleyamlsamples]}
     - {operations: [CREATE, UPDATE], apiGroups: [monitoring.coreos.com], apiVersions: ['*'], resources: [podmonitors, prometheusrules, servicemonitors]}
     - {operations: [CREATE, UPDATE], apiGroups: [networking.k8s.io], apiVersions: ['*'], resources: [networkpolicies]}
-    - {operations: [CREATE, UPDATE], apiGroups: [operators.coreos.com], apiVersions: ['*'], resources: [clusterserviceversions, operatorconditions]}
     - {operations: [CREATE, UPDATE], apiGroups: [policy], apiVersions: ['*'], resources: [poddisruptionbudgets]}
     - {operations: [CREATE, UPDATE], apiGroups: [rbac.authorization.k8s.io], apiVersions: ['*'], resources: [clusterrolebindings, clusterroles, rolebindings, roles]}
     - {operations: [CREATE, UPDATE], apiGroups: [scheduling.k8s.io], apiVersions: ['*'], resources: [priorityclasses]}
@@ -223,11 +285,13 @@ spec:
     expression: |-
       object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
       object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()
-  - name: home # the install namespace, if the object itself says
+  - name: homes # the install namespaces that the object names
     expression: |-
-      "olm.copiedFrom" in variables.labels ? string(variables.labels["olm.copiedFrom"]) :
-      "olm.owner.namespace" in variables.labels ? string(variables.labels["olm.owner.namespace"]) :
-      variables.readsAuth ? string(object.subjects[0].namespace) : string(object.metadata.?namespace.orValue(""))
+      object.kind == "CustomResourceDefinition" ? object.metadata.?annotations.orValue({})
+        .transformList(k, v, k.startsWith("operatorframework.io/installed-alongside-"), string(v.split("/")[0])) :
+      variables.readsAuth ? [string(object.subjects[0].namespace)] :
+      [string(object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue(""))].filter(home, home != "")
   - name: owners # the CSVs that the object names as its owners
     expression: |-
       object.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
@@ -240,40 +304,36 @@ spec:
         .filter(r, r.kind in ["ClusterServiceVersion", "OperatorCondition"]).map(r, string(r.name))
   - name: clues # what must be listed for the object to be an operator's
     expression: |-
-      object.kind != "CustomResourceDefinition" && variables.owners.size() > 0 ?
-        variables.owners.map(name, "clusterserviceversion/" + name) :
+      variables.owners.size() > 0 ? variables.owners.map(name, "clusterserviceversion/" + name) :
       variables.readsAuth ? ["serviceaccount/" + string(object.subjects[0].name)] :
       [string(object.kind).lowerAscii() + "/" + string(object.metadata.?name.orValue(""))] +
         object.metadata.?ownerReferences.orValue([]).map(r, string(r.kind).lowerAscii() + "/" + string(r.name))
-  - name: found # the operators that the object is of, as namespace/package
+  - name: clueNames
+    expression: variables.clues.map(clue, clue.split("/")[1])
+  - name: found # the operators that lookups have found for the object
     expression: |-
-      (!params.spec.?approved.orValue(false) ||
-      !(variables.home in ["", string(params.metadata.namespace)]) ? [] :
+      (!variables.homes.all(home, home == params.metadata.namespace) ? [] :
       params.?status.?plan.orValue([])
-        .filter(s, string(s.resource.kind).replace("Bundle", "").lowerAscii() + "/" + string(s.resource.name)
-          in variables.clues)
+        .filter(s, s.resource.name in variables.clueNames &&
+          string(s.resource.kind).lowerAscii() + "/" + string(s.resource.name) in variables.clues)
         .map(s, string(params.metadata.namespace) + "/" + (params.status.?bundleLookups.orValue([])
-          .filter(b, b.identifier == s.resolving)
-          .map(b, string(b.?properties.orValue("")).find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*'))
-          .map(text, text.replace('"packageName":"', "")) + [""])[0]))
+          .filter(b, b.identifier == s.resolving).map(b, string(b.?properties.orValue(""))
+        .find('"olm.package","value":[{][^}]*').find('"packageName":"[^"]*').replace('"packageName":"', "")) + [""])[0]))
         .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
-  - name: onRecord # the operator that managedFields has for the object, as namespace/package
-    expression: |-
-      object.metadata.?managedFields.orValue([])
-        .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
   mutations:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
         variables.found.size() == 0 || !has(object.metadata.managedFields) ? [] :
-        variables.onRecord.size() == 0 ? [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
-           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/" + variables.found.min()).size()), value: {"manager": dyn("olmlabel/" + variables.found.min()),
-           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}] :
-        object.metadata.managedFields.transformList(i, m, m.?manager.orValue("").startsWith("olmlabel/") && variables.found.min() < variables.onRecord[0],
-          JSONPatch{op: "replace", path: "/metadata/managedFields/" + string(i) + "/manager",
-            value: "olmlabel/" + variables.found.min()})
+        [JSONPatch{op: "add", path: "/metadata/managedFields/-", value: {"manager": dyn("olmlabel?" + variables.found.min()),
+           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({})}}]
   failurePolicy: Ignore
   matchConditions:
+  - name: concerns-the-object
+    expression: |-
+      params.spec.?approved.orValue(false) &&
+      object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue("") in ["", "kube-system", string(params.metadata.namespace)]
   - name: not-on-record
     expression: oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, m.?manager.orValue("").startsWith("olmlabel/"))
   - name: written-by-olm
@@ -308,9 +368,8 @@ spec:
   policyName: olmlabel.all.v0.installplans
   paramRef: {namespace: docs, selector: {}, parameterNotFoundAction: Allow}
   matchResources:
-    resourceRules:
-    - {operations: [CREATE, UPDATE], apiGroups: ['*'], apiVersions: ['*'], resources: ['*'], scope: Cluster}
-    - {operations: [CREATE, UPDATE], apiGroups: [rbac.authorization.k8s.io], apiVersions: ['*'], resources: ['*'], scope: Namespaced}
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+    objectSelector: {matchExpressions: [{key: olm.permissions.hash, operator: DoesNotExist}]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding
@@ -321,9 +380,8 @@ spec:
   policyName: olmlabel.all.v0.installplans
   paramRef: {namespace: lamp, selector: {}, parameterNotFoundAction: Allow}
   matchResources:
-    resourceRules:
-    - {operations: [CREATE, UPDATE], apiGroups: ['*'], apiVersions: ['*'], resources: ['*'], scope: Cluster}
-    - {operations: [CREATE, UPDATE], apiGroups: [rbac.authorization.k8s.io], apiVersions: ['*'], resources: ['*'], scope: Namespaced}
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+    objectSelector: {matchExpressions: [{key: olm.permissions.hash, operator: DoesNotExist}]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicy
@@ -335,16 +393,13 @@ spec:
   matchConstraints:
     objectSelector: {matchLabels: {olm.managed: "true"}}
     resourceRules:
-    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [configmaps, secrets, serviceaccounts, services]}
+    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [serviceaccounts]}
     - {operations: [CREATE, UPDATE], apiGroups: [admissionregistration.k8s.io], apiVersions: ['*'], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]}
-    - {operations: [CREATE, UPDATE], apiGroups: [apiextensions.k8s.io], apiVersions: ['*'], resources: [customresourcedefinitions]}
     - {operations: [CREATE, UPDATE], apiGroups: [apiregistration.k8s.io], apiVersions: ['*'], resources: [apiservices]}
-    - {operations: [CREATE, UPDATE], apiGroups: [apps], apiVersions: ['*'], resources: [deployments]}
     - {operations: [CREATE, UPDATE], apiGroups: [autoscaling.k8s.io], apiVersions: ['*'], resources: [verticalpodautoscalers]}
     - {operations: [CREATE, UPDATE], apiGroups: [console.openshift.io], apiVersions: ['*'], resources: [consoleclidownloads, consolelinks, consoleplugins, consolequickstarts, consoleyamlsamples]}
     - {operations: [CREATE, UPDATE], apiGroups: [monitoring.coreos.com], apiVersions: ['*'], resources: [podmonitors, prometheusrules, servicemonitors]}
     - {operations: [CREATE, UPDATE], apiGroups: [networking.k8s.io], apiVersions: ['*'], resources: [networkpolicies]}
-    - {operations: [CREATE, UPDATE], apiGroups: [operators.coreos.com], apiVersions: ['*'], resources: [clusterserviceversions, operatorconditions]}
     - {operations: [CREATE, UPDATE], apiGroups: [policy], apiVersions: ['*'], resources: [poddisruptionbudgets]}
     - {operations: [CREATE, UPDATE], apiGroups: [rbac.authorization.k8s.io], apiVersions: ['*'], resources: [clusterrolebindings, clusterroles, rolebindings, roles]}
     - {operations: [CREATE, UPDATE], apiGroups: [scheduling.k8s.io], apiVersions: ['*'], resources: [priorityclasses]}
@@ -355,11 +410,13 @@ spec:
     expression: |-
       object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
       object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()
-  - name: home # the install namespace, if the object itself says
+  - name: homes # the install namespaces that the object names
     expression: |-
-      "olm.copiedFrom" in variables.labels ? string(variables.labels["olm.copiedFrom"]) :
-      "olm.owner.namespace" in variables.labels ? string(variables.labels["olm.owner.namespace"]) :
-      variables.readsAuth ? string(object.subjects[0].namespace) : string(object.metadata.?namespace.orValue(""))
+      object.kind == "CustomResourceDefinition" ? object.metadata.?annotations.orValue({})
+        .transformList(k, v, k.startsWith("operatorframework.io/installed-alongside-"), string(v.split("/")[0])) :
+      variables.readsAuth ? [string(object.subjects[0].namespace)] :
+      [string(object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue(""))].filter(home, home != "")
   - name: owners # the CSVs that the object names as its owners
     expression: |-
       object.kind == "ClusterServiceVersion" ? [string(object.metadata.name)] :
@@ -372,40 +429,49 @@ spec:
         .filter(r, r.kind in ["ClusterServiceVersion", "OperatorCondition"]).map(r, string(r.name))
   - name: clues # what must be listed for the object to be an operator's
     expression: |-
-      object.kind != "CustomResourceDefinition" && variables.owners.size() > 0 ?
-        variables.owners.map(name, "clusterserviceversion/" + name) :
+      variables.owners.size() > 0 ? variables.owners.map(name, "clusterserviceversion/" + name) :
       variables.readsAuth ? ["serviceaccount/" + string(object.subjects[0].name)] :
       [string(object.kind).lowerAscii() + "/" + string(object.metadata.?name.orValue(""))] +
         object.metadata.?ownerReferences.orValue([]).map(r, string(r.kind).lowerAscii() + "/" + string(r.name))
-  - name: found # the operators that the object is of, as namespace/package
-    expression: |-
-      (!("operators.coreos.com/" + string(params.metadata.name) in variables.labels ||
-        variables.owners.exists(name, name.find("^.*[.]v").find("^.*[.]") + variables.home == params.metadata.name) ||
-        params.?status.?components.?refs.orValue([])
-          .exists(r, string(r.kind).lowerAscii() + "/" + string(r.name) in variables.clues)) ? [] :
-      params.?status.?components.?refs.orValue([])
-        .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.home in ["", string(r.namespace)])
-        .map(r, string(r.namespace) + "/" + string(params.metadata.name).find("^.*[.]").find("^.*[^.]")))
-        .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
+  - name: clueNames
+    expression: variables.clues.map(clue, clue.split("/")[1])
   - name: onRecord # the operator that managedFields has for the object, as namespace/package
     expression: |-
       object.metadata.?managedFields.orValue([])
         .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
+  - name: found # the operators that lookups have found for the object
+    expression: |-
+      ((!("operators.coreos.com/" + string(params.metadata.name) in variables.labels ||
+        variables.owners.exists(name,
+          name.find("^.*[.]v").find("^.*[.]") == string(params.metadata.name).find("^.*[.]")) ||
+        params.?status.?components.?refs.orValue([]).exists(r, r.name in variables.clueNames &&
+          string(r.kind).lowerAscii() + "/" + string(r.name) in variables.clues)) ? [] :
+      params.?status.?components.?refs.orValue([])
+        .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.homes.all(home, home == r.namespace))
+        .map(r, string(r.namespace) + "/" + string(params.metadata.name).find("^.*[.]").find("^.*[^.]"))) +
+      (variables.onRecord.size() == 0 ? [] : params.?status.?components.?refs.orValue([])
+        .filter(r, r.kind in ["Subscription", "ClusterServiceVersion"] && variables.homes.all(home, home == r.namespace))
+        .map(r, string(r.namespace) + "/" + string(params.metadata.name).find("^.*[.]").find("^.*[^.]")).filter(id, id in variables.onRecord)))
+        .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
   mutations:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
         variables.found.size() == 0 || !has(object.metadata.managedFields) ? [] :
-        variables.onRecord.size() == 0 ? [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
-           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/" + variables.found.min()).size()), value: {"manager": dyn("olmlabel/" + variables.found.min()),
-           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}] :
-        object.metadata.managedFields.transformList(i, m, m.?manager.orValue("").startsWith("olmlabel/") && variables.found.min() < variables.onRecord[0],
-          JSONPatch{op: "replace", path: "/metadata/managedFields/" + string(i) + "/manager",
-            value: "olmlabel/" + variables.found.min()})
+        [JSONPatch{op: "add", path: "/metadata/managedFields/-", value: {"manager": dyn("olmlabel?" + variables.found.min()),
+           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({})}}]
   failurePolicy: Ignore
   matchConditions:
+  - name: concerns-the-object
+    expression: |-
+      [string(object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue(""))].all(home, home in ["", "kube-system"] ||
+        (string(params.metadata.name).find("^.*[.]") + home).startsWith(params.metadata.name))
   - name: not-on-record
-    expression: oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, m.?manager.orValue("").startsWith("olmlabel/"))
+    expression: |-
+      oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, m.?manager.orValue("").startsWith("olmlabel/")) ||
+      object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
+        .or(object.metadata.?namespace).orValue("") in ["", "kube-system"]
   - name: written-by-olm
     expression: |-
       object.kind == "OperatorCondition" || object.metadata.?labels[?"olm.managed"].orValue("") == "true" &&
@@ -454,40 +520,81 @@ spec:
     expression: object.?metadata.?labels.orValue({})
   - name: recorded # the keys that this policy has added to the object before
     expression: (object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == "olmlabel" && m.?operation.orValue("") == "Apply").map(m, m.fieldsV1) + [dyn({})])[0]
-  - name: key # the object's kind and name
-    expression: 'object.kind + "/" + string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
-  - name: skipped # whether the object inherits nothing
-    expression: |-
-      object.kind == "Secret" && variables.key.split("/")[1].matches("^.*-cert$") ? false :
-      object.kind in ["Secret"]
   - name: onRecord # the operator that managedFields has for the object, as namespace/package
     expression: |-
       object.metadata.?managedFields.orValue([])
         .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
-  - name: operator # the one whose values it gets
-    expression: (variables.onRecord + [""])[0]
+  - name: homes # the install namespaces that the object names
+    expression: |-
+      [string(object.metadata.?annotations[?"meta.helm.sh/release-namespace"]
+        .orValue(object.kind.startsWith("Role") ? "" : object.metadata.?namespace.orValue("")))].filter(home, home != "")
+  - name: told # the operators that the object names, as namespace/package
+    expression: |-
+      ([])
+        .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
+  - name: standing # the same, unless the object contradicts it
+    expression: |-
+      variables.onRecord.filter(id, (variables.homes.size() == 0 || id.split("/")[0] in variables.homes) &&
+        (id in variables.told || !variables.told.exists(other, other.split("/")[0] == id.split("/")[0])))
+  - name: found # the operators that lookups have found for the object
+    expression: |-
+      object.metadata.?managedFields.orValue([])
+        .filter(m, m.?manager.orValue("").startsWith("olmlabel?")).map(m, string(m.manager).substring(9))
+  - name: settled # the same, if an earlier write recorded it
+    expression: |-
+      oldObject == null ? [] : oldObject.metadata.?managedFields.orValue([])
+        .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9)).filter(id, id in variables.standing)
+  - name: operator # the operator whose values the object gets
+    expression: |-
+      string(variables.standing.size() > 0 && (variables.found.size() == 0 || variables.settled.exists(id, id in variables.found)) ?
+        variables.standing[0] :
+      (variables.told + variables.found + variables.standing.filter(id, !(id in variables.settled)) + ["~"]).min().replace("~", ""))
+  - name: extensionName
+    expression: string(string(object.metadata.?labels[?"olm.operatorframework.io/owner-name"].orValue("")))
+  - name: packageOfExtension
+    expression: '{"light": "lamp"}'
   - name: packageName
-    expression: 'string(variables.operator != "" ? variables.operator.split("/")[1] : string(object.metadata.?annotations[?"olm.operatorframework.io/package-name"].orValue("")))'
-  - name: version # the operator's version, if the object says that for sure
-    expression: string(string(object.metadata.?annotations[?"olm.operatorframework.io/bundle-version"].orValue("")))
+    expression: "string(variables.operator != \"\" ? variables.operator.split(\"/\")[1] : \nstring(object.metadata.?annotations[?\"olm.operatorframework.io/package-name\"].orValue(\"\")) != \"\" ?\n  string(object.metadata.?annotations[?\"olm.operatorframework.io/package-name\"].orValue(\"\")) :\nvariables.packageOfExtension[?variables.extensionName].orValue(variables.extensionName))"
+  - name: labelsByPackage
+    expression: '{"lamp": {"example.com/cost-centre": "300"}}'
   - name: installNamespace
-    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : "")'
+    expression: 'string(variables.operator != "" ? variables.operator.split("/")[0] : variables.homes.size() > 0 ? variables.homes.min() : "")'
+  - name: labelsByNamespace
+    expression: '{"docs": {"example.com/cost-centre": "200"}}'
+  - name: labelsAimed
+    expression: '{"Service": [{"^.*$": {"example.com/exposed": "yes"}}]}'
+  - name: name
+    expression: 'string(has(object.metadata.generateName) ? object.metadata.generateName : object.metadata.name)'
+  - name: skips
+    expression: '{"Secret": [{"^.*-cert$": false}]}'
+  - name: skipped # whether the object inherits nothing
+    expression: |-
+      bool(((variables.skips[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      [object.kind in ["Secret"]])[0])
   - name: labelsLayers
     expression: |-
-      [
-        object.kind == "Service" ? {"example.com/exposed": "yes"} : {},
-        variables.skipped ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        variables.skipped ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        variables.skipped ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      (variables.labelsAimed[?string(object.kind)].orValue([]))
+        .filter(aim, aim.exists(pattern, variables.name.matches(pattern))).map(aim, aim.transformList(pattern, v, v)[0]) +
+      (variables.skipped ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: version # the operator's version, if the object says that for sure
+    expression: string(string(object.metadata.?annotations[?"olm.operatorframework.io/bundle-version"].orValue("")))
+  - name: declaredLabels
+    expression: |-
+      variables.labelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.labelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedLabels # the labels that the object should have
     expression: |-
-      ["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.labelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.labelsLayers.filter(layer, k in layer)[0][k])})
+      variables.declaredLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)
   - name: labelsManagers # who wrote each label that it has
     expression: |-
       variables.labels.transformMap(k, v, object.metadata.?managedFields.orValue([])
@@ -502,21 +609,32 @@ spec:
     expression: |-
       variables.annotations.transformMap(k, v, object.metadata.?managedFields.orValue([])
         .filter(m, m.?fieldsV1[?"f:metadata"][?"f:annotations"][?("f:" + k)].hasValue()).map(m, string(m.?manager.orValue(""))))
+  - name: podsByPackage
+    expression: '{"lamp": [false]}'
+  - name: passesToPods
+    expression: |-
+      bool((variables.podsByPackage[?variables.packageName].orValue([]) +
+      [true] +
+      [false])[0])
   - name: podLabelsLayers
     expression: |-
-      [
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"lamp": {"example.com/cost-centre": "300"}}[?variables.packageName].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"docs": {"example.com/cost-centre": "200"}}[?variables.installNamespace].orValue({}),
-        !(variables.packageName == "lamp" ? false : true) ? {} : {"example.com/cost-centre": "4711",
-        ?"example.com/operator": variables.packageName == "" || !(variables.packageName).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.packageName).replace("+", "_")),
-        ?"example.com/version": variables.version == "" || !(variables.version).replace("+", "_").matches("^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$") ?
-          optional.none() : optional.of((variables.version).replace("+", "_"))}
-      ]
+      (!variables.passesToPods ? [] : [
+        variables.labelsByPackage[?variables.packageName].orValue({}),
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: declaredPodLabels
+    expression: |-
+      variables.podLabelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.podLabelsLayers.exists(j, higher, j < i && k in higher), string(v)))
   - name: wantedPodLabels # the labels that a Deployment's pods should have
     expression: |-
-      object.kind != "Deployment" ? {} : (["example.com/cost-centre", "example.com/exposed", "example.com/operator", "example.com/version"].filter(k, variables.podLabelsLayers.exists(layer, k in layer))
-        .transformMapEntry(i, k, {k: string(variables.podLabelsLayers.filter(layer, k in layer)[0][k])})).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
+      object.kind != "Deployment" ? {} : (variables.declaredPodLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || variables.packageName != "") &&
+        (!v.contains("{{.Version}}") || variables.version != ""),
+        string(v).replace("{{.Package}}", variables.packageName).replace("{{.Version}}", variables.version))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)).transformMap(k, v, !(k in object.spec.selector.?matchLabels.orValue({})) &&
         !object.spec.selector.?matchExpressions.orValue([]).exists(e, e.key == k), v)
   - name: podLabels
     expression: object.?spec.?template.?metadata.?labels.orValue({})
@@ -544,6 +662,14 @@ spec:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
+        object.metadata.?managedFields.orValue([])
+          .transformList(i, m, m.?manager.orValue("").startsWith("olmlabel?") || m.?manager.orValue("").startsWith("olmlabel/") && variables.onRecord != [variables.operator], i)
+          .transformList(removed, i, JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i - removed)}) +
+        (variables.operator == "" || variables.onRecord == [variables.operator] || !has(object.metadata.managedFields) ? [] :
+         [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
+           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/").size()),
+           value: {"manager": dyn("olmlabel/" + variables.operator),
+           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}]) +
         (variables.ownLabels.size() == 0 || has(object.metadata.labels) ? [] : [JSONPatch{op: "add", path: "/metadata/labels", value: {}}]) +
         variables.ownLabels.map(k, JSONPatch{op: "add", path: "/metadata/labels/" + jsonpatch.escapeKey(k), value: variables.wantedLabels[k]}) +
         variables.labels.filter(k, !(k in variables.wantedLabels) && variables.recorded[?"f:metadata"][?"f:labels"][?("f:" + k)].hasValue() && !variables.labelsManagers[k].exists(m, m.startsWith("olmlabel-"))).map(k, JSONPatch{op: "remove", path: "/metadata/labels/" + jsonpatch.escapeKey(k)}) +
@@ -586,10 +712,8 @@ spec:
   matchConstraints:
     objectSelector: {matchLabels: {olm.operatorframework.io/owner-kind: ClusterExtension}}
     resourceRules:
-    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [configmaps, secrets, serviceaccounts, services]}
+    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [serviceaccounts, services]}
     - {operations: [CREATE, UPDATE], apiGroups: [admissionregistration.k8s.io], apiVersions: ['*'], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]}
-    - {operations: [CREATE, UPDATE], apiGroups: [apiextensions.k8s.io], apiVersions: ['*'], resources: [customresourcedefinitions]}
-    - {operations: [CREATE, UPDATE], apiGroups: [apps], apiVersions: ['*'], resources: [deployments]}
     - {operations: [CREATE, UPDATE], apiGroups: [autoscaling.k8s.io], apiVersions: ['*'], resources: [verticalpodautoscalers]}
     - {operations: [CREATE, UPDATE], apiGroups: [cert-manager.io], apiVersions: ['*'], resources: [certificates, issuers]}
     - {operations: [CREATE, UPDATE], apiGroups: [console.openshift.io], apiVersions: ['*'], resources: [consoleclidownloads, consolelinks, consoleplugins, consolequickstarts, consoleyamlsamples]}
@@ -601,28 +725,22 @@ spec:
   variables:
   - name: labels
     expression: object.?metadata.?labels.orValue({})
-  - name: found # the operators that the object is of, as namespace/package
+  - name: found # the operators that lookups have found for the object
     expression: |-
-      (params.metadata.name != variables.labels[?"olm.operatorframework.io/owner-name"].orValue("") ? [] :
-      [string(params.spec.namespace) + "/" + string(params.spec.source.?catalog.?packageName.orValue(""))])
+      ([string(params.spec.?namespace.orValue("")) + "/" +
+       string(params.spec.source.?catalog.?packageName.orValue(""))])
         .filter(id, id.matches("^[-a-z0-9]+/[-A-Za-z0-9_.]+$") && id.size() <= 119)
-  - name: onRecord # the operator that managedFields has for the object, as namespace/package
-    expression: |-
-      object.metadata.?managedFields.orValue([])
-        .filter(m, m.?manager.orValue("").startsWith("olmlabel/")).map(m, string(m.manager).substring(9))
   mutations:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
         variables.found.size() == 0 || !has(object.metadata.managedFields) ? [] :
-        variables.onRecord.size() == 0 ? [JSONPatch{op: "add", path: "/metadata/managedFields/" + string(object.metadata.managedFields
-           .filter(m, m.?operation.orValue("") == "Apply" && !has(m.time) && m.?manager.orValue("") < "olmlabel/" + variables.found.min()).size()), value: {"manager": dyn("olmlabel/" + variables.found.min()),
-           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({"f:metadata": {"f:name": {}}})}}] :
-        object.metadata.managedFields.transformList(i, m, m.?manager.orValue("").startsWith("olmlabel/") && variables.found.min() < variables.onRecord[0],
-          JSONPatch{op: "replace", path: "/metadata/managedFields/" + string(i) + "/manager",
-            value: "olmlabel/" + variables.found.min()})
+        [JSONPatch{op: "add", path: "/metadata/managedFields/-", value: {"manager": dyn("olmlabel?" + variables.found.min()),
+           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn({})}}]
   failurePolicy: Ignore
   matchConditions:
+  - name: concerns-the-object
+    expression: params.metadata.name == object.metadata.?labels[?"olm.operatorframework.io/owner-name"].orValue("")
   - name: not-on-record
     expression: oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, m.?manager.orValue("").startsWith("olmlabel/"))
   - name: of-an-extension

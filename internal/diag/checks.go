@@ -105,6 +105,7 @@ var Checks = map[string]Check{
 	"label-stale":       {Note, "An object has a value from a policy that nothing declares"},
 	"policy-applied":    {Note, "The operator's policy is on the cluster"},
 	"policy-outdated":   {Warning, "The applied policy has a fault that a new one lacks"},
+	"policy-unneeded":   {Warning, "A lookup is applied that nothing needs"},
 	"policy-differs":    {Warning, "The applied policy has another value than the config"},
 	"policy-incomplete": {Warning, "No applied policy gives an object a declared value"},
 	"object-shared":     {Note, "Several operators have one object"},

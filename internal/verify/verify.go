@@ -83,6 +83,9 @@ func Run(ctx context.Context, r Request) Result {
 		out.Operators = append(out.Operators, a.verifyLeftovers())
 		out.Rows = append(out.Rows, a.leftoverRows()...)
 	}
+	if found := a.checks.Enabled(a.checkLookups()); len(found) > 0 {
+		out.Operators = append(out.Operators, findings.Bundle{Path: appliedPolicies, Findings: found, IsRest: true})
+	}
 	return out
 }
 

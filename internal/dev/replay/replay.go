@@ -98,14 +98,19 @@ func (c *Cluster) Remove(kind, name string) {
 	})
 }
 
-// Add adds the objects of a YAML stream.
+// Add applies the objects of a YAML stream. Each replaces the object of its kind, namespace and name.
 func (c *Cluster) Add(stream string) {
 	c.t.Helper()
 	for document := range bytes.SplitSeq([]byte(stream), []byte("\n---\n")) {
 		var fields map[string]any
 		testutil.Check(c.t, yaml.Unmarshal(document, &fields))
-		if fields != nil {
-			c.Objects = append(c.Objects, &unstructured.Unstructured{Object: fields})
+		if fields == nil {
+			continue
 		}
+		added := &unstructured.Unstructured{Object: fields}
+		c.Objects = slices.DeleteFunc(c.Objects, func(u *unstructured.Unstructured) bool {
+			return u.GetKind() == added.GetKind() && u.GetNamespace() == added.GetNamespace() && u.GetName() == added.GetName()
+		})
+		c.Objects = append(c.Objects, added)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/kyverno"
@@ -41,24 +40,29 @@ var Kinds = []schema.GroupKind{
 
 // Find returns the policies that set values. Those that the account may not list are left out.
 func Find(c olm.Cluster) (out []*Policy) {
-	policies, _ := c.List(olm.Query{GroupKind: Kinds[0]})
-	bindings, _ := c.List(olm.Query{GroupKind: Kinds[1]})
-	ofKyverno, _ := c.List(olm.Query{GroupKind: Kinds[2]})
-	bound := map[string]bool{}
-	for _, u := range bindings {
-		bound[olm.Decode[admissionv1.MutatingAdmissionPolicyBinding](u).Spec.PolicyName] = true
-	}
-	for _, u := range policies {
-		if p := read(u, "admission"); p != nil && bound[p.Name] {
+	for _, u := range boundPolicies(c) {
+		if p := read(u, "admission"); p != nil {
 			out = append(out, p)
 		}
 	}
+	ofKyverno, _ := c.List(olm.Query{GroupKind: Kinds[2]})
 	for _, u := range ofKyverno {
 		if p := read(u, "Kyverno"); p != nil {
 			out = append(out, p)
 		}
 	}
 	return out
+}
+
+// boundPolicies returns the admission policies that have a binding.
+func boundPolicies(c olm.Cluster) []*olm.Live {
+	policies, _ := c.List(olm.Query{GroupKind: Kinds[0]})
+	bindings, _ := c.List(olm.Query{GroupKind: Kinds[1]})
+	bound := map[string]bool{}
+	for _, u := range bindings {
+		bound[olm.Decode[admissionv1.MutatingAdmissionPolicyBinding](u).Spec.PolicyName] = true
+	}
+	return slices.DeleteFunc(slices.Clone(policies), func(u *olm.Live) bool { return !bound[u.GetName()] })
 }
 
 // read returns nil for someone else's policy. Earlier releases set no mark, and are known by the start of the name.
@@ -93,7 +97,13 @@ func (p *Policy) Manager() string {
 func (p *Policy) SharesWebhook() bool { return p.Engine == "Kyverno" && len(p.conditions) == 0 }
 
 // AsksWhose reports whether its values depend on the operator that is on an object's record.
-func (p *Policy) AsksWhose() bool { return p.variables["operator"] != nil }
+func (p *Policy) AsksWhose() bool { return p.variables[mutation.Operator] != nil }
+
+// LooksUpLargeKinds reports whether it is a Kyverno policy of an earlier release, which lists the cluster's operators
+// for objects of every kind.
+func (p *Policy) LooksUpLargeKinds() bool {
+	return p.Engine == "Kyverno" && p.AsksWhose() && p.variables[mutation.Standing] == nil
+}
 
 // TakesParameter reports whether it acts only beside another object, such as a Subscription.
 func (p *Policy) TakesParameter() bool { return p.spec.ParamKind != nil }
@@ -129,10 +139,6 @@ func (p *Policy) Wants(u *olm.Live, pkg string) map[field.Slot]map[string]string
 
 func (p *Policy) selects(u *olm.Live) bool {
 	match := cmp.Or(p.spec.MatchConstraints, &admissionv1.MatchResources{})
-	resource := manifest.Resource(u.GroupVersionKind())
-	hasKind := slices.ContainsFunc(match.ResourceRules, func(r admissionv1.NamedRuleWithOperations) bool {
-		return slices.Contains(r.APIGroups, resource.Group) && slices.Contains(r.Resources, resource.Resource)
-	})
 	labels := selector.Selector{LabelSelector: *cmp.Or(match.ObjectSelector, &metav1.LabelSelector{})}
-	return hasKind && labels.Matches(u.GetLabels())
+	return takes(p.spec, u.GroupVersionKind()) && labels.Matches(u.GetLabels())
 }

@@ -1,0 +1,57 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/policy/applied"
+	"github.com/olmlabel/olmlabel/internal/policy/rules"
+)
+
+// appliedPolicies titles the findings that are about the cluster's policies, and about no single operator.
+const appliedPolicies = "applied policies"
+
+const remakeAll = `make the policy again with "olmlabel policy --all", and apply it`
+
+// checkLookups tells of the lookups that slow the cluster down, or that nothing needs.
+func (a *audit) checkLookups() (found diag.Problems) {
+	pos := diag.Pos{File: appliedPolicies}
+	for _, lookup := range applied.FindLookups(a.client) {
+		remove := "kubectl delete mutatingadmissionpolicy " + lookup.Name
+		source, err := a.client.Serves(lookup.Source)
+		switch {
+		case source == nil && err == nil:
+			found.Addf("policy-unneeded", pos, `run "`+remove+`", and pass --olm when you make the policy again`,
+				"the policy %s looks up the kind %s, which this cluster lacks. The API server logs an error every second",
+				lookup.Name, lookup.Source.Kind)
+		case !a.needs(lookup):
+			found.Addf("policy-unneeded", pos, remakeAll+`; or run "`+remove+`"`,
+				"the policy %s slows OLM's writes to look up each object's operator, but no value depends on the operator",
+				lookup.Name)
+		case lookup.TakesLargeKinds:
+			found.Addf("policy-outdated", pos, remakeAll+`; until then, run "`+remove+`"`,
+				"the policy %s is from an earlier release. It runs for large objects such as CRDs, "+
+					"and can make an install time out", lookup.Name)
+		}
+	}
+	for _, p := range a.policies {
+		if p.LooksUpLargeKinds() {
+			found.Addf("policy-outdated", pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
+				"the Kyverno policy %s is from an earlier release. It lists the cluster's operators for objects of every kind",
+				p.Name)
+		}
+	}
+	return found
+}
+
+// needs reports whether the applied policy, and the config if this run has one for all operators, use a lookup.
+func (a *audit) needs(lookup applied.Lookup) bool {
+	isUsed := slices.ContainsFunc(a.policies, func(p *applied.Policy) bool {
+		return p.Name == lookup.Serves && p.AsksWhose()
+	})
+	if !isUsed || !a.takesAll() || a.Inputs.File == nil {
+		return isUsed
+	}
+	fleet, err := rules.FleetOf(a.Inputs, a.olms, true)
+	return err != nil || fleet.DependsOnOperator() // a config without labels says nothing about the policy
+}

@@ -28,6 +28,9 @@ func (c *checker) checkManifests(pinned string) {
 				instanceLabel)
 		}
 		for _, s := range m.Selectors {
+			if m == c.Current.CSV { // a release's own pods and webhooks may well select by its version
+				break
+			}
 			c.warnOfVersions(s, m.ID.String(), "during an upgrade it misses what the other release runs",
 				"take this key out of the selector")
 		}

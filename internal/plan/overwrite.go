@@ -31,7 +31,7 @@ func (all *selectors) whyFixed(key string) string {
 	for _, kind := range slices.Sorted(maps.Keys(all.byKind)) {
 		for _, s := range all.byKind[kind] {
 			if s.Uses(key) {
-				return fmt.Sprintf("%s selects %ss by it, at %s", s.owner, kind, s.Pos)
+				return fmt.Sprintf("%s selects %ss by it, at %s", s.Owner, kind, s.Pos)
 			}
 		}
 	}

@@ -68,8 +68,8 @@ func (r *resolver) resolve(o *Object, f *field.Field, own map[string]string) (ou
 	} else {
 		out = r.declared.merge(f, own, l.install, l.spread, l.recovered, l.inherited, l.direct, l.aimed)
 	}
-	if f.Selectable && o.Aggregable {
-		r.selectors.keepOutOfAggregates(o, own, out, overlay(l.direct, l.aimed))
+	if f.Selectable {
+		r.selectors.keepSelected(o, own, out, overlay(l.direct, l.aimed))
 	}
 	if o.Purpose == olm.CSV && f == field.Annotations {
 		r.keepOffPods(out, l)

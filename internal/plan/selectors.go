@@ -21,38 +21,36 @@ const selectorMatch = "selector-match"
 
 // selectors holds the bundle's selectors, by the kind that they select.
 type selectors struct {
-	byKind   map[string][]ownedSelector
+	byKind   map[string][]selector.Selector
 	warnings *diag.Problems
 }
 
-type ownedSelector struct {
-	selector.Selector
-	owner manifest.ID
-}
-
 func newSelectors(b *manifest.Snapshot, warnings *diag.Problems) *selectors {
-	all := &selectors{map[string][]ownedSelector{}, warnings}
-	add := func(owner manifest.ID, s selector.Selector) {
-		all.byKind[s.Kind] = append(all.byKind[s.Kind], ownedSelector{s, owner})
-	}
+	all := &selectors{map[string][]selector.Selector{}, warnings}
+	add := func(s selector.Selector) { all.byKind[s.Kind] = append(all.byKind[s.Kind], s) }
 	for _, d := range b.CSV.Deployments {
-		owner := manifest.ID{Kind: "Deployment", Name: d.Name}
-		s := selector.Selector{LabelSelector: d.Selector, Kind: "Pod", Pos: diag.Pos{File: b.CSV.File, Line: d.Line}}
-		if add(owner, s); len(s.MatchExpressions) > 0 { // the Service that OLM makes for it uses matchLabels alone
+		s := selector.Selector{
+			LabelSelector: d.Selector,
+			Kind:          "Pod",
+			Owner:         selector.Owner{Kind: "Deployment", Name: d.Name},
+			Pos:           diag.Pos{File: b.CSV.File, Line: d.Line},
+		}
+		add(s)
+		if len(s.MatchExpressions) > 0 { // the Service that OLM makes for it uses matchLabels alone
 			s.MatchExpressions = nil
-			add(owner, s)
+			add(s)
 		}
 	}
 	for _, m := range b.Original.All {
 		for _, s := range m.Selectors {
-			add(m.ID, s)
+			add(s)
 		}
 	}
 	return all
 }
 
 // flipped returns the selectors of a kind whose choice changes when an object gets one more label.
-func (all *selectors) flipped(kind string, have labels.Set, key, value string) (out []ownedSelector) {
+func (all *selectors) flipped(kind string, have labels.Set, key, value string) (out []selector.Selector) {
 	for _, s := range all.byKind[kind] {
 		if s.Uses(key) && s.Flips(have, labels.Merge(have, labels.Set{key: value})) {
 			out = append(out, s)
@@ -63,16 +61,16 @@ func (all *selectors) flipped(kind string, have labels.Set, key, value string) (
 
 // admit adds a label to have, unless it is inherited and flips a selector. It returns why not.
 func (all *selectors) admit(
-	what string, have labels.Set, key, value string, direct bool, flipped []ownedSelector,
+	what string, have labels.Set, key, value string, direct bool, flipped []selector.Selector,
 ) (reason olm.Obstacle) {
 	for _, s := range flipped {
 		if direct {
 			all.warnOfMatch(s, what, !s.Matches(have), key+"="+value)
 			continue
 		}
-		reason = changesSelection(key, s.owner)
+		reason = changesSelection(key, s.Owner)
 		all.warnings.Addf(selectorMatch, s.Pos, "use another key, or declare the label for just the place that should match",
-			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.owner, what)
+			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.Owner, what)
 	}
 	if reason == "" {
 		have[key] = value
@@ -80,32 +78,42 @@ func (all *selectors) admit(
 	return reason
 }
 
-func changesSelection(key string, owner manifest.ID) olm.Obstacle {
+func changesSelection(key string, owner selector.Owner) olm.Obstacle {
 	return olm.Obstacle(fmt.Sprintf("%s would change what %s selects", key, owner))
 }
 
-func (all *selectors) warnOfMatch(s ownedSelector, what string, gains bool, cause string) {
+func (all *selectors) warnOfMatch(s selector.Selector, what string, gains bool, cause string) {
 	change := "no longer selects"
 	if gains {
 		change = "now selects"
 	}
 	all.warnings.Addf(selectorMatch, s.Pos,
 		"if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
-		"%s %s %s, because of %s", s.owner, change, what, cause)
+		"%s %s %s, because of %s", s.Owner, change, what, cause)
 }
 
-// keepOutOfAggregates refuses the labels that would feed a role into one of the bundle's aggregated roles.
-func (all *selectors) keepOutOfAggregates(o *Object, own map[string]string, out *Outcome, direct Level) {
+// keepSelected refuses the labels that would feed a role into one of the bundle's aggregated roles, or change whether
+// one of the bundle's webhooks is called for the object.
+func (all *selectors) keepSelected(o *Object, own map[string]string, out *Outcome, direct Level) {
+	if !o.Aggregable && len(all.byKind[o.Kind]) == 0 {
+		return
+	}
 	have := labels.Merge(own, nil)
 	for _, k := range slices.Sorted(maps.Keys(out.Added)) {
 		_, isDirect := direct[k]
 		value := out.Added[k]
-		others := slices.DeleteFunc(all.flipped("ClusterRole", have, k, value), func(s ownedSelector) bool {
-			return s.owner.Name == o.Name
+		flipped := slices.DeleteFunc(all.flipped(o.Kind, have, k, value), func(s selector.Selector) bool {
+			return s.Owner.Kind != manifest.WebhookOwner
 		})
-		// Whoever labels a Role does not mean the ClusterRole that OLM makes of it.
-		reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect && declaredKind(o.Object) == "ClusterRole", others)
-		if reason != "" {
+		if o.Aggregable {
+			aggregates := slices.DeleteFunc(all.flipped("ClusterRole", have, k, value), func(s selector.Selector) bool {
+				return s.Owner.Kind != "ClusterRole" || s.Owner.Name == o.Name
+			})
+			flipped = append(flipped, aggregates...)
+			// Whoever labels a Role does not mean the ClusterRole that OLM makes of it.
+			isDirect = isDirect && (len(aggregates) == 0 || declaredKind(o.Object) == "ClusterRole")
+		}
+		if reason := all.admit(o.Kind+" "+o.Name, have, k, value, isDirect, flipped); reason != "" {
 			out.refuse(k, value, reason)
 		}
 	}
@@ -122,7 +130,7 @@ func (all *selectors) keepPodsSelected(d *olm.Deployment, own map[string]string,
 		fixed, isFixed := d.Selector.MatchLabels[k]
 		contradicts := isFixed && fixed != value
 		if contradicts || theirs.Flips(have, labels.Merge(have, labels.Set{k: value})) {
-			reason = changesSelection(k, manifest.ID{Kind: "Deployment", Name: d.Name})
+			reason = changesSelection(k, selector.Owner{Kind: "Deployment", Name: d.Name})
 		} else if !have.Has(k) {
 			reason = all.admit("the pods of "+d.Name, have, k, value, isDirect, all.flipped("Pod", have, k, value))
 		}
@@ -141,7 +149,7 @@ func (all *selectors) warnOfMonitors(o *Object, own map[string]string, ports []s
 	}
 	after := labels.Merge(own, o.Labels().Added)
 	for _, s := range all.byKind["Service"] {
-		if s.Flips(own, after) && s.Scrapes(ports) {
+		if s.Owner.Kind == "ServiceMonitor" && s.Flips(own, after) && s.Scrapes(ports) {
 			cause := maps.Clone(o.Labels().Added)
 			maps.DeleteFunc(cause, func(k, _ string) bool { return !s.Uses(k) })
 			all.warnOfMatch(s, "Service "+o.Name, s.Matches(after), labels.Set(cause).String())
@@ -152,7 +160,7 @@ func (all *selectors) warnOfMonitors(o *Object, own map[string]string, ports []s
 // Selects reports whether a selector in the bundle, or an aggregation rule anywhere, may look at a label.
 func (p *Plan) Selects(key string) bool {
 	for _, selectors := range newSelectors(p.Snapshot, nil).byKind {
-		if slices.ContainsFunc(selectors, func(s ownedSelector) bool { return s.Uses(key) }) {
+		if slices.ContainsFunc(selectors, func(s selector.Selector) bool { return s.Uses(key) }) {
 			return true
 		}
 	}

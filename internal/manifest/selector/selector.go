@@ -16,11 +16,17 @@ import (
 type Selector struct {
 	metav1.LabelSelector
 	// Kind is the kind that it selects.
-	Kind string
-	Pos  diag.Pos
+	Kind  string
+	Owner Owner
+	Pos   diag.Pos
 	// Ports names those that a ServiceMonitor scrapes. An empty name stands for any.
 	Ports []string
 }
+
+// Owner is the object that has a selector, or the part of a CSV that has it.
+type Owner struct{ Kind, Name string }
+
+func (o Owner) String() string { return o.Kind + " " + o.Name }
 
 // Scrapes reports whether a ServiceMonitor may have a use for a Service with these ports.
 func (s Selector) Scrapes(ports []string) bool {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -67,6 +68,11 @@ func (h *history) options() bundle.Options {
 		secrets := bundle.ForObjects{Kind: "ServiceAccount", ImagePullSecrets: []string{pick(h.r, "pull", "mirror")}}
 		opts.Declarations.Objects = []bundle.ForObjects{secrets}
 	}
+	if h.r.IntN(2) == 0 {
+		const config = "labels: {app.kubernetes.io/part-of: ours, built: 'for-{{.Version}}'}\n" +
+			"overwrite: [app.kubernetes.io/part-of, built]"
+		opts = configured(h.t, load(h.t, h.dir), opts, config)
+	}
 	return opts
 }
 
@@ -88,6 +94,23 @@ func (h *history) expand() {
 	opts := h.options()
 	h.run(func(dir string) { expandDir(h.t, dir, opts) })
 	h.requireFiles("against a first run", expand(h.t, h.sources, opts))
+}
+
+// kill ends an expansion or a revert at some step, and then lets another run finish the job.
+func (h *history) kill() {
+	for range 1 + h.r.IntN(2) {
+		b := load(h.t, h.dir)
+		r, err := b.Expand(h.options())
+		if h.r.IntN(3) == 0 {
+			r, err = b.Revert()
+		}
+		testutil.Check(h.t, err)
+		// Each file is first staged and then renamed, and only the renames change the bundle.
+		changes := len(r.Changes()) + 1
+		step := changes/2 + h.r.IntN(2*changes)
+		interrupt(h.t, h.dir, step, true, func(d fsedit.Disk) error { return bundle.WriteInPlace(r, d) })
+	}
+	pick(h.r, h.expand, h.revert)()
 }
 
 // format rewrites the Service as JSON, or gives some of its lines other ends.
@@ -135,12 +158,13 @@ func (h *history) nextVersion() string {
 
 // sed bumps the version once or more: in the CSV alone, in manifests/, or everywhere.
 func (h *history) sed() {
-	prefix := pick(h.r, shopCSV, "manifests/", "")
+	prefixes := []string{"", "manifests/", shopCSV}
 	for range 1 + h.r.IntN(3) {
+		prefixes = prefixes[h.r.IntN(len(prefixes)):] // a file that one bump left out has nothing for the next to find
 		next := h.nextVersion()
 		h.change(func(tree testutil.Tree) {
 			for file := range tree {
-				if strings.HasPrefix(file, prefix) {
+				if strings.HasPrefix(file, prefixes[0]) {
 					tree[file] = strings.ReplaceAll(tree[file], h.version, next)
 				}
 			}
@@ -172,9 +196,11 @@ func TestRandomHistoriesLoseNothing(t *testing.T) {
 				h.olms = append(h.olms, bundle.OLMv1)
 				h.sources = forBothOLMs(t)
 			}
+			// The CSV has a value of the author's that holds the version, for overwrite to replace.
+			replace(t, h.sources, shopCSV, "\nmetadata:\n", "\nmetadata:\n  labels: {built: at-1.0.0}\n")
 			h.dir = h.sources.Write(t, t.TempDir())
 			for range 8 {
-				pick(h.r, h.expand, h.expand, h.edit, h.sed, h.sed, h.format, h.regenerate, h.copy, h.revert)()
+				pick(h.r, h.expand, h.expand, h.edit, h.sed, h.sed, h.format, h.regenerate, h.copy, h.kill, h.revert)()
 			}
 			h.revert()
 		})

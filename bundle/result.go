@@ -24,6 +24,7 @@ func resultOf(r *rewrite.Result, err error) (*Result, error) {
 	if err != nil {
 		return nil, public(diag.BadBundle, err)
 	}
+	r.Plan.Warnings.Add(r.Unrestored()...)
 	out := &Result{Plan: planOf(r.Plan), result: r}
 	for _, v := range r.Retired {
 		if v.Field == field.Labels {

@@ -43,9 +43,9 @@ func (d *destination) rewrite(
 	below := source.Below(refs)
 	return each(d.cmd, len(refs), func(i int, out *result) error {
 		defer func() { out.stderr = warningText(d.cmd, refs[i].PassedOver) + out.stderr }()
-		if refs[i].IsImage && d.InPlace() && !d.dryRun {
+		if why := refs[i].WhyNotInPlace(); why != "" && d.InPlace() && !d.dryRun {
 			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir",
-				"an image cannot be changed in place")
+				"%s", why)
 		}
 		src, err := refs[i].Load(d.cmd.Context(), d.Client)
 		if err != nil {
@@ -55,12 +55,20 @@ func (d *destination) rewrite(
 		if err != nil {
 			return err
 		}
+		d.announce(r.Unrestored())
 		where, err := d.deliver(src, r, below[i], out)
 		if err == nil {
 			out.stderr = warningText(d.cmd, r.Plan.AllWarnings()) + describe(r, report.Where{Text: where, IsCopy: !d.InPlace()})
 		}
 		return err
 	})
+}
+
+// announce prints warnings at once and in full, since the run may be killed after it has dropped what they name.
+func (d *destination) announce(warnings []diag.Problem) {
+	stderrLock.Lock()
+	defer stderrLock.Unlock()
+	d.cmd.PrintErr(diag.Printable(report.AllWarnings(warnings)))
 }
 
 func (d *destination) deliver(

@@ -20,13 +20,13 @@ import (
 
 // labelFlags are the flags that decide which labels go where.
 type labelFlags struct {
-	cmd                  *cobra.Command
-	labels, annotations  []string
-	extension            string
-	configName           configFlag
-	profile, manifestsIn string
-	opts                 config.Options
-	modeIsView           bool
+	cmd                   *cobra.Command
+	labels, annotations   []string
+	extension             string
+	configName            configFlag
+	profile, manifestsIn  string
+	opts                  config.Options
+	modeIsView, noProfile bool
 }
 
 // configFlag is a string flag that remembers what a repetition replaced.
@@ -51,6 +51,8 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&f.configName, "config", "read labels and options from `FILE` (default: the nearest "+config.DefaultName+")")
 	flags.StringVar(&f.profile, "profile", "", "lay the config file's profile `NAME` over the rest")
+	flags.BoolVar(&f.noProfile, "no-profile", false, "use no profile, even if the bundle's lock file names one")
+	cmd.MarkFlagsMutuallyExclusive("profile", "no-profile")
 	flags.StringArrayVar(&f.labels, "label", nil, "a label for all objects, as `key=value`; repeatable")
 	flags.StringArrayVar(&f.annotations, "annotation", nil,
 		"an annotation for all objects but the CSV, as `key=value`; repeatable")
@@ -89,7 +91,9 @@ func (f *labelFlags) read() (config.Inputs, error) {
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
 	in.Annotations, annotationsErr = pairs(field.Annotations, f.annotations)
 	in.File, configErr = config.Read(f.configName.name)
-	if f.configName.name == "" {
+	in.NoProfile = f.noProfile
+	in.FileIsNamed = f.configName.name != ""
+	if !in.FileIsNamed {
 		in.Nearest = &config.Nearest{}
 	}
 	f.warnOfDroppedConfigs()
@@ -129,8 +133,8 @@ func (f *labelFlags) choices() (c config.Choices) {
 	changed := f.cmd.Flags().Changed
 	if changed("namespace") || changed("any-namespace") || changed("edit-only") {
 		c.Namespace = &strict.Text{Value: f.opts.Namespace}
-		c.AnyNamespace = f.opts.AnyNamespace
-		c.EditOnly = f.opts.EditOnly
+		c.AnyNamespace = &f.opts.AnyNamespace
+		c.EditOnly = &f.opts.EditOnly
 	}
 	for _, s := range config.Switches {
 		if changed(s.Flag) {

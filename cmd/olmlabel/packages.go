@@ -1,6 +1,9 @@
 package main
 
 import (
+	"io/fs"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -46,4 +49,17 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 		return []source.Ref{{Name: args[0], Err: err}}
 	}
 	return refs
+}
+
+// catalogFiles returns the files of the catalog that find has read, if it has read one.
+func (f *packageFlag) catalogFiles(args []string) (names []string) {
+	if len(f.names) == 0 {
+		return nil
+	}
+	// The separator leads through a link. What cannot be listed has failed the run already.
+	_ = filepath.WalkDir(args[0]+string(filepath.Separator), func(name string, _ fs.DirEntry, _ error) error {
+		names = append(names, name)
+		return nil
+	})
+	return append(names, args[0])
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"regexp"
 	"testing"
@@ -35,4 +36,14 @@ func TestPlanOnATerminal(t *testing.T) {
 func TestPlanPrintsItsSummaryIntoAPipe(t *testing.T) {
 	got := mustRun(t, "plan", "--summary", "--any-namespace", "--label=team=a", fixturePath("shop"))
 	testutil.Matches(t, "a reason beside its row", `(?m)^ServiceAccount +1 +2 +--service-accounts`, got)
+}
+
+func TestABundlesTextStartsNoWorkflowCommand(t *testing.T) {
+	dir := testutil.Lamp().With(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole,
+		metadata: {name: "x\n::error::boo ##[error]boo"}}`).Write(t, t.TempDir())
+	for _, args := range [][]string{{"plan", "-o", "yaml"}, {"plan", "-o", "json"}, {"plan"}, {"policy"}} {
+		stdout := mustRun(t, append(args, "--label=a=b", dir)...)
+		testutil.Matches(t, fmt.Sprint(args), "boo", stdout)
+		testutil.Same(t, fmt.Sprint(args), "", regexp.MustCompile(`(?m)^\s*::|##\w*\[`).FindString(stdout))
+	}
 }

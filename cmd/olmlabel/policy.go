@@ -25,6 +25,8 @@ type policyRun struct {
 	engine, format, apiVersion *choice
 	all, podTemplates          bool
 	outputFile                 string
+	// inputs lists the files that the run has read.
+	inputs []string
 }
 
 func policyCommand() *cobra.Command {
@@ -81,6 +83,7 @@ func (r *policyRun) run(args []string) error {
 	if err := errors.Join(err, notEmpty(r.cmd, "output-file")); err != nil {
 		return err
 	}
+	r.inputs = append(in.Files(), r.manifestsIn)
 	policies, err := r.compile(args, in)
 	if err != nil { // kubectl would apply the part that was printed
 		return err
@@ -92,7 +95,7 @@ func (r *policyRun) run(args []string) error {
 	if r.outputFile == "" {
 		return printOut(r.cmd, text)
 	}
-	if err := source.WriteFile(r.outputFile, text); err != nil {
+	if err := source.WriteFile(r.outputFile, text, r.inputs); err != nil {
 		return err
 	}
 	r.cmd.PrintErr(diag.Printable("Wrote " + r.outputFile + ".\n"))
@@ -108,7 +111,9 @@ func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, 
 	}
 	refs := r.packages.find(args, in)
 	policies := make([]*policy.Policy, len(refs))
+	read := make([][]string, len(refs))
 	err := eachSource(r.cmd, r.packages.client, refs, func(i int, src *source.Source, out *result) error {
+		read[i] = src.Inputs(in)
 		settings, err := src.Settings(in, source.UnlessFlags)
 		if err != nil {
 			return err
@@ -118,6 +123,7 @@ func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, 
 		out.stderr = warningText(r.cmd, warnings)
 		return err
 	})
+	r.inputs = slices.Concat(r.inputs, slices.Concat(read...), r.packages.catalogFiles(args))
 	return policies, err
 }
 

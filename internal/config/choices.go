@@ -12,11 +12,11 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
-// Choices are the options that one source replaces whole. What is nil or false, it leaves open.
+// Choices are the options that one source replaces whole. What is nil, it leaves open.
 type Choices struct {
 	Namespace       *strict.Text `json:"namespace"`
-	AnyNamespace    bool         `json:"anyNamespace"`
-	EditOnly        bool         `json:"editOnly"`
+	AnyNamespace    *bool        `json:"anyNamespace"`
+	EditOnly        *bool        `json:"editOnly"`
 	ServiceAccounts *bool        `json:"serviceAccounts"`
 	Pods            *bool        `json:"pods"`
 	OLM             *strict.Text `json:"olm"`
@@ -119,17 +119,34 @@ func (w Word) Set(c *Choices, value string) {
 // Set makes the choice.
 func (s Switch) Set(c *Choices, value bool) { *s.in(c) = &value }
 
-func (c Choices) hasRoute() bool { return c.Namespace != nil || c.AnyNamespace || c.EditOnly }
+// IsOn reports whether a switch is set, and true.
+func IsOn(choice *bool) bool { return choice != nil && *choice }
 
-// over is the one rule by which a source wins over a lower one. The three routes are one choice.
+func (c Choices) hasRoute() bool {
+	return c.Namespace != nil || IsOn(c.AnyNamespace) || IsOn(c.EditOnly)
+}
+
+// withoutFalseRoutes is for choices that all sections have had their say in. A false has then done its job.
+func (c Choices) withoutFalseRoutes() Choices {
+	if !IsOn(c.AnyNamespace) {
+		c.AnyNamespace = nil
+	}
+	if !IsOn(c.EditOnly) {
+		c.EditOnly = nil
+	}
+	return c
+}
+
+// over is the one rule by which a source wins over a lower one. The three routes are one choice, but a false takes
+// back only its own route.
 func (c Choices) over(lower Choices) Choices {
-	if c.EditOnly { // which rules out accounts
+	if IsOn(c.EditOnly) { // which rules out accounts
 		lower.ServiceAccounts = nil
 	}
 	if !c.hasRoute() {
 		c.Namespace = lower.Namespace
-		c.AnyNamespace = lower.AnyNamespace
-		c.EditOnly = lower.EditOnly
+		c.AnyNamespace = cmp.Or(c.AnyNamespace, lower.AnyNamespace)
+		c.EditOnly = cmp.Or(c.EditOnly, lower.EditOnly)
 	}
 	for _, w := range Words {
 		*w.in(&c) = cmp.Or(*w.in(&c), *w.in(&lower))
@@ -162,21 +179,22 @@ func (c Choices) reset() (out Choices) {
 func (o *Options) choose(c Choices) {
 	c = c.over(o.choices())
 	o.Namespace = cmp.Or(c.Namespace, &strict.Text{}).Value
-	o.AnyNamespace = c.AnyNamespace
-	o.EditOnly = c.EditOnly
+	o.AnyNamespace = IsOn(c.AnyNamespace)
+	o.EditOnly = IsOn(c.EditOnly)
 	for _, w := range Words {
 		choice, option := w.of(&c, o)
 		*option = (*choice).Value
 	}
 	for _, s := range Switches {
 		choice, option := s.of(&c, o)
-		*option = *choice != nil && **choice
+		*option = IsOn(*choice)
 	}
 }
 
 // choices spells the options as choices, each at its flag.
 func (o *Options) choices() Choices {
-	c := Choices{Namespace: &strict.Text{Value: o.Namespace}, AnyNamespace: o.AnyNamespace, EditOnly: o.EditOnly}
+	c := Choices{Namespace: &strict.Text{Value: o.Namespace}, AnyNamespace: new(o.AnyNamespace)}
+	c.EditOnly = new(o.EditOnly)
 	for _, w := range Words {
 		_, option := w.of(&c, o)
 		w.Set(&c, *option)

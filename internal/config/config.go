@@ -114,7 +114,9 @@ func (f *File) validate() error {
 // onlyChecks reports whether the file has a check section, and nothing about labels.
 func (f *File) onlyChecks() bool {
 	hasSections := len(f.Packages)+len(f.Namespaces)+len(f.Profiles) > 0
-	return !f.Check.isEmpty() && !hasSections && reflect.DeepEqual(f.Section, Section{At: f.At})
+	top := f.Section
+	top.Choices = top.withoutFalseRoutes()
+	return !f.Check.isEmpty() && !hasSections && reflect.DeepEqual(top, Section{At: f.At})
 }
 
 func (s Section) validate() error {
@@ -124,12 +126,12 @@ func (s Section) validate() error {
 	}
 	if s.Namespace != nil {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
-		if s.AnyNamespace {
+		if IsOn(s.AnyNamespace) {
 			errs = append(errs,
 				diag.Errorf(s.Namespace.Pos, "choose one of them", "namespace cannot be combined with anyNamespace"))
 		}
 	}
-	if s.EditOnly && s.ServiceAccounts != nil && *s.ServiceAccounts {
+	if IsOn(s.EditOnly) && IsOn(s.ServiceAccounts) {
 		errs = append(errs,
 			diag.Errorf(s.Pos, "choose one of them", "serviceAccounts adds manifests, which editOnly forbids"))
 	}

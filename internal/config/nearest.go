@@ -29,6 +29,25 @@ func NearestTo(dir string) string {
 	return ""
 }
 
+// UsedFor returns the config file that commands read for the bundle in a folder, unless --config names another.
+func UsedFor(dir string) string {
+	in := Inputs{Nearest: &Nearest{}}
+	in.File, _ = Read("") // a file that cannot be read is not used
+	in, _ = in.For(dir)
+	if in.File == nil {
+		return ""
+	}
+	return in.File.Pos.File
+}
+
+// Files returns the names of the config files that the inputs come from.
+func (in Inputs) Files() []string {
+	if in.File == nil {
+		return nil
+	}
+	return in.File.sources()
+}
+
 func (n *Nearest) read(name string) (*File, error) {
 	once, _ := n.files.LoadOrStore(name, sync.OnceValues(func() (*File, error) { return Read(name) }))
 	return once.(func() (*File, error))()
@@ -53,7 +72,7 @@ func (in Inputs) For(dir string) (Inputs, error) {
 		in.File = file
 		return in, nil
 	}
-	if !isSameFile(name, in.File.Pos.File) && !in.File.extends(file) {
+	if !tree.IsSameFile(name, in.File.Pos.File) && !in.File.extends(file) {
 		in.shadowed = []diag.Problem{shadowed(name)}
 	}
 	return in, nil

@@ -47,6 +47,8 @@ type Inputs struct {
 	SkipKinds           []string
 	Manifests           *sdk.Stream
 	Extension, Profile  string
+	// NoProfile keeps the last run's profile from counting. FileIsNamed is set if a flag names File.
+	NoProfile, FileIsNamed bool
 	// InstalledIn is the operator's namespace, if it is taken from a cluster.
 	InstalledIn string
 }
@@ -54,7 +56,7 @@ type Inputs struct {
 // HasFlags reports whether any flag changes the labels.
 func (in Inputs) HasFlags() bool {
 	hasValues := len(in.Labels)+len(in.Annotations)+len(in.SkipKinds) > 0
-	return hasValues || in.Choices != Choices{} || in.Manifests != nil || in.Profile != ""
+	return hasValues || in.Choices != Choices{} || in.Manifests != nil || in.Profile != "" || in.NoProfile
 }
 
 // AsSection spells the flags as a section of a file.
@@ -97,14 +99,14 @@ func (in Inputs) Validate() error {
 func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s = last
 	s.Manifests = in.Manifests
-	s.Profile = cmp.Or(in.Profile, last.Profile)
+	s.Profile = in.profileAfter(last)
 	if _, err := in.File.Profile(in.Profile); err != nil {
 		return s, err
 	}
 	if in.File != nil {
 		s, err = in.File.apply(pkg, in.InstalledIn, s)
 	}
-	s.Warnings = slices.Concat(s.Warnings, in.shadowed)
+	s.Warnings = slices.Concat(s.Warnings, in.shadowed, in.noteProfile(last))
 	s.choose(in.Choices)
 	s.Extension = cmp.Or(in.Extension, s.Extension)
 	s.Labels = merged(s.Labels, in.Labels)
@@ -136,6 +138,7 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 		profile.Objects = optional(profile.Objects)
 	}
 	section := f.section(pkg, namespace).Under(profile.Section)
+	section.Choices = section.withoutFalseRoutes()
 	s.Section = &section
 	s.Extension = section.Extension
 	s.Warnings = f.nearMisses(pkg)
@@ -145,6 +148,10 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 			"the values under namespaces are for a cluster, and are left out here").AsNote())
 	}
 	s.choose(section.Choices)
+	if IsOn(section.ServiceAccounts) && s.EditOnly {
+		s.Warnings = append(s.Warnings, diag.Named(IgnoredConfig, section.Pos, `set "editOnly: false" beside it`,
+			"serviceAccounts has no effect here, because editOnly is set too, and forbids new manifests").AsNote())
+	}
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly
 	s.Labels = without(s.Labels, section.Labels)
 	s.Annotations = without(s.Annotations, section.Annotations)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
@@ -37,8 +38,35 @@ func (f *File) Profile(name string) (Profile, error) {
 	return Profile{}, diag.Errorf(f.Pos, fix, "the file has no profile %q", name)
 }
 
-// Check returns the config file's section for checks. Without --profile, that of the last run counts.
+// profileAfter returns the name of the profile that counts: the flag's, or else the last run's.
+func (in Inputs) profileAfter(last Settings) string {
+	if in.NoProfile {
+		return ""
+	}
+	return cmp.Or(in.Profile, last.Profile)
+}
+
+const profileFromLock = "profile-from-lock"
+
+// noteProfile tells of a profile that a bundle's lock file picks from a file that the caller named. Whoever can change
+// the bundle can change that choice, and a profile can switch checks off.
+func (in Inputs) noteProfile(last Settings) []diag.Problem {
+	name := in.profileAfter(last)
+	if !in.FileIsNamed || in.File == nil || in.Profile != "" || name == "" {
+		return nil
+	}
+	return []diag.Problem{diag.Named(profileFromLock, cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
+		"to make that choice yourself, pass --profile NAME or --no-profile",
+		"the profile %q counts, because the bundle's lock file names it", name)}
+}
+
+// Check returns the config file's section for checks, with that of the profile that counts.
 func (in Inputs) Check(last Settings) Check {
 	file := cmp.Or(in.File, &File{})
-	return file.Check.under(file.Profiles[cmp.Or(in.Profile, last.Profile)].Check)
+	ofProfile := file.Profiles[in.profileAfter(last)].Check
+	// A profile cannot hide that it was picked.
+	ofProfile.Disable = slices.DeleteFunc(slices.Clone(ofProfile.Disable), func(name strict.Text) bool {
+		return name.Value == profileFromLock
+	})
+	return file.Check.under(ofProfile)
 }

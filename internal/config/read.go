@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -58,7 +59,7 @@ func parse(chain []string, data []byte) (*File, error) {
 
 func readBase(chain []string, extends strict.Text) (*File, error) {
 	name := beside(extends.Pos.File, extends.Value)
-	isCycle := slices.ContainsFunc(chain, func(earlier string) bool { return isSameFile(earlier, name) })
+	isCycle := slices.ContainsFunc(chain, func(earlier string) bool { return tree.IsSameFile(earlier, name) })
 	chain = append(chain, name)
 	if isCycle {
 		return nil, diag.Errorf(extends.Pos, "remove extends from the file that is the base",
@@ -72,15 +73,20 @@ func readBase(chain []string, extends strict.Text) (*File, error) {
 	return parse(chain, data)
 }
 
-// beside resolves a path that is written in a file.
+// beside resolves a path that is written in a file. It keeps a ".." that leads out of a linked folder, since cutting
+// that off the path's text would name another file.
 func beside(file, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(filepath.Dir(file), path)
+	dir, _ := filepath.Split(file)
+	whole := dir + path
+	clean := filepath.Clean(whole)
+	if tree.IsSameFile(clean, whole) || (!exists(clean) && !exists(whole)) {
+		return clean
+	}
+	return whole
 }
-
-func isSameFile(a, b string) bool { return tree.RealPath(a) == tree.RealPath(b) }
 
 // over returns the file with its base filled in. Sections of one name are merged.
 func (f File) over(base *File) *File {
@@ -103,7 +109,22 @@ func mergedBy[S any](under func(lower, higher S) S, lower, higher map[string]S) 
 
 // extends reports whether another file is among its bases.
 func (f *File) extends(other *File) bool {
-	return slices.ContainsFunc(f.bases, func(base string) bool { return isSameFile(base, other.Pos.File) })
+	return slices.ContainsFunc(f.bases, func(base string) bool { return tree.IsSameFile(base, other.Pos.File) })
+}
+
+// sources returns the names of the file, of its bases, and of the manifests that its sections name.
+func (f *File) sources() []string {
+	names := append(slices.Clone(f.bases), f.Pos.File)
+	sections := slices.AppendSeq([]Section{f.Section}, maps.Values(f.Packages))
+	for _, profile := range f.Profiles {
+		sections = append(sections, profile.Section)
+	}
+	for _, s := range sections {
+		if s.FromManifests.Value != "" {
+			names = append(names, beside(s.FromManifests.Pos.File, s.FromManifests.Value))
+		}
+	}
+	return names
 }
 
 // IgnoredConfig names the findings about a file, or a part of one, that does not count.

@@ -44,6 +44,8 @@ var Checks = map[string]Check{
 	"unreadable-file":     {Warning, "A YAML file in metadata/ cannot be parsed"},
 	"stale-owner":         {Error, "A manifest is owned by another CSV than the bundle's"},
 	"ignored-config":      {Warning, "A file looks like a config file, but is not read"},
+	"value-not-restored":  {Warning, "A value that overwrite replaced cannot come back"},
+	"profile-from-lock":   {Note, "The bundle's lock file picks a profile of the file that --config names"},
 	"comment-removed":     {Warning, "A comment goes with a line or a file that olmlabel had written"},
 	"signature-unchecked": {Warning, "policy.json demands a signature for an image, which olmlabel does not check"},
 	"shipped-account":     {Warning, "The validators reject an account that --service-accounts ships"},

@@ -24,7 +24,7 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 				"%s is of the same package", other.source)
 		}
 		seen[p.Name] = p
-		comment := p.header(command)
+		comment := diag.Printable(p.header(command))
 		for _, o := range p.Objects {
 			text, err := output.JSON(o)
 			if format == "yaml" && err == nil {

@@ -23,7 +23,11 @@ func Plans(all []*plan.Plan, format string) (string, error) {
 		return output.JSON(document{plans})
 	case "yaml":
 		data, err := yamledit.Marshal(document{plans})
-		return string(data), err
+		if text := string(data); diag.Printable(text) == text {
+			return text, err
+		}
+		// A bundle's text would steer a terminal or a CI log. JSON is YAML too, and escapes such text.
+		return output.JSON(document{plans})
 	}
 	return diag.Printable(Table(plans)), nil
 }

@@ -24,6 +24,8 @@ type Bundle struct {
 	past map[string][]pastEdit
 	// releases is set with Lock.
 	releases releases
+	// unrestored holds the files of each value that overwrite replaced, and that did not come back.
+	unrestored map[original][]string
 }
 
 // Load reads the bundle at the root of fsys, to change it. The name is used in messages.

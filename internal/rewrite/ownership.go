@@ -18,7 +18,7 @@ import (
 type releases struct {
 	// recorded is the one that the lock file's own values hold.
 	recorded label.Spellings
-	// bumped has the CSV's, and those that the stand-ins name as their owners.
+	// bumped has the CSV's, those that the stand-ins name as their owners, and the one that all stand-ins hold.
 	bumped []label.Spellings
 }
 
@@ -35,22 +35,52 @@ func releasesOf(current *manifest.Set, l *lock.Lock) releases {
 			r.bumped = append(r.bumped, today.Named(owner))
 		}
 	}
+	r.bumped = append(r.bumped, sharedByStandIns(current, l, r.recorded)...)
 	return r
+}
+
+// sharedByStandIns returns the release that stands where the recorded one stood, if several stand-ins held that and
+// all agree. Only a bump of all manifests does this. Stand-ins without an owner have no other trace of such a bump.
+func sharedByStandIns(current *manifest.Set, l *lock.Lock, recorded label.Spellings) []label.Spellings {
+	type versioned struct {
+		standin.Content
+		print standin.Print
+	}
+	var all []versioned
+	prints := l.Prints()
+	for _, m := range current.All {
+		if len(prints[m.File]) > 0 && prints[m.File][0].Versionless != "" {
+			all = append(all, versioned{standin.ContentOf(m.Doc), standin.Print(prints[m.File][0])})
+		}
+	}
+	if len(all) < 2 {
+		return nil
+	}
+	// The text after the version may look like a part of it.
+	for text := anyVersion.FindString(all[0].AtVersion(all[0].print)); text != ""; text = text[:len(text)-1] {
+		release := recorded.WithVersion(text)
+		if !slices.ContainsFunc(all, func(v versioned) bool { return !v.Matches(v.print, release) }) {
+			return []label.Spellings{release}
+		}
+	}
+	return nil
 }
 
 var anyVersion = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)
 
-// isStillOurs reports whether a value is the one that was added, or what a version bump has made of it.
-func (r releases) isStillOurs(added, now string) bool {
-	if added == now {
-		return true
-	}
+// bumpOf returns the bump that has turned an added value into today's, or nil if none has.
+func (r releases) bumpOf(added, now string) func(string) string {
 	from := r.recorded
 	if from.Version == "" {
 		// Formats 1 and 2 record no version, and this CSV's name does not spell it. Only the value has it.
 		from.Version = anyVersion.FindString(added)
 	}
-	return slices.ContainsFunc(r.bumped, func(to label.Spellings) bool { return from.Becomes(to, added, now) })
+	for _, to := range r.bumped {
+		if added != now && from.Becomes(to, added, now) {
+			return func(text string) string { return from.Bump(to, text) }
+		}
+	}
+	return nil
 }
 
 // withoutRegenerated drops the edits of maps that were written anew. A value in such a map is the author's, even

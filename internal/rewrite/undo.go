@@ -23,9 +23,23 @@ type pastEdit struct {
 	lost int
 }
 
+// remaining returns the edit's record without the values that are no longer olmlabel's. An unfinished run lists this
+// record beside its own, so it must not claim a value that the unfinished run has written over the author's.
+func (e pastEdit) remaining() lock.Edit {
+	out := e.Edit
+	out.Added = map[string]string{}
+	for _, v := range e.kept {
+		out.Added[v.Key] = v.Value
+	}
+	out.Replaced = maps.Clone(e.Replaced)
+	maps.DeleteFunc(out.Replaced, func(key, _ string) bool { _, kept := out.Added[key]; return !kept })
+	return out
+}
+
 // undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
 func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem) {
-	edits := findEdits(authors, b.Lock, b.releases)
+	found := findEdits(authors, b.Lock, b.releases)
+	edits := slices.DeleteFunc(slices.Clone(found), func(e pastEdit) bool { return e.m == nil })
 	warnings := []diag.Problem(nil)
 	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
 		edits, warnings = withoutRegenerated(edits)
@@ -33,21 +47,26 @@ func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem
 	b.Lock.Edits = nil
 	past := map[*manifest.Manifest][]yamledit.Past{}
 	for _, e := range edits {
-		b.Lock.Edits = append(b.Lock.Edits, e.Edit)
+		b.Lock.Edits = append(b.Lock.Edits, e.remaining())
 		past[e.m] = append(past[e.m], yamledit.Past{Path: e.path, Undo: yamledit.Undo(e.Undo)})
 		b.past[e.m.File] = append(b.past[e.m.File], e)
 	}
 	var originals []*manifest.Manifest
+	undone := map[*manifest.Manifest]*yamledit.Doc{}
 	for _, m := range authors.All {
 		original := *m
 		original.Doc = m.Doc.Without(past[m])
 		originals = append(originals, &original)
+		undone[m] = original.Doc
 	}
+	b.unrestored = b.findUnrestored(found, undone)
 	return manifest.NewSet(originals), warnings
 }
 
+// findEdits returns each recorded edit. One whose map is gone has no manifest.
 func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEdit) {
 	deployments := deploymentsOf(set, l)
+	bumps := map[*manifest.Manifest]func(string) string{}
 	for _, recorded := range l.Edits {
 		e := pastEdit{Edit: recorded, m: editedManifest(set, l, recorded)}
 		at, _ := recorded.Location() // lock.Parse has checked it
@@ -55,20 +74,41 @@ func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEd
 			at.Deployment = deployments.find(recorded.Deployment, at.Deployment)
 		}
 		if e.m == nil || at.Deployment < 0 {
+			out = append(out, pastEdit{Edit: recorded})
 			continue
 		}
 		e.path = at.Field.Path(at.Place, at.Deployment)
 		have := at.Field.Read(e.m.Doc.Root, at.Place, at.Deployment)
 		e.Added = maps.Clone(e.Added)
-		for k, added := range e.Added {
-			if v, ok := have[k]; !ok {
+		for _, k := range slices.Sorted(maps.Keys(e.Added)) {
+			added := e.Added[k]
+			v, isThere := have[k]
+			bump := releases.bumpOf(added, v)
+			if !isThere {
 				e.lost++
-			} else if releases.isStillOurs(added, v) {
+			} else if v == added || bump != nil {
 				e.Added[k] = v
 				e.kept = append(e.kept, field.Value{Field: at.Field, Key: k, Value: v})
 			}
+			if isThere && bump != nil {
+				bumps[e.m] = bump
+			}
 		}
 		out = append(out, e)
+	}
+	for i, e := range out {
+		if bump := bumps[e.m]; bump != nil {
+			out[i].Replaced = bumped(e.Replaced, bump)
+		}
+	}
+	return out
+}
+
+// bumped returns the values that overwrite took out of a file as the script would have left them there.
+func bumped(replaced map[string]string, bump func(string) string) map[string]string {
+	out := maps.Clone(replaced)
+	for key, text := range out {
+		out[key] = bump(text)
 	}
 	return out
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -94,14 +95,29 @@ func (d *Destination) push(ctx context.Context, src *Source, r *rewrite.Result) 
 	return Delivered{Tag: string(tag), Digest: digest}, nil
 }
 
-// WriteFile replaces a file whole, or leaves it as it was. It keeps the file's mode.
-func WriteFile(name, text string) error {
+// WriteFile replaces a file whole, or leaves it as it was. It keeps the file's mode. It writes into a pipe or a device,
+// and refuses a folder and the files among inputs.
+func WriteFile(name, text string, inputs []string) error {
+	pos := diag.Pos{File: name}
 	file := &tree.File{Data: []byte(text), Mode: 0o644}
-	if info, err := os.Stat(name); err == nil {
+	info, err := os.Stat(name)
+	exists := err == nil
+	_, base := filepath.Split(name)
+	switch {
+	case base == "" || base == "." || base == ".." || (exists && info.IsDir()):
+		return diag.Errorf(pos, "add a file's name", "this names a folder")
+	case exists && !info.Mode().IsRegular():
+		if err := os.WriteFile(name, file.Data, file.Mode); err != nil {
+			return diag.FileError(name, "name a file that you can write to", err)
+		}
+		return nil
+	case slices.ContainsFunc(inputs, func(input string) bool { return tree.IsSameFile(input, name) }):
+		return diag.Errorf(pos, "name another file", "this run reads that file, so it is not replaced")
+	case exists:
 		file.Mode = info.Mode().Perm()
 	}
 	return fsedit.In(filepath.Dir(name), func(disk fsedit.Disk) error {
-		return fsedit.Apply(disk, []fsedit.Change{{Path: filepath.Base(name), After: file}})
+		return fsedit.Apply(disk, []fsedit.Change{{Path: base, After: file}})
 	})
 }
 

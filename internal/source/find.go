@@ -26,6 +26,20 @@ type Ref struct {
 	Earlier []Ref
 	// PassedOver tells of the CSVs in the same tree that are in no bundle. Only its first Ref has them.
 	PassedOver []diag.Problem
+
+	// sharedRoot is set if Name is one of several releases' folders in manifests/. It holds their one metadata/.
+	sharedRoot string
+}
+
+// WhyNotInPlace says why the bundle cannot be changed where it is, or returns "".
+func (r Ref) WhyNotInPlace() string {
+	switch {
+	case r.IsImage:
+		return "an image cannot be changed in place"
+	case r.sharedRoot != "":
+		return "this release cannot be changed in place, because it shares metadata/ and its lock file with other releases"
+	}
+	return ""
 }
 
 // Find returns the bundles that the arguments name, each once, in their order.
@@ -86,6 +100,9 @@ func find(arg, outputDir string) []Ref {
 	if around := bundleAround(dir); around != "" && (around != dir || !isTree) {
 		return []Ref{{Name: around}}
 	}
+	if root := filepath.Join(dir, "..", ".."); tree.IsReleaseFolder(os.DirFS(root), releaseFolder(dir)) {
+		return []Ref{{Name: dir, sharedRoot: root}}
+	}
 	w := &walker{root: dir}
 	if outputDir != "" {
 		w.output = tree.RealPath(outputDir)
@@ -103,6 +120,12 @@ func find(arg, outputDir string) []Ref {
 		err = errors.Join(err, &p)
 	}
 	return []Ref{{Name: dir, Err: err}}
+}
+
+// releaseFolder returns the last two steps of a folder's path.
+func releaseFolder(dir string) string {
+	real := tree.RealPath(dir)
+	return filepath.Base(filepath.Dir(real)) + "/" + filepath.Base(real)
 }
 
 // bundleAround returns the bundle that dir is, or whose manifests or metadata it holds, or "".

@@ -46,6 +46,11 @@ func (r Ref) open(
 		if err == nil {
 			s.Warnings.Add(s.image.Warnings...)
 		}
+	case r.sharedRoot != "":
+		s.Bundle, err = read(r.sharedRoot, tree.WithOneRelease(os.DirFS(r.sharedRoot), releaseFolder(r.Name)))
+		if err == nil {
+			s.Dir = r.sharedRoot
+		}
 	default:
 		s.Bundle, err = read(r.Name, os.DirFS(r.Name))
 		if err == nil {
@@ -99,6 +104,16 @@ func (s *Source) Expand(in config.Inputs, history History) (*rewrite.Result, err
 		return nil, err
 	}
 	return s.Bundle.Expand(settings)
+}
+
+// Inputs returns the names of the files that the bundle and its settings are read from.
+func (s *Source) Inputs(in config.Inputs) []string {
+	in, _ = in.For(s.Dir) // resolving the settings reports that error
+	names := in.Files()
+	for rel := range s.Tree.Files {
+		names = append(names, s.Tree.Path(rel))
+	}
+	return names
 }
 
 // Reference returns the name by which a cluster could pull the bundle, or "".

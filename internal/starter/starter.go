@@ -42,10 +42,10 @@ type offer struct{ key, text string }
 // New drafts the file of a name. Without a route among the choices, it takes the one that is right everywhere.
 func New(b *rewrite.Bundle, choices config.Choices, name string) (*Draft, error) {
 	isPinned := choices.Namespace != nil && choices.Namespace.Value != ""
-	needsStandIns := choices.ServiceAccounts != nil && *choices.ServiceAccounts
-	if !isPinned && !choices.AnyNamespace {
-		choices.AnyNamespace = needsStandIns
-		choices.EditOnly = !needsStandIns
+	needsStandIns := config.IsOn(choices.ServiceAccounts)
+	if !isPinned && !config.IsOn(choices.AnyNamespace) {
+		choices.AnyNamespace = new(needsStandIns)
+		choices.EditOnly = new(!needsStandIns)
 	}
 	d := Draft{bundle: b, choices: choices, name: name}
 

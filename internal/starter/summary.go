@@ -49,7 +49,7 @@ func (d Draft) labelledIfPinned() int {
 
 func (d Draft) nextStep() string {
 	command := "olmlabel expand"
-	if filepath.Clean(d.name) != cmp.Or(config.NearestTo(d.bundle.Dir), config.DefaultName) {
+	if !tree.IsSameFile(d.name, config.UsedFor(d.bundle.Dir)) {
 		command += " --config " + d.name
 	}
 	if d.bundle.Dir == "" {
@@ -63,8 +63,12 @@ func (d Draft) nextStep() string {
 		return next
 	}
 	line := "olmlabel expand ./" + filepath.Base(tree.RealPath(d.bundle.Dir))
-	if !d.choices.EditOnly { // only stand-ins can carry what operator-sdk drops
+	if !config.IsOn(d.choices.EditOnly) { // only stand-ins can carry what operator-sdk drops
 		line = "$(KUSTOMIZE) build config/manifests | " + line + " --from-manifests -"
+	}
+	if project := filepath.Dir(makefile); !tree.IsSameFile(d.name, filepath.Join(project, config.DefaultName)) {
+		name, _ := filepath.Rel(tree.RealPath(project), tree.RealPath(d.name)) // both are absolute
+		line += " --config " + name
 	}
 	return next + fmt.Sprintf("In %s, add this line after the one with \"generate bundle\":\n\t%s\n", makefile, line)
 }

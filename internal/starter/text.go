@@ -23,9 +23,9 @@ func (d Draft) Text() string {
 
 func (d Draft) route() string {
 	switch {
-	case d.choices.EditOnly:
+	case config.IsOn(d.choices.EditOnly):
 		return "# Add no manifests, so that the bundle stays right in any namespace and on both OLMs.\neditOnly: true\n"
-	case d.choices.AnyNamespace:
+	case config.IsOn(d.choices.AnyNamespace):
 		return "# Add only the manifests that are right in every namespace.\nanyNamespace: true\n"
 	}
 	return "# The bundle will be installed in this namespace, and nowhere else.\n" +

@@ -75,6 +75,15 @@ func scalarIn(text string) *yaml.Node {
 	return n
 }
 
+// Originals returns the values that an edit replaced.
+func (u Undo) Originals() map[string]string {
+	out := map[string]string{}
+	for key, text := range u.Replaced {
+		out[key] = Text(scalarIn(text))
+	}
+	return out
+}
+
 // putBack restores the values that were replaced, where the new ones are still there.
 func (d *Doc) putBack(path []string, u Undo) {
 	m := Get(d.Root, path...)
@@ -85,7 +94,8 @@ func (d *Doc) putBack(path []string, u Undo) {
 		now := Entry{Key: m.Content[i], Value: m.Content[i+1]}
 		was := u.Replaced[now.Key.Value]
 		old := scalarIn(was)
-		if old == nil || now.Value.Kind != yaml.ScalarNode || now.Value.Value != u.Added[now.Key.Value] {
+		added, isOurs := u.Added[now.Key.Value]
+		if old == nil || !isOurs || now.Value.Kind != yaml.ScalarNode || now.Value.Value != added {
 			continue
 		}
 		span := d.text.spanOf(m, now)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -21,8 +22,10 @@ type Past struct {
 // undoing is what the text still holds of the edits that Without took out of the tree.
 type undoing struct {
 	// path is that of one change, for messages.
-	path         []string
-	edits        []Past
+	path  []string
+	edits []Past
+	// from is the document that still has the edits.
+	from         *Doc
 	removals     []*removal
 	byMap        map[*yaml.Node]*removal
 	replacements []splice
@@ -47,7 +50,17 @@ func (d *Doc) Without(edits []Past) *Doc {
 	}
 	view := d.view(edits[0].Path)
 	view.undoing.edits = edits
+	view.undoing.from = d
+	// Two edits of one map may disagree on whether a key was there. Then it was: its value must come back.
+	replaced := map[string]map[string]string{}
 	for _, e := range edits {
+		if replaced[dotted(e.Path)] == nil {
+			replaced[dotted(e.Path)] = map[string]string{}
+		}
+		maps.Copy(replaced[dotted(e.Path)], e.Replaced)
+	}
+	for _, e := range edits {
+		e.Replaced = replaced[dotted(e.Path)]
 		view.remove(e.Path, e.Undo)
 		view.unquote(e.Path, e.Quoted)
 	}
@@ -166,9 +179,25 @@ func (d *Doc) Restore() (*Doc, error) {
 	// The recorded text of an empty value gives the original bytes. It may not fit a file that was reformatted since.
 	out, err := d.restoreWith(d.withOwnLineEnds)
 	if err != nil {
-		return d.restoreWith(plainEmpty)
+		out, err = d.restoreWith(plainEmpty)
+	}
+	if err != nil {
+		return nil, cmp.Or(d.undoing.blame(), err)
 	}
 	return out, nil
+}
+
+// blame returns the error of the first edit that cannot be taken out by itself, if there are several edits.
+func (u *undoing) blame() error {
+	if len(u.edits) < 2 {
+		return nil
+	}
+	for _, e := range u.edits {
+		if _, err := u.from.Revert(e.Path, e.Undo); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // withOwnLineEnds gives a text the file's line ends, unless those are mixed.

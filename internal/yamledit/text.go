@@ -154,14 +154,17 @@ func (t text) lastLineOf(key, value *yaml.Node) int {
 	return last
 }
 
-// end returns the offset just past an alias, a one-line scalar or a flow collection.
+// end returns the offset just past an alias, a scalar that is no block, or a flow collection.
 func (t text) end(n *yaml.Node) int {
 	at := t.offset(n)
 	if n.Kind == yaml.AliasNode {
 		return at + len("*"+n.Value)
 	}
 	if n.Kind == yaml.ScalarNode && !isQuoted(n) {
-		return at + max(bytes.Index(t.data[at:], []byte(n.Value)), 0) + len(n.Value)
+		for word := range strings.FieldsSeq(n.Value) { // a formatter may have wrapped the value between any two words
+			at += max(bytes.Index(t.data[at:], []byte(word)), 0) + len(word)
+		}
+		return at
 	}
 	for depth := 0; at < len(t.data); at++ {
 		switch c := t.data[at]; c {

@@ -47,16 +47,24 @@ func (s Spellings) Named(name string) Spellings {
 // Becomes reports whether a bump from this release to the next turns one text into the other.
 func (s Spellings) Becomes(next Spellings, text, bumped string) bool {
 	// A version without a + does not show whether it was spelled for a label.
-	for _, version := range []string{next.Version, next.InLabel} {
-		var pairs []string
-		for _, pair := range [][2]string{{s.Name, next.Name}, {s.Version, version}, {s.InLabel, next.InLabel}} {
-			if pair[0] != "" && pair[1] != "" {
-				pairs = append(pairs, pair[:]...)
-			}
-		}
-		if strings.NewReplacer(pairs...).Replace(text) == bumped {
-			return true
+	forLabel := next
+	forLabel.Version = next.InLabel
+	return s.Bump(next, text) == bumped || s.Bump(forLabel, text) == bumped
+}
+
+// Bump returns a text with the next release in place of this one.
+func (s Spellings) Bump(next Spellings, text string) string {
+	var pairs []string
+	for _, pair := range [][2]string{{s.Name, next.Name}, {s.Version, next.Version}, {s.InLabel, next.InLabel}} {
+		if pair[0] != "" && pair[1] != "" {
+			pairs = append(pairs, pair[:]...)
 		}
 	}
-	return false
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// WithVersion returns the spellings of the operator's release that has another version, in either spelling.
+func (s Spellings) WithVersion(version string) Spellings {
+	version = strings.ReplaceAll(version, "_", "+")
+	return Release{Name: strings.Replace(s.Name, s.Version, version, 1), Version: version}.Spellings()
 }

@@ -1,6 +1,9 @@
 package tree
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+)
 
 // RealPath makes a path absolute, and resolves links in the part of it that exists.
 func RealPath(name string) string {
@@ -14,6 +17,13 @@ func RealPath(name string) string {
 		return filepath.Join(RealPath(parent), filepath.Base(name))
 	}
 	return name
+}
+
+// IsSameFile reports whether two names lead to one file that exists.
+func IsSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // Within reports whether child is parent, or below it.

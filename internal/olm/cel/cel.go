@@ -60,8 +60,8 @@ const (
 	Namespace = `object.metadata.?namespace.orValue("")`
 )
 
-// Text returns a string literal. CEL reads each of Go's escapes.
-func Text(s string) string { return strconv.QuoteToASCII(s) }
+// Text returns a string literal. CEL reads each of Go's escapes. A "##" could start a command in a CI log.
+func Text(s string) string { return strings.ReplaceAll(strconv.QuoteToASCII(s), "##", `\x23\x23`) }
 
 // Set returns a sorted list without repeats.
 func Set(items []string) string {

@@ -65,6 +65,14 @@ func (c Content) Matches(p Print, releases ...label.Spellings) bool {
 	})
 }
 
+// AtVersion returns the content from where the print has its first version, or "".
+func (c Content) AtVersion(p Print) string {
+	if len(p.VersionAt) == 0 || p.VersionAt[0] < 0 || p.VersionAt[0] > len(c) {
+		return ""
+	}
+	return string(c[p.VersionAt[0]:])
+}
+
 // without cuts one of the spellings out at each offset. The offsets count only what stays.
 func (c Content) without(spellings []string, offsets []int) (string, bool) {
 	text := string(c)

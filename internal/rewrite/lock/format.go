@@ -67,8 +67,8 @@ type places struct {
 
 type choices struct {
 	Namespace       *strict.Text `json:"namespace,omitempty"`
-	AnyNamespace    bool         `json:"anyNamespace,omitempty"`
-	EditOnly        bool         `json:"editOnly,omitempty"`
+	AnyNamespace    *bool        `json:"anyNamespace,omitempty"`
+	EditOnly        *bool        `json:"editOnly,omitempty"`
 	ServiceAccounts *bool        `json:"serviceAccounts,omitempty"`
 	Pods            *bool        `json:"pods,omitempty"`
 	OLM             *strict.Text `json:"olm,omitempty" since:"2"`

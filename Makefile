@@ -18,7 +18,7 @@ override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test golden lint olm e2e e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
+.PHONY: build test golden lint olm e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
@@ -47,6 +47,9 @@ E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -arg
 e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=25m)
 	$(call E2E,-timeout=15m -run=AllOperators) -all-operators
+
+e2e-tenants: build olm $(KUBE_BIN)/kube-apiserver
+	$(call E2E,-timeout=25m -run=ThirtyTenants) -tenants
 
 e2e-upgrades: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=25m -run=PredictedUpgrades) -v0-upgrades

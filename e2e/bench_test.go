@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -57,7 +56,7 @@ func plannedNames(b *testing.B, name, namespace string) (names []string) {
 func (c *crowd) growTo(operators int) {
 	recorded := plannedNames(c.b, "wiki", "docs")
 	for ; c.operators < operators; c.operators++ {
-		name := fmt.Sprintf("wk%02d", c.operators)
+		name := fmt.Sprintf("w%03d", c.operators)
 		var replacements []string
 		for i, planned := range plannedNames(c.b, name, name) { // the hashes follow the name
 			if strings.HasPrefix(planned, name+".v1.0.0-") {
@@ -70,6 +69,7 @@ func (c *crowd) growTo(operators int) {
 				c.create(u)
 			}
 		}
+		testutil.Check(c.b, addEarlierPlans(c.b.Context(), c.Cluster, name))
 	}
 }
 
@@ -134,36 +134,72 @@ func BenchmarkVerify(b *testing.B) {
 	b.ReportMetric(measure(50)/few, "times-as-long")
 }
 
-// BenchmarkPolicyCost writes to two API servers in turn. Both hold 50 operators, and one has the policy.
-func BenchmarkPolicyCost(b *testing.B) {
-	without := newCrowd(b, 1)
-	with := newCrowd(b, 2)
-	without.growTo(50)
-	with.growTo(50)
-	measure := func(name string, labels map[string]string, key, want string) {
-		var times [2][]time.Duration
-		for i := range 2000 {
-			side := []*crowd{without, with}[i%2]
-			object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(name, i), Labels: labels}}
-			times[i%2] = append(times[i%2], timed(func() {
-				got, err := side.Kube.CoreV1().ConfigMaps("wk49").Create(b.Context(), object, metav1.CreateOptions{})
-				testutil.Check(b, err)
-				testutil.Same(b, "the policy acts", side == with && labels != nil, got.Labels[key] == want)
-			}))
-		}
-		b.ReportMetric(1000*median(times[1]), "ms-for-"+name)
-		b.ReportMetric(median(times[1])/median(times[0]), "times-as-long-for-"+name)
+// costs compares two API servers that hold the same operators. Under one policy all operators get the same value,
+// and under the other each namespace has its own.
+type costs struct {
+	b                *testing.B
+	oneValue, byHome *crowd
+}
+
+func (c costs) growTo(operators, named int) {
+	c.oneValue.growTo(operators)
+	c.byHome.growTo(operators)
+	var namespaces []string
+	for i := range named {
+		namespaces = append(namespaces, fmt.Sprintf("w%03d", i))
 	}
-	olms := ownedBy("wk49.v1.0.0")
-	olms["olm.owner.namespace"] = "wk49"
+	applyUntil(c.b, c.oneValue.Cluster, ownedBy("any.v1.0.0"), hasCost("one"), "--all", "--label="+costKey+"=one")
+	applyUntil(c.b, c.byHome.Cluster, ownedBy("any.v1.0.0"), hasCost("nobody"),
+		"--all", "--config", tenantConfig(c.b, namespaces...))
+	time.Sleep(3 * time.Second) // the API server reloads its policies every second
+}
 
-	applyUntil(b, with.Cluster, ownedBy("any.v1.0.0"), hasCost("0"), "--all", "--label="+costKey+"=0")
-	measure("olm-plain", olms, costKey, "0")
+// measure creates an object on both API servers in turn. want is its cost centre under the policy for tenants.
+func (c costs) measure(name string, runs int, u *unstructured.Unstructured, want string) {
+	var times [2][]time.Duration
+	for i := range 2 * runs {
+		client := []*crowd{c.oneValue, c.byHome}[i%2].Client(u.GetAPIVersion(), u.GetKind(), u.GetNamespace())
+		times[i%2] = append(times[i%2], timed(func() {
+			got, err := client.Create(c.b.Context(), u, dryRun)
+			testutil.Check(c.b, err)
+			if i%2 == 1 {
+				testutil.Same(c.b, "the cost centre of "+name, want, got.GetLabels()[costKey])
+			}
+		}))
+	}
+	c.b.ReportMetric(1000*median(times[0]), "ms-one-value-"+name)
+	c.b.ReportMetric(1000*median(times[1]), "ms-tenants-"+name)
+	c.b.ReportMetric(median(times[1])/median(times[0]), "times-as-long-"+name)
+}
 
-	config := strings.Replace(configForAll, "COST", "1", 1)
-	config = strings.Replace(config, "twin-b", "wk49", 1)
-	dir := testutil.Tree{"c.yaml": config}.Write(b, b.TempDir())
-	applyUntil(b, with.Cluster, ownedBy("any.v1.0.0"), hasCost("1"), "--all", "--config", filepath.Join(dir, "c.yaml"))
-	measure("olm-looked-up", olms, packageKey, "wk49")
-	measure("unrelated", nil, packageKey, "wk49")
+func BenchmarkPolicyCost(b *testing.B) {
+	c := costs{b, newCrowd(b, 1), newCrowd(b, 2)}
+	const managed = `olm.managed: "true"`
+	const owned = managed + ", olm.owner: w029.v1.0.0, olm.owner.kind: ClusterServiceVersion, olm.owner.namespace: w029"
+	const role = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: probe, %s},
+		rules: [{verbs: [get], apiGroups: [""], resources: [pods]}]}`
+	crd := parse(b, withLargeCRD(testutil.Lamp())["manifests/bulbs.yaml"])
+	crd.SetLabels(map[string]string{"olm.managed": "true"})
+	crd.SetAnnotations(map[string]string{"operatorframework.io/installed-alongside-1": "w029/w029.v1.0.0"})
+	entryRole := parse(b, fmt.Sprintf(role, "labels: {"+owned+", olm.permissions.hash: a}"))
+	// As with the roles for each API, only a search of InstallPlans and Operators finds the operator of this role's owner.
+	searchedRole := parse(b, fmt.Sprintf(role, "labels: {"+managed+"}, "+
+		"ownerReferences: [{apiVersion: v1, kind: Service, name: w029-operator-service, uid: '1'}]"))
+	configMap := func(labels string) *unstructured.Unstructured {
+		return parse(b, `{apiVersion: v1, kind: ConfigMap, metadata: {name: probe, namespace: w029, labels: {`+labels+`}}}`)
+	}
+
+	c.growTo(tenantCount, tenantCount)
+	c.measure("crd-30", 11, crd, "w029")
+	c.measure("configmap-30", 500, configMap(owned), "w029")
+	c.measure("users-configmap-30", 500, configMap(""), "")
+	c.measure("entry-role-30", 100, entryRole, "w029")
+	c.measure("searched-role-30", 50, searchedRole, "w029")
+
+	c.growTo(200, tenantCount)
+	c.measure("crd-200", 11, crd, "w029")
+	c.measure("entry-role-200", 50, entryRole, "w029")
+	c.measure("searched-role-200", 21, searchedRole, "w029")
+	c.growTo(200, 200)
+	c.measure("searched-role-200-all-named", 21, searchedRole, "w029")
 }

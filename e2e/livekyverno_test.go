@@ -39,7 +39,7 @@ func hasCost(value string) func(map[string]string) bool {
 	return func(got map[string]string) bool { return got[teamKey] != "" && got[costKey] == value }
 }
 
-func parse(t *testing.T, manifest string) *unstructured.Unstructured {
+func parse(t testing.TB, manifest string) *unstructured.Unstructured {
 	t.Helper()
 	u := &unstructured.Unstructured{}
 	testutil.Check(t, yaml.Unmarshal([]byte(manifest), u))

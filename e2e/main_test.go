@@ -30,7 +30,8 @@ var (
 	apiServer    = flag.String("kube-apiserver", "", "a kube-apiserver of 1.36 or later, to run with no feature gate")
 	allOperators = flag.Bool("all-operators", false,
 		"give one cluster to the policy for all operators; goes with -run=AllOperators")
-	v0Upgrades = flag.Bool("v0-upgrades", false,
+	manyTenants = flag.Bool("tenants", false, "give one cluster to 30 tenants; goes with -run=ThirtyTenants")
+	v0Upgrades  = flag.Bool("v0-upgrades", false,
 		"try each predicted upgrade on OLM v0 too; goes with -run=PredictedUpgrades")
 	record      = flag.Bool("record", false, "rewrite testdata/recorded; goes with -run=Record")
 	liveKyverno = flag.String("live-kyverno", "", "the folder with Kyverno's controller; goes with -run=LiveKyverno")
@@ -78,7 +79,7 @@ func TestMain(m *testing.M) {
 
 var startClusters = sync.OnceValue(func() error {
 	return onBoth(func(side int) (err error) {
-		if side != plain && (*liveKyverno != "" || *allOperators) { // these tests compare nothing
+		if side != plain && (*liveKyverno != "" || *allOperators || *manyTenants) { // these tests compare nothing
 			return nil
 		}
 		dir := filepath.Join(*workDir, sideNames[side])

@@ -47,6 +47,8 @@ var installPlanLookup = olm.Lookup{
 	Abroad: metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
 		{Key: "olm.permissions.hash", Operator: metav1.LabelSelectorOpDoesNotExist},
 	}},
+	// An uninstall leaves the binding in kube-system, and an install in another namespace takes it over at once.
+	Rechecks: readsAuth.Expression,
 	Concerns: `${source}.spec.?approved.orValue(false) &&
 ` + statedHome + ` in ["", "kube-system", string(${source}.metadata.namespace)]`,
 	Owners: `!variables.homes.all(home, home == ${source}.metadata.namespace) ? [] :

@@ -95,7 +95,9 @@ spec:
       ((!(object.kind in ["APIService", "ClusterRole", "ClusterRoleBinding", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
         "ConsoleQuickStart", "ConsoleYAMLSample", "MutatingWebhookConfiguration", "NetworkPolicy", "PodDisruptionBudget",
         "PodMonitor", "PriorityClass", "PrometheusRule", "Role", "RoleBinding", "ServiceAccount", "ServiceMonitor",
-        "ValidatingWebhookConfiguration", "VerticalPodAutoscaler"]) || !(variables.standing.size() == 0) ? [] :
+        "ValidatingWebhookConfiguration", "VerticalPodAutoscaler"]) || !(variables.standing.size() == 0 ||
+      object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
+      object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()) ? [] :
       dyn(resource.List("operators.coreos.com/v1alpha1", "installplans", (variables.homes + [""])[0])).items.filter(source, source.spec.?approved.orValue(false) &&
       object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
         .or(object.metadata.?namespace).orValue("") in ["", "kube-system", string(source.metadata.namespace)])

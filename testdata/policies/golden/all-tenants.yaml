@@ -335,7 +335,10 @@ spec:
       object.metadata.?labels[?"olm.copiedFrom"].or(object.metadata.?labels[?"olm.owner.namespace"])
         .or(object.metadata.?namespace).orValue("") in ["", "kube-system", string(params.metadata.namespace)]
   - name: not-on-record
-    expression: oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, m.?manager.orValue("").startsWith("olmlabel/"))
+    expression: |-
+      oldObject == null || !oldObject.metadata.?managedFields.orValue([]).exists(m, m.?manager.orValue("").startsWith("olmlabel/")) ||
+      object.kind == "RoleBinding" && object.metadata.?namespace.orValue("") == "kube-system" &&
+      object.metadata.name.endsWith("-auth-reader") && object.?subjects[?0].?namespace.hasValue()
   - name: written-by-olm
     expression: |-
       object.kind == "OperatorCondition" || object.metadata.?labels[?"olm.managed"].orValue("") == "true" &&

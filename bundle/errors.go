@@ -45,7 +45,7 @@ const (
 	// NeedsNamespace means that Options must have Namespace, AnyNamespace or EditOnly.
 	NeedsNamespace = ErrorKind(diag.NeedsNamespace)
 	// NotInstallable means that the OLM would not install the bundle, or not in that install mode.
-	NotInstallable = ErrorKind(diag.NotInstallable)
+	NotInstallable = ErrorKind(diag.CannotInstall)
 	// CannotWrite means that the result could not be written.
 	CannotWrite = ErrorKind(diag.CannotWrite)
 )

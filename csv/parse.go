@@ -65,9 +65,9 @@ func (p *parser) fail(n *yaml.Node, fix, format string, args ...any) {
 	p.errs = append(p.errs, diag.Errorf(p.pos(n), fix, format, args...))
 }
 
-func (p *parser) warn(name string, n *yaml.Node, fix, format string, args ...any) {
+func (p *parser) warn(check *diag.Check, n *yaml.Node, fix, format string, args ...any) {
 	p.csv.Warnings = append(p.csv.Warnings, Warning{
-		Name: name,
+		Name: check.Name,
 		Line: n.Line,
 		Text: fmt.Sprintf(format, args...),
 		Fix:  fix,

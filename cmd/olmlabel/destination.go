@@ -58,7 +58,8 @@ func (d *destination) rewrite(
 		d.announce(r.Unrestored())
 		where, err := d.deliver(src, r, below[i], out)
 		if err == nil {
-			out.stderr = warningText(d.cmd, r.Plan.AllWarnings()) + describe(r, report.Where{Text: where, IsCopy: !d.InPlace()})
+			out.stderr = warningText(d.cmd, r.Plan.EnabledWarnings()) + describe(r,
+				report.Where{Text: where, IsCopy: !d.InPlace()})
 		}
 		return err
 	})

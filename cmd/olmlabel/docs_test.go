@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
 func readDocs(t *testing.T, names ...string) (text string) {
@@ -41,15 +40,6 @@ func TestEveryCommandHasAnExampleAndIsDocumented(t *testing.T) {
 		}
 	}
 	visit(rootCommand())
-}
-
-func TestEveryCheckIsDocumented(t *testing.T) {
-	docs := readDocs(t, "ci.md", "upgrades.md", "verify.md")
-	for name, check := range diag.Checks {
-		if !strings.Contains(docs, "| `"+name+"` | "+string(check.Severity)+" |") {
-			t.Errorf("the docs lack the %s %s", check.Severity, name)
-		}
-	}
 }
 
 func TestEveryRecipeExpandsTheSample(t *testing.T) {

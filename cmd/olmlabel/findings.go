@@ -40,7 +40,7 @@ func (f *reportFlags) print(bundles []findings.Bundle) error {
 	case r.Incomplete():
 		// Also on stderr, because a report for machines usually goes to a file that nobody reads.
 		for _, reason := range r.All() {
-			if reason.Name == diag.CannotRun && f.format.value != "text" {
+			if reason.Check == diag.CannotRun && f.format.value != "text" {
 				f.cmd.PrintErrln("error:", &reason)
 			}
 		}

@@ -113,7 +113,7 @@ func (f *labelFlags) notEmpty() error {
 func (f *labelFlags) warnOfDroppedConfigs() {
 	var warnings diag.Problems
 	for _, name := range f.configName.dropped {
-		warnings.Addf(config.IgnoredConfig, diag.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
+		warnings.Addf(diag.IgnoredConfig, diag.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
 			"this file is not read, because only the last --config counts")
 	}
 	f.cmd.PrintErr(warningText(f.cmd, warnings))

@@ -202,7 +202,7 @@ func TestWhatThePolicyForAllSays(t *testing.T) {
 			"an entry's values need the bundle",
 			"packages: {lamp: {permissions: [{serviceAccountName: a, labels: {b: c}}]}}",
 			"",
-			`without the bundle: permissions\n.*policy --package lamp CATALOG`,
+			`without the bundle: permissions .needs-bundle.\n.*policy --package lamp CATALOG`,
 		},
 		{"pods are opt-in", "pods: true", "", "pass --pod-templates"},
 		{"and restart", "pods: true", "--pod-templates", "restart once"},
@@ -212,7 +212,7 @@ func TestWhatThePolicyForAllSays(t *testing.T) {
 			"",
 			"hand the operator's rights",
 		},
-		{"a lookup needs its OLM", "namespaces: {a: {labels: {c: d}}}", "", "error every second\n.*--olm v0 or --olm v1"},
+		{"a lookup needs its OLM", "namespaces: {a: {labels: {c: d}}}", "", "error every second .*\n.*--olm v0 or --olm v1"},
 		{"an extension stands for its package", "labels: {c: '{{.Package}}'}", "--olm=v1", `set "extension: NAME"`},
 		{"Kyverno has limits", "", "--engine=kyverno", "does not see webhook configurations"},
 	} {
@@ -221,7 +221,7 @@ func TestWhatThePolicyForAllSays(t *testing.T) {
 		testutil.Matches(t, tt.rule, tt.want, stderr)
 	}
 	_, stderr, _ := olmlabel(t, "policy", "--namespace=a", fixturePath("shop"))
-	testutil.Matches(t, "--namespace does not confine", `every namespace, not only in "a"\n.*under namespaces`, stderr)
+	testutil.Matches(t, "--namespace does not confine", `every namespace, not only in "a" .*\n.*under namespaces`, stderr)
 
 	for _, olm := range targets.Names() {
 		lines := strings.Count(mustRun(t, "policy", "--all", "--label=a=b", "--annotation=c=d", "--olm", olm), "\n")

@@ -3,10 +3,15 @@ package main
 import (
 	"flag"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/report/checks"
+	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -32,4 +37,30 @@ func TestGoldenPolicies(t *testing.T) {
 	}
 	testutil.Same(t, `the policies; if the change is meant, run "make golden"`,
 		testutil.ReadTree(t, "golden"), got)
+}
+
+// requireCurrent compares a file of the repository with what it is generated from, or with -update rewrites it.
+func requireCurrent(t *testing.T, name string, generate func(old string) string) {
+	t.Helper()
+	file := filepath.Join("..", "..", name)
+	old, _ := os.ReadFile(file) // a missing file differs too
+	want := generate(string(old))
+	if *update {
+		testutil.Check(t, os.WriteFile(file, []byte(want), 0o644))
+	} else if string(old) != want {
+		t.Errorf(`%s is out of date; run "make golden"`, name)
+	}
+}
+
+func TestGoldenReferenceOfChecks(t *testing.T) {
+	requireCurrent(t, "docs/reference/checks.md", func(string) string { return checks.Page() })
+}
+
+func TestGoldenCheckNamesInTheSchema(t *testing.T) {
+	enum := regexp.MustCompile(`(?s)("checkName": \{\s*"enum": \[\n).*?( *\])`)
+	const indent = "        "
+	names := output.Wrap(indent, indent, `"`+strings.Join(config.Optional(), `", "`)+`"`, 120)
+	requireCurrent(t, "olmlabel.schema.json", func(old string) string {
+		return enum.ReplaceAllString(old, "${1}"+names+"${2}")
+	})
 }

@@ -67,7 +67,7 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 	}
 	root.AddCommand(
 		initCommand(), expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(),
-		renderCommand(), catalogCommand(), policyCommand(), verifyCommand(), versionCommand(),
+		renderCommand(), catalogCommand(), policyCommand(), verifyCommand(), explainCommand(), versionCommand(),
 	)
 	root.PersistentFlags().Bool("verbose", false, "in text, print every finding and warning, and the whole of each diff")
 	addCompletion(root)

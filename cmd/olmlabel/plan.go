@@ -56,9 +56,9 @@ config file, and what that leaves open from the bundle's last run.`,
 				return err
 			}
 			plans[i] = p
-			out.stderr = warningText(cmd, p.AllWarnings())
+			out.stderr = warningText(cmd, p.EnabledWarnings())
 			if format.value == "table" {
-				out.stderr += warningText(cmd, p.SpreadHint())
+				out.stderr += warningText(cmd, settings.Check.Enabled(p.SpreadHint()))
 			}
 			return nil
 		})

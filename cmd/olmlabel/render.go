@@ -55,8 +55,8 @@ that leaves open is taken from the bundle's last run.`,
 				return err
 			}
 			warnings, err := renderer.Add(i, src, r)
-			out.stderr = warningText(cmd, r.Plan.AllWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) +
-				warningText(cmd, warnings)
+			out.stderr = warningText(cmd, r.Plan.EnabledWarnings()) + report.Outcome(src.Tree.Name+": "+src.CSV.Name, r) +
+				warningText(cmd, r.Plan.Settings.Check.Enabled(warnings))
 			return err
 		})
 		if err != nil { // part of a catalog would be taken for all of it

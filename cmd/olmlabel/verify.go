@@ -110,10 +110,10 @@ func (r *verifyRun) run(args []string) error {
 func (r *verifyRun) printRows(result verify.Result) error {
 	var failed error
 	for _, f := range (findings.Report{Bundles: result.Operators}).All() {
-		switch f.Name {
+		switch f.Check {
 		case diag.CannotRun, diag.NotInstalled:
 			failed = errors.Join(failed, &f)
-		case "kind-unlisted", "install-plan-gone":
+		case diag.KindUnlisted, diag.InstallPlanGone:
 			r.cmd.PrintErr(warningText(r.cmd, []diag.Problem{f}))
 		}
 	}

@@ -20,7 +20,7 @@ func findingsOf(t *testing.T, files testutil.Tree, config string) string {
 	testutil.Check(t, request.Prepare(t.Context()))
 	var out strings.Builder
 	for _, f := range request.Run(t.Context(), []source.Ref{{Name: files.Write(t, t.TempDir())}}, nil)[0].Findings {
-		fmt.Fprintf(&out, "%s %s: %s / %s\n", f.Level(), f.Name, f.What, f.Fix)
+		fmt.Fprintf(&out, "%s %s: %s / %s\n", f.Level(), f.Name(), f.What, f.Fix)
 	}
 	return out.String()
 }

@@ -81,7 +81,8 @@ type result struct {
 	found    diag.Problems
 	checks   config.Check
 	portable bool
-	version  string
+	// subject is what all its findings are about, unless they say more.
+	subject diag.Subject
 	// release is nil if the bundle cannot be read, or if the run has nothing to compare it with.
 	release *upgrade.Release
 	// earlier holds those that a catalog says it follows.
@@ -99,8 +100,12 @@ func (r *Request) Run(ctx context.Context, refs []source.Ref, progress io.Writer
 	r.checkUpgrades(results)
 	for i, res := range results {
 		slices.SortStableFunc(res.found, byPlace)
-		found := res.checks.Judged(slices.Concat(refs[i].PassedOver, res.found), res.version)
-		out = append(out, findings.Bundle{Path: res.path, Findings: found, Upgrades: res.upgrades})
+		found := slices.Clone(refs[i].PassedOver)
+		for _, f := range res.found {
+			found = append(found, f.About(res.subject))
+		}
+		found = res.checks.Judged(found)
+		out = append(out, findings.Bundle{Path: res.path, Subject: res.subject, Findings: found, Upgrades: res.upgrades})
 	}
 	return out
 }
@@ -108,7 +113,7 @@ func (r *Request) Run(ctx context.Context, refs []source.Ref, progress io.Writer
 func byPlace(a, b diag.Problem) int {
 	return cmp.Or(
 		cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
-		cmp.Compare(a.Name, b.Name), cmp.Compare(a.What, b.What))
+		cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.What, b.What))
 }
 
 func (r *Request) inspect(ctx context.Context, ref source.Ref) (*checker, error) {
@@ -134,14 +139,26 @@ func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 		return &result{path: ref.Name, found: found, checks: r.Inputs.Check(config.Settings{})}
 	}
 	c.checkFiles()
-	res := &result{path: ref.Name, checks: c.checks, portable: c.isPortable(), version: c.CSV.Version}
+	res := &result{path: ref.Name, checks: c.checks, portable: c.isPortable(), subject: c.Subject()}
 	if r.crds.Outlines {
 		res.release = c.release()
 		res.earlier, err = r.earlierOf(ctx, ref)
 		c.cannotRun(err)
 	}
-	res.found = c.found
+	res.found = c.withObjects(c.found)
 	return res
+}
+
+// withObjects makes each finding in a manifest's file one about that manifest's object.
+func (c *checker) withObjects(found []diag.Problem) (out []diag.Problem) {
+	objects := map[string]diag.Object{}
+	for _, m := range c.Current.All {
+		objects[c.Tree.Path(m.File)] = m.Ref()
+	}
+	for _, f := range found {
+		out = append(out, f.About(diag.Subject{Object: objects[f.Pos.File]}))
+	}
+	return out
 }
 
 func (c *checker) isPortable() bool { return c.checks.IsPortable(c.Portable) }
@@ -175,10 +192,10 @@ func (c *checker) cannotRun(err error) {
 
 func (c *checker) checkLock() {
 	if c.Tree.Files[lock.Path] == nil && len(c.standIns) > 0 {
-		c.found.Addf("lock-missing", c.standIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
+		c.found.Addf(diag.LockMissing, c.standIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
 			"the bundle has stand-ins but no lock file, so the next run cannot undo the last")
 	}
-	c.found.Add(findings.FromError("lock-damaged", c.Tree.Name, c.LockError)...)
+	c.found.Add(findings.FromError(diag.LockDamaged, c.Tree.Name, c.LockError)...)
 }
 
 func (c *checker) isExpanded() bool { return c.Lock != nil || len(c.standIns)+len(c.moved) > 0 }
@@ -215,10 +232,10 @@ func (c *checker) makePlan() error {
 // addWarnings leaves out those that matter only once labels are spread, if none are.
 func (c *checker) addWarnings() {
 	if c.usesOlmlabel() {
-		c.found.Add(without("comment-removed", c.plan.AllWarnings())...)
+		c.found.Add(without(diag.CommentRemoved, c.plan.AllWarnings())...)
 		return
 	}
-	c.found.Add(without("label-not-spread", slices.Concat(c.Warnings, c.settings.Warnings))...)
+	c.found.Add(without(diag.LabelNotSpread, slices.Concat(c.Warnings, c.settings.Warnings))...)
 	if c.plan != nil {
 		c.found.Add(c.plan.Refusals...)
 	} else {
@@ -226,6 +243,6 @@ func (c *checker) addWarnings() {
 	}
 }
 
-func without(check string, found []diag.Problem) []diag.Problem {
-	return slices.DeleteFunc(found, func(p diag.Problem) bool { return p.Name == check })
+func without(check *diag.Check, found []diag.Problem) []diag.Problem {
+	return slices.DeleteFunc(found, func(p diag.Problem) bool { return p.Check == check })
 }

@@ -30,7 +30,7 @@ func TestSizeLimit(t *testing.T) {
 		tree["manifests/noise.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: noise}, data: {a: " +
 			base64.StdEncoding.EncodeToString(noise) + "}}"
 		found := run(t, tree.Write(t, t.TempDir()))
-		if got := slices.ContainsFunc(found, func(f diag.Problem) bool { return f.Name == "bundle-size" }); got != over {
+		if got := slices.ContainsFunc(found, func(f diag.Problem) bool { return f.Check == diag.BundleSize }); got != over {
 			t.Errorf("with %d bytes of noise, bundle-size is %v", size, got)
 		}
 	}
@@ -51,7 +51,7 @@ func TestPublicBundles(t *testing.T) {
 
 			errs := slices.DeleteFunc(run(t, copied), func(f diag.Problem) bool { return f.Level() != diag.Error })
 			for _, f := range errs {
-				if f.Name != "bundle-validation" && f.Name != "bundle-size" {
+				if f.Check != diag.BundleValidation && f.Check != diag.BundleSize {
 					t.Errorf("%v", &f)
 				}
 			}

@@ -24,7 +24,7 @@ func (c *checker) checkConversion(m *manifest.Manifest, crd *apiextv1.CustomReso
 	if slices.ContainsFunc(c.plan.Objects, func(o *plan.Object) bool { return o.Kind == "Service" && o.Name == service }) {
 		return
 	}
-	finding := diag.Named("dangling-reference", m.Pos("metadata", "name"),
+	finding := diag.DanglingReference.At(m.Pos("metadata", "name"),
 		"list the CRD in the conversionCRDs of a ConversionWebhook in the CSV, or remove spec.conversion",
 		"the CRD %s converts through the Service %s, which nothing in the bundle creates", crd.Name, service)
 	if len(crd.Spec.Versions) == 1 { // nothing is converted yet

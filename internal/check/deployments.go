@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -24,10 +25,10 @@ func (c *checker) checkDeployments() {
 		spelled := metav1.FormatLabelSelector(&d.Selector)
 
 		if len(d.Selector.MatchLabels)+len(d.Selector.MatchExpressions) == 0 {
-			c.found.Addf("selector-mismatch", s.Pos, "set spec.selector.matchLabels to labels of the pod template",
+			c.found.Addf(diag.SelectorMismatch, s.Pos, "set spec.selector.matchLabels to labels of the pod template",
 				"Deployment %s has no selector", d.Name)
 		} else if !s.Matches(file.Strings(field.Labels.Path(field.Pods, i))) {
-			c.found.Addf("selector-mismatch", s.Pos, "give the pod template the selector's labels",
+			c.found.Addf(diag.SelectorMismatch, s.Pos, "give the pod template the selector's labels",
 				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it",
 				d.Name, spelled)
 		}
@@ -42,7 +43,7 @@ func (c *checker) checkDeployments() {
 			_, has := delivered[k]
 			return !has
 		}) {
-			c.found.Addf("ignored-field", file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
+			c.found.Addf(diag.IgnoredField, file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
 				`OLM ignores "labels" here, so Deployment %s does not get them`, d.Name)
 		}
 	}
@@ -64,7 +65,7 @@ func (c *checker) checkOverlaps() {
 			return other != d && s.Matches(pods[other.Position])
 		})
 		if i >= 0 {
-			c.found.Addf("selector-overlap", d.SelectorIn(c.Snapshot).Pos,
+			c.found.Addf(diag.SelectorOverlap, d.SelectorIn(c.Snapshot).Pos,
 				"in a new deployment, select by a label that only its own pods have",
 				"the selector of Deployment %s also matches the pods of %s, and so would a webhook Service for it",
 				d.Name, deployments[i].Name)
@@ -86,7 +87,7 @@ func (c *checker) warnOfVersions(s selector.Selector, owner, risk, fix string) {
 	delete(values, "controller-tools.k8s.io") // old kubebuilder projects have "1.0" here, for good
 	for k := range values {
 		if i := slices.IndexFunc(values[k], versionLike.MatchString); i >= 0 {
-			c.found.Addf("version-in-selector", s.Pos, fix,
+			c.found.Addf(diag.VersionInSelector, s.Pos, fix,
 				"%s selects by %s=%s, which looks like a version; %s", owner, k, values[k][i], risk)
 		}
 	}

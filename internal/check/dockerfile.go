@@ -57,7 +57,7 @@ func (c *checker) compareDockerfile(file, text string) {
 		}
 	}
 	if len(differences) > 0 {
-		c.found.Addf("dockerfile-differs", pos, "make the two agree", "%s", strings.Join(differences, "; "))
+		c.found.Addf(diag.DockerfileDiffers, pos, "make the two agree", "%s", strings.Join(differences, "; "))
 	}
 }
 

@@ -24,7 +24,7 @@ func TestDockerfile(t *testing.T) {
 			prefix + "channels.v1: stable\n  " + prefix + "manifests.v1: manifests/\n"
 		files["bundle.Dockerfile"] = "FROM scratch\n" + tt.labels + "\n"
 		found := slices.DeleteFunc(run(t, files.Write(t, t.TempDir())), func(f diag.Problem) bool {
-			return f.Name != "dockerfile-differs"
+			return f.Check != diag.DockerfileDiffers
 		})
 		testutil.Same(t, tt.rule, tt.findings, len(found))
 	}

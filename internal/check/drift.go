@@ -53,15 +53,13 @@ func (c *checker) checkDrift() {
 	if len(c.outdated) > 0 {
 		what = "the bundle was expanded for another version"
 	}
-	finding := diag.Named("drift", c.firstChange(changes), fix,
-		"%s: %s would change", what, diag.Count(len(changes), "file"))
-	finding.Detail = report.Diff(c.Tree.Name, changes)
-	c.found.Add(finding)
+	c.found.Add(diag.Drift.At(c.firstChange(changes), fix,
+		"%s: %s would change", what, diag.Count(len(changes), "file")).WithDetail(report.Diff(c.Tree.Name, changes)))
 }
 
 // ofAnotherVersion returns the unedited stand-ins of a bundle whose version has changed since it was expanded.
 func (c *checker) ofAnotherVersion() map[string]bool {
-	if c.Lock == nil || len(c.checks.Enabled([]diag.Problem{{Name: "drift"}})) == 0 {
+	if c.Lock == nil || !c.checks.IsOn(diag.Drift) {
 		return nil
 	}
 	unedited := c.Unedited()
@@ -94,7 +92,7 @@ func (c *checker) checkVersions() {
 				strings.Contains(lost, c.CSV.Version) &&
 				!o.Labels().Declares(k) &&
 				versionLike.MatchString(kept) {
-				c.found.Addf("version-kept", o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file",
+				c.found.Addf(diag.VersionKept, o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file",
 					"%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
 			}
 		}

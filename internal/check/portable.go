@@ -25,7 +25,7 @@ func (c *checker) checkPortable() {
 	}
 	for _, m := range c.Current.All {
 		if kind := manifest.Kinds[m.ID.Kind]; kind.NeedsCRD() {
-			c.found.Addf("kind-needs-crd", m.Pos("kind"),
+			c.found.Addf(diag.KindNeedsCRD, m.Pos("kind"),
 				"let the operator create it where the kind exists, or say that it is required",
 				"the install fails on a cluster that lacks the kind %s of %s", m.ID.Kind, kind.Group)
 		}

@@ -45,14 +45,12 @@ func (c *checker) requireOnObjects(p *plan.Plan, key string) {
 			}
 			continue
 		}
-		c.found.Addf("required-label", o.Pos(c.Snapshot), `declare the label, and run "olmlabel expand"`,
+		c.found.Addf(diag.RequiredLabel, o.Pos(c.Snapshot), `declare the label, and run "olmlabel expand"`,
 			"%s lacks the label %s", o.ID(), key)
 	}
 	if len(beyond) > 0 {
-		finding := diag.Named("beyond-reach", c.NamePos(), strings.Join(fixes, "; "),
-			"%s cannot get %s from this bundle", diag.Count(len(beyond), "object"), key)
-		finding.Detail = strings.Join(beyond, "\n")
-		c.found.Add(finding)
+		c.found.Add(diag.BeyondReach.At(c.NamePos(), strings.Join(fixes, "; "),
+			"%s cannot get %s from this bundle", diag.Count(len(beyond), "object"), key).WithDetail(beyond...))
 	}
 }
 
@@ -81,7 +79,8 @@ func (c *checker) requireOnPods(key string) {
 		}
 	}
 	if len(lacking) > 0 {
-		c.found.Addf("pods-lack-label", c.InstallPos("deployments"), "if pods need it too, declare it and expand with --pods",
+		c.found.Addf(diag.PodsLackLabel, c.InstallPos("deployments"),
+			"if pods need it too, declare it and expand with --pods",
 			"the pods of %s lack %s; a required key is not required of pods", diag.Some(lacking), key)
 	}
 }

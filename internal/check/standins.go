@@ -8,6 +8,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -82,14 +83,14 @@ func (c *checker) checkStandIns(namespace string) {
 			continue
 		}
 		if !isGenerated {
-			c.found.Addf("stand-in-orphaned", m.Pos("metadata", "name"), expandAgain,
+			c.found.Addf(diag.StandInOrphaned, m.Pos("metadata", "name"), expandAgain,
 				"OLM would not generate %s from this CSV, so it would be installed on top of what the CSV asks for", m.ID)
 			continue
 		}
 		isUnedited, isInLock := unedited[m.File]
 		c.checkContent(m, want.StandIn, isInLock && !isUnedited)
 		if namespace == "" && want.StandIn.NeedsNamespace {
-			c.found.Addf("stand-in-differs", m.Pos("metadata"), expandAgain,
+			c.found.Addf(diag.StandInDiffers, m.Pos("metadata"), expandAgain,
 				"%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
 		}
 		if c.plan != nil && want.IsRole() {
@@ -105,12 +106,12 @@ func (c *checker) checkStandIns(namespace string) {
 func (c *checker) checkContent(m *manifest.Manifest, want *olm.StandIn, isEdited bool) {
 	differences := standin.Differences(m.Doc, want.Manifest)
 	if isEdited && len(differences) == 0 {
-		c.found.Addf("stand-in-differs", m.LabelPos(), "declare the labels, "+expandAgain,
+		c.found.Addf(diag.StandInDiffers, m.LabelPos(), "declare the labels, "+expandAgain,
 			"the labels of %s were edited by hand", m.ID)
 	}
 	for _, path := range differences {
 		if c.countsAsStandIn(m) || path[0] != "metadata" {
-			c.found.Addf("stand-in-differs", m.Pos(path...), expandAgain,
+			c.found.Addf(diag.StandInDiffers, m.Pos(path...), expandAgain,
 				"%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
 		}
 	}
@@ -125,7 +126,8 @@ func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
 	}
 	for _, k := range slices.Sorted(maps.Keys(labels)) {
 		if v, ok := declared[k]; c.Current.MayAggregate(k) && (!ok || v != labels[k]) {
-			c.found.Addf("stand-in-differs", m.LabelPos(k), expandAgain+", or declare the label on its clusterPermissions entry",
+			c.found.Addf(diag.StandInDiffers, m.LabelPos(k),
+				expandAgain+", or declare the label on its clusterPermissions entry",
 				"%s would hand its rules to other roles through %s, which nothing declares", m.ID, k)
 		}
 	}
@@ -134,7 +136,7 @@ func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
 func (c *checker) checkNoneMissing(generated map[manifest.ID]*olm.Object) {
 	for id, o := range generated {
 		if o.StandIn.Replaces(c.moved) && c.Current.Find(id) == nil {
-			c.found.Addf("stand-in-missing", o.Pos(c.Snapshot), `run "olmlabel expand" again`,
+			c.found.Addf(diag.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, and the CSV's permissions are moved, so nothing would create it", id)
 		}
 	}
@@ -143,7 +145,7 @@ func (c *checker) checkNoneMissing(generated map[manifest.ID]*olm.Object) {
 	}
 	for _, o := range c.plan.Objects {
 		if o.Delivery == plan.ByStandIn && !o.StandIn.Replaces(c.moved) && c.Current.Find(o.ID()) == nil {
-			c.found.Addf("stand-in-missing", o.Pos(c.Snapshot), `run "olmlabel expand" again`,
+			c.found.Addf(diag.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, so OLM would create it without your labels", o.ID())
 		}
 	}

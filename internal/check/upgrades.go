@@ -116,10 +116,13 @@ func (r *Request) Compare(ctx context.Context, oldArg, newArg string) (*upgrade.
 	diff := upgrade.Compare(before, after)
 	step := upgrade.Upgrade{From: before.Release, To: after.Release}
 	problems := append(step.Backwards(), upgrade.Problems([]upgrade.Upgrade{step}, now.isPortable())...)
+	for i, p := range problems {
+		problems[i] = p.About(now.Subject())
+	}
 	diff.Breaks = slices.ContainsFunc(now.checks.Enabled(problems), func(p diag.Problem) bool {
 		return p.Level() != diag.Note
 	})
-	diff.Problems = now.checks.Judged(problems, now.CSV.Version)
+	diff.Problems = now.checks.Judged(problems)
 	return diff, nil
 }
 

@@ -26,12 +26,10 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
-	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 const (
-	validationCheck = "bundle-validation"
 	// fieldFix is for the validators' own messages, which name a field and its rule.
 	fieldFix = "give the field that is named a value that meets the rule; opm and operator-sdk apply the same one"
 )
@@ -40,12 +38,12 @@ const (
 // which file an object came from, so the files are decoded here, by the same rules.
 func (c *checker) validate() {
 	if c.settings.Target().Traits().LimitsSize && tree.Oversize(c.Tree.Files) {
-		c.found.Addf("bundle-size", c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
+		c.found.Addf(diag.BundleSize, c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
 	for _, rel := range c.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/",
+			c.found.Addf(diag.BundleValidation, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/",
 				"manifests/ may hold no folder and no hidden file")
 		}
 	}
@@ -62,7 +60,7 @@ func (c *checker) validate() {
 			continue
 		}
 		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
-			c.found.Addf(validationCheck, diag.Pos{File: c.Tree.Path(rel), Line: 1},
+			c.found.Addf(diag.BundleValidation, diag.Pos{File: c.Tree.Path(rel), Line: 1},
 				"make it one Kubernetes object whose fields have the right types, or move it out of manifests/",
 				"the file does not decode: %.300s", err)
 		}
@@ -75,8 +73,8 @@ func (c *checker) validate() {
 // validateHead mirrors what operator-sdk asks of any manifest. It reports whether the validators would see the object.
 func (c *checker) validateHead(m *manifest.Manifest) bool {
 	if line := m.Doc.EmptyFirst(); line > 0 {
-		if !c.hasFinding(m, kube.NotInstallable) {
-			c.found.Addf(validationCheck, diag.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
+		if !c.hasFinding(m, diag.NotInstallable) {
+			c.found.Addf(diag.BundleValidation, diag.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees %s`, m.ID)
 		}
 		return false
@@ -86,7 +84,7 @@ func (c *checker) validateHead(m *manifest.Manifest) bool {
 		return true
 	}
 	if m.Text("metadata", "namespace") != "" {
-		c.found.Addf(validationCheck, m.Pos("metadata", "namespace"), "remove it: OLM sets the namespace",
+		c.found.Addf(diag.BundleValidation, m.Pos("metadata", "namespace"), "remove it: OLM sets the namespace",
 			`"operator-sdk bundle validate" rejects the namespace of %s`, m.ID)
 	}
 	var meta metav1.ObjectMeta
@@ -97,7 +95,7 @@ func (c *checker) validateHead(m *manifest.Manifest) bool {
 		apivalidation.ValidateOwnerReferences(meta.OwnerReferences, nil),
 		apivalidation.ValidateFinalizers(meta.Finalizers, nil))
 	if len(errs) > 0 {
-		c.found.Addf(validationCheck, m.Pos("metadata"), "correct them, or remove them",
+		c.found.Addf(diag.BundleValidation, m.Pos("metadata"), "correct them, or remove them",
 			"the owners or finalizers of %s are not valid: %s", m.ID, errs[0].Detail)
 	}
 	return true
@@ -136,7 +134,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 		return nil
 	}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
-	if err != nil && !c.hasFinding(m, "label-not-text", kube.NotInstallable) {
+	if err != nil && !c.hasFinding(m, diag.LabelNotText, diag.NotInstallable) {
 		return err
 	}
 	return nil
@@ -154,9 +152,9 @@ var typedByOLM = map[string]func() runtime.Object{
 	"ClusterRoleBinding": func() runtime.Object { return &rbacv1.ClusterRoleBinding{} },
 }
 
-func (c *checker) hasFinding(m *manifest.Manifest, names ...string) bool {
+func (c *checker) hasFinding(m *manifest.Manifest, checks ...*diag.Check) bool {
 	return slices.ContainsFunc(c.found, func(p diag.Problem) bool {
-		return p.Pos.File == m.Pos().File && slices.Contains(names, p.Name)
+		return p.Pos.File == m.Pos().File && slices.Contains(checks, p.Check)
 	})
 }
 
@@ -183,19 +181,18 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			account := c.Current.Find(manifest.ID{Kind: "ServiceAccount", Name: name})
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
-				c.found.Addf(validationCheck, c.fieldPos(m, e), fieldFix, "%s", describe(e))
+				c.found.Addf(diag.BundleValidation, c.fieldPos(m, e), fieldFix, "%s", describe(e))
 			case len(c.moved) > 0:
-				note := diag.Named("shipped-account", account.Pos("metadata", "name"), "run that validation before expand",
+				note := diag.ShippedAccount.At(account.Pos("metadata", "name"), "run that validation before expand",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM v1 needs it shipped`, name)
-				note.Severity = diag.Note
-				c.found.Add(note)
+				c.found.Add(note.AsNote())
 			case c.Lock.Settings().ServiceAccounts:
-				c.found.Addf("shipped-account", account.Pos("metadata", "name"),
+				c.found.Addf(diag.ShippedAccount, account.Pos("metadata", "name"),
 					"expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`,
 					name)
 			default:
-				c.found.Addf(validationCheck, account.Pos("metadata", "name"),
+				c.found.Addf(diag.BundleValidation, account.Pos("metadata", "name"),
 					"delete this file, since OLM creates the account; or disable the check if you need its settings",
 					"the bundle ships the account %s, which a deployment uses", name)
 			}

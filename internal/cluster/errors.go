@@ -22,27 +22,24 @@ func (c *Client) explain(verb string, kind schema.GroupKind, err error) error {
 		return nil
 	}
 	name := kind.Kind + " of the API group " + cmp.Or(kind.Group, `""`)
-	p := &diag.Problem{Pos: diag.Pos{File: c.Host}, Cause: err}
-	p.What = fmt.Sprintf("cannot %s the kind %s: %v", verb, name, err)
-	p.Fix = "run the command again"
+	problem := func(cause error, fix, format string, args ...any) error {
+		return &diag.Problem{Pos: diag.Pos{File: c.Host}, What: fmt.Sprintf(format, args...), Fix: fix, Cause: cause}
+	}
 	reason, _, _ := strings.Cut(err.Error(), "\n") // a list of rules follows
 	switch {
 	case apierrors.IsForbidden(err) && strings.Contains(reason, "attempting to grant RBAC permissions"):
-		p.What = fmt.Sprintf("escalation prevention refuses the patch of a %s: %s", name, strings.TrimSuffix(reason, ":"))
-		p.Fix = `grant the verbs escalate and bind, as "olmlabel verify --fix --print-rbac" does`
+		return problem(err, `grant the verbs escalate and bind, as "olmlabel verify --fix --print-rbac" does`,
+			"escalation prevention refuses the patch of a %s: %s", name, strings.TrimSuffix(reason, ":"))
 	case apierrors.IsForbidden(err) && strings.Contains(reason, "cannot "+verb+" resource"):
-		p.What = fmt.Sprintf("you may not %s the kind %s: %s", verb, name, reason)
-		p.Fix = "add --print-rbac to see the access that this call needs, or pick another --context"
+		return problem(err, "add --print-rbac to see the access that this call needs, or pick another --context",
+			"you may not %s the kind %s: %s", verb, name, reason)
 	case apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err):
-		p.Fix = "ask the cluster's admin about that refusal"
+		return problem(err, "ask the cluster's admin about that refusal", "cannot %s the kind %s: %v", verb, name, err)
 	case apierrors.IsUnauthorized(err):
-		p.What = "the cluster refused your credentials"
-		p.Fix = "log in again"
-		p.Cause = ErrDown
+		return problem(ErrDown, "log in again", "the cluster refused your credentials")
 	case apierrors.ReasonForError(err) == metav1.StatusReasonUnknown:
-		p.What = fmt.Sprintf("the cluster cannot be reached: %v", err)
-		p.Fix = "check the kubeconfig, and that the cluster is up; then run the command again"
-		p.Cause = ErrDown
+		return problem(ErrDown, "check the kubeconfig, and that the cluster is up; then run the command again",
+			"the cluster cannot be reached: %v", err)
 	}
-	return p
+	return problem(err, "run the command again", "cannot %s the kind %s: %v", verb, name, err)
 }

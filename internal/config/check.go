@@ -38,7 +38,7 @@ type Accepted struct {
 // Optional returns the checks that a file may switch off.
 func Optional() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(diag.Checks)), func(name string) bool {
-		return name == diag.CannotRun || name == diag.NotInstalled
+		return !diag.Checks[name].CanBeDisabled()
 	})
 }
 
@@ -73,23 +73,28 @@ func (c Check) isEmpty() bool {
 // IsPortable reports whether the bundle is for a public catalog. The flag wins, unless it is nil.
 func (c Check) IsPortable(flag *bool) bool { return *cmp.Or(flag, c.Portable, new(false)) }
 
-// Enabled drops the findings of the checks that are switched off.
-func (c Check) Enabled(found []diag.Problem) []diag.Problem {
-	return slices.DeleteFunc(found, func(f diag.Problem) bool {
-		return slices.ContainsFunc(c.Disable, func(name strict.Text) bool { return name.Value == f.Name })
-	})
+// IsOn reports whether a check is not disabled.
+func (c Check) IsOn(check *diag.Check) bool {
+	return check == nil || !slices.ContainsFunc(c.Disable, func(name strict.Text) bool { return name.Value == check.Name })
 }
 
-// Judged is Enabled for one release. What is accepted for it becomes a note.
-func (c Check) Judged(found []diag.Problem, version string) []diag.Problem {
-	found = c.Enabled(found)
-	for i, f := range found {
-		for _, a := range c.Accept {
-			if a.Check.Value == f.Name && a.Version == version && f.Level() != diag.Note {
-				found[i].Severity = diag.Note
-				found[i].Fix = "none is needed: " + a.Pos.String() + " accepts it"
-			}
+// Enabled returns the findings without those of the disabled checks.
+func (c Check) Enabled(found []diag.Problem) []diag.Problem {
+	return slices.DeleteFunc(slices.Clone(found), func(f diag.Problem) bool { return !c.IsOn(f.Check) })
+}
+
+// Judged is Enabled, and turns the accepted findings into notes.
+func (c Check) Judged(found []diag.Problem) (out []diag.Problem) {
+	for _, f := range c.Enabled(found) {
+		if i := slices.IndexFunc(c.Accept, func(a Accepted) bool { return a.covers(f) }); i >= 0 {
+			fix := "none is needed: " + c.Accept[i].Pos.String() + " accepts it"
+			f = f.Check.At(f.Pos, fix, "%s", f.What).WithDetail(f.Detail).About(f.Subject).AsNote()
 		}
+		out = append(out, f)
 	}
-	return found
+	return out
+}
+
+func (a Accepted) covers(f diag.Problem) bool {
+	return a.Check.Value == f.Name() && a.Version == f.Subject.Version && f.Level() != diag.Note
 }

@@ -202,7 +202,7 @@ func (f *File) nearMisses(pkg string) (out []diag.Problem) {
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		if diag.Nearest(name, []string{pkg}) != "" {
 			out = append(out,
-				diag.Named("unknown-package", f.Packages[name].Pos,
+				diag.UnknownPackage.At(f.Packages[name].Pos,
 					diag.Suggest(name, []string{pkg})+" If not, give that package a section too",
 					"the section for the package %q does not apply to this bundle", name))
 		}

@@ -100,6 +100,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s = last
 	s.Manifests = in.Manifests
 	s.Profile = in.profileAfter(last)
+	s.Check = in.Check(last)
 	if _, err := in.File.Profile(in.Profile); err != nil {
 		return s, err
 	}
@@ -144,12 +145,12 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	s.Warnings = f.nearMisses(pkg)
 	if len(f.Namespaces) > 0 && namespace == "" {
 		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
-		s.Warnings = append(s.Warnings, diag.Named(IgnoredConfig, first.Pos, `deliver them with "olmlabel policy --all"`,
+		s.Warnings = append(s.Warnings, diag.IgnoredConfig.At(first.Pos, `deliver them with "olmlabel policy --all"`,
 			"the values under namespaces are for a cluster, and are left out here").AsNote())
 	}
 	s.choose(section.Choices)
 	if IsOn(section.ServiceAccounts) && s.EditOnly {
-		s.Warnings = append(s.Warnings, diag.Named(IgnoredConfig, section.Pos, `set "editOnly: false" beside it`,
+		s.Warnings = append(s.Warnings, diag.IgnoredConfig.At(section.Pos, `set "editOnly: false" beside it`,
 			"serviceAccounts has no effect here, because editOnly is set too, and forbids new manifests").AsNote())
 	}
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly

@@ -46,8 +46,6 @@ func (in Inputs) profileAfter(last Settings) string {
 	return cmp.Or(in.Profile, last.Profile)
 }
 
-const profileFromLock = "profile-from-lock"
-
 // noteProfile tells of a profile that a bundle's lock file picks from a file that the caller named. Whoever can change
 // the bundle can change that choice, and a profile can switch checks off.
 func (in Inputs) noteProfile(last Settings) []diag.Problem {
@@ -55,7 +53,7 @@ func (in Inputs) noteProfile(last Settings) []diag.Problem {
 	if !in.FileIsNamed || in.File == nil || in.Profile != "" || name == "" {
 		return nil
 	}
-	return []diag.Problem{diag.Named(profileFromLock, cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
+	return []diag.Problem{diag.ProfileFromLock.At(cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
 		"to make that choice yourself, pass --profile NAME or --no-profile",
 		"the profile %q counts, because the bundle's lock file names it", name)}
 }
@@ -66,7 +64,7 @@ func (in Inputs) Check(last Settings) Check {
 	ofProfile := file.Profiles[in.profileAfter(last)].Check
 	// A profile cannot hide that it was picked.
 	ofProfile.Disable = slices.DeleteFunc(slices.Clone(ofProfile.Disable), func(name strict.Text) bool {
-		return name.Value == profileFromLock
+		return name.Value == diag.ProfileFromLock.Name
 	})
 	return file.Check.under(ofProfile)
 }

@@ -127,9 +127,6 @@ func (f *File) sources() []string {
 	return names
 }
 
-// IgnoredConfig names the findings about a file, or a part of one, that does not count.
-const IgnoredConfig = "ignored-config"
-
 var configLike = regexp.MustCompile(`(?i)^\.?olm-?labels?\.(ya?ml|json)(\.txt)?$`)
 
 // Unread warns of each file in a folder that looks like a config file. Call it only if none was read.
@@ -141,7 +138,7 @@ func Unread(dir string) (out []diag.Problem) {
 		}
 		name := filepath.Join(dir, e.Name())
 		fix := "pass --config " + name + ", or make it " + DefaultName + " in the working directory"
-		out = append(out, diag.Named(IgnoredConfig, diag.Pos{File: name}, fix,
+		out = append(out, diag.IgnoredConfig.At(diag.Pos{File: name}, fix,
 			"this looks like a config file, but it is not read"))
 	}
 	return out

@@ -110,7 +110,7 @@ func TestWhichFileABundleTakes(t *testing.T) {
 			testutil.Check(t, err)
 			got := labelsOf(s)
 			for _, w := range s.Warnings {
-				got += fmt.Sprintf(" %s %s", w.Level(), w.Name)
+				got += fmt.Sprintf(" %s %s", w.Level(), w.Name())
 			}
 			testutil.Same(t, dir, labels, got)
 		}

@@ -30,7 +30,9 @@ type Settings struct {
 	// Extension names the ClusterExtension on OLM v1, if that is not the package's name. No bundle depends on it.
 	Extension string
 	// Lenient lets every declaration match nothing.
-	Lenient  bool
+	Lenient bool
+	// Check says which warnings the user wants to see.
+	Check    Check
 	Warnings []diag.Problem
 }
 

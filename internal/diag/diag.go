@@ -36,24 +36,39 @@ const (
 
 // Problem is an error in the input, a warning, or a finding of a check.
 type Problem struct {
-	// Name is set on a warning or a finding. Users switch checks off by it, so it never changes.
-	Name string
-	// Severity is set only where it is not the usual one for the name.
+	// Check is set on a warning or a finding, and nil on an error.
+	Check *Check
+	// Severity is set only where it is lower than the check's.
 	Severity Severity
 	Pos      Pos
 	What     string
 	Fix      string
 	// Detail is a diff or a list, of several lines.
-	Detail string
-	// Object is set on a finding about one on a cluster.
-	Object Object
+	Detail  string
+	Subject Subject
 	// Kind is set on an error, for programs that use the library.
 	Kind Kind
 	// Cause is for errors.Is.
 	Cause error
 }
 
-// Object names one on a cluster.
+// Subject says what a finding is about. Accepting, grouping and JSON read these fields, and never the message.
+type Subject struct {
+	Package string `json:"package,omitempty"`
+	Channel string `json:"channel,omitempty"`
+	// Release is the name of the CSV, and Version its spec.version.
+	Release string `json:"release,omitempty"`
+	Version string `json:"version,omitempty"`
+	// Earlier names the release that an upgrade starts from.
+	Earlier string `json:"earlierRelease,omitempty"`
+	// OLM is set if the finding holds on one OLM only, or is about an operator on a cluster.
+	OLM string `json:"olm,omitempty"`
+	// InstalledIn is the namespace of an operator on a cluster.
+	InstalledIn string `json:"installedIn,omitempty"`
+	Object
+}
+
+// Object names an object of a bundle or of a cluster.
 type Object struct {
 	APIVersion string `json:"apiVersion,omitempty"`
 	Kind       string `json:"kind,omitempty"`
@@ -69,18 +84,62 @@ func (p *Problem) Error() string {
 
 // Errorf returns a Problem at pos.
 func Errorf(pos Pos, fix, format string, args ...any) error {
+	return Problemf(pos, fix, format, args...)
+}
+
+// Problemf is Errorf for a caller that needs the parts of the error.
+func Problemf(pos Pos, fix, format string, args ...any) *Problem {
 	return &Problem{Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
 }
 
-// Named returns a Problem that has a name.
-func Named(name string, pos Pos, fix, format string, args ...any) Problem {
-	return Problem{Name: name, Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
+// At returns a finding of the check.
+func (c *Check) At(pos Pos, fix, format string, args ...any) Problem {
+	return Problem{Check: c, Pos: pos, What: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// Name returns the name of the problem's check, or "" if it has none.
+func (p Problem) Name() string { return cmp.Or(p.Check, &Check{}).Name }
+
+// Level returns a problem's own severity, or else that of its check.
+func (p Problem) Level() Severity {
+	return cmp.Or(p.Severity, cmp.Or(p.Check, &Check{}).Severity, Warning)
+}
+
+// As returns the problem with a severity. An empty one stands for the check's.
+func (p Problem) As(severity Severity) Problem {
+	p.Severity = severity
+	return p
 }
 
 // AsNote returns the problem as advice, which fails no run.
-func (p Problem) AsNote() Problem {
-	p.Severity = Note
+func (p Problem) AsNote() Problem { return p.As(Note) }
+
+// WithDetail returns the problem with a diff or a list.
+func (p Problem) WithDetail(lines ...string) Problem {
+	p.Detail = strings.Join(lines, "\n")
 	return p
+}
+
+// About returns the problem with those fields of a subject that it does not have yet.
+func (p Problem) About(s Subject) Problem {
+	own := p.Subject
+	p.Subject = Subject{
+		Package:     cmp.Or(own.Package, s.Package),
+		Channel:     cmp.Or(own.Channel, s.Channel),
+		Release:     cmp.Or(own.Release, s.Release),
+		Version:     cmp.Or(own.Version, s.Version),
+		Earlier:     cmp.Or(own.Earlier, s.Earlier),
+		OLM:         cmp.Or(own.OLM, s.OLM),
+		InstalledIn: cmp.Or(own.InstalledIn, s.InstalledIn),
+		Object:      cmp.Or(own.Object, s.Object),
+	}
+	return p
+}
+
+// IsWorseThan compares the severities of two problems.
+func (p Problem) IsWorseThan(other Problem) bool {
+	rising := []Severity{Note, Warning, Error}
+	return slices.Index(rising, p.Level()) > slices.Index(rising, other.Level())
 }
 
 // FileError turns an error of the file system into a Problem, without the system call's name.
@@ -120,7 +179,7 @@ const (
 	NoMatch         Kind = "no-match"
 	NothingDeclared Kind = "nothing-declared"
 	NeedsNamespace  Kind = "needs-namespace"
-	NotInstallable  Kind = "not-installable"
+	CannotInstall   Kind = "not-installable"
 	CannotWrite     Kind = "cannot-write"
 )
 
@@ -130,7 +189,7 @@ func Mark(kind Kind, err error) error {
 	return err
 }
 
-// Problems collects named problems, each once.
+// Problems collects findings, each once.
 type Problems []Problem
 
 // Add adds those that are new.
@@ -142,9 +201,9 @@ func (list *Problems) Add(problems ...Problem) {
 	}
 }
 
-// Addf adds one.
-func (list *Problems) Addf(name string, pos Pos, fix, format string, args ...any) {
-	list.Add(Named(name, pos, fix, format, args...))
+// Addf adds a finding of a check.
+func (list *Problems) Addf(check *Check, pos Pos, fix, format string, args ...any) {
+	list.Add(check.At(pos, fix, format, args...))
 }
 
 // Count spells a number of things.

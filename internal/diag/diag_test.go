@@ -34,7 +34,7 @@ func TestEachFindsJoinedProblems(t *testing.T) {
 func TestAProblemIsCollectedOnce(t *testing.T) {
 	var found diag.Problems
 	for _, file := range []string{"a", "b", "a"} {
-		found.Addf("drift", diag.Pos{File: file}, "fix", "what")
+		found.Addf(diag.Drift, diag.Pos{File: file}, "fix", "what")
 	}
 	testutil.Same(t, "problems", 2, len(found))
 	testutil.Same(t, "its check's severity", diag.Error, found[0].Level())

@@ -91,7 +91,7 @@ func (r Relabeler) Run(ctx context.Context, e *Entry) (Done, error) {
 		src.Image().SetOrigin(e.Image)
 	}
 	fate, err := r.push(ctx, e, src, result)
-	return Done{fate, result, result.Plan.AllWarnings()}, err
+	return Done{fate, result, result.Plan.EnabledWarnings()}, err
 }
 
 func releaseOf(e *Entry, src *source.Source) label.Release {
@@ -118,7 +118,7 @@ func (r Relabeler) revert(ctx context.Context, e *Entry, src *source.Source) (Do
 	case src.Lock == nil:
 		return Done{Fate: Untouched}, nil
 	case !r.isOurs(e, src):
-		return Done{Fate: Untouched, Warnings: []diag.Problem{diag.Named("origin-unknown", e.Pos,
+		return Done{Fate: Untouched, Warnings: []diag.Problem{diag.OriginUnknown.At(e.Pos,
 			"if the labels are yours, give its repository with --push-to, and a copy without them is pushed there",
 			"%s is expanded, but its image does not say which it was made of", e.Name)}}, nil
 	}
@@ -127,7 +127,7 @@ func (r Relabeler) revert(ctx context.Context, e *Entry, src *source.Source) (Do
 		return Done{}, err
 	}
 	fate, err := r.push(ctx, e, src, result)
-	return Done{Fate: fate, Warnings: result.Plan.AllWarnings()}, err
+	return Done{Fate: fate, Warnings: result.Plan.EnabledWarnings()}, err
 }
 
 func (r Relabeler) push(ctx context.Context, e *Entry, src *source.Source, result *rewrite.Result) (Fate, error) {

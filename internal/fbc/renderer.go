@@ -86,7 +86,7 @@ func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warni
 	}
 	r.entries[i], err = r.print(entry)
 	if image == "" {
-		warnings = []diag.Problem{diag.Named("", diag.Pos{File: src.Tree.Name},
+		warnings = []diag.Problem{diag.EntryWithoutImage.At(diag.Pos{File: src.Tree.Name},
 			`push the result with "olmlabel expand --push", and render that or name it with --image-ref-template`,
 			"the entry has no image, and from inlined objects OLM installs the RBAC without labels")}
 	}

@@ -22,15 +22,15 @@ func reservedAnnotation(key string) bool {
 func checkAnnotation(pos diag.Pos, key, value string, _ bool) *diag.Problem {
 	switch {
 	case len(validation.IsQualifiedName(strings.ToLower(key))) > 0:
-		return new(diag.Named("", pos, label.KeySyntax, "invalid annotation key %q", key))
+		return diag.Problemf(pos, label.KeySyntax, "invalid annotation key %q", key)
 	case reservedAnnotation(strings.ToLower(key)):
-		return new(diag.Named("", pos, "use a key of your own, such as example.com/owner",
-			"OLM owns the annotation key %s", key))
+		return diag.Problemf(pos, "use a key of your own, such as example.com/owner",
+			"OLM owns the annotation key %s", key)
 	case !utf8.ValidString(value):
-		return new(diag.Named("", pos, "give it as UTF-8, or in base64", "the value of annotation %s is not UTF-8 text", key))
+		return diag.Problemf(pos, "give it as UTF-8, or in base64", "the value of annotation %s is not UTF-8 text", key)
 	case len(key)+len(value) > maxAnnotations:
-		return new(diag.Named("", pos, "shorten it",
-			"annotation %s is over Kubernetes' limit of %d KiB", key, maxAnnotations>>10))
+		return diag.Problemf(pos, "shorten it",
+			"annotation %s is over Kubernetes' limit of %d KiB", key, maxAnnotations>>10)
 	}
 	return nil
 }
@@ -39,6 +39,6 @@ func checkSecretName(pos diag.Pos, name, _ string, _ bool) *diag.Problem {
 	if len(validation.IsDNS1123Subdomain(name)) == 0 {
 		return nil
 	}
-	return new(diag.Named("", pos, "name a Secret of the install namespace: lower-case letters, digits, '-' and '.'",
-		"%q is not a Secret's name", name))
+	return diag.Problemf(pos, "name a Secret of the install namespace: lower-case letters, digits, '-' and '.'",
+		"%q is not a Secret's name", name)
 }

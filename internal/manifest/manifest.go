@@ -66,6 +66,11 @@ type RBAC struct {
 // Pos returns where a path leads, or as far as it does.
 func (m *Manifest) Pos(path ...string) diag.Pos { return m.Doc.PosOf(path...) }
 
+// Ref names the object in a finding.
+func (m *Manifest) Ref() diag.Object {
+	return diag.Object{APIVersion: m.APIVersion, Kind: m.ID.Kind, Name: m.ID.Name}
+}
+
 // Text returns the scalar at a path.
 func (m *Manifest) Text(path ...string) string {
 	return yamledit.Text(yamledit.Get(m.Doc.Root, path...))
@@ -92,7 +97,7 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
-		s.Warnings.Addf(strayFile, diag.Pos{File: name}, "move it out of manifests/",
+		s.Warnings.Addf(diag.StrayFile, diag.Pos{File: name}, "move it out of manifests/",
 			"skipped; it is not a Kubernetes manifest")
 		return nil, nil
 	}
@@ -131,14 +136,14 @@ func (s *Snapshot) warnOfOddities(m *Manifest) {
 	path := field.Labels.Path(field.Manifest, 0)
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
-			s.Warnings.Addf("label-not-text", doc.Pos(e.Key), "put it in quotes",
+			s.Warnings.Addf(diag.LabelNotText, doc.Pos(e.Key), "put it in quotes",
 				"label %s is not a string, which OLM cannot install", e.Key.Value)
 		}
 	}
 	for i := range len(path) + 1 {
 		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, path[:i]...)) {
 			if i == len(path) || key.Value == path[i] {
-				s.Warnings.Addf("duplicate-key", doc.Pos(key), "keep one of them",
+				s.Warnings.Addf(diag.DuplicateKey, doc.Pos(key), "keep one of them",
 					"%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
 			}
 		}

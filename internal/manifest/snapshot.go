@@ -17,11 +17,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-const strayFile = "stray-file"
-
-// Unreadable names the warning of a file that OLM v0 or opm cannot read as its author meant.
-const Unreadable = "unreadable-file"
-
 // Snapshot is a bundle with each file parsed once. All its positions are lines of the files as they are.
 type Snapshot struct {
 	Tree *tree.Tree
@@ -56,7 +51,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 		return nil, errors.Join(broken...) // one of them may name the package, which the labels depend on
 	}
 	diag.Each(errors.Join(broken...), func(p *diag.Problem) {
-		s.Warnings.Addf(Unreadable, p.Pos, p.Fix, "opm passes over this file without a word: %s", p.What)
+		s.Warnings.Addf(diag.UnreadableFile, p.Pos, p.Fix, "opm passes over this file without a word: %s", p.What)
 	})
 	err := s.readManifests()
 	if err != nil {
@@ -73,7 +68,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 		return nil, err
 	}
 	for _, w := range s.CSV.Warnings {
-		s.Warnings.Addf(w.Name, diag.Pos{File: s.CSV.File, Line: w.Line}, w.Fix, "%s", w.Text)
+		s.Warnings.Addf(diag.Checks[w.Name], diag.Pos{File: s.CSV.File, Line: w.Line}, w.Fix, "%s", w.Text)
 	}
 	s.warnOfOwners()
 	s.Release = label.Release{Package: s.Annotations[PackageKey], Name: s.CSV.Name, Version: s.CSV.Version}
@@ -99,6 +94,11 @@ func (s *Snapshot) Predecessors() (names []string) {
 	return names
 }
 
+// Subject names the release in a finding.
+func (s *Snapshot) Subject() diag.Subject {
+	return diag.Subject{Package: s.Release.Package, Release: s.Release.Name, Version: s.Release.Version}
+}
+
 // InstallPos returns where a path leads from the CSV's install strategy.
 func (s *Snapshot) InstallPos(path ...string) diag.Pos {
 	return s.Original.CSV.Pos(append([]string{"spec", "install", "spec"}, path...)...)
@@ -111,16 +111,16 @@ func (s *Snapshot) readManifests() error {
 	t := s.Tree
 	for _, rel := range t.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			s.Warnings.Addf(strayFile, diag.Pos{File: t.Path(rel)}, "move it out of manifests/",
+			s.Warnings.Addf(diag.StrayFile, diag.Pos{File: t.Path(rel)}, "move it out of manifests/",
 				"skipped; bundle validation rejects folders and hidden files here")
 		}
 	}
 	if len(t.Others) > 0 && t.Real(tree.Manifests) != "." {
-		s.Warnings.Add(diag.Named(strayFile, diag.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
+		s.Warnings.Add(diag.StrayFile.At(diag.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
 			"skipped %s here, for not being YAML files with an object", diag.Count(len(t.Others), "file")).AsNote())
 	}
 	diag.Each(errors.Join(t.Doubtful...), func(p *diag.Problem) {
-		s.Warnings.Addf(strayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
+		s.Warnings.Addf(diag.StrayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
 	})
 	var all []*Manifest
 	var errs []error
@@ -157,7 +157,7 @@ func (s *Snapshot) warnOfOwners() {
 		for i, ref := range yamledit.Items(yamledit.Get(m.Doc.Root, "metadata", "ownerReferences")) {
 			owner := yamledit.Strings(ref)
 			if owner["kind"] == v1alpha1.ClusterServiceVersionKind && owner["name"] != s.CSV.Name && !IsStandIn(m.File) {
-				s.Warnings.Addf("stale-owner", m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
+				s.Warnings.Addf(diag.StaleOwner, m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
 					"remove ownerReferences, or name "+s.CSV.Name+" there",
 					"%s is owned by %s, so OLM cannot install it with %s", m.ID, owner["name"], s.CSV.Name)
 			}

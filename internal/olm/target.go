@@ -76,11 +76,8 @@ type Expansion struct {
 	Pos diag.Pos
 }
 
-// The name of Unportable's problems, and their usual fix.
-const (
-	NotPortable  = "not-portable"
-	MakePortable = `expand with --edit-only, and publish the output of "olmlabel policy" beside the bundle`
-)
+// MakePortable is the usual fix for what Unportable returns.
+const MakePortable = `expand with --edit-only, and publish the output of "olmlabel policy" beside the bundle`
 
 // Marks are how an OLM's work shows on a cluster.
 type Marks struct {
@@ -95,8 +92,13 @@ type Marks struct {
 	Managers []string
 	// Restores is set if it puts a bundle's values back as soon as someone changes them.
 	Restores bool
-	// HasExtensions is set if objects are known by the extension that the admin made, and need not say their version.
-	HasExtensions bool
+	// KeepsCSV is set if the CSV is on the cluster, so that it tells which objects the operator should have.
+	KeepsCSV bool
+	// Request is the kind of the object that the admin names, and that every installed object names as its owner.
+	// It is empty if the objects name their CSV instead.
+	Request string
+	// NamesVersion is set if most objects say which version they are of.
+	NamesVersion bool
 	// PolicySuffix keeps the names of its policies apart from another OLM's.
 	PolicySuffix string
 	// IsHashed reports whether a name ends as those of the roles and bindings that it generates do.
@@ -110,9 +112,13 @@ type ProtectedKey struct {
 	Field *field.Field
 	// Key is a whole key, or a prefix that ends in a slash.
 	Key string
-	// Check names the finding for declaring it.
-	Check, Why, Fix string
+	// Check is that of the finding for declaring the key.
+	Check    *diag.Check
+	Why, Fix string
 }
+
+// IsByRequest reports whether an operator's objects are known by the name that the admin gave to its Request.
+func (m Marks) IsByRequest() bool { return m.Request != "" }
 
 // QueryFor returns how to list the OLM's objects of one of its kinds.
 func (m Marks) QueryFor(kind string) Query {

@@ -46,6 +46,9 @@ type Object struct {
 	Fields, Pods map[*field.Field]*Outcome
 	// Edits are for the bundle's own files.
 	Edits []Edit
+	// ByItsKind is set on a copy of another kind than its original. It holds what the copy gets from a policy for all
+	// operators, which cannot tell a copy from an original.
+	ByItsKind *Object
 }
 
 // Labels returns what becomes of the object's labels.
@@ -87,7 +90,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	}
 	modes, err := target.Modes(b, mode)
 	if err != nil {
-		return nil, diag.Mark(diag.NotInstallable, err)
+		return nil, diag.Mark(diag.CannotInstall, err)
 	}
 	p := Empty(b)
 	p.Install = olm.Install{
@@ -109,7 +112,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 		return nil, err
 	}
 	conflicts := diag.Mark(diag.BadDeclaration, p.Declared.conflicts(b, objects))
-	if err := errors.Join(conflicts, diag.Mark(diag.NotInstallable, refused), p.refuseLeftovers(objects)); err != nil {
+	if err := errors.Join(conflicts, diag.Mark(diag.CannotInstall, refused), p.refuseLeftovers(objects)); err != nil {
 		return nil, err
 	}
 	r := newResolver(p)
@@ -153,6 +156,9 @@ func Empty(b *manifest.Snapshot) *Plan {
 func (p *Plan) AllWarnings() []diag.Problem {
 	return slices.Concat(p.Warnings, p.Refusals, p.RouteWarnings)
 }
+
+// EnabledWarnings returns those of AllWarnings that the config file does not disable.
+func (p *Plan) EnabledWarnings() []diag.Problem { return p.Settings.Check.Enabled(p.AllWarnings()) }
 
 // Expansion says what the expanded bundle is like.
 func (p *Plan) Expansion() olm.Expansion {

@@ -102,6 +102,10 @@ func (r *resolver) copyOf(original *Object, target *olm.Object) *Object {
 		}
 		o.Fields[f] = out
 	}
+	if target.Kind != original.Kind {
+		o.ByItsKind = &Object{Object: target, Delivery: o.Delivery, SkippedBy: r.declared.skippedBy(target)}
+		r.resolveGenerated(o.ByItsKind)
+	}
 	return &o
 }
 

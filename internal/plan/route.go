@@ -89,7 +89,7 @@ func (p *Plan) warnOfRoute(objects []*olm.Object) {
 	p.RouteWarnings.Add(p.Target.Warnings(p.Install, objects, standIns)...)
 	if suggested := p.CSV.SuggestedNamespace; p.PinnedTo != "" && suggested != "" && suggested != p.PinnedTo {
 		pos := p.Original.CSV.Pos("metadata", "annotations", "operatorframework.io/suggested-namespace")
-		p.RouteWarnings.Addf("suggested-namespace", pos, "make the two agree",
+		p.RouteWarnings.Addf(diag.SuggestedNamespace, pos, "make the two agree",
 			"suggested-namespace is %q, but the bundle is for %q: an install that follows the suggestion will not work",
 			suggested, p.PinnedTo)
 	}

@@ -17,8 +17,6 @@ import (
 // A new label can change what a selector in the bundle matches. Where that would change traffic or rights,
 // an inherited label is left off. One declared for that very place is delivered: that can be what it is for.
 
-const selectorMatch = "selector-match"
-
 // selectors holds the bundle's selectors, by the kind that they select.
 type selectors struct {
 	byKind   map[string][]selector.Selector
@@ -69,7 +67,8 @@ func (all *selectors) admit(
 			continue
 		}
 		reason = changesSelection(key, s.Owner)
-		all.warnings.Addf(selectorMatch, s.Pos, "use another key, or declare the label for just the place that should match",
+		all.warnings.Addf(diag.SelectorMatch, s.Pos,
+			"use another key, or declare the label for just the place that should match",
 			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.Owner, what)
 	}
 	if reason == "" {
@@ -87,7 +86,7 @@ func (all *selectors) warnOfMatch(s selector.Selector, what string, gains bool, 
 	if gains {
 		change = "now selects"
 	}
-	all.warnings.Addf(selectorMatch, s.Pos,
+	all.warnings.Addf(diag.SelectorMatch, s.Pos,
 		"if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
 		"%s %s %s, because of %s", s.Owner, change, what, cause)
 }

@@ -52,8 +52,8 @@ type Options struct {
 // Compile returns the policy for a bundle. Of the settings, only those that declare labels count, and a
 // namespace, which tells more entries apart but does not confine the policy.
 func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []diag.Problem, error) {
-	if s.Extension != "" && !s.Target().Marks().HasExtensions {
-		other := targets.With(func(t olm.Target) bool { return t.Marks().HasExtensions })
+	if s.Extension != "" && !s.Target().Marks().IsByRequest() {
+		other := targets.With(func(t olm.Target) bool { return t.Marks().IsByRequest() })
 		return nil, nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
 			"it has no meaning for OLM %s", s.Target().Traits().Name)
 	}
@@ -69,8 +69,8 @@ func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []
 	}
 
 	whose := fmt.Sprintf("%+q and its other versions", r.Versions.Name)
-	if r.Extension != "" {
-		whose = fmt.Sprintf("the ClusterExtension %+q", r.Extension)
+	if kind := p.Target.Marks().Request; kind != "" {
+		whose = fmt.Sprintf("the %s %+q", kind, r.Extension)
 	}
 	out := &Policy{Name: r.Name, source: b.Tree.Name, whose: createdFor(p.Target, whose), keys: map[field.Slot][]string{}}
 	for slot, table := range r.Tables {
@@ -82,7 +82,7 @@ func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []
 	if err == nil {
 		err = out.checkSize(p.InstallPos(), &r.Warnings)
 	}
-	return out, r.Warnings, err
+	return out, s.Check.Enabled(r.Warnings), err
 }
 
 func createdFor(target olm.Target, whom string) string {
@@ -120,5 +120,5 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 		}
 		out = append(out, p)
 	}
-	return out, fleet.Warnings, nil
+	return out, in.Check(config.Settings{}).Enabled(fleet.Warnings), nil
 }

@@ -53,7 +53,7 @@ func sectionsOf(d *upgrade.Diff) []section {
 func problemLines(d *upgrade.Diff, severity diag.Severity) (lines []string) {
 	for _, p := range d.Problems {
 		if p.Level() == severity {
-			lines = append(lines, "! "+p.What+" ["+p.Name+"]", "  fix: "+p.Fix)
+			lines = append(lines, "! "+p.What+" ["+p.Name()+"]", "  fix: "+p.Fix)
 		}
 	}
 	return lines

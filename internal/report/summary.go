@@ -38,7 +38,8 @@ func AllWarnings(warnings []diag.Problem) string {
 		if w.Level() == diag.Note {
 			severity = diag.Note
 		}
-		out.WriteString(string(severity) + ": " + w.Error() + "\n")
+		what := diag.OneLine(w.Pos.String()) + ": " + diag.OneLine(w.What)
+		out.WriteString(diag.Printable(fmt.Sprintf("%s: %s [%s]\n  fix: %s\n", severity, what, w.Name(), w.Fix)))
 	}
 	return out.String()
 }

@@ -15,9 +15,9 @@ import (
 func TestWarningsWithOneCauseAreCounted(t *testing.T) {
 	var warnings diag.Problems
 	for i := range 10 {
-		warnings.Addf("", diag.Pos{File: "a"}, "one fix", "number %d", i)
+		warnings.Addf(diag.LabelNotSpread, diag.Pos{File: "a"}, "one fix", "number %d", i)
 	}
-	warnings.Addf("", diag.Pos{File: "b"}, "another fix", "the odd one")
+	warnings.Addf(diag.LabelNotSpread, diag.Pos{File: "b"}, "another fix", "the odd one")
 
 	got := report.Warnings(warnings)
 	testutil.Matches(t, "a few, the count, and the other cause", `(?s)number 2.*and 7 more like this.*the odd one`, got)

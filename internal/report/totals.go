@@ -18,7 +18,7 @@ type Totals struct {
 	tallies []*Tally
 	// warnings has the first of each sort, and repeats how many there are of it.
 	warnings     []diag.Problem
-	repeats      map[string]int
+	repeats      map[*diag.Check]int
 	confinements []string
 }
 
@@ -26,11 +26,11 @@ type Totals struct {
 func (t *Totals) Add(fate string, r *rewrite.Result, warnings []diag.Problem) {
 	if t.bundles++; t.fates == nil {
 		t.fates = map[string]int{}
-		t.repeats = map[string]int{}
+		t.repeats = map[*diag.Check]int{}
 	}
 	t.fates[fate]++
 	for _, w := range warnings {
-		if t.repeats[w.Name]++; t.repeats[w.Name] == 1 {
+		if t.repeats[w.Check]++; t.repeats[w.Check] == 1 {
 			t.warnings = append(t.warnings, w)
 		}
 	}
@@ -52,11 +52,12 @@ func (t *Totals) Add(fate string, r *rewrite.Result, warnings []diag.Problem) {
 
 // Summary returns each sort of warning once, and the totals below a heading.
 func (t *Totals) Summary(heading string) string {
-	warnings := slices.Clone(t.warnings)
-	for i, w := range warnings {
-		if n := t.repeats[w.Name]; n > 1 {
-			warnings[i].What += fmt.Sprintf(" (%d of this sort)", n)
+	var warnings []diag.Problem
+	for _, w := range t.warnings {
+		if n := t.repeats[w.Check]; n > 1 {
+			w = w.Check.At(w.Pos, w.Fix, "%s (%d of this sort)", w.What, n).As(w.Severity)
 		}
+		warnings = append(warnings, w)
 	}
 	var fates []string
 	for _, fate := range slices.Sorted(maps.Keys(t.fates)) {

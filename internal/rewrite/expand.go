@@ -72,7 +72,7 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 	b.warnOfUnrecovered(p)
 	r, err := b.Apply(p)
 	if err == nil && r.addsNothing() {
-		p.Warnings.Addf("nothing-added", b.InstallPos(),
+		p.Warnings.Addf(diag.NothingAdded, b.InstallPos(),
 			"pass --label, or declare labels in olmlabel.yaml", "no label was added")
 	}
 	return r, err

@@ -24,7 +24,7 @@ type walker struct {
 
 func (w *walker) passOver(file, fix, why string) {
 	w.passedOver = append(w.passedOver,
-		diag.Named("passed-over", diag.Pos{File: file}, fix, "passed over: %s", why).AsNote())
+		diag.PassedOver.At(diag.Pos{File: file}, fix, "passed over: %s", why).AsNote())
 }
 
 // walk follows no link, and like Go's own ... it takes nothing from hidden folders and vendor/.

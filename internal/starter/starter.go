@@ -108,8 +108,8 @@ func objection(trial *Draft, err error, known []diag.Problem) string {
 		return err.Error()
 	}
 	for _, w := range trial.Plan.AllWarnings() {
-		isKnown := slices.ContainsFunc(known, func(k diag.Problem) bool { return k.Name == w.Name && k.What == w.What })
-		if !isKnown && (w.Level() != diag.Note || w.Name == "label-taken") {
+		isKnown := slices.ContainsFunc(known, func(k diag.Problem) bool { return k.Check == w.Check && k.What == w.What })
+		if !isKnown && (w.Level() != diag.Note || w.Check == diag.LabelTaken) {
 			return w.What
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func (j *judge) crd(id manifest.ID, was *crd.Outline, now *shipped) {
 	report := compareCRDs(was, now.crd)
 	if report.scopeChanged {
-		j.add(olm.Step{Change: olm.ScopeChanged}, id.Name, diag.Named("crd-scope-changed", now.pos,
+		j.add(olm.Step{Change: olm.ScopeChanged}, id.Name, diag.CRDScopeChanged.At(now.pos,
 			"restore the scope, and add a CRD of another name for the new one",
 			"the spec.scope of the CRD %s was %s in %s, and is %s", id.Name, was.Scope, j.From.Name, now.crd.Scope))
 	}
@@ -34,7 +34,7 @@ func (j *judge) schema(step olm.Step, id manifest.ID, pos diag.Pos, fields []str
 	if len(fields) == 0 {
 		return
 	}
-	p := diag.Named("crd-schema-changed", pos, "make the change in a new version of the API, with a conversion webhook",
+	p := diag.CRDSchemaChanged.At(pos, "make the change in a new version of the API, with a conversion webhook",
 		"the CRD %s changes since %s: %s", id.Name, j.From.Name, fields[0])
 	if len(fields) > 1 {
 		p.What += ", and " + diag.Count(len(fields)-1, "more change")
@@ -60,7 +60,7 @@ func (j *judge) versions(id manifest.ID, was *crd.Outline, now *shipped, storedD
 	if len(dropped) == 0 {
 		return
 	}
-	p := diag.Named("crd-version-dropped", now.pos,
+	p := diag.CRDVersionDropped.At(now.pos,
 		"keep it in spec.versions with served: false, until every cluster has migrated its objects and its "+
 			"status.storedVersions",
 		"the CRD %s drops %s", id.Name, strings.Join(dropped, ", "))

@@ -13,7 +13,7 @@ func (u Upgrade) Backwards() []diag.Problem {
 	if u.From.Version == nil || u.To.Version == nil || u.To.Version.GTE(*u.From.Version) {
 		return nil
 	}
-	return []diag.Problem{diag.Named("upgrade-unlikely", u.To.namePos, "swap the two, unless you mean to go back",
+	return []diag.Problem{diag.UpgradeUnlikely.At(u.To.namePos, "swap the two, unless you mean to go back",
 		"%s has a lower version than %s, so this is no upgrade", u.To.Name, u.From.Name)}
 }
 
@@ -27,7 +27,7 @@ func (u Upgrade) Unnamed() []diag.Problem {
 	if isInRange || slices.Contains(u.To.replaces, u.From.Name) {
 		return nil
 	}
-	return []diag.Problem{diag.Named("upgrade-unlikely", u.To.namePos,
+	return []diag.Problem{diag.UpgradeUnlikely.At(u.To.namePos,
 		"update spec.replaces, unless your catalog has this edge or you mean to span several releases",
 		"the CSV follows %s, and not %s", diag.Some(u.To.replaces), u.From.Name)}
 }

@@ -133,11 +133,11 @@ func Problems(upgrades []Upgrade, portable bool) (out []diag.Problem) {
 	for _, u := range upgrades {
 		if u.Guessed {
 			out = append(out,
-				diag.Named("upgrade-guessed", u.To.namePos, "to make its findings count, pass --previous or set spec.replaces",
+				diag.UpgradeGuessed.At(u.To.namePos, "to make its findings count, pass --previous or set spec.replaces",
 					"the CSV names no earlier release, so it was compared with the next lower version, %s", u.From.Name))
 		}
 		for _, f := range u.Judge(portable) {
-			key := [2]string{f.Name, f.Subject}
+			key := [2]string{f.Name(), f.Key}
 			i, seen := index[key]
 			if !seen {
 				index[key] = len(out)

@@ -27,7 +27,7 @@ type Upgrade struct {
 // Finding is a problem of an upgrade. A release has one for each check and subject, however many it follows.
 type Finding struct {
 	diag.Problem
-	Subject string
+	Key string
 }
 
 // judge collects the findings of one upgrade.
@@ -93,14 +93,14 @@ func (j *judge) noteElsewhere() {
 	}
 	if j.portable {
 		for _, f := range j.elsewhere {
-			f.Subject += " elsewhere"
+			f.Key += " elsewhere"
 			j.found = append(j.found, f)
 		}
 		return
 	}
 	note := j.elsewhere[0].AsNote()
 	for _, f := range j.elsewhere[1:] {
-		note.Detail += "\n" + f.Subject + ":\n" + f.Detail
+		note.Detail += "\n" + f.Key + ":\n" + f.Detail
 	}
 	if more := len(j.elsewhere) - 1; more > 0 {
 		note.What += ". The same holds for " + diag.Count(more, "other object")
@@ -113,7 +113,7 @@ func (j *judge) shape() {
 	was := j.From.Shape
 	now := j.To.Shape
 	if was.MadeFor != nil && now.MadeFor != nil && was.MadeFor != now.MadeFor {
-		j.found = append(j.found, Finding{Problem: diag.Named("olm-changed", j.To.namePos,
+		j.found = append(j.found, Finding{Problem: diag.OLMChanged.At(j.To.namePos,
 			"expand it for the same OLM, or publish it as another package",
 			"%s is for OLM %s only, and this release for %s only. Its stand-ins would be wrong for everyone who upgrades",
 			j.From.Name, was.MadeFor.Traits().Name, now.MadeFor.Traits().Name)})
@@ -122,7 +122,7 @@ func (j *judge) shape() {
 		return
 	}
 	verdict := now.Target.Upgrade(olm.Step{Change: olm.Moved})
-	p := diag.Named("namespace-changed", j.To.namePos, "expand it with --namespace "+was.PinnedTo,
+	p := diag.NamespaceChanged.At(j.To.namePos, "expand it with --namespace "+was.PinnedTo,
 		"%s is for the namespace %q, and this release for %q", j.From.Name, was.PinnedTo, now.PinnedTo)
 	if was.PinnedTo == "" {
 		p.What = fmt.Sprintf("%s installs in any namespace, and this release only in %q", j.From.Name, now.PinnedTo)
@@ -154,7 +154,7 @@ func (j *judge) modes() {
 	if !someoneCanUpgrade {
 		verdict.Outcome = olm.Fails
 	}
-	p := diag.Named("install-mode-dropped", j.To.modesPos, "keep supporting it, or tell those users to install anew",
+	p := diag.InstallModeDropped.At(j.To.modesPos, "keep supporting it, or tell those users to install anew",
 		"spec.installModes no longer supports %s, as %s did", strings.Join(dropped, ", "), j.From.Name)
 	j.found = append(j.found, withVerdict("", p, verdict))
 }
@@ -166,7 +166,7 @@ func (j *judge) deployments() {
 		if !existed || equality.Semantic.DeepEqual(was.LabelSelector, now.LabelSelector) {
 			continue
 		}
-		j.add(olm.Step{Change: olm.SelectorChanged}, name, diag.Named("selector-changed", now.Pos,
+		j.add(olm.Step{Change: olm.SelectorChanged}, name, diag.SelectorChanged.At(now.Pos,
 			"restore the selector, or rename the deployment so that OLM replaces it",
 			"the selector of Deployment %s was %s in %s and is %s now; a selector is immutable, so the upgrade would fail",
 			name, metav1.FormatLabelSelector(&was.LabelSelector), j.From.Name, metav1.FormatLabelSelector(&now.LabelSelector)))
@@ -183,7 +183,7 @@ func (j *judge) services() {
 			continue
 		}
 		j.found = append(j.found,
-			Finding{diag.Named("service-changed", now.standIn, "expand this release with --skip-kind Service",
+			Finding{diag.ServiceChanged.At(now.standIn, "expand this release with --skip-kind Service",
 				"Service %s has other ports or another selector than in %s; "+
 					"while the upgrade is Pending, the running version's webhooks would not be reached", name, j.From.Name), name})
 	}
@@ -203,7 +203,7 @@ func (j *judge) object(id manifest.ID, was, now *shipped) {
 		}
 	}
 	if len(changes) > 0 {
-		j.add(olm.Step{Change: olm.ImmutableChanged}, id.String(), diag.Named("immutable-changed", now.pos, fix,
+		j.add(olm.Step{Change: olm.ImmutableChanged}, id.String(), diag.ImmutableChanged.At(now.pos, fix,
 			"Kubernetes refuses to update %s from %s: %s", id, j.From.Name, strings.Join(changes, "; ")))
 	}
 }
@@ -212,10 +212,10 @@ func (j *judge) dropped(id manifest.ID) {
 	if j.To.generated[id] {
 		return
 	}
-	p := diag.Named("object-dropped", j.To.namePos, "none is needed if that is meant; otherwise ship it again",
+	p := diag.ObjectDropped.At(j.To.namePos, "none is needed if that is meant; otherwise ship it again",
 		"%s is no longer shipped, as it was in %s", id, j.From.Name)
 	if id.Kind == crdKind {
-		p.Name = "crd-dropped"
+		p.Check = diag.CRDDropped
 		p.Fix = "keep shipping it until no cluster has such objects"
 	}
 	j.add(olm.Step{Change: olm.ObjectDropped, Object: id}, id.String(), p)

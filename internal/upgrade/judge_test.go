@@ -23,7 +23,7 @@ func TestWhatEachOLMDoes(t *testing.T) {
 			u := Upgrade{From: releaseOf(t, c.Old, target, crds), To: releaseOf(t, c.New, target, crds)}
 			var got []string
 			for _, f := range u.Judge(false) {
-				got = append(got, fmt.Sprint(f.Level(), " ", f.Name))
+				got = append(got, fmt.Sprint(f.Level(), " ", f.Name()))
 			}
 			testutil.Same(t, c.Name+" on "+target, want, strings.Join(got, ", "))
 		}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
@@ -36,7 +37,7 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 	})
 	diag.Each(unasked, func(p *diag.Problem) {
 		warnings = append(warnings,
-			diag.Named("", p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
+			diag.RoleTooWide.At(p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
 	})
 
 	text = r.accessComment()
@@ -47,7 +48,7 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 		}
 		text += "---\n" + string(data)
 	}
-	return text, warnings, nil
+	return text, r.Inputs.Check(config.Settings{}).Enabled(warnings), nil
 }
 
 func (r Request) writes() bool { return (r.Fix || len(r.Remove) > 0) && !r.DryRun }

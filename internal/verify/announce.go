@@ -32,16 +32,16 @@ func (a *audit) announce() {
 			}
 		}
 	}
-	a.say(slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
+	a.say(diag.VendorLabelsSpread, slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
 		"this also copies the vendor's own labels from deployments to other objects: %s")
-	a.say(annotated, "none is needed, and no pod restarts",
+	a.say(diag.DeploymentAnnotated, annotated, "none is needed, and no pod restarts",
 		"a change of annotations bumps the generation of %s. On OLM v0 the CSV is then Failed for a moment")
-	a.say(restarted, "run it when the operators may restart",
+	a.say(diag.PodsRestart, restarted, "run it when the operators may restart",
 		"the applied policy changes the pod template of %s, which restarts the pods")
 }
 
-func (a *audit) say(names []string, fix, format string) {
-	if len(names) > 0 && a.Announce != nil {
-		a.Announce(diag.Named("", diag.Pos{File: "before writing"}, fix, format, diag.Some(names)).AsNote())
+func (a *audit) say(check *diag.Check, names []string, fix, format string) {
+	if len(names) > 0 && a.Announce != nil && a.checks.IsOn(check) {
+		a.Announce(check.At(diag.Pos{File: "before writing"}, fix, format, diag.Some(names)))
 	}
 }

@@ -109,9 +109,9 @@ func (a *audit) surveyOf(target olm.Target, surveys []*cluster.Survey) (*cluster
 }
 
 func (a *audit) reportNotInstalled(src *source.Source, s config.Settings) {
-	if s.Target().Marks().HasExtensions {
+	if kind := s.Target().Marks().Request; kind != "" {
 		a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace or --extension",
-			"no ClusterExtension has installed "+src.CSV.Name)
+			"no "+kind+" has installed "+src.CSV.Name)
 		return
 	}
 	a.addAbsent(src.NamePos(), "name the version that is installed, and its namespace",
@@ -120,14 +120,14 @@ func (a *audit) reportNotInstalled(src *source.Source, s config.Settings) {
 
 // withoutInventory lets an account that may read only the operator's own objects verify those that the bundle predicts.
 func (a *audit) withoutInventory(src *source.Source, s config.Settings, survey *cluster.Survey) (*operator, error) {
-	if !apierrors.IsForbidden(survey.Err) || s.Namespace == "" || s.Target().Marks().HasExtensions {
+	if !apierrors.IsForbidden(survey.Err) || s.Namespace == "" || !s.Target().Marks().KeepsCSV {
 		return nil, survey.Err
 	}
 	in := &olm.Installed{Package: src.Release.Package, Namespace: s.Namespace, CSV: src.CSV.Name, Target: survey.Target}
 	in.Mode, in.ModeErr = survey.Target.ModeIn(a.client, s.Namespace)
 	op := &operator{Installed: in, survey: survey}
 	diag.Each(survey.Err, func(p *diag.Problem) {
-		op.found.Addf("kind-unlisted", p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
+		op.found.Addf(diag.KindUnlisted, p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
 	})
 	return op, nil
 }

@@ -129,7 +129,7 @@ func (a *audit) verify(op *operator) {
 		return
 	}
 	if !op.isDeclared {
-		op.found.Add(diag.Named("nothing-added", diag.Pos{File: op.title}, "give its package a section in the config file",
+		op.found.Add(diag.NothingAdded.At(diag.Pos{File: op.title}, "give its package a section in the config file",
 			"no labels are declared for this operator").AsNote())
 		return
 	}
@@ -179,49 +179,50 @@ func (it *item) report(g gap, c cover) {
 		it.reportOther(g, c, k)
 	}
 	if len(g.leftOut) > 0 && !restartsPods(it.Object, g.slot) {
-		it.add("label-left-out", "none is needed, unless you select this object by it",
+		it.add(diag.LabelLeftOut, "none is needed, unless you select this object by it",
 			"%s lacks %s: it names no CSV, so a version on it would not follow an upgrade", it, spell(f, g.leftOut))
 	}
 	if len(g.stale) > 0 {
-		it.add("label-stale", "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
+		it.add(diag.LabelStale, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
 			"%s has %s from a policy, and nothing here declares it", it, spell(f, g.stale))
 	}
 	if it.op.rebuilt && it.Purpose == olm.Workload {
 		kept := maps.Clone(it.Fields[f].Overridden)
 		maps.DeleteFunc(kept, func(k, _ string) bool { return it.Fields[f].Values[k] == "" })
 		if len(kept) > 0 {
-			it.add("label-left-out", "change the bundle, if you want yours there",
+			it.add(diag.LabelLeftOut, "change the bundle, if you want yours there",
 				"%s keeps a more specific value in place of %s", it, spell(f, kept))
 		}
 	}
 }
 
+const letPolicyAct = "run again with --fix: the applied policy acts only when an object is written"
+
 func (it *item) reportMissing(g gap, c cover) {
-	finding := it.draft("label-missing", "", "%s lacks %s", it, spell(g.slot.Field, g.missing))
+	what := fmt.Sprintf("%s lacks %s", it, spell(g.slot.Field, g.missing))
 	if fix := it.fixBeyondPolicies(g, c); fix != "" {
-		finding.Fix = fix
+		it.add(diag.LabelMissing, fix, "%s", what)
 		return
 	}
+	severity := diag.Error
 	undelivered := it.op.expanded && !it.carries(g.slot.Field)
-	ofVendor := slices.DeleteFunc(slices.Collect(maps.Keys(g.missing)), func(k string) bool {
-		return !it.op.rebuilt || !it.isVendors(g.slot, k)
-	})
+	if undelivered {
+		severity = diag.Warning
+	}
+	isVendors := func(key string) bool { return it.op.rebuilt && it.isVendors(g.slot, key) }
+	fix := `apply the output of "olmlabel policy --all", or install an expanded bundle; then run again with --fix`
 	switch {
 	case c.keeps(g.slot, g.missing):
-		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
-	case len(ofVendor) > 0:
-		finding.Fix = keepVendorsOff + "; --fix adds all that is missing, and otherwise those too"
+		fix = letPolicyAct
+	case slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), isVendors):
+		fix = keepVendorsOff + "; otherwise --fix adds the vendor's labels too"
 	case len(it.op.policies) > 0:
-		finding.Fix = "make the policy again and apply it, since it does not add this; then run again with --fix"
+		fix = "make the policy again and apply it, since it does not add this; then run again with --fix"
 	case undelivered:
-		finding.What += ", which this bundle does not deliver"
-		finding.Fix = `apply the output of "olmlabel policy", then run again with --fix`
-	default:
-		finding.Fix = `apply the output of "olmlabel policy --all", or install an expanded bundle; then run again with --fix`
+		what += ", which this bundle does not deliver"
+		fix = `apply the output of "olmlabel policy", then run again with --fix`
 	}
-	if undelivered {
-		finding.Severity = diag.Warning
-	}
+	it.addAs(severity, diag.LabelMissing, fix, "%s", what)
 }
 
 // fixBeyondPolicies returns the fix for a gap that "apply a policy, then run --fix" would not close, or "".
@@ -242,52 +243,53 @@ func (it *item) reportPods(g gap, c cover) {
 	if len(lacking) == 0 {
 		return
 	}
-	finding := it.draft("label-missing",
-		`install from the expanded bundle, or apply a policy that was made with --pod-templates`,
-		"the pods of %s lack %s", it, spell(g.slot.Field, lacking))
+	severity := diag.Error
+	fix := `install from the expanded bundle, or apply a policy that was made with --pod-templates`
 	if c.keeps(g.slot, lacking) {
-		finding.Fix = "run again with --fix, which lets the applied policy act, and so restarts these pods"
+		fix = "run again with --fix, which lets the applied policy act, and so restarts these pods"
 	} else if !it.op.expanded {
-		finding.Severity = diag.Warning
+		severity = diag.Warning
 	}
+	it.addAs(severity, diag.LabelMissing, fix, "the pods of %s lack %s", it, spell(g.slot.Field, lacking))
 }
 
 func (it *item) reportOther(g gap, c cover, k string) {
 	want := g.differing[k]
-	finding := it.draft("label-differs", "run again with --fix --overwrite",
-		"%s has %s=%s, not %s", it, k, g.have[k], want)
+	what := fmt.Sprintf("%s has %s=%s, not %s", it, k, g.have[k], want)
 	if g.slot.Field != field.Labels {
-		finding.What = fmt.Sprintf("%s has the annotation %s=%.80q, not %.80q", it, k, g.have[k], want)
+		what = fmt.Sprintf("%s has the annotation %s=%.80q, not %.80q", it, k, g.have[k], want)
 	}
+	fix := "run again with --fix --overwrite"
 	ofPolicy, covered := c.wants[g.slot][k]
 	switch {
 	case g.slot.Selectable && it.op.plan.Selects(k):
-		finding.Fix = "change the declaration: a selector uses this key, so --overwrite leaves it"
+		fix = "change the declaration: a selector uses this key, so --overwrite leaves it"
 	case covered && ofPolicy != want:
-		finding.Fix = "make the policy again and apply it, since it has another value; then run again with --fix"
+		fix = "make the policy again and apply it, since it has another value; then run again with --fix"
 	case covered && g.recorded[k]:
-		finding.Fix = "run again with --fix: the applied policy acts only when an object is written"
+		fix = letPolicyAct
 	}
 	// An author's own value wins, but without the bundle only its field manager tells that it is one.
 	byOLM := g.slot.WrittenBy(it.live.GetManagedFields(), it.op.plan.Target.Marks().Managers...)
 	if it.op.rebuilt && byOLM[k] && !g.recorded[k] {
-		finding.What += "; that value came with its bundle"
-		finding.Severity = diag.Warning
+		it.addAs(diag.Warning, diag.LabelDiffers, fix, "%s; that value came with its bundle", what)
+		return
 	}
+	it.add(diag.LabelDiffers, fix, "%s", what)
 }
 
 func (it *item) reportSharing() {
 	if len(it.others) == 0 {
 		return
 	}
-	finding := it.draft("object-shared",
-		"none is needed: a key can have only one value, so the object keeps the first that it got",
-		"%s is shared by %s and %s", it, it.op.title, diag.Some(titles(it.others)))
+	what := fmt.Sprintf("%s is shared by %s and %s", it, it.op.title, diag.Some(titles(it.others)))
 	var yielded []string
 	for _, g := range it.gaps {
 		yielded = append(yielded, g.yielded...)
 	}
 	if len(yielded) > 0 {
-		finding.What += ", and has the other's " + strings.Join(slices.Compact(yielded), ", ")
+		what += ", and has the other's " + strings.Join(slices.Compact(yielded), ", ")
 	}
+	it.add(diag.ObjectShared, "none is needed: a key can have only one value, so the object keeps the first that it got",
+		"%s", what)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/policy/applied"
 )
 
 // item is an object on the cluster, with what its operator's plan has for it.
@@ -36,16 +37,14 @@ func refOf(u *olm.Live) diag.Object {
 }
 
 // add adds a finding about the item.
-func (it *item) add(check, fix, format string, args ...any) {
-	finding := diag.Named(check, it.Pos(it.op.plan.Snapshot), fix, format, args...)
-	finding.Object = refOf(it.live)
-	it.op.found = append(it.op.found, finding)
+func (it *item) add(check *diag.Check, fix, format string, args ...any) {
+	it.addAs(check.Severity, check, fix, format, args...)
 }
 
-// draft adds a finding that the caller may still change, until the next is added.
-func (it *item) draft(check, fix, format string, args ...any) *diag.Problem {
-	it.add(check, fix, format, args...)
-	return &it.op.found[len(it.op.found)-1]
+// addAs is add with a severity of its own.
+func (it *item) addAs(severity diag.Severity, check *diag.Check, fix, format string, args ...any) {
+	finding := check.At(it.Pos(it.op.plan.Snapshot), fix, format, args...)
+	it.op.found = append(it.op.found, finding.As(severity).About(diag.Subject{Object: refOf(it.live)}))
 }
 
 // look finds an operator's objects and policies. It changes nothing.
@@ -84,18 +83,32 @@ func (a *audit) look(op *operator) {
 	}
 	a.noteUnlisted(op)
 	a.findPolicies(op)
+	op.treatCopiesByKind()
+}
+
+// treatCopiesByKind expects of OLM's copies what a policy for all operators gives them, unless the values come by a
+// route that knows the bundle.
+func (op *operator) treatCopiesByKind() {
+	knowsBundle := op.expanded || slices.ContainsFunc(op.policies, func(p *applied.Policy) bool { return !p.ForAll })
+	if knowsBundle {
+		return
+	}
+	for _, it := range op.items {
+		it.Object = cmp.Or(it.ByItsKind, it.Object)
+	}
 }
 
 func (op *operator) reportAbsent(o *plan.Object) {
-	finding := diag.Named("object-absent", o.Pos(op.plan.Snapshot),
-		"check that the install has succeeded, and that it came from this very bundle",
-		"%s is not on the cluster", describe(o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName+"<random>")))
-	finding.Object = diag.Object{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+	severity := diag.Error
+	fix := "check that the install has succeeded, and that it came from this very bundle"
 	if o.CopyOf != nil {
-		finding.Severity = diag.Warning
-		finding.Fix = "none is needed, if the account has these rights from elsewhere: OLM then makes no copy"
+		severity = diag.Warning
+		fix = "none is needed, if the account has these rights from elsewhere: OLM then makes no copy"
 	}
-	op.found = append(op.found, finding)
+	object := diag.Object{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+	finding := diag.ObjectAbsent.At(o.Pos(op.plan.Snapshot), fix,
+		"%s is not on the cluster", describe(o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName+"<random>")))
+	op.found = append(op.found, finding.As(severity).About(diag.Subject{Object: object}))
 }
 
 // noteUnlisted tells of the kinds in which the operator may have objects that its bundle does not predict.
@@ -104,10 +117,10 @@ func (a *audit) noteUnlisted(op *operator) {
 	switch {
 	case len(kinds) == 0:
 		return
-	case op.rebuilt && op.Extension != "": // nothing else tells of them
+	case op.rebuilt && !op.survey.Target.Marks().KeepsCSV: // nothing else tells of the objects
 		a.fail(&op.found, op.title, op.survey.Unlisted[kinds[0]])
 	default:
-		op.found.Addf("kind-unlisted", diag.Pos{File: op.title}, "add --print-rbac to see the access that this call needs",
+		op.found.Addf(diag.KindUnlisted, diag.Pos{File: op.title}, "add --print-rbac to see the access that this call needs",
 			"you may not list %s, so of those only the predicted objects were looked at", diag.Some(kinds))
 	}
 }

@@ -30,7 +30,7 @@ type leftovers struct {
 func (a *audit) verifyLeftovers() findings.Bundle {
 	l := &leftovers{audit: a}
 	for _, left := range a.leftovers {
-		l.add(left.Object, "left-behind",
+		l.add(left.Object, diag.LeftBehind,
 			"if nothing needs it, delete it yourself; deleting a CRD deletes all objects of its kind",
 			"%s is from %s, and no installed operator is known to have it",
 			describeLive(left.Object), cmp.Or(left.Operator, "OLM"))
@@ -44,10 +44,9 @@ func (a *audit) verifyLeftovers() findings.Bundle {
 	return findings.Bundle{Path: leftBehind, Findings: a.checks.Enabled(l.found), IsRest: true}
 }
 
-func (l *leftovers) add(u *olm.Live, check, fix, format string, args ...any) {
-	finding := diag.Named(check, diag.Pos{File: leftBehind}, fix, format, args...)
-	finding.Object = refOf(u)
-	l.found = append(l.found, finding)
+func (l *leftovers) add(u *olm.Live, check *diag.Check, fix, format string, args ...any) {
+	finding := check.At(diag.Pos{File: leftBehind}, fix, format, args...)
+	l.found = append(l.found, finding.About(diag.Subject{Object: refOf(u)}))
 }
 
 func (l *leftovers) remove(u *olm.Live) {
@@ -60,12 +59,12 @@ func (l *leftovers) remove(u *olm.Live) {
 		return
 	}
 	if back := l.removable(labels.Merge(u.GetLabels(), u.GetAnnotations())); len(back) > 0 {
-		l.add(u, "label-differs", removeFromPolicy,
+		l.add(u, diag.LabelDiffers, removeFromPolicy,
 			"%s has %s again: a policy puts it back", describeLive(u), keysOf(back))
 		return
 	}
 	gone := l.removable(labels.Merge(before.GetLabels(), before.GetAnnotations()))
-	l.add(u, "label-removed", "none is needed",
+	l.add(u, diag.LabelRemoved, "none is needed",
 		"%s %s from %s", l.did("removed", "would remove"), keysOf(gone), describeLive(u))
 }
 
@@ -84,7 +83,7 @@ func (l *leftovers) showToPolicy(u *olm.Live) {
 	})
 	l.fail(&l.found, leftBehind, err)
 	if before != nil {
-		l.add(u, "label-added", "to give it its operator's own values, verify that operator by its bundle",
+		l.add(u, diag.LabelAdded, "to give it its operator's own values, verify that operator by its bundle",
 			"%s the policy give %s the values for any operator", l.did("let", "would let"), describeLive(u))
 	}
 }

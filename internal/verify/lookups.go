@@ -21,22 +21,22 @@ func (a *audit) checkLookups() (found diag.Problems) {
 		source, err := a.client.Serves(lookup.Source)
 		switch {
 		case source == nil && err == nil:
-			found.Addf("policy-unneeded", pos, `run "`+remove+`", and pass --olm when you make the policy again`,
+			found.Addf(diag.PolicyUnneeded, pos, `run "`+remove+`", and pass --olm when you make the policy again`,
 				"the policy %s looks up the kind %s, which this cluster lacks. The API server logs an error every second",
 				lookup.Name, lookup.Source.Kind)
 		case !a.needs(lookup):
-			found.Addf("policy-unneeded", pos, remakeAll+`; or run "`+remove+`"`,
+			found.Addf(diag.PolicyUnneeded, pos, remakeAll+`; or run "`+remove+`"`,
 				"the policy %s slows OLM's writes to look up each object's operator, but no value depends on the operator",
 				lookup.Name)
 		case lookup.TakesLargeKinds:
-			found.Addf("policy-outdated", pos, remakeAll+`; until then, run "`+remove+`"`,
+			found.Addf(diag.PolicyOutdated, pos, remakeAll+`; until then, run "`+remove+`"`,
 				"the policy %s is from an earlier release. It runs for large objects such as CRDs, "+
 					"and can make an install time out", lookup.Name)
 		}
 	}
 	for _, p := range a.policies {
 		if p.LooksUpLargeKinds() {
-			found.Addf("policy-outdated", pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
+			found.Addf(diag.PolicyOutdated, pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
 				"the Kyverno policy %s is from an earlier release. It lists the cluster's operators for objects of every kind",
 				p.Name)
 		}

@@ -61,7 +61,7 @@ func TestLookupsThatShouldGo(t *testing.T) {
 		for _, b := range run(t, c, tt.config, Request{}).Operators {
 			for _, f := range b.Findings {
 				if b.Path == appliedPolicies {
-					testutil.Same(t, tt.rule, tt.check, f.Name)
+					testutil.Same(t, tt.rule, tt.check, f.Name())
 					removed = append(removed, regexp.MustCompile(`kubectl delete \w+ ([^"]+)`).FindStringSubmatch(f.Fix)[1])
 				}
 			}

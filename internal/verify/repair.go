@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -212,7 +213,7 @@ func (a *audit) repair(it *item) error {
 		return m.patch(), m.isNeeded()
 	})
 	if m.refused {
-		it.add("label-differs", "change them in the bundle",
+		it.add(diag.LabelDiffers, "change them in the bundle",
 			"the annotations of %s stay as they are: a change would restart its pods", it)
 	}
 	if before == nil {
@@ -239,28 +240,28 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 		}
 		delete(removed, k)
 		if slices.Contains(a.Remove, k) && !restartsPods(it.Object, slot) {
-			it.add("label-differs", removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
+			it.add(diag.LabelDiffers, removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
 		}
 	}
 	f := slot.Field
 	if len(added) > 0 {
-		it.reportWritten("label-added", c.keeps(slot, added), c.unseen,
+		it.reportWritten(diag.LabelAdded, c.keeps(slot, added), c.unseen,
 			"%s %s to %s", a.did("added", "would add"), spell(f, added), it)
 	}
 	if len(replaced) > 0 {
-		it.reportWritten("label-replaced", c.keeps(slot, replaced), c.unseen,
+		it.reportWritten(diag.LabelReplaced, c.keeps(slot, replaced), c.unseen,
 			"%s %s on %s, in place of another value", a.did("set", "would set"), spell(f, replaced), it)
 	}
 	if len(removed) > 0 {
-		it.add("label-removed", "if its bundle has it, take it out there too",
+		it.add(diag.LabelRemoved, "if its bundle has it, take it out there too",
 			"%s %s from %s", a.did("removed", "would remove"), spell(f, removed), it)
 	}
 	marks := it.op.plan.Target.Marks()
 	byOLM := slot.WrittenBy(before.GetManagedFields(), marks.Managers...)
 	changed := slices.Collect(maps.Keys(labels.Merge(replaced, removed)))
 	if marks.Restores && slices.ContainsFunc(changed, func(k string) bool { return byOLM[k] }) {
-		it.add("label-will-reset", "change it in the bundle",
-			"%s has what was changed from its bundle, and OLM will put that back", it)
+		it.add(diag.LabelWillReset, "change it in the bundle",
+			"OLM will restore the bundle's values on %s", it)
 	}
 }
 
@@ -274,22 +275,20 @@ func (r Repair) did(past, conditional string) string {
 }
 
 // reportWritten says how long a change will last.
-func (it *item) reportWritten(check string, kept, unseen bool, format string, args ...any) {
-	finding := it.draft(check, "", format, args...)
+func (it *item) reportWritten(check *diag.Check, kept, unseen bool, format string, args ...any) {
+	what := fmt.Sprintf(format, args...)
 	policy := `apply the output of "olmlabel policy --all"`
 	if len(it.op.policies) > 0 {
 		policy = "make the policy again and apply it, since it does not have this"
 	}
 	switch {
 	case kept:
-		finding.Fix = "none is needed: the applied policy keeps it"
+		it.add(check, "none is needed: the applied policy keeps it", "%s", what)
 	case unseen:
-		finding.Fix = "run this again after each upgrade: Kyverno does not see this object"
+		it.add(check, "run this again after each upgrade: Kyverno does not see this object", "%s", what)
 	case it.Resets != "":
-		finding.Name = "label-will-reset"
-		finding.What += "; without the policy, OLM removes that " + it.Resets
-		finding.Fix = policy
+		it.add(diag.LabelWillReset, policy, "%s; without the policy, OLM removes that %s", what, it.Resets)
 	default:
-		finding.Fix = "an upgrade may lose it; to keep it, " + policy
+		it.add(check, "an upgrade may lose it; to keep it, "+policy, "%s", what)
 	}
 }

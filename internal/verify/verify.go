@@ -96,12 +96,13 @@ func (a *audit) fail(found *diag.Problems, title string, err error) {
 }
 
 func (a *audit) resultOf(op *operator) findings.Bundle {
-	for i, f := range op.found { // the files that stand for its bundle are nowhere to be seen
-		if op.rebuilt && strings.HasPrefix(f.Pos.File, op.title) {
-			op.found[i].Pos = diag.Pos{File: op.title}
+	out := findings.Bundle{Path: op.title, Subject: op.subject()}
+	for _, f := range a.checks.Enabled(op.found) {
+		if op.rebuilt && strings.HasPrefix(f.Pos.File, op.title) { // the files that stand for its bundle exist nowhere
+			f.Pos = diag.Pos{File: op.title}
 		}
+		out.Findings = append(out.Findings, f.About(out.Subject))
 	}
-	out := findings.Bundle{Path: op.title, Findings: a.checks.Enabled(op.found)}
 	if op.isDeclared && len(op.items) > 0 {
 		out.Counts = &findings.Counts{Objects: len(op.items)}
 		for _, it := range op.items {
@@ -113,4 +114,16 @@ func (a *audit) resultOf(op *operator) findings.Bundle {
 		}
 	}
 	return out
+}
+
+// subject names the operator in its findings.
+func (op *operator) subject() diag.Subject {
+	if op.Installed == nil {
+		return diag.Subject{}
+	}
+	s := diag.Subject{Package: op.Package, Release: op.CSV, OLM: op.survey.Target.Traits().Name, InstalledIn: op.Namespace}
+	if op.plan != nil {
+		s.Version = op.plan.Release.Version
+	}
+	return s
 }

@@ -37,7 +37,7 @@ func findingsOf(r Result) string {
 	var out strings.Builder
 	for _, b := range r.Operators {
 		for _, f := range b.Findings {
-			out.WriteString(b.Path + ": " + f.Name + ": " + f.What + "\n")
+			out.WriteString(b.Path + ": " + f.Name() + ": " + f.What + "\n")
 		}
 	}
 	return out.String()
@@ -224,7 +224,8 @@ func TestASecondFixFinishesTheJob(t *testing.T) {
 		return 0
 	}
 	fix := Request{Repair: Repair{Fix: true}}
-	testutil.Same(t, "times that the outage is told", 1, strings.Count(findingsOf(run(t, c, teamA, fix)), diag.CannotRun))
+	testutil.Same(t, "times that the outage is told", 1,
+		strings.Count(findingsOf(run(t, c, teamA, fix)), diag.CannotRun.Name))
 	c.Refuse = nil
 	lacking := rowsOf(run(t, c, teamA, fix), func(row report.Row) bool { return len(row.Missing) > 0 })
 	testutil.Same(t, "objects that still lack it", 0, len(lacking))

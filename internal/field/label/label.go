@@ -29,10 +29,10 @@ const KeySyntax = "use NAME or PREFIX/NAME: PREFIX is a lower-case DNS name, and
 func CheckSyntax(pos diag.Pos, key, value string) *diag.Problem {
 	switch {
 	case len(validation.IsQualifiedName(key)) > 0:
-		return new(diag.Named("", pos, KeySyntax, "invalid label key %q", key))
+		return diag.Problemf(pos, KeySyntax, "invalid label key %q", key)
 	case len(validation.IsValidLabelValue(value)) > 0:
-		return new(diag.Named("", pos, "use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end",
-			"invalid value %q for label %s", value, key))
+		return diag.Problemf(pos, "use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end",
+			"invalid value %q for label %s", value, key)
 	}
 	return nil
 }
@@ -43,11 +43,11 @@ func Check(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem {
 	case problem != nil:
 		return problem
 	case Reserved(key):
-		return new(diag.Named("", pos, "use a key outside olm.* and operators.coreos.com/*",
-			"OLM owns the label key %s", key))
+		return diag.Problemf(pos, "use a key outside olm.* and operators.coreos.com/*",
+			"OLM owns the label key %s", key)
 	case !mayAggregate && Aggregates(key):
-		return new(diag.Named("", pos, "declare it on the one clusterPermissions entry whose rules you mean to share",
-			"label %s here would hand the operator's rights to every admin, editor or viewer", key))
+		return diag.Problemf(pos, "declare it on the one clusterPermissions entry whose rules you mean to share",
+			"label %s here would hand the operator's rights to every admin, editor or viewer", key)
 	}
 	return nil
 }

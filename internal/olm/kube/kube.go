@@ -21,9 +21,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-// NotInstallable names the problems that stop an install.
-const NotInstallable = "not-installable"
-
 // Refusals collects the problems of one bundle.
 type Refusals struct {
 	olm.Install
@@ -42,7 +39,7 @@ func Check(in olm.Install) *Refusals {
 
 // Add adds a problem that stops an install.
 func (r *Refusals) Add(pos diag.Pos, fix, format string, args ...any) {
-	r.Found.Addf(NotInstallable, pos, fix, format, args...)
+	r.Found.Addf(diag.NotInstallable, pos, fix, format, args...)
 }
 
 // LaterDocuments warns of each file with more than one document.
@@ -50,7 +47,7 @@ func (r *Refusals) LaterDocuments(why string) {
 	for _, m := range r.Current.All {
 		if line := m.Doc.NextLine; line > 0 {
 			pos := diag.Pos{File: m.Pos().File, Line: line}
-			r.Found.Addf("second-document", pos, "move it to a file of its own", "not labelled: %s", why)
+			r.Found.Addf(diag.SecondDocument, pos, "move it to a file of its own", "not labelled: %s", why)
 		}
 	}
 }
@@ -92,7 +89,7 @@ func (r *Refusals) checkStrategy() {
 
 		shipped := r.Original.Find(manifest.ID{Kind: rbacv1.ServiceAccountKind, Name: d.ServiceAccount})
 		if !accounts[d.ServiceAccount] && shipped == nil {
-			r.Found.Addf("dangling-reference", pos, "give the account an entry in permissions, or correct its name",
+			r.Found.Addf(diag.DanglingReference, pos, "give the account an entry in permissions, or correct its name",
 				"Deployment %s runs as the account %s, which nothing in the bundle creates. It gets no pods until someone does",
 				d.Name, d.ServiceAccount)
 		}

@@ -37,12 +37,12 @@ func tooOld(b *manifest.Snapshot) (out []diag.Problem) {
 	// A range, a list and a single version all start with the oldest.
 	m := openShiftMinor.FindStringSubmatch(b.Annotations[openShiftVersions])
 	if m != nil && number(m[1]) < oldestOpenShift {
-		out = append(out, diag.Named("old-olm", b.AnnotationPos(openShiftVersions), "start it at v4.15, or use --edit-only",
+		out = append(out, diag.OldOLM.At(b.AnnotationPos(openShiftVersions), "start it at v4.15, or use --edit-only",
 			"%s admits OpenShift 4.%s, but %s", openShiftVersions, m[1], harm))
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
 		out = append(out,
-			diag.Named("old-olm", b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
+			diag.OldOLM.At(b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
 				"minKubeVersion %s admits OpenShift 4.14 or older, but %s", minKubeVersion(b), harm))
 	}
 	return out

@@ -158,7 +158,7 @@ func earlyBindings(in olm.Install, objects, standIns []*olm.Object) []diag.Probl
 	if granted := shippedGrants(in); !rbac.Covered(in.CSV, granted) || rbac.Covered(&lifted, granted) {
 		return nil
 	}
-	return []diag.Problem{diag.Named("covered-permissions", in.InstallPos("permissions"),
+	return []diag.Problem{diag.CoveredPermissions.At(in.InstallPos("permissions"),
 		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; "+
 			"if not, and that right matters, label it with a policy",
 		"in AllNamespaces mode the operator will likely gain the right to read namespaces. "+

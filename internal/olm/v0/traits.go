@@ -38,12 +38,14 @@ var kinds = sets.List(manifest.ShippableKinds().Insert(
 // Marks implements olm.Target.
 func (Target) Marks() olm.Marks {
 	return olm.Marks{
-		Kinds:    kinds,
-		Selector: managedLabel + "=true",
-		Unmarked: []string{"OperatorCondition"},
-		Reads:    []olm.Query{csvs, subscriptions, installPlans, operatorGroups},
-		Managers: []string{"catalog", "olm"},
-		IsHashed: isHashed,
+		Kinds:        kinds,
+		Selector:     managedLabel + "=true",
+		Unmarked:     []string{"OperatorCondition"},
+		Reads:        []olm.Query{csvs, subscriptions, installPlans, operatorGroups},
+		Managers:     []string{"catalog", "olm"},
+		IsHashed:     isHashed,
+		KeepsCSV:     true,
+		NamesVersion: true,
 	}
 }
 
@@ -75,17 +77,16 @@ func (Target) Unportable(x olm.Expansion) []diag.Problem {
 	}
 	var out diag.Problems
 	if x.PinnedTo != "" {
-		out.Addf(olm.NotPortable, x.Pos, olm.MakePortable,
+		out.Addf(diag.NotPortable, x.Pos, olm.MakePortable,
 			"the bundle installs only in the namespace %q, so it also fails Red Hat's certification", x.PinnedTo)
 	}
 	if !statesOldest(x.Snapshot) {
-		out.Addf(olm.NotPortable, x.Pos,
+		out.Addf(diag.NotPortable, x.Pos,
 			"set minKubeVersion to 1.28.0 or com.redhat.openshift.versions to v4.15, or "+olm.MakePortable,
 			"nothing keeps the bundle from clusters before OpenShift 4.15 (OLM 0.28), where stand-ins do not work")
 	}
 	for _, old := range tooOld(x.Snapshot) {
-		old.Name = olm.NotPortable
-		out.Add(old)
+		out.Addf(diag.NotPortable, old.Pos, old.Fix, "%s", old.What)
 	}
 	return out
 }

@@ -13,7 +13,7 @@ import (
 // could render such a bundle, but refuses to select it.
 func dependencies(b *manifest.Snapshot) (out []diag.Problem) {
 	found := func(pos diag.Pos) {
-		out = append(out, diag.Named("v1-dependency", pos, "remove it and install what it names yourself, or "+useV0,
+		out = append(out, diag.V1Dependency.At(pos, "remove it and install what it names yourself, or "+useV0,
 			"OLM v1 refuses a bundle that declares a dependency"))
 	}
 	csv := b.Original.CSV

@@ -115,7 +115,7 @@ func rebuild(name string, e extension, claims []olm.Claim, declared []olm.Declar
 	}
 	t := rebuilt{claims: claims, grants: grantsOf(claims)}
 	for _, account := range sortGrants(t.grants, e.mode().Type == v1alpha1.InstallModeTypeAllNamespaces, declared) {
-		out.Gaps = append(out.Gaps, diag.Named("label-left-out", pos, "verify this operator by its bundle",
+		out.Gaps = append(out.Gaps, diag.LabelLeftOut.At(pos, "verify this operator by its bundle",
 			"the cluster does not say which roles of %s are from permissions and which from clusterPermissions, "+
 				"so the values of those entries are not looked for", account))
 	}
@@ -185,7 +185,7 @@ func deploymentOf(u *olm.Live) v1alpha1.StrategyDeploymentSpec {
 func labelsFromCSV(u *unstructured.Unstructured) labels.Set {
 	out := u.GetLabels()
 	written := field.Labels.WrittenBy(u.GetManagedFields(), managers...)
-	maps.DeleteFunc(out, func(k, v string) bool { return !written[k] || label.Reserved(k) || v == "Helm" })
+	maps.DeleteFunc(out, func(k, v string) bool { return !written[k] || label.Reserved(k) || v == helmValue })
 	return out
 }
 

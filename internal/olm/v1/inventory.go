@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,13 +41,6 @@ func (e extension) mode() olm.InstallMode {
 		return olm.InstallMode{Type: v1alpha1.InstallModeTypeOwnNamespace}
 	}
 	return olm.InstallMode{Type: v1alpha1.InstallModeTypeSingleNamespace, Targets: []string{watched}}
-}
-
-// isRelease reports whether an object is Helm's record of a release, or a part of one.
-func isRelease(u *olm.Live) bool {
-	labels := u.GetLabels()
-	isChunked := labels["owner"] != "" && slices.Contains([]string{"index", "chunk"}, labels["type"])
-	return u.GetKind() == "Secret" && (isChunked || strings.HasPrefix(u.GetName(), "sh.helm.release."))
 }
 
 // Inventory implements olm.Target. Helm lets no two extensions share an object.

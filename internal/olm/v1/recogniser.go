@@ -35,9 +35,6 @@ func (recogniser) OfEntry(olm.Operator, olm.Writers) string {
 
 func (recogniser) Unclaimed(managers string) string { return managers + ".size() == 0" }
 
-// Helm's records of a release carry the extension's labels too.
-const notARelease = `!(object.kind == "Secret" && object.?type.orValue("").matches("^(operatorframework.io|helm.sh)/"))`
-
 func (recogniser) MatchAll(w cel.Writer) map[string]string {
 	w.Require("of-an-extension",
 		fmt.Sprintf(`object.metadata.?labels[?%s].orValue("") == %s`, cel.Text(OwnerKindLabel), cel.Text(OwnerKind)))
@@ -49,7 +46,7 @@ func (recogniser) MatchAll(w cel.Writer) map[string]string {
 // watched namespace are sure to name it.
 var homes = cel.Variable{
 	Name: "homes",
-	Expression: `[string(object.metadata.?annotations[?"meta.helm.sh/release-namespace"]
+	Expression: `[string(object.metadata.?annotations[?"` + helmNamespace + `"]
   .orValue(object.kind.startsWith("Role") ? "" : ` + cel.Namespace + `))].filter(home, home != "")`,
 }
 

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -52,43 +51,18 @@ var kinds = sets.List(manifest.ShippableKinds().Delete("ClusterServiceVersion").
 // hashedName matches the end of a generated role's or binding's name. The hash has 44 digits, and now and then fewer.
 var hashedName = regexp.MustCompile(`-[0-9a-z]{39,44}$`)
 
-const managedBy = "app.kubernetes.io/managed-by"
-
-func obeyedByHelm(prefix string) olm.ProtectedKey {
-	return olm.ProtectedKey{
-		Field: field.Annotations,
-		Key:   prefix,
-		Check: "helm-annotation",
-		Why:   "OLM v1 installs through Helm, which obeys it: it can keep an object after uninstall, or out of the install",
-		Fix:   "leave it out, unless that is what you mean",
-	}
-}
-
-var protected = []olm.ProtectedKey{
-	obeyedByHelm("helm.sh/"),
-	obeyedByHelm("meta.helm.sh/"),
-	{
-		Field: field.Labels,
-		Key:   managedBy,
-		Check: "label-taken",
-		Why: "on OLM v1 this key is Helm's. Helm sets it where the bundle does not, so a policy finds it taken. " +
-			"OLM's next applier replaces even the bundle's value",
-		Fix: "use a key of your own",
-	},
-}
-
 // Marks implements olm.Target.
 func (Target) Marks() olm.Marks {
 	return olm.Marks{
-		Kinds:         kinds,
-		Selector:      OwnerKindLabel + "=" + OwnerKind,
-		Reads:         []olm.Query{extensions},
-		Managers:      managers,
-		Restores:      true,
-		HasExtensions: true,
-		PolicySuffix:  ".v1",
-		IsHashed:      hashedName.MatchString,
-		Protected:     protected,
+		Kinds:        kinds,
+		Selector:     OwnerKindLabel + "=" + OwnerKind,
+		Reads:        []olm.Query{extensions},
+		Managers:     managers,
+		Restores:     true,
+		Request:      OwnerKind,
+		PolicySuffix: ".v1",
+		IsHashed:     hashedName.MatchString,
+		Protected:    protectedByHelm,
 	}
 }
 
@@ -112,10 +86,10 @@ func (t Target) Unportable(x olm.Expansion) []diag.Problem {
 	var out diag.Problems
 	switch {
 	case len(x.Moved) > 0:
-		out.Addf(olm.NotPortable, x.Current.CSV.Pos(x.Moved[0].Moved().Path()...), olm.MakePortable,
+		out.Addf(diag.NotPortable, x.Current.CSV.Pos(x.Moved[0].Moved().Path()...), olm.MakePortable,
 			"the bundle is for OLM v1 only, and for one namespace")
 	case x.HasStandIns && t.canInstall(x.Snapshot):
-		out.Addf(olm.NotPortable, x.Pos, olm.MakePortable,
+		out.Addf(diag.NotPortable, x.Pos, olm.MakePortable,
 			"OLM v1 can install this bundle, and there the stand-ins are duplicates or extra objects")
 	}
 	return out

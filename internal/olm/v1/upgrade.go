@@ -17,8 +17,8 @@ var verdicts = map[olm.Change]olm.Verdict{
 	olm.ScopeChanged:     {Outcome: olm.Fails, Sees: "OLM v1 refuses the upgrade"},
 	olm.SchemaTightened:  {Outcome: olm.Fails, Sees: refusedByPreflight},
 	olm.SchemaUnsafe:     {Outcome: olm.Fails, Sees: refusedByPreflight},
-	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: "Helm's upgrade fails, and the ClusterExtension keeps retrying"},
-	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: "Helm's upgrade fails, and the ClusterExtension keeps retrying"},
+	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: applyFails},
+	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: applyFails},
 	olm.ModeDropped: {
 		Outcome: olm.Depends,
 		Sees:    "OLM v1 refuses the upgrade for everyone who installed in that mode",

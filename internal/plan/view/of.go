@@ -19,7 +19,7 @@ func Of(p *plan.Plan) *Plan {
 	out.OLM = targets.Spelling(p.Target)
 	out.Moved = names(p.Moved)
 	for _, w := range p.AllWarnings() {
-		out.Warnings = append(out.Warnings, Warning{w.Name, w.Pos.File, w.Pos.Line, w.What, w.Fix})
+		out.Warnings = append(out.Warnings, Warning{w.Name(), w.Pos.File, w.Pos.Line, w.What, w.Fix})
 	}
 	for _, o := range p.Objects {
 		out.Objects = append(out.Objects, objectOf(p, o))

@@ -191,7 +191,7 @@ func (r *fleetReader) warnOfValue(f *field.Field, key string, value strict.Text)
 		}
 	}
 	if uses(value.Value, ".Version") || uses(value.Value, ".Name") {
-		r.Warnings.Add(diag.Named("", value.Pos, "none is needed, unless you rely on it there",
+		r.Warnings.Add(diag.VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
 			"%s is left off the objects that do not say which version they are of: all on OLM v1, "+
 				"and on v0 those such as the roles for each API", key).AsNote())
 	}
@@ -211,7 +211,7 @@ func (r *fleetReader) warnOfBundleKeys(pkg string, s config.Section) {
 	if pkg != "" {
 		command = "olmlabel policy --package " + pkg + " CATALOG"
 	}
-	r.Warnings.Addf("", s.Pos,
+	r.Warnings.Addf(diag.NeedsBundle, s.Pos,
 		fmt.Sprintf("apply the output of %q beside this policy; it wins where both have a key", command),
 		"left out, because a policy cannot place them without the bundle: %s", strings.Join(keys, ", "))
 }
@@ -222,7 +222,8 @@ func (r *fleetReader) warnOfPods() {
 	case declared && r.podTemplates:
 		r.Warnings.Add(podsRestart(pos))
 	case declared:
-		r.Warnings.Addf("", diag.Pos{File: "--all"}, "pass --pod-templates", "the values for pods are left out")
+		r.Warnings.Addf(diag.PodValuesLeftOut, diag.Pos{File: "--all"}, "pass --pod-templates",
+			"the values for pods are left out")
 	case r.podTemplates:
 		r.Warnings.Add(noPodValues())
 	}
@@ -242,7 +243,7 @@ func (r *fleetReader) warnOfHomes(file *config.File) {
 		}
 	}
 	if needsHome && len(homeless) > 0 {
-		r.OfLookups.Add(diag.Named("", file.Packages[homeless[0]].Pos,
+		r.OfLookups.Add(diag.PackageWithoutNamespace.At(file.Packages[homeless[0]].Pos,
 			`give each section its install namespace, or run "olmlabel verify --all --fix" after an install or upgrade`,
 			"on OLM v0, the ClusterRoles and ClusterRoleBindings that %s ship get their package's values only in a "+
 				"namespace that the config names", diag.Some(homeless)).AsNote())
@@ -258,7 +259,7 @@ func (r *fleetReader) warnOfAbsentOLM() {
 	for _, t := range r.targets {
 		flags = append(flags, "--olm "+t.Traits().Name)
 	}
-	r.OfLookups.Add(diag.Named("", diag.Pos{File: "--all"},
+	r.OfLookups.Add(diag.LookupsForBothOLMs.At(diag.Pos{File: "--all"},
 		"if your cluster has only one OLM, pass "+strings.Join(flags, " or "),
 		"the output has lookups for each OLM. On a cluster that lacks one, the API server logs an error every second",
 	).AsNote())
@@ -266,9 +267,9 @@ func (r *fleetReader) warnOfAbsentOLM() {
 
 // warnOfExtensions tells of the one case in which a policy takes a package for granted.
 func (r *fleetReader) warnOfExtensions() {
-	hasExtensions := slices.ContainsFunc(r.targets, func(t olm.Target) bool { return t.Marks().HasExtensions })
-	if hasExtensions && r.DependsOnPackage() {
-		r.Warnings.Add(diag.Named("", diag.Pos{File: "--all"},
+	isByRequest := slices.ContainsFunc(r.targets, func(t olm.Target) bool { return t.Marks().IsByRequest() })
+	if isByRequest && r.DependsOnPackage() {
+		r.Warnings.Add(diag.ExtensionAsPackage.At(diag.Pos{File: "--all"},
 			`if a ClusterExtension has another name than its package, set "extension: NAME" in the package's section`,
 			"on OLM v1, CRDs, Deployments, ConfigMaps and Secrets take the ClusterExtension's name for the package").AsNote())
 	}

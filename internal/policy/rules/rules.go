@@ -42,7 +42,7 @@ var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
 func NamesFor(p *plan.Plan) (name, former string) {
 	marks := p.Target.Marks()
 	subject := p.Release.Package
-	if marks.HasExtensions {
+	if marks.IsByRequest() {
 		subject = cmp.Or(p.Settings.Extension, subject)
 	}
 	base := cmp.Or(subject, olm.VersionsOf(p.Release).Prefix, p.CSV.Name)
@@ -69,7 +69,7 @@ func From(p *plan.Plan, podTemplates bool) (*Rules, error) {
 	}
 	for _, slot := range field.Slots {
 		t := r.table(slot)
-		if r.Extension != "" { // an object need not say its version
+		if !p.Target.Marks().NamesVersion {
 			t = t.timeless(r.Versions, slot.Field)
 		}
 		if !t.isEmpty() {
@@ -102,11 +102,11 @@ func (r *Rules) table(slot field.Slot) *Table {
 // identify sets what the operator's objects are known by.
 func (r *Rules) identify() error {
 	p := r.Plan
-	if p.Target.Marks().HasExtensions {
+	if kind := p.Target.Marks().Request; kind != "" {
 		r.Extension = cmp.Or(p.Settings.Extension, p.Release.Package)
 		if r.Extension == "" || len(validation.IsValidLabelValue(r.Extension)) > 0 {
-			return diag.Errorf(diag.Pos{File: "--extension"}, "give the ClusterExtension's metadata.name",
-				"%q cannot be the name of a ClusterExtension", r.Extension)
+			return diag.Errorf(diag.Pos{File: "--extension"}, "give the "+kind+"'s metadata.name",
+				"%q cannot be the name of a %s", r.Extension, kind)
 		}
 		return nil
 	}

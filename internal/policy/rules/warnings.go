@@ -31,8 +31,8 @@ func refuseAggregation(p *plan.Plan) error {
 }
 
 // Warn tells of something that an object does not get.
-func (r *Rules) Warn(o *plan.Object, fix, format string, args ...any) {
-	r.Warnings.Addf("", o.Pos(r.Plan.Snapshot), fix, format, args...)
+func (r *Rules) Warn(check *diag.Check, o *plan.Object, fix, format string, args ...any) {
+	r.Warnings.Addf(check, o.Pos(r.Plan.Snapshot), fix, format, args...)
 }
 
 // warn names every value of the plan that a policy does not deliver.
@@ -40,28 +40,29 @@ func (r *Rules) warn() {
 	p := r.Plan
 	r.Warnings.Add(slices.Concat(p.Warnings, p.Refusals)...)
 	if r.Name != r.FormerName {
-		r.Warnings.Add(diag.Named("", p.NamePos(), "if you applied one for this operator, delete it and its binding",
+		r.Warnings.Add(diag.PolicyRenamed.At(p.NamePos(), "if you applied one for this operator, delete it and its binding",
 			"earlier releases named this policy %s, which another operator's could share", r.FormerName).AsNote())
 	}
-	if r.Versions.Prefix == "" && r.Extension == "" {
-		r.Warnings.Addf("", p.NamePos(), "make the policy again for each release",
+	if r.Versions.Prefix == "" && !p.Target.Marks().IsByRequest() {
+		r.Warnings.Addf(diag.PolicyForOneRelease, p.NamePos(), "make the policy again for each release",
 			"the name %s holds no version, so the policy knows no other release", p.CSV.Name)
 	}
 	if csv := p.UninstalledCSV; csv != nil {
-		r.Warn(csv, `deliver it with "olmlabel expand", for catalogs to show`,
-			"the policy leaves out what is declared for the CSV, because OLM v1 installs no CSV")
+		r.Warn(diag.PolicyCannotReach, csv, `deliver it with "olmlabel expand", for catalogs to show`,
+			"the policy leaves out what is declared for the CSV, because OLM %s installs no CSV", p.Target.Traits().Name)
 	}
 	for _, o := range p.Objects {
 		if !slices.Contains(r.Kinds, o.Kind) {
-			r.Warn(o, "take it out of the bundle", "OLM does not install the kind %s, so the policy does not match it", o.Kind)
+			r.Warn(diag.PolicyCannotReach, o, "take it out of the bundle",
+				"OLM does not install the kind %s, so the policy does not match it", o.Kind)
 		}
 		for _, f := range field.All {
 			if o.Pods[f] != nil && !r.podTemplates {
-				r.Warn(o, `pass --pod-templates, or deliver them with "olmlabel expand"`,
+				r.Warn(diag.PodValuesLeftOut, o, `pass --pod-templates, or deliver them with "olmlabel expand"`,
 					"the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
 			}
 			if lost := r.undecided(o, f); len(lost) > 0 {
-				r.Warn(o, "pass --namespace, which makes its name known",
+				r.Warn(diag.EntriesLookAlike, o, "pass --namespace, which makes its name known",
 					"admission cannot tell the %s of %s from another entry's, so it gets only what they agree on, and not %s",
 					o.Kind, o.Origin(), strings.Join(lost, ", "))
 			}
@@ -81,18 +82,18 @@ func overwritesOwn(o *plan.Object) bool {
 }
 
 func replacesNothing(pos diag.Pos) diag.Problem {
-	return diag.Named("", pos, `let "olmlabel expand" replace the bundle's values`,
+	return diag.OverwriteLeftOut.At(pos, `let "olmlabel expand" replace the bundle's values`,
 		"overwrite is left out: a policy never replaces a value that it did not add")
 }
 
 func podsRestart(pos diag.Pos) diag.Problem {
-	return diag.Named("", pos, "apply it when the operators may restart",
+	return diag.PodsRestart.At(pos, "apply it when the operators may restart",
 		"the pods of an installed operator restart once, when its Deployment is next written, "+
 			"and again when a value changes").AsNote()
 }
 
 func noPodValues() diag.Problem {
-	return diag.Named("", diag.Pos{File: "--pod-templates"},
+	return diag.NoPodValues.At(diag.Pos{File: "--pod-templates"},
 		`pass --pods, or set "pods: true", to give pods the labels of all objects`,
 		"no values are declared for pods")
 }
@@ -108,15 +109,15 @@ func (r *Rules) warnOfPods() {
 	r.Warnings.Add(podsRestart(diag.Pos{File: "--pod-templates"}))
 	for _, o := range r.Plan.Objects {
 		if pods := o.Pods[field.Labels]; pods != nil && len(pods.Conflicts) > 0 {
-			r.Warn(o, "use another key",
+			r.Warn(diag.PodValuesLeftOut, o, "use another key",
 				"the pods of %s do not get %s: %s", o.Name, strings.Join(pods.Conflicts, ", "), pods.Reason())
 		}
 	}
 }
 
 func (r *Rules) noteNamespace() {
-	if r.Namespace != "" && r.Extension == "" {
-		r.Warnings.Add(diag.Named("", r.Plan.NamePos(),
+	if r.Namespace != "" && !r.Plan.Target.Marks().IsByRequest() {
+		r.Warnings.Add(diag.PolicyInEveryNamespace.At(r.Plan.NamePos(),
 			`for other values in each namespace, list them under namespaces in the config file, and use "olmlabel policy --all"`,
 			"this policy acts on the operator in every namespace, not only in %q", r.Namespace).AsNote())
 	}
@@ -133,7 +134,8 @@ func (r *Rules) noteSpread() {
 		}
 	}
 	if len(keys) > 0 && r.Plan.Settings.Spread == "" {
-		r.Warnings.Add(diag.Named("", r.Plan.InstallPos("deployments"), "to add only your own, pass --spread none",
+		r.Warnings.Add(diag.VendorLabelsSpread.At(r.Plan.InstallPos("deployments"),
+			"to add only your own, pass --spread none",
 			"the policy also copies a deployment's own labels to its webhook objects: %s",
 			strings.Join(slices.Sorted(maps.Keys(keys)), ", ")).AsNote())
 	}
@@ -152,11 +154,11 @@ func (r *Rules) warnOfVersions() {
 		}
 	}
 	why := "Objects such as the roles for each API do not say which version they are of"
-	if r.Extension != "" {
-		why = "On OLM v1 nothing on an object names its version"
+	if !p.Target.Marks().NamesVersion {
+		why = "On OLM " + p.Target.Traits().Name + " nothing on an object names its version"
 	}
 	for _, k := range slices.Sorted(maps.Keys(leftOut)) {
-		r.Warnings.Addf("", p.NamePos(), "none is needed, unless you rely on it there",
+		r.Warnings.Addf(diag.VersionLeftOff, p.NamePos(), "none is needed, unless you rely on it there",
 			"%s is left off %s, where it would be wrong after an upgrade. %s", k, diag.Count(leftOut[k], "object"), why)
 	}
 }

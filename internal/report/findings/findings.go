@@ -9,10 +9,10 @@ import (
 )
 
 // FromError turns each problem in err into a finding. An error that has no place is put at file.
-func FromError(check, file string, err error) (out []diag.Problem) {
-	diag.Each(err, func(p *diag.Problem) { out = append(out, diag.Named(check, p.Pos, p.Fix, "%s", p.What)) })
+func FromError(check *diag.Check, file string, err error) (out []diag.Problem) {
+	diag.Each(err, func(p *diag.Problem) { out = append(out, check.At(p.Pos, p.Fix, "%s", p.What)) })
 	if err != nil && len(out) == 0 {
-		out = append(out, diag.Named(check, diag.Pos{File: file}, "correct that, and run the command again", "%v", err))
+		out = append(out, check.At(diag.Pos{File: file}, "correct that, and run the command again", "%v", err))
 	}
 	return out
 }
@@ -24,7 +24,9 @@ func body(f diag.Problem) string {
 
 // Bundle holds the findings for one bundle.
 type Bundle struct {
-	Path     string
+	Path string
+	// Subject names the release, if the bundle could be read.
+	Subject  diag.Subject
 	Findings []diag.Problem
 	// Upgrades counts the earlier releases that it was compared with.
 	Upgrades int
@@ -73,7 +75,7 @@ func (r Report) All() []diag.Problem {
 
 // Incomplete reports whether some of the work could not be done.
 func (r Report) Incomplete() bool {
-	return slices.ContainsFunc(r.All(), func(f diag.Problem) bool { return f.Name == diag.CannotRun })
+	return slices.ContainsFunc(r.All(), func(f diag.Problem) bool { return f.Check == diag.CannotRun })
 }
 
 func (r Report) count(s diag.Severity) (n int) {

@@ -23,9 +23,9 @@ const hostile = "a \"b\" <c> & ]]> 100%\n::error::forged\r\x1b[2J"
 
 var sample = Report{Bundles: []Bundle{
 	{Path: "my bundle", Findings: []diag.Problem{
-		diag.Named("drift", diag.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
-		diag.Named("instance-on-crd", diag.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
-		diag.Named(diag.CannotRun, diag.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
+		diag.Drift.At(diag.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
+		diag.InstanceOnCRD.At(diag.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
+		diag.CannotRun.At(diag.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
 	}},
 	{Path: "clean"},
 }}
@@ -126,7 +126,7 @@ func TestTextHasColourOnlyIfAsked(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	got := decodeStrictly[jsonReport](t, render(t, sample, "json"))
-	first := JSON{"drift", diag.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", "", diag.Object{}}
+	first := JSON{"drift", diag.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", "", diag.Subject{}}
 	if got.Errors != 2 || got.Warnings != 1 || got.Bundles[0].Findings[0] != first || got.Bundles[1].Findings == nil {
 		t.Errorf("got %+v", got)
 	}

@@ -20,7 +20,7 @@ func github(r Report) string {
 		fmt.Fprintf(&out,
 			"::%s file=%s,line=%d,title=%s::%s\n", level,
 			diag.Printable(inProperty.Replace(fromWorkDir(f.Pos.File))), max(f.Pos.Line, 1),
-			inProperty.Replace("olmlabel "+f.Name), diag.Printable(inMessage.Replace(body(f))))
+			inProperty.Replace("olmlabel "+f.Name()), diag.Printable(inMessage.Replace(body(f))))
 	}
 	return out.String() + r.summary()
 }

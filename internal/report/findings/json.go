@@ -13,7 +13,8 @@ type jsonReport struct {
 }
 
 type jsonBundle struct {
-	Path     string `json:"path"`
+	Path string `json:"path"`
+	diag.Subject
 	Findings []JSON `json:"findings"`
 	*Counts
 }
@@ -27,14 +28,14 @@ type JSON struct {
 	Message  string        `json:"message"`
 	Fix      string        `json:"fix"`
 	Detail   string        `json:"detail,omitempty"`
-	diag.Object
+	diag.Subject
 }
 
 // AsJSON returns findings in that form.
 func AsJSON(found []diag.Problem) []JSON {
 	out := []JSON{}
 	for _, f := range found {
-		out = append(out, JSON{f.Name, f.Level(), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail, f.Object})
+		out = append(out, JSON{f.Name(), f.Level(), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail, f.Subject})
 	}
 	return out
 }
@@ -42,7 +43,7 @@ func AsJSON(found []diag.Problem) []JSON {
 func asJSON(r Report) (string, error) {
 	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning), r.upgrades()}
 	for _, b := range r.Bundles {
-		out.Bundles = append(out.Bundles, jsonBundle{b.Path, AsJSON(b.Findings), b.Counts})
+		out.Bundles = append(out.Bundles, jsonBundle{b.Path, b.Subject, AsJSON(b.Findings), b.Counts})
 	}
 	return output.JSON(out)
 }

@@ -48,12 +48,12 @@ func junit(r Report) (string, error) {
 		suite := junitSuite{Name: b.Path}
 		seen := map[string]int{}
 		for _, f := range b.Findings {
-			c := junitCase{Name: f.Name + " " + f.Pos.String(), Class: b.Path, File: f.Pos.File, Line: f.Pos.Line}
+			c := junitCase{Name: f.Name() + " " + f.Pos.String(), Class: b.Path, File: f.Pos.File, Line: f.Pos.Line}
 			if seen[c.Name]++; seen[c.Name] > 1 { // some readers show one case of each name
 				c.Name += fmt.Sprintf(" (%d)", seen[c.Name])
 			}
-			switch problem := (&junitProblem{f.What, f.Name, body(f)}); {
-			case f.Name == diag.CannotRun:
+			switch problem := (&junitProblem{f.What, f.Name(), body(f)}); {
+			case f.Check == diag.CannotRun:
 				c.Error = problem
 				suite.Errors++
 			case r.Fails(f):

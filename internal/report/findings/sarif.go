@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/report/checks"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -67,7 +67,7 @@ func sarif(r Report) (string, error) {
 	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{!r.Incomplete()}}}
 	rules := []sarifRule{}
 	for _, f := range r.All() {
-		rule := ruleFor(f.Name)
+		rule := ruleFor(f.Check)
 		if !slices.Contains(rules, rule) {
 			rules = append(rules, rule)
 		}
@@ -75,7 +75,7 @@ func sarif(r Report) (string, error) {
 		at.PhysicalLocation.ArtifactLocation.URI = uri(f.Pos.File)
 		at.PhysicalLocation.Region.StartLine = f.Pos.Line
 		run.Results = append(run.Results, sarifResult{
-			f.Name,
+			f.Name(),
 			slices.Index(rules, rule),
 			f.Level(),
 			sarifText{body(f)},
@@ -87,14 +87,8 @@ func sarif(r Report) (string, error) {
 	return output.JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-func ruleFor(name string) sarifRule {
-	check := diag.Checks[name]
-	full := fmt.Sprintf("%s. olmlabel's check %s usually reports that as: %s.", check.Summary, name, check.Severity)
-	help := "Each result has a line that starts with \"fix:\", and says what to do."
-	if name != diag.CannotRun && name != diag.NotInstalled {
-		help += " To switch the check off, list " + name + " under check.disable in olmlabel.yaml."
-	}
-	return sarifRule{name, sarifText{check.Summary}, sarifText{full}, sarifText{help}}
+func ruleFor(c *diag.Check) sarifRule {
+	return sarifRule{c.Name, sarifText{c.Summary()}, sarifText{c.Finds}, sarifText{checks.Explain(c)}}
 }
 
 func uri(file string) string {

@@ -29,7 +29,7 @@ type cause struct {
 func Causes(found []diag.Problem) (groups [][]diag.Problem) {
 	index := map[cause]int{}
 	for _, f := range found {
-		key := cause{f.Name, f.Fix, f.Level()}
+		key := cause{f.Name(), f.Fix, f.Level()}
 		if _, seen := index[key]; !seen {
 			index[key] = len(groups)
 			groups = append(groups, nil)
@@ -94,7 +94,7 @@ func (p *printer) group(group []diag.Problem) {
 	severity := p.paint(colours[first.Level()], string(first.Level()))
 	for i, f := range group[:shown] {
 		fmt.Fprintf(&p.out, "%s: %s: %s [%s]\n",
-			diag.Printable(diag.OneLine(f.Pos.String())), severity, diag.Printable(diag.OneLine(f.What)), f.Name)
+			diag.Printable(diag.OneLine(f.Pos.String())), severity, diag.Printable(diag.OneLine(f.What)), f.Name())
 		if i == 0 && len(group) > 1 { // further down, it would seem to be another's
 			p.detail(f)
 		}

@@ -14,7 +14,7 @@ func Validator(r Report) (string, error) {
 	result := errors.ManifestResult{Name: "olmlabel", Errors: []errors.Error{}, Warnings: []errors.Error{}}
 	for _, f := range r.All() {
 		e := errors.Error{Type: errors.ErrorFailedValidation, Level: errors.LevelWarn, Field: f.Pos.String(),
-			Detail: "[" + f.Name + "] " + strings.ReplaceAll(f.What+"; fix: "+f.Fix, "\n", " ")}
+			Detail: "[" + f.Name() + "] " + strings.ReplaceAll(f.What+"; fix: "+f.Fix, "\n", " ")}
 		if r.Fails(f) {
 			e.Level = errors.LevelError
 		}

@@ -74,7 +74,7 @@ func (c *Client) checkPolicy(l Location) (warnings []diag.Problem, err error) {
 				"%s rejects this image", p.file)
 		default:
 			warnings = []diag.Problem{
-				diag.Named("signature-unchecked", l.pos(),
+				diag.SignatureUnchecked.At(l.pos(),
 					`check it with "opm render" or skopeo first, and name the image by digest`,
 					"%s demands a signature for this image, and olmlabel does not check signatures", p.file),
 			}

@@ -13,6 +13,7 @@ type Declarations struct {
 	Deployments                     []ForDeployment
 	Permissions, ClusterPermissions []ForEntry
 	Objects                         []ForObjects
+	APIs                            []ForAPI
 }
 
 // ForDeployment holds the values for one of the CSV's deployments, and for its pods.
@@ -20,6 +21,8 @@ type ForDeployment struct {
 	Name                        string
 	Labels, PodLabels           map[string]string
 	Annotations, PodAnnotations map[string]string
+	// Optional lets the declaration match nothing.
+	Optional bool
 }
 
 // ForEntry holds the values for the roles and bindings of an account's entries.
@@ -28,9 +31,20 @@ type ForEntry struct {
 	// Index picks one of the account's entries, from 0. If it is nil, all get the values.
 	Index               *int
 	Labels, Annotations map[string]string
+	// Optional lets the declaration match nothing.
+	Optional bool
 }
 
-// ForObjects holds the values for objects of one kind. It must match at least one. A later ForObjects wins.
+// ForAPI holds the values for a CRD or an APIService, and for the roles that OLM makes for it.
+type ForAPI struct {
+	// Name is a glob, as for path.Match.
+	Name                string
+	Labels, Annotations map[string]string
+	// Optional lets the declaration match nothing.
+	Optional bool
+}
+
+// ForObjects holds the values for objects of one kind. A later ForObjects wins.
 type ForObjects struct {
 	Kind string
 	// Name is a glob, as for path.Match. If it is empty, every name matches.
@@ -40,6 +54,8 @@ type ForObjects struct {
 	ImagePullSecrets []string
 	// Skip says whether the objects inherit nothing. If it is nil, that stays as it was.
 	Skip *bool
+	// Optional lets the declaration match nothing.
+	Optional bool
 }
 
 // placeOf stands for a declaration's file and line in errors.
@@ -60,11 +76,17 @@ func (d Declarations) places() (p config.Places) {
 		at := placeOf("Deployments", i)
 		p.Deployments = append(p.Deployments, config.Deployment{
 			At: at, Name: c.Name, Labels: texts(at, c.Labels), PodLabels: texts(at, c.PodLabels),
-			Annotations: texts(at, c.Annotations), PodAnnotations: texts(at, c.PodAnnotations),
+			Annotations: texts(at, c.Annotations), PodAnnotations: texts(at, c.PodAnnotations), Optional: c.Optional,
 		})
 	}
 	p.Permissions = entries("Permissions", d.Permissions)
 	p.ClusterPermissions = entries("ClusterPermissions", d.ClusterPermissions)
+	for i, c := range d.APIs {
+		at := placeOf("APIs", i)
+		p.APIs = append(p.APIs, config.API{
+			At: at, Name: c.Name, Labels: texts(at, c.Labels), Annotations: texts(at, c.Annotations), Optional: c.Optional,
+		})
+	}
 	for i, c := range d.Objects {
 		at := placeOf("Objects", i)
 		o := config.Object{
@@ -74,6 +96,7 @@ func (d Declarations) places() (p config.Places) {
 			Labels:      texts(at, c.Labels),
 			Annotations: texts(at, c.Annotations),
 			Skip:        c.Skip,
+			Optional:    c.Optional,
 		}
 		for _, name := range c.ImagePullSecrets {
 			o.PullSecrets = append(o.PullSecrets, strict.Text{Value: name, Pos: at.Pos})
@@ -92,6 +115,7 @@ func entries(list string, declared []ForEntry) (out []config.Entry) {
 			Index:          c.Index,
 			Labels:         texts(at, c.Labels),
 			Annotations:    texts(at, c.Annotations),
+			Optional:       c.Optional,
 		})
 	}
 	return out
@@ -116,12 +140,19 @@ func declarationsOf(p config.Places) (d Declarations) {
 			plain(c.PodLabels),
 			plain(c.Annotations),
 			plain(c.PodAnnotations),
+			c.Optional,
 		})
 	}
 	d.Permissions = forEntries(p.Permissions)
 	d.ClusterPermissions = forEntries(p.ClusterPermissions)
+	for _, c := range p.APIs {
+		d.APIs = append(d.APIs, ForAPI{c.Name, plain(c.Labels), plain(c.Annotations), c.Optional})
+	}
 	for _, c := range p.Objects {
-		o := ForObjects{Kind: c.Kind, Name: c.Name, Labels: plain(c.Labels), Annotations: plain(c.Annotations), Skip: c.Skip}
+		o := ForObjects{
+			Kind: c.Kind, Name: c.Name, Labels: plain(c.Labels), Annotations: plain(c.Annotations),
+			Skip: c.Skip, Optional: c.Optional,
+		}
 		for _, name := range c.PullSecrets {
 			o.ImagePullSecrets = append(o.ImagePullSecrets, name.Value)
 		}
@@ -132,7 +163,7 @@ func declarationsOf(p config.Places) (d Declarations) {
 
 func forEntries(declared []config.Entry) (out []ForEntry) {
 	for _, c := range declared {
-		out = append(out, ForEntry{c.ServiceAccount, c.Index, plain(c.Labels), plain(c.Annotations)})
+		out = append(out, ForEntry{c.ServiceAccount, c.Index, plain(c.Labels), plain(c.Annotations), c.Optional})
 	}
 	return out
 }

@@ -3,7 +3,6 @@ package bundle
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -50,32 +49,20 @@ const (
 	CannotWrite = ErrorKind(diag.CannotWrite)
 )
 
-// goTerms holds the library's word for each of the command's.
-var goTerms = map[string]string{
-	"pass --label key=value": "set Options.Labels",
-	"--label":                "Options.Labels",
-	"--annotation":           "Options.Annotations",
-	"--namespace":            "Options.Namespace",
-	"--any-namespace":        "Options.AnyNamespace",
-	"--edit-only":            "Options.EditOnly",
-	"--service-accounts":     "Options.ServiceAccounts",
-	"--pods":                 "Options.Pods",
-	"--skip-kind":            "Options.SkipKinds",
-	"--from-manifests":       "Options.FromManifests",
-	"--olm":                  "Options.OLM",
-	"--cert-provider":        "Options.CertProvider",
-	"--install-mode":         "InstallMode",
-	"--spread":               "Options.Spread",
-	"--output-dir":           "WriteCopy",
-	"--config":               "ParseConfig",
-}
-
-// A message quotes the user's text unless that is a valid name, and no valid name starts with a dash.
-// So a whole word outside quotes is a flag only if olmlabel wrote it.
-var quotedOrWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|pass --label key=value|[^\s"(),;:]+`)
-
-func inGoTerms(text string) string {
-	return quotedOrWord.ReplaceAllStringFunc(text, func(word string) string { return cmp.Or(goTerms[word], word) })
+// fieldOfFlag holds the library's place for an error that the command puts at a flag.
+var fieldOfFlag = map[string]string{
+	"--label":            "Options.Labels",
+	"--annotation":       "Options.Annotations",
+	"--namespace":        "Options.Namespace",
+	"--any-namespace":    "Options.AnyNamespace",
+	"--service-accounts": "Options.ServiceAccounts",
+	"--skip-kind":        "Options.SkipKinds",
+	"--from-manifests":   "Options.FromManifests",
+	"--olm":              "Options.OLM",
+	"--cert-provider":    "Options.CertProvider",
+	"--install-mode":     "InstallMode",
+	"--spread":           "Options.Spread",
+	"--profile":          "Options.Profile",
 }
 
 // public returns an internal error as Errors. Those without a kind of their own get the given one.
@@ -94,12 +81,16 @@ func public(kind diag.Kind, err error) error {
 	if !ok {
 		p = &diag.Problem{Pos: diag.Pos{File: "olmlabel"}, What: err.Error(), Fix: "correct that, and try again", Cause: err}
 	}
-	e := &Error{ErrorKind(cmp.Or(p.Kind, kind)), p.Pos.File, p.Pos.Line, inGoTerms(p.What), inGoTerms(p.Fix), p.Cause}
-	if strings.HasPrefix(e.File, "--") {
-		e.File = inGoTerms(e.File)
+	place := p.Pos.File
+	if flag, _, _ := strings.Cut(place, " "); fieldOfFlag[flag] != "" { // the flag's value may follow
+		place = fieldOfFlag[flag] + place[len(flag):]
 	}
-	if e.Kind == NeedsNamespace {
-		e.Fix = "set Options.Namespace to label them, or Options.AnyNamespace or Options.EditOnly to leave them unlabelled"
+	return &Error{
+		Kind:    ErrorKind(cmp.Or(p.Kind, kind)),
+		File:    place,
+		Line:    p.Pos.Line,
+		Message: cmp.Or(p.InGo.What, p.What),
+		Fix:     cmp.Or(p.InGo.Fix, p.Fix),
+		cause:   p.Cause,
 	}
-	return e
 }

@@ -57,7 +57,7 @@ func TestErrorsHaveAKindAndNameNoFlag(t *testing.T) {
 		for _, err := range errs {
 			e, ok := errors.AsType[*bundle.Error](err)
 			if !ok || e.Kind != kind || e.Fix == "" || regexp.MustCompile(`--[a-z]`).MatchString(err.Error()) {
-				t.Errorf("want %s without a flag's name, got %#v", kind, err)
+				t.Errorf("want %s without a flag's name, got %#v: %[2]v", kind, err)
 			}
 		}
 	}

@@ -41,6 +41,9 @@ type Options struct {
 	CertProvider CertProvider
 	InstallMode  InstallMode
 
+	// Profile names the profile that Config.Apply lays over the rest of its file. LastOptions returns the last run's.
+	Profile string
+
 	// rest holds what only a config file or a lock file can set.
 	rest config.Settings
 }
@@ -84,6 +87,7 @@ func (o Options) settings() config.Settings {
 		OLM: string(o.OLM), CertProvider: string(o.CertProvider), InstallMode: o.InstallMode.mode.String(),
 		Annotations: o.Annotations, Spread: string(o.Spread),
 	}
+	s.Profile = o.Profile
 	s.Places = o.Declarations.places()
 	s.Manifests = cmp.Or(o.FromManifests, &Manifests{}).stream
 	return s
@@ -95,6 +99,7 @@ func optionsOf(s config.Settings) Options {
 		ServiceAccounts: s.ServiceAccounts, Pods: s.Pods, SkipKinds: s.SkipKinds, rest: s,
 		OLM: OLM(s.OLM), CertProvider: CertProvider(s.CertProvider), InstallMode: InstallMode{s.Mode()},
 		Annotations: s.Annotations, Spread: Spread(s.Spread), Declarations: declarationsOf(s.Places),
+		Profile: s.Profile,
 	}
 	if s.Manifests != nil {
 		o.FromManifests = &Manifests{s.Manifests}

@@ -3,6 +3,7 @@ package bundle_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/olmlabel/olmlabel/bundle"
@@ -53,4 +54,23 @@ func TestFSHasTheWholeResult(t *testing.T) {
 	dir := t.TempDir()
 	testutil.Check(t, os.CopyFS(dir, files))
 	same(t, "files", expand(t, tree, pinned), testutil.ReadTree(t, dir))
+}
+
+func TestOptionsChooseAProfileAndDeclareForAPIs(t *testing.T) {
+	b := load(t, testutil.Lamp().Write(t, t.TempDir()))
+	file, err := bundle.ParseConfig("c.yaml", []byte(
+		"{formatVersion: 1, editOnly: true, labels: {tier: a}, profiles: {prod: {labels: {tier: b}}}}"))
+	testutil.Check(t, err)
+	opts, err := file.Apply(bundle.Options{Profile: "prod", Declarations: bundle.Declarations{
+		APIs:        []bundle.ForAPI{{Name: "bulbs.*", Labels: map[string]string{"api": "bulbs"}}},
+		Deployments: []bundle.ForDeployment{{Name: "absent", Labels: team, Optional: true}},
+	}}, b)
+	testutil.Check(t, err)
+	p, err := b.Plan(opts, bundle.InstallMode{})
+	testutil.Check(t, err)
+	i := slices.IndexFunc(p.Objects, func(o bundle.Object) bool { return o.Kind == "CustomResourceDefinition" })
+	testutil.Same(t, "the CRD's labels", map[string]string{"api": "bulbs", "tier": "b"}, p.Objects[i].Labels)
+
+	_, err = file.Apply(bundle.Options{Profile: "prd"}, b)
+	testutil.Matches(t, "a misspelt profile", `no profile "prd"\n.*prod`, fmt.Sprint(err))
 }

@@ -1,4 +1,4 @@
-// Package rbac derives the accounts, roles and bindings that OLM generates for a CSV.
+// Package rbac derives the accounts, roles and bindings that OLM v0 generates for a CSV. OLM v1 makes others.
 // The manifests that it returns have OLM's names and labels, and none of the user's.
 package rbac
 

@@ -1,5 +1,5 @@
-// Package webhooks derives what OLM generates for a deployment that serves webhooks or an owned
-// APIService. It mirrors OLM's pkg/controller/install/certresources.go.
+// Package webhooks derives what OLM v0 generates for a deployment that serves webhooks or an owned
+// APIService. It mirrors OLM v0's pkg/controller/install/certresources.go. OLM v1 makes other objects.
 package webhooks
 
 import (

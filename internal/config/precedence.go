@@ -131,7 +131,10 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 	}
 	profile, err := f.Profile(s.Profile)
 	if err != nil {
-		diag.Each(err, func(p *diag.Problem) { p.What += ", which the bundle was expanded with" })
+		diag.Each(err, func(p *diag.Problem) {
+			p.InGo = diag.Words{What: p.What} // a program may have chosen the profile itself
+			p.What += ", which the bundle was expanded with"
+		})
 		return s, err
 	}
 	s.forgetSection()

@@ -98,11 +98,14 @@ func (o Options) Validate() error {
 	}
 	if o.Namespace != "" && o.AnyNamespace {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace"))
+			diag.Problemf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace").
+				ForLibrary(diag.Words{What: "cannot be combined with Options.Namespace"}))
 	}
 	if o.EditOnly && o.ServiceAccounts {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--service-accounts"}, "choose one of them", "adds manifests, which --edit-only forbids"))
+			diag.Problemf(diag.Pos{File: "--service-accounts"}, "choose one of them",
+				"adds manifests, which --edit-only forbids").
+				ForLibrary(diag.Words{What: "adds manifests, which Options.EditOnly forbids"}))
 	}
 	return errors.Join(errs...)
 }

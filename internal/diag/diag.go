@@ -48,8 +48,19 @@ type Problem struct {
 	Subject Subject
 	// Kind is set on an error, for programs that use the library.
 	Kind Kind
+	// InGo is set on an error whose words name a flag. It has the words for a program that uses the library.
+	InGo Words
 	// Cause is for errors.Is.
 	Cause error
+}
+
+// Words say what is wrong, and the fix. An empty part stands for the problem's own.
+type Words struct{ What, Fix string }
+
+// ForLibrary returns the error with the words that the library uses for it.
+func (p *Problem) ForLibrary(w Words) error {
+	p.InGo = w
+	return p
 }
 
 // Subject says what a finding is about. Accepting, grouping and JSON read these fields, and never the message.

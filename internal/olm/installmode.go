@@ -70,8 +70,9 @@ func (m InstallMode) ModesOf(c *csv.CSV) ([]v1alpha1.InstallModeType, error) {
 		return c.InstallModes, nil
 	}
 	if !slices.Contains(c.InstallModes, m.Type) {
-		return nil, diag.Errorf(diag.Pos{File: c.File}, fmt.Sprintf("give --install-mode one of %v", c.InstallModes),
-			"the CSV does not support the install mode %s", m.Type)
+		return nil, diag.Problemf(diag.Pos{File: c.File}, fmt.Sprintf("give --install-mode one of %v", c.InstallModes),
+			"the CSV does not support the install mode %s", m.Type).
+			ForLibrary(diag.Words{Fix: fmt.Sprintf("give InstallMode one of %v", c.InstallModes)})
 	}
 	return []v1alpha1.InstallModeType{m.Type}, nil
 }

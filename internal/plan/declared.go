@@ -59,9 +59,10 @@ func (p *Plan) RequireLabels() error {
 
 // NothingDeclared returns that error.
 func (p *Plan) NothingDeclared() error {
-	err := diag.Mark(diag.NothingDeclared, diag.Errorf(p.InstallPos(),
+	err := diag.Mark(diag.NothingDeclared, diag.Problemf(p.InstallPos(),
 		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels",
-		"no labels are declared"))
+		"no labels are declared").
+		ForLibrary(diag.Words{Fix: "set Options.Labels, or declare labels in a Config or in the CSV"}))
 	return p.withLikelyCauses(err)
 }
 

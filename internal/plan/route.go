@@ -111,6 +111,10 @@ func (p *Plan) RequireRoute() error {
 	if ns := p.CSV.SuggestedNamespace; ns != "" {
 		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q, but nothing makes users install there.", ns)
 	}
-	return p.withLikelyCauses(diag.Mark(diag.NeedsNamespace, diag.Errorf(diag.Pos{File: p.CSV.File}, fix,
-		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), traits.NamespaceUse)))
+	problem := diag.Problemf(diag.Pos{File: p.CSV.File}, fix,
+		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), traits.NamespaceUse)
+	err := problem.ForLibrary(diag.Words{
+		Fix: "set Options.Namespace to label them, or Options.AnyNamespace or Options.EditOnly to leave them unlabelled",
+	})
+	return p.withLikelyCauses(diag.Mark(diag.NeedsNamespace, err))
 }

@@ -118,9 +118,10 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 		return nil, tooMuchToAdd(err)
 	}
 	if p.Target.Traits().LimitsSize && tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
-		return nil, diag.Errorf(diag.Pos{File: b.Tree.Name},
+		return nil, diag.Problemf(diag.Pos{File: b.Tree.Name},
 			"shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
-			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression")
+			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression").
+			ForLibrary(diag.Words{Fix: "shrink the bundle, such as by dropping CRD descriptions, or set Options.EditOnly"})
 	}
 	return r, nil
 }

@@ -50,8 +50,9 @@ func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.Ins
 	if !slices.Contains(modes, mode) {
 		what = "OLM v1 has no install mode %s"
 	}
-	return nil, diag.Errorf(b.Original.CSV.Pos("spec", "installModes"),
-		fmt.Sprintf("give --install-mode one of %v", supported), what, mode)
+	return nil, diag.Problemf(b.Original.CSV.Pos("spec", "installModes"),
+		fmt.Sprintf("give --install-mode one of %v", supported), what, mode).
+		ForLibrary(diag.Words{Fix: fmt.Sprintf("give InstallMode one of %v", supported)})
 }
 
 // Objects implements olm.Target.

@@ -3,6 +3,7 @@ run:
   build-tags: [containers_image_openpgp]
 linters:
   default: standard
+  disable: [govet] # "make vet" runs it, and would analyse every dependency a second time
   enable: [bodyclose, depguard, errorlint, gocritic, lll, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
     lll:

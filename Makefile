@@ -18,7 +18,7 @@ override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test golden lint olm e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
+.PHONY: build test golden vet lint olm e2e-core e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
@@ -29,11 +29,13 @@ test:
 golden:
 	go test ./bundle ./cmd/olmlabel -run TestGolden -update
 
+vet:
+	go vet ./...
+	cd e2e && go vet $(TAGS) ./...
+
 lint: $(filter $(TOOLS)/%,$(GOLANGCI_LINT) $(ACTIONLINT))
 	$(ACTIONLINT) .github/workflows/*.yaml
-	go vet ./...
 	$(GOLANGCI_LINT) run ./...
-	cd e2e && go vet $(TAGS) ./...
 	cd e2e && $(GOLANGCI_LINT) run ./...
 
 olm:
@@ -43,6 +45,12 @@ olm:
 
 E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -args \
 	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -kyverno=$(abspath $(KYVERNO)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e
+
+# An install, an upgrade, an uninstall and a policy on each real OLM.
+CORE := ^Test(Upgrades|OLMv1WithShippedObjects|ACostCentreOnV0|ACostCentreOnV1)$$
+
+e2e-core: build olm $(KUBE_BIN)/kube-apiserver
+	$(call E2E,-timeout=15m -run='$(CORE)' -skip='TestUpgrades/.*service_accounts')
 
 e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=25m)
@@ -82,7 +90,7 @@ $(TOOLS)/kube-1.36/kube-apiserver: e2e/apiserver/go.mod
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public
 
-RELEASED := e6dd750
+RELEASED := 47dc22b
 $(TOOLS)/$(RELEASED)/olmlabel:
 	mkdir -p $(@D)/src
 	git archive $(RELEASED) | tar -x -C $(@D)/src

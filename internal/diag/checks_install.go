@@ -148,7 +148,7 @@ var (
 	})
 	V1Dependency = OfInstall.declare(Check{
 		Name:     "v1-dependency",
-		Severity: Warning,
+		Severity: Error,
 		Finds:    "A bundle for OLM v1 declares a dependency.",
 		OnV0:     "OLM installs the dependency.",
 		OnV1:     "OLM refuses to select the bundle.",
@@ -156,10 +156,40 @@ var (
 	})
 	V1Gate = OfInstall.declare(Check{
 		Name:     "v1-gate",
-		Severity: Note,
-		Finds:    "The install mode is not AllNamespaces.",
+		Severity: Error,
+		Finds:    "The bundle installs only in another mode than AllNamespaces. It is a note if you chose that mode.",
 		OnV0:     "It does not arise.",
 		OnV1:     "The mode needs the feature gate SingleOwnNamespaceInstallSupport, which is off by default.",
-		Fix:      "Ask the cluster's admin to switch the gate on, or support AllNamespaces.",
+		Fix:      "Support AllNamespaces. Or ask the cluster's admin to switch the gate on, and pass --install-mode.",
+	})
+	OwnedVersionUnserved = OfInstall.declare(Check{
+		Name:     "owned-version-unserved",
+		Severity: Error,
+		Finds:    "The CSV's last owned entry for a CRD names a version that the CRD does not serve.",
+		OnV0:     "OLM checks only that entry, so the CSV stays Pending.",
+		OnV1:     "It does not arise.",
+		Fix:      "List a served version last for that CRD.",
+	})
+	APIRemoved = OfInstall.declare(Check{
+		Name:     "api-removed",
+		Severity: Error,
+		Finds: "A manifest has an API version that Kubernetes has removed. It is a note if minKubeVersion and the " +
+			"OpenShift range admit a cluster that still serves the version.",
+		Why: "The install fails on every cluster that does not serve the version.",
+		Fix: "Move the manifest to the current API version.",
+	})
+	UnknownField = OfInstall.declare(Check{
+		Name:     "unknown-field",
+		Severity: Warning,
+		Finds:    "A deployment or a webhook in the CSV has a field that its type does not have.",
+		Why:      "OLM drops the field without a word, so the setting has no effect.",
+		Fix:      "Correct the field's name or its indentation, or remove it.",
+	})
+	VersionAsNumber = OfInstall.declare(Check{
+		Name:     "version-as-number",
+		Severity: Warning,
+		Finds:    "A version in metadata/ is written as a number that ends in a zero, such as 4.20.",
+		Why:      "opm reads 4.20 as 4.2. As olm.maxOpenShiftVersion, that blocks every minor upgrade of the cluster.",
+		Fix:      "Put the version in quotes.",
 	})
 )

@@ -23,8 +23,9 @@ var (
 		Name:     "crd-schema-changed",
 		Severity: Error,
 		Finds:    "A CRD's schema changes in a way that an OLM may refuse.",
-		OnV0: "The InstallPlan fails if a stored object does not fit the new schema, so a narrower schema is a " +
-			"warning.",
+		OnV0: "The InstallPlan fails if a stored object does not fit the new schema of a version that both " +
+			"releases serve. So any change that is not known to widen the schema is a warning. If the CRD's " +
+			"file has a conversion webhook, OLM only records an event.",
 		OnV1: "OLM refuses almost every change but a new field, a description or a longer enum.",
 		Fix:  "Make the change in a new version of the API, with a conversion webhook.",
 	})
@@ -90,8 +91,9 @@ var (
 		Severity: Warning,
 		Finds:    "A CRD of the earlier release is no longer shipped.",
 		OnV0:     "The CRD stays, and no release looks after it.",
-		OnV1:     "OLM deletes the CRD with all its objects.",
-		Fix:      "Keep shipping the CRD until no cluster has such objects.",
+		OnV1: "OLM deletes the CRD with all its objects, unless the CRD has the annotation " +
+			"helm.sh/resource-policy: keep.",
+		Fix: "Keep shipping the CRD until no cluster has such objects.",
 	})
 	ObjectDropped = OfUpgrade.declare(Check{
 		Name:     "object-dropped",
@@ -114,5 +116,21 @@ var (
 		Finds:    "Nothing says which release the bundle follows, so it was compared with the next lower version.",
 		Why:      "The findings of a guessed step are only notes.",
 		Fix:      "Set spec.replaces, or pass --previous.",
+	})
+	CRDVersionTurnedOff = OfUpgrade.declare(Check{
+		Name:     "crd-version-turned-off",
+		Severity: Note,
+		Finds:    "A release stops serving a version of a CRD that the running CSV owns.",
+		OnV0: "If OLM checks the running CSV before it replaces it, that CSV can fail and hold up the new one. It " +
+			"is a race.",
+		OnV1: "It does not arise.",
+		Fix:  "Take the version out of the CSV's owned CRDs in one release, and stop serving it in the next.",
+	})
+	FormerUnread = OfUpgrade.declare(Check{
+		Name:     "former-unread",
+		Severity: Warning,
+		Finds:    "With --since, a changed bundle could not be read as it was at that commit.",
+		Why:      "The upgrade from the former release was not checked.",
+		Fix:      "Check the upgrade with --previous.",
 	})
 )

@@ -147,11 +147,14 @@ func (p Problem) About(s Subject) Problem {
 	return p
 }
 
-// IsWorseThan compares the severities of two problems.
-func (p Problem) IsWorseThan(other Problem) bool {
-	rising := []Severity{Note, Warning, Error}
-	return slices.Index(rising, p.Level()) > slices.Index(rising, other.Level())
+// WorstFirst orders problems by their severities.
+func WorstFirst(a, b Problem) int {
+	falling := []Severity{Error, Warning, Note}
+	return cmp.Compare(slices.Index(falling, a.Level()), slices.Index(falling, b.Level()))
 }
+
+// IsWorseThan compares the severities of two problems.
+func (p Problem) IsWorseThan(other Problem) bool { return WorstFirst(p, other) < 0 }
 
 // FileError turns an error of the file system into a Problem, without the system call's name.
 func FileError(file, fix string, err error) error {

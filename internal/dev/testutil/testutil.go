@@ -20,20 +20,30 @@ func Shared(t testing.TB) string {
 	return dir
 }
 
-// PublicBundles unpacks the public bundles, as <package>/<version>, and returns their folders.
-func PublicBundles(t testing.TB) (root string, dirs []string) {
+// unpack returns a temporary folder with the content of a shared archive.
+func unpack(t testing.TB, name string) (root string) {
 	t.Helper()
-	archive := filepath.Join(Shared(t), "bundles.tar.xz")
+	archive := filepath.Join(Shared(t), name)
 	root = t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "tar", "-xf", archive, "-C", root).CombinedOutput(); err != nil {
 		t.Fatalf("unpacking %s: %v\n%s", archive, err, out)
 	}
+	return root
+}
+
+// PublicBundles unpacks the public bundles, as <package>/<version>, and returns their folders.
+func PublicBundles(t testing.TB) (root string, dirs []string) {
+	t.Helper()
+	root = unpack(t, "bundles.tar.xz")
 	dirs, err := filepath.Glob(filepath.Join(root, "*", "*"))
 	if err != nil || len(dirs) == 0 {
-		t.Fatalf("no bundles in %s: %v", archive, err)
+		t.Fatalf("no bundles in %s: %v", root, err)
 	}
 	return root, dirs
 }
+
+// PublicRepository unpacks the slice of a public repository, with its folders catalogs and operators.
+func PublicRepository(t testing.TB) (root string) { return unpack(t, "repository.tar.xz") }
 
 // Tree is a folder's files, by slash-separated path.
 type Tree map[string]string

@@ -1,0 +1,121 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/operator-framework/operator-registry/alpha/model"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+)
+
+// Subject names one of the package's releases, or none, in one of its channels, or in none.
+func (p *Package) Subject(c *Channel, r *Release) diag.Subject {
+	s := diag.Subject{Package: p.Name}
+	if c != nil {
+		s.Channel = c.Name
+	}
+	if r != nil {
+		s.Release = r.Name
+		s.Version = r.VersionText()
+	}
+	return s
+}
+
+// Faults returns what is wrong with the edges, on any OLM.
+func (p *Package) Faults() (out []diag.Problem) {
+	for _, c := range p.Channels {
+		out = slices.Concat(out, p.badShape(c), p.badEdges(c))
+	}
+	return out
+}
+
+// badShape asks opm for the head. opm's own test for cycles takes quadratic time, so Chain does that.
+func (p *Package) badShape(c *Channel) []diag.Problem {
+	if chain, isCycle := c.Chain(); isCycle {
+		last := chain[len(chain)-1]
+		return []diag.Problem{diag.ChannelCycle.At(last.Edges(), "let each release replace an earlier one",
+			"in the channel %s, %s replaces %s, which leads back to it", c.Title(), last.Name, last.Replaces).
+			About(p.Subject(c, last.Release))}
+	}
+	asOPM := model.Channel{Bundles: map[string]*model.Bundle{}}
+	for _, e := range c.Entries {
+		asOPM.Bundles[e.Name] = &model.Bundle{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips}
+	}
+	_, err := asOPM.Head()
+	heads := c.Heads()
+	switch {
+	case err == nil || (c.IsForecast && len(heads) > 1): // the lower heads are then reported as stranded
+		return nil
+	case len(heads) == 0 && len(c.Entries) > 0:
+		return []diag.Problem{diag.ChannelCycle.At(c.Place(), "let each release replace an earlier one",
+			"in the channel %s, every entry is replaced or skipped by another: %v", c.Title(), err).About(p.Subject(c, nil))}
+	case len(heads) == 0:
+		return []diag.Problem{diag.ChannelHeads.At(c.Place(), "add an entry, or remove the channel",
+			"the channel %s is empty", c.Title()).About(p.Subject(c, nil))}
+	}
+	head := heads[len(heads)-1]
+	return []diag.Problem{diag.ChannelHeads.At(head.Edges(), "let "+head.Name+" replace or skip the others",
+		"the channel %s is not valid: %v", c.Title(), err).About(p.Subject(c, head.Release))}
+}
+
+// BadRange returns a finding if the entry's skipRange cannot be read.
+func (e *Entry) BadRange() []diag.Problem {
+	if _, err := ParseRange(e.SkipRange); err != nil && e.SkipRange != "" {
+		return []diag.Problem{diag.SkipRangeInvalid.At(e.Edges(), `write a range such as ">=1.0.0 <1.2.0"`,
+			"the skipRange %q of %s cannot be read: %v", e.SkipRange, e.Name, err)}
+	}
+	return nil
+}
+
+func (p *Package) badEdges(c *Channel) (out []diag.Problem) {
+	if !c.IsForecast { // there the bundle's own check has it
+		for _, e := range c.Entries {
+			for _, f := range e.BadRange() {
+				out = append(out, f.About(p.Subject(c, e.Release)))
+			}
+		}
+	}
+	releases := c.Releases()
+	var withoutSuccessor []*Release
+	for _, e := range c.Entries {
+		if e.Replaces == "" || p.Releases[e.Replaces] != nil {
+			continue
+		}
+		// The first entry of a pruned channel replaces a release that is gone, and strands nobody.
+		if withoutSuccessor == nil {
+			next := Choice{Candidates: c.Entries}.next(releases)
+			withoutSuccessor = slices.DeleteFunc(releases, func(r *Release) bool { return next[r] != nil })
+		}
+		if below := highestBelow(withoutSuccessor, e.Release); below != nil {
+			out = append(out, diag.ReplacesUnknown.At(e.Edges(), "if "+below.Name+" is meant, correct the name",
+				"%s replaces %s, which the package does not have, and in the channel %s nothing follows %s",
+				e.Name, e.Replaces, c.Title(), below.Name).About(p.Subject(c, e.Release)))
+		}
+	}
+	return out
+}
+
+// highestBelow returns the last of some sorted releases that has a lower version than r, or nil.
+func highestBelow(sorted []*Release, r *Release) *Release {
+	for _, other := range slices.Backward(sorted) {
+		if other.IsBelow(r) {
+			return other
+		}
+	}
+	return nil
+}
+
+// RepeatedVersions returns a finding for each release that has the version and the build of another.
+func (p *Package) RepeatedVersions() (out []diag.Problem) {
+	first := map[[2]string]*Release{}
+	for _, r := range withVersions(p.Sorted()) {
+		key := [2]string{r.VersionText(), r.Build.String()}
+		if first[key] == nil {
+			first[key] = r
+			continue
+		}
+		out = append(out, diag.VersionRepeated.At(r.Place(), "give each release a version of its own",
+			"%s has the version %s, as %s does", r.Name, r.VersionText(), first[key].Name).About(p.Subject(nil, r)))
+	}
+	return out
+}

@@ -86,6 +86,8 @@ func ScorecardIn(annotations map[string]string) string {
 func BundleOf(pkg string, manifests [][]byte) tree.Files {
 	annotations, _ := json.Marshal(map[string]map[string]string{"annotations": { // strings always encode
 		PackageKey: pkg, MediaTypeKey: "registry+v1", ChannelsKey: "stable",
+		"operators.operatorframework.io.bundle.manifests.v1": tree.Manifests + "/",
+		"operators.operatorframework.io.bundle.metadata.v1":  tree.Metadata + "/",
 	}})
 	files := tree.Files{AnnotationsFile: {Data: annotations}}
 	for i, data := range manifests {

@@ -33,6 +33,10 @@ type Outline struct {
 	Scope    apiextv1.ResourceScope
 	Converts bool
 	Versions []Version
+	// Spec is the CRD's spec without the schemas.
+	Spec apiextv1.CustomResourceDefinitionSpec
+	// Descriptions is a checksum of those in the schemas.
+	Descriptions uint64
 }
 
 // Version is one of a CRD's.
@@ -146,11 +150,15 @@ func (c *Cache) outline(crd *apiextv1.CustomResourceDefinition) *Outline {
 	}
 	out := &Outline{Kind: crd.Spec.Names.Kind, Scope: crd.Spec.Scope}
 	out.Converts = crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextv1.WebhookConverter
-	for _, v := range crd.Spec.Versions {
+	out.Spec = crd.Spec
+	out.Spec.Versions = slices.Clone(crd.Spec.Versions)
+	for i, v := range crd.Spec.Versions {
+		out.Spec.Versions[i].Schema = nil
 		var props apiextv1.JSONSchemaProps
 		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
 			props = *v.Schema.OpenAPIV3Schema
 		}
+		sumDescriptions(&props, &out.Descriptions)
 		out.Versions = append(out.Versions, Version{v.Name, v.Served, v.Storage, c.schemas.intern(props)})
 	}
 	return out

@@ -3,6 +3,7 @@ package crd
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -27,6 +28,35 @@ type Schema struct {
 func (s *Schema) Own() (props apiextv1.JSONSchemaProps) {
 	_ = json.Unmarshal(s.own, &props) // it was encoded from one
 	return props
+}
+
+// JSON returns what Own does, encoded.
+func (s *Schema) JSON() json.RawMessage { return s.own }
+
+// Intern returns schemas that share their equal nodes with each other.
+func Intern(all ...apiextv1.JSONSchemaProps) (out []*Schema) {
+	var table schemas
+	for _, props := range all {
+		out = append(out, table.intern(props))
+	}
+	return out
+}
+
+// sumDescriptions adds a number for each description in a schema to sum. The order does not count.
+func sumDescriptions(props *apiextv1.JSONSchemaProps, sum *uint64) {
+	if props == nil {
+		return
+	}
+	*sum += uint64(crc32.ChecksumIEEE([]byte(props.Description)))
+	for _, child := range props.Properties {
+		sumDescriptions(&child, sum)
+	}
+	if props.Items != nil {
+		sumDescriptions(props.Items.Schema, sum)
+	}
+	if props.AdditionalProperties != nil {
+		sumDescriptions(props.AdditionalProperties.Schema, sum)
+	}
 }
 
 // schemas holds each *Schema by its sum.

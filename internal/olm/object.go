@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -33,6 +35,11 @@ type Object struct {
 	Modes  []v1alpha1.InstallModeType
 	// Aggregable is set on a ClusterRole, and on a Role whose labels can reach one.
 	Aggregable bool
+
+	// Rules are those of a Grant's role.
+	Rules []rbacv1.PolicyRule
+	// GetsConversion is set on a CRD to which the OLM adds the CSV's conversion webhook before it checks an upgrade.
+	GetsConversion bool
 
 	Identity Identity
 	// Selector finds an object with a GenerateName on a cluster.

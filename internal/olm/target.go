@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
 
@@ -34,6 +35,8 @@ type Target interface {
 
 	// Upgrade returns what the OLM does about one change between two releases.
 	Upgrade(Step) Verdict
+	// Choose says how the OLM picks the next release in a channel.
+	Choose(*graph.Channel) graph.Choice
 
 	Marks() Marks
 	Recogniser() Recogniser
@@ -43,6 +46,9 @@ type Target interface {
 	ModeIn(c Cluster, namespace string) (InstallMode, error)
 }
 
+// Follower returns a target as package graph needs it.
+func Follower(t Target) graph.OLM { return graph.OLM{Name: t.Traits().Name, Choose: t.Choose} }
+
 // Traits are the small facts about an OLM.
 type Traits struct {
 	// Name is what --olm takes.
@@ -51,6 +57,8 @@ type Traits struct {
 	OneMode bool
 	// PicksHighest is set if a new install gets a package's highest version, and not its default channel's head.
 	PicksHighest bool
+	// RefusesMany is set if the OLM refuses sorts of bundles that are common in public catalogs.
+	RefusesMany bool
 	// MovesLists is set if its stand-ins take lists out of the CSV.
 	MovesLists bool
 	// LimitsSize is set if it unpacks a bundle into one ConfigMap.
@@ -105,6 +113,19 @@ type Marks struct {
 	IsHashed func(name string) bool
 	// Protected lists keys outside olm.* that mean something to it.
 	Protected []ProtectedKey
+	// Keep is the annotation for which it leaves an object that a release drops. Its key is empty if there is none.
+	Keep Annotation
+}
+
+// Annotation is a key with its value.
+type Annotation struct{ Key, Value string }
+
+// On spells the annotation if a manifest has it, and returns "" otherwise.
+func (a Annotation) On(m *manifest.Manifest) string {
+	if a.Key == "" || m.Text("metadata", "annotations", a.Key) != a.Value {
+		return ""
+	}
+	return a.Key + ": " + a.Value
 }
 
 // ProtectedKey is a key that an OLM sets or obeys.

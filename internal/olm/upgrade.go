@@ -16,10 +16,14 @@ const (
 	// FormerVersionDropped is of one that some release before it stored.
 	FormerVersionDropped
 	ScopeChanged
-	// SchemaTightened makes some objects invalid that were valid.
-	SchemaTightened
-	// SchemaUnsafe is any other change that crdify rejects.
+	// SchemaNarrowed may make objects invalid that were valid.
+	SchemaNarrowed
+	// SchemaUnsafe is a change that crdify rejects.
 	SchemaUnsafe
+	// OwnedVersionUnserved is of a CRD version that the earlier CSV owns.
+	OwnedVersionUnserved
+	// ServiceChanged is of a stand-in for the Service of the webhooks.
+	ServiceChanged
 	ImmutableChanged
 	SelectorChanged
 	ModeDropped
@@ -34,6 +38,10 @@ type Step struct {
 	// Object is set for ObjectDropped, and Mode for ModeDropped.
 	Object manifest.ID
 	Mode   v1alpha1.InstallModeType
+	// KeptBy spells the annotation Marks.Keep, if the dropped object has it.
+	KeptBy string
+	// Converts is set for SchemaNarrowed if the new CRD's own file has a conversion webhook.
+	Converts bool
 }
 
 // Outcome is what an OLM does about a step.
@@ -52,4 +60,6 @@ type Verdict struct {
 	Outcome Outcome
 	// Sees is a sentence without its full stop. It is empty only for a success with nothing to see.
 	Sees string
+	// Stays is set if a dropped object remains on the cluster.
+	Stays bool
 }

@@ -41,6 +41,9 @@ func grant(in olm.Install, m standin.Object, entries []olm.Entry, needsNamespace
 		NeedsNamespace: needsNamespace,
 	})
 	o.Entries = entries
+	if o.IsRole() {
+		o.Rules = entries[0].Rules
+	}
 	return o
 }
 
@@ -109,6 +112,9 @@ func copyOf(original *olm.Object, kind, namespace string) *olm.Object {
 	o.Namespace = namespace
 	o.CopyOf = original
 	o.StandIn = nil
+	if namespace == "" && o.IsRole() {
+		o.Rules = append(slices.Clip(o.Rules), olm.ReadNamespaces)
+	}
 	if namespace == "" {
 		o.Drops = map[*field.Field]olm.Obstacle{
 			field.Annotations: "OLM copies no annotations to what it makes of a Role or RoleBinding for all namespaces",

@@ -14,9 +14,16 @@ var verdicts = map[olm.Change]olm.Verdict{
 		Sees:    "The InstallPlan fails on clusters that still list it in status.storedVersions",
 	},
 	olm.ScopeChanged: {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
-	olm.SchemaTightened: {
+	olm.SchemaNarrowed: {
 		Outcome: olm.Depends,
 		Sees:    "The InstallPlan fails if a stored object does not fit the new schema",
+	},
+	olm.OwnedVersionUnserved: {
+		Sees: "If OLM checks the running CSV before it replaces it, that CSV can fail and hold up the new one",
+	},
+	olm.ServiceChanged: {
+		Outcome: olm.Fails,
+		Sees:    "While the upgrade is Pending, the running version's webhooks would not be reached",
 	},
 	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
 	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: "The CSV goes back and forth between InstallReady and Failed"},
@@ -26,11 +33,15 @@ var verdicts = map[olm.Change]olm.Verdict{
 
 // Upgrade implements olm.Target.
 func (Target) Upgrade(step olm.Step) olm.Verdict {
+	if step.Change == olm.SchemaNarrowed && step.Converts {
+		return olm.Verdict{Sees: "Since the CRD has a conversion webhook, OLM only records an event. An object that " +
+			"no longer fits stays as it is, and Kubernetes refuses to write another value that does not fit"}
+	}
 	if step.Change != olm.ObjectDropped {
 		return verdicts[step.Change]
 	}
 	if isUnowned(step.Object) || manifest.Kinds[step.Object.Kind].ClusterScoped {
-		return olm.Verdict{Sees: "It stays on the cluster, and no release looks after it"}
+		return olm.Verdict{Sees: "It stays on the cluster, and no release looks after it", Stays: true}
 	}
 	return olm.Verdict{Sees: "The upgrade deletes it"}
 }

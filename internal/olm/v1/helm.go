@@ -18,9 +18,13 @@ const (
 	helmValue = "Helm"
 	// applyFails is what the admin sees when Kubernetes refuses an update.
 	applyFails = "Helm's upgrade fails, and the ClusterExtension keeps retrying"
+	// keptByHelm is what happens to a dropped object that has keepAnnotation.
+	keptByHelm = "It has the annotation %s, so Helm leaves it on the cluster"
 	// notARelease leaves out Helm's records of a release, which carry the extension's labels too. It is isRelease in CEL.
 	notARelease = `!(object.kind == "Secret" && object.?type.orValue("").matches("^(operatorframework.io|helm.sh)/"))`
 )
+
+var keepAnnotation = olm.Annotation{Key: "helm.sh/resource-policy", Value: "keep"}
 
 const managedBy = "app.kubernetes.io/managed-by"
 

@@ -98,6 +98,9 @@ func grants(in olm.Install) (out []*olm.Object, _ error) {
 		for _, m := range []standin.Object{role, binding} {
 			o := moved(in, olm.Grant, m, entries)
 			out = append(out, o)
+			if o.IsRole() {
+				o.Rules = role.Rules
+			}
 			if role.Kind == "Role" {
 				o.Namespace = watched(in)
 			}

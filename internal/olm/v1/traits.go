@@ -22,6 +22,7 @@ func (Target) Traits() olm.Traits {
 		Name:         Name,
 		OneMode:      true,
 		PicksHighest: true,
+		RefusesMany:  true,
 		MovesLists:   true,
 		NamespaceUse: "which bindings must name",
 		Routes: `say where the bundle is going:
@@ -62,6 +63,7 @@ func (Target) Marks() olm.Marks {
 		Request:      OwnerKind,
 		PolicySuffix: ".v1",
 		IsHashed:     hashedName.MatchString,
+		Keep:         keepAnnotation,
 		Protected:    protectedByHelm,
 	}
 }

@@ -1,6 +1,7 @@
 package v1
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -15,7 +16,6 @@ var verdicts = map[olm.Change]olm.Verdict{
 		Sees:    "OLM v1 refuses the upgrade on clusters that still list it in status.storedVersions",
 	},
 	olm.ScopeChanged:     {Outcome: olm.Fails, Sees: "OLM v1 refuses the upgrade"},
-	olm.SchemaTightened:  {Outcome: olm.Fails, Sees: refusedByPreflight},
 	olm.SchemaUnsafe:     {Outcome: olm.Fails, Sees: refusedByPreflight},
 	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: applyFails},
 	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: applyFails},
@@ -33,6 +33,8 @@ func (Target) Upgrade(step olm.Step) olm.Verdict {
 		return olm.Verdict{}
 	case step.Change != olm.ObjectDropped:
 		return verdicts[step.Change]
+	case step.KeptBy != "":
+		return olm.Verdict{Sees: fmt.Sprintf(keptByHelm, step.KeptBy), Stays: true}
 	case step.Object == crdID(step.Object.Name):
 		return olm.Verdict{Outcome: olm.Depends, Sees: "OLM v1 deletes it, and with it all objects of that kind"}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -59,14 +60,25 @@ func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.Ins
 func (Target) Objects(in olm.Install) ([]*olm.Object, error) {
 	objects, err := olm.Generate(in, olm.Workloads, accounts, grants, servers, laterDocuments)
 	objects = slices.DeleteFunc(objects, func(o *olm.Object) bool { return o.ID() == in.Original.CSV.ID })
+	converted := convertedCRDs(in.Snapshot)
 	for _, o := range objects {
 		o.Identity = olm.ByExtension
+		o.GetsConversion = o.ID() == crdID(o.Name) && slices.Contains(converted, o.Name)
 		o.Selector = labels.Set{OwnerKindLabel: OwnerKind}
 		if o.Files != nil && (o.Obstacle == renderedTwice || o.Obstacle == staysInCSV) {
 			o.Obstacle = "" // the author ships it, and so has the duplicate with or without labels
 		}
 	}
 	return objects, errors.Join(err, unrenderable(in.Snapshot, objects), watchesItself(in))
+}
+
+func convertedCRDs(b *manifest.Snapshot) (names []string) {
+	for _, w := range kube.Webhooks(b) {
+		if w.Type == v1alpha1.ConversionWebhook {
+			names = append(names, w.ConversionCRDs...)
+		}
+	}
+	return names
 }
 
 // Warnings implements olm.Target. Its stand-ins change nothing but labels.

@@ -108,7 +108,7 @@ func TestRefusals(t *testing.T) {
 			"a dependency is refused",
 			withProperties(`[{"type": "olm.gvk.required", "value": {}}]`),
 			"AllNamespaces",
-			"warning v1-dependency",
+			"error v1-dependency",
 		},
 		{"other modes need a gate", lamp, "OwnNamespace", "note v1-gate: .* watches all namespaces"},
 		{

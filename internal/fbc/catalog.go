@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -23,21 +24,44 @@ const readable = `give a catalog template, or the folder of a file-based catalog
 type Catalog struct {
 	// Entries are those bundles, by file and line. A template's follow, and are known only by their images at first.
 	Entries []*Entry
+	// Packages holds the graphs of the chosen packages. Those of templates follow, once their images are identified.
+	Packages []*Package
 
 	dir string
 	// files holds each file as it was read, and parts the same bytes cut into documents.
-	files     tree.Files
-	parts     map[string][][]byte
-	staged    []string
-	graph     graph
+	files  tree.Files
+	parts  map[string][][]byte
+	staged []string
+	// filesOf holds the files that have each package's bundles.
+	filesOf   map[string][]string
 	templates []*catalogTemplate
 	// otherPackages holds those that any template names.
 	otherPackages []string
 }
 
-// Open reads the catalog in a folder or a file.
+// Open reads the catalog in a folder or a file, to change the entries of some packages.
 func Open(ctx context.Context, name string, packages []string) (*Catalog, error) {
-	c := &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, graph: newGraph()}
+	c, err := openGraph(ctx, name, packages)
+	if err != nil {
+		return nil, err
+	}
+	files := sets.New[string]()
+	for _, pkg := range packages {
+		files.Insert(c.filesOf[pkg]...)
+	}
+	ofTemplates := c.Entries
+	c.Entries = nil
+	var errs []error
+	for _, file := range sets.List(files) {
+		errs = append(errs, c.readEntries(file, packages))
+	}
+	c.Entries = append(c.Entries, ofTemplates...)
+	return c, errors.Join(errs...)
+}
+
+// openGraph reads the graphs of some packages, or of all, and the templates.
+func openGraph(ctx context.Context, name string, packages []string) (*Catalog, error) {
+	c := &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, filesOf: map[string][]string{}}
 	only := ""
 	if info, err := os.Stat(name); err != nil {
 		return nil, diag.FileError(name, readable, err)
@@ -45,22 +69,17 @@ func Open(ctx context.Context, name string, packages []string) (*Catalog, error)
 		c.dir = filepath.Dir(name)
 		only = filepath.Base(name)
 	}
-	s, err := c.survey(ctx, only)
+	templateFiles, err := c.survey(ctx, only, packages)
 	if err != nil {
 		return nil, err
 	}
 	var errs []error
-	chosen := map[string]bool{}
 	for _, pkg := range packages {
-		if s.filesOf[pkg] == nil && len(s.templates) == 0 {
-			errs = append(errs, c.noSuchPackage(pkg, slices.Collect(maps.Keys(s.filesOf))))
+		if c.filesOf[pkg] == nil && len(templateFiles) == 0 {
+			errs = append(errs, c.noSuchPackage(pkg, slices.Collect(maps.Keys(c.filesOf))))
 		}
-		maps.Copy(chosen, s.filesOf[pkg])
 	}
-	for _, file := range slices.Sorted(maps.Keys(chosen)) {
-		errs = append(errs, c.readEntries(file, packages))
-	}
-	for _, file := range slices.Compact(s.templates) {
+	for _, file := range templateFiles {
 		errs = append(errs, c.readTemplates(file, packages))
 	}
 	return c, errors.Join(errs...)

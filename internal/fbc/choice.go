@@ -10,6 +10,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
@@ -26,7 +27,7 @@ func (c Choice) hasChannel(name string) bool { return slices.Contains(c.Channels
 
 // Choose reads a catalog, and leaves in its Entries those that were picked.
 func Choose(ctx context.Context, client *image.Client, name string, choice Choice) (*Catalog, error) {
-	inRange, err := semver.ParseRange(cmp.Or(choice.Versions, ">=0.0.0-0"))
+	inRange, err := graph.ParseRange(cmp.Or(choice.Versions, ">=0.0.0-0"))
 	if err != nil {
 		return nil, diag.Errorf(diag.Pos{File: "--versions"}, `write a range such as ">=1.2.0 <2.0.0"`, "%v", err)
 	}
@@ -73,18 +74,23 @@ func (c *Catalog) identify(ctx context.Context, client *image.Client, packages [
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	known := slices.AppendSeq(c.otherPackages, maps.Keys(c.graph.defaults))
 	for _, t := range c.templates {
-		errs = append(errs, t.addChannels(ctx, c.graph))
+		rendered, err := t.render(ctx)
+		c.Packages = append(c.Packages, rendered...)
+		errs = append(errs, err)
 	}
+	known := slices.AppendSeq(c.otherPackages, maps.Keys(c.filesOf))
 	for _, e := range c.Entries {
 		known = append(known, e.Package)
 	}
 	for _, pkg := range packages {
-		if !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Package == pkg }) {
+		if c.filesOf[pkg] == nil && !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Package == pkg }) {
 			errs = append(errs, c.noSuchPackage(pkg, known))
 		}
 	}
+	c.Packages = slices.DeleteFunc(c.Packages, func(p *Package) bool {
+		return len(packages) > 0 && !slices.Contains(packages, p.Name)
+	})
 	c.Entries = slices.DeleteFunc(c.Entries, func(e *Entry) bool {
 		return len(packages) > 0 && !slices.Contains(packages, e.Package)
 	})
@@ -98,16 +104,21 @@ func (c *Catalog) members(choice Choice) (map[[2]string]bool, error) {
 	}
 	out := map[[2]string]bool{}
 	var known []string
-	for pkg, channels := range c.graph.channels {
-		if !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Package == pkg }) {
+	for _, p := range c.Packages {
+		if !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Package == p.Name }) {
 			continue
 		}
-		for _, ch := range channels {
-			known = append(known, ch.names()...)
-			if len(choice.Channels) == 0 || slices.ContainsFunc(ch.names(), choice.hasChannel) {
-				for _, name := range ch.members(choice.HeadsOnly) {
-					out[[2]string{pkg, name}] = true
-				}
+		for _, channel := range p.Channels {
+			known = append(known, p.names(channel)...)
+			if len(choice.Channels) > 0 && !slices.ContainsFunc(p.names(channel), choice.hasChannel) {
+				continue
+			}
+			entries := channel.Entries
+			if choice.HeadsOnly {
+				entries = channel.Heads()
+			}
+			for _, e := range entries {
+				out[[2]string{p.Name, e.Name}] = true
 			}
 		}
 	}

@@ -53,9 +53,9 @@ func TestWhichEntriesAreChosen(t *testing.T) {
 
 func TestWhatANewInstallGets(t *testing.T) {
 	for name, want := range map[string]string{"v0": "docker://example.com/b", "v1": "docker://example.com/c"} {
-		refs, err := Heads(t.Context(), nil, writeCatalog(t), []string{"lamp"},
-			config.Inputs{File: fixture.Config(t, "olm: "+name)})
+		c, err := Read(t.Context(), nil, writeCatalog(t), nil)
 		testutil.Check(t, err)
+		refs := c.Heads([]string{"lamp"}, config.Inputs{File: fixture.Config(t, "olm: "+name)})
 		testutil.Same(t, name, want, refs[0].Name)
 	}
 }

@@ -3,59 +3,184 @@ package fbc
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 
+	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/graph"
 )
 
-// graph is what a catalog says of its packages, besides their bundles.
-type graph struct {
-	defaults map[string]string
-	channels map[string][]*channel
+// Package is one of a catalog's, or what one template makes of it.
+type Package struct {
+	*graph.Package
+	Bundles map[string]*Bundle
+	// Invalid says why opm would reject the package's documents. The faults of its edges are the graph's to tell.
+	Invalid []diag.Problem
+	// IsDeclared is set if the catalog has the package's olm.package document.
+	IsDeclared bool
+
+	// lists names the list of a semver template that each channel is made of.
+	lists map[*graph.Channel]string
 }
 
-type channel struct {
-	declcfg.Channel
-	// list is the one in a semver template that the channel is made of.
+// declared is a document that belongs to a package's graph. One of its pointers is set.
+type declared struct {
+	pkg string
+	// find returns where the document starts, or where it has a channel's entry.
+	find func(entry string) diag.Pos
+
+	defaultChannel *string
+	channel        *declcfg.Channel
+	bundle         *Bundle
+	deprecation    *declcfg.Deprecation
+	// list is set on a channel of a semver template.
 	list string
 }
 
-// names returns those that choose the channel.
-func (c *channel) names() []string { return []string{c.Name, cmp.Or(c.list, c.Name)} }
+func (d declared) place() diag.Pos { return d.find("") }
 
-func newGraph() graph { return graph{map[string]string{}, map[string][]*channel{}} }
-
-func (g graph) add(pos diag.Pos, meta *declcfg.Meta) (err error) {
+// decode returns nil for a document of another schema.
+func decode(meta *declcfg.Meta) (d *declared, err error) {
+	d = &declared{pkg: meta.Package}
 	switch meta.Schema {
 	case declcfg.SchemaPackage:
 		var p struct{ DefaultChannel string }
 		err = json.Unmarshal(meta.Blob, &p)
-		g.defaults[meta.Name] = p.DefaultChannel
+		d.pkg = meta.Name
+		d.defaultChannel = &p.DefaultChannel
 	case declcfg.SchemaChannel:
-		c := &channel{}
-		err = json.Unmarshal(meta.Blob, &c.Channel)
-		g.channels[meta.Package] = append(g.channels[meta.Package], c)
+		err = json.Unmarshal(meta.Blob, &d.channel)
+	case declcfg.SchemaDeprecation:
+		err = json.Unmarshal(meta.Blob, &d.deprecation)
+	case declcfg.SchemaBundle:
+		var b struct {
+			Image      string
+			Properties []property.Property
+		}
+		err = json.Unmarshal(meta.Blob, &b)
+		d.bundle = bundleOf(declcfg.Bundle{Name: meta.Name, Package: meta.Package, Image: b.Image, Properties: b.Properties})
+	default:
+		return nil, nil
 	}
-	if err != nil {
-		return diag.Errorf(pos, readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
-	}
-	return nil
+	return d, err
 }
 
-// members returns the names of a channel's entries, or of those that no other replaces or skips.
-func (c *channel) members(headsOnly bool) (out []string) {
-	older := map[string]bool{}
-	for _, e := range c.Entries {
-		for _, name := range append(slices.Clip(e.Skips), e.Replaces) {
-			older[name] = headsOnly
-		}
+// packagesOf joins documents into packages, by name.
+func packagesOf(documents []*declared) (out []*Package) {
+	byPackage := map[string][]*declared{}
+	for _, d := range documents {
+		byPackage[d.pkg] = append(byPackage[d.pkg], d)
 	}
-	for _, e := range c.Entries {
-		if !older[e.Name] {
-			out = append(out, e.Name)
-		}
+	for _, name := range slices.Sorted(maps.Keys(byPackage)) {
+		out = append(out, packageOf(name, byPackage[name]))
 	}
 	return out
 }
+
+func packageOf(name string, documents []*declared) *Package {
+	p := &Package{
+		Package: &graph.Package{Name: name, Place: documents[0].place, Releases: map[string]*graph.Release{}},
+		Bundles: map[string]*Bundle{},
+		lists:   map[*graph.Channel]string{},
+	}
+	for _, d := range documents {
+		if d.bundle != nil {
+			p.addBundle(d)
+		}
+	}
+	deprecated := sets.New[declcfg.PackageScopedReference]()
+	for _, d := range documents {
+		switch {
+		case d.defaultChannel != nil:
+			p.declare(d)
+		case d.channel != nil:
+			p.addChannel(d)
+		case d.deprecation != nil:
+			for _, e := range d.deprecation.Entries {
+				deprecated.Insert(e.Reference)
+			}
+		}
+	}
+	graph.Deprecate(p.Channels, deprecated)
+	p.validate()
+	return p
+}
+
+func (p *Package) invalid(place graph.Place, subject diag.Subject, fix, format string, args ...any) {
+	p.Invalid = append(p.Invalid, diag.CatalogInvalid.At(place(), fix, format, args...).About(subject))
+}
+
+const removeOne = "remove one; if this folder holds several catalogs, give each as an argument"
+
+func (p *Package) declare(d *declared) {
+	if p.IsDeclared {
+		p.invalid(d.place, p.Subject(nil, nil), removeOne, "the package %s is declared twice", p.Name)
+		return
+	}
+	p.IsDeclared = true
+	p.DefaultChannel = *d.defaultChannel
+	p.Place = d.place
+}
+
+func (p *Package) addBundle(d *declared) {
+	b := d.bundle
+	if p.Bundles[b.Name] != nil {
+		p.invalid(d.place, p.Subject(nil, p.Releases[b.Name]), removeOne, "the bundle %s is there twice", b.Name)
+		return
+	}
+	b.Release = graph.NewRelease(b.Name, b.identity.Version, b.identity.Release, d.place)
+	p.Bundles[b.Name] = b
+	p.Releases[b.Name] = b.Release
+	if _, err := semver.Parse(b.identity.Version); err != nil {
+		p.invalid(d.place, p.Subject(nil, b.Release), "give it an olm.package property with a version such as 1.2.3",
+			"the bundle %s has no valid version: %v", b.Name, err)
+	}
+}
+
+func (p *Package) addChannel(d *declared) {
+	c := p.ChannelOf(*d.channel, d.find)
+	if slices.ContainsFunc(p.Channels, func(other *graph.Channel) bool { return other.Name == c.Name }) {
+		p.invalid(d.place, p.Subject(c, nil), removeOne, "the channel %s of %s is there twice", c.Name, p.Name)
+		return
+	}
+	p.Channels = append(p.Channels, c)
+	p.lists[c] = cmp.Or(d.list, c.Name)
+}
+
+// validate has the rules of opm's declcfg.ConvertToModel, which stops at the first fault, knows no line, and takes
+// quadratic time on a long channel. A test holds the two together.
+func (p *Package) validate() {
+	inChannels := sets.New[*graph.Release]()
+	for _, c := range p.Channels {
+		listed := sets.New[*graph.Release]()
+		for _, e := range c.Entries {
+			if listed.Has(e.Release) {
+				p.invalid(e.Edges, p.Subject(c, e.Release), "remove one", "the channel %s lists %s twice", c.Name, e.Name)
+			} else if p.Bundles[e.Name] == nil {
+				p.invalid(e.Edges, p.Subject(c, e.Release), "add its olm.bundle, or remove the entry",
+					"the channel %s lists %s, which has no bundle", c.Name, e.Name)
+			}
+			listed.Insert(e.Release)
+			inChannels.Insert(e.Release)
+		}
+	}
+	for _, r := range p.Sorted() {
+		if !inChannels.Has(r) {
+			p.invalid(r.Place, p.Subject(nil, r), "add it to a channel, or remove it", "the bundle %s is in no channel", r.Name)
+		}
+	}
+	if !p.IsDeclared {
+		p.invalid(p.Place, p.Subject(nil, nil), "add that document", "the package %s has no olm.package document", p.Name)
+	} else if p.Default() == nil {
+		p.Invalid = append(p.Invalid, diag.DefaultChannelMissing.At(p.Place(), "name one of its channels",
+			"the default channel of %s is %q, which it does not have", p.Name, p.DefaultChannel).About(p.Subject(nil, nil)))
+	}
+}
+
+// names returns those that choose a channel.
+func (p *Package) names(c *graph.Channel) []string { return []string{c.Name, p.lists[c]} }

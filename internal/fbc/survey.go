@@ -8,11 +8,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -25,34 +29,39 @@ const (
 	maxDocument = 64 << 20
 )
 
-// survey is what a first pass over a catalog finds.
-type survey struct {
-	// filesOf holds the files that have each package's bundles.
-	filesOf   map[string]map[string]bool
-	templates []string
+// surveyed is what a first pass finds in one file.
+type surveyed struct {
+	name  string
+	lines *lines
+	// read counts the bytes since the last document, and documents those before that.
+	read, documents int
+	declared        []*declared
+	// packages names those that have a bundle in the file.
+	packages    sets.Set[string]
+	hasTemplate bool
+	err         error
 }
 
-// survey reads every document that opm would, and keeps the channels of the chosen packages.
-func (c *Catalog) survey(ctx context.Context, only string) (*survey, error) {
-	s := &survey{filesOf: map[string]map[string]bool{}}
+// survey reads every document that opm would, several files at a time. It keeps the graphs of some packages, or of all,
+// and returns the files that hold templates.
+func (c *Catalog) survey(ctx context.Context, only string, packages []string) (templateFiles []string, err error) {
 	fsys := &boundedFS{FS: os.DirFS(c.dir), dir: c.dir}
-	visit := func(file string, meta *declcfg.Meta, err error) error {
-		fsys.read = 0
+	// An error stays with its file, so that the first file's is reported whichever is read first.
+	visit := func(name string, meta *declcfg.Meta, err error) error {
+		file := fsys.file(name)
+		file.read = 0
 		switch {
-		case tree.IsStaged(path.Base(file)):
-			c.staged = append(c.staged, file)
-		case fsys.err != nil:
-			return fsys.err
+		case file.err != nil || tree.IsStaged(path.Base(name)):
+			return nil
 		case err != nil:
-			return c.locate(file, err)
+			file.err = c.locate(name, err)
 		default:
-			return c.take(s, file, meta)
+			file.err = c.take(file, meta, packages)
 		}
 		return nil
 	}
-	var err error
 	if only == "" {
-		err = declcfg.WalkMetasFS(ctx, fsys, visit, declcfg.WithConcurrency(1))
+		err = declcfg.WalkMetasFS(ctx, fsys, visit)
 	} else if f, openErr := fsys.Open(only); openErr != nil {
 		err = openErr
 	} else {
@@ -60,35 +69,61 @@ func (c *Catalog) survey(ctx context.Context, only string) (*survey, error) {
 			return visit(only, meta, err)
 		}), f.Close())
 	}
-	err = cmp.Or(fsys.err, err)
+
+	var documents []*declared
+	for _, name := range slices.Sorted(maps.Keys(fsys.files)) {
+		file := fsys.files[name]
+		if file.err != nil {
+			return nil, file.err
+		}
+		documents = append(documents, file.declared...)
+		for pkg := range file.packages {
+			c.filesOf[pkg] = append(c.filesOf[pkg], name)
+		}
+		if file.hasTemplate {
+			templateFiles = append(templateFiles, name)
+		}
+		if tree.IsStaged(path.Base(name)) {
+			c.staged = append(c.staged, name)
+		}
+	}
+	c.Packages = packagesOf(documents)
 	if diag.Unexplained(err) {
 		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "%v", err)
 	}
-	if err == nil && len(s.filesOf)+len(s.templates) == 0 {
+	if err == nil && len(c.filesOf)+len(templateFiles) == 0 {
 		err = diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable,
 			"this holds no olm.bundle entry, and no catalog template")
 	}
-	return s, err
+	return templateFiles, err
 }
 
-func (c *Catalog) take(s *survey, file string, meta *declcfg.Meta) error {
-	pos := diag.Pos{File: tree.Join(c.dir, file)}
+func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string) error {
+	find := file.lines.finder(file.documents)
+	file.documents++
 	switch {
-	case len(meta.Blob) == 0 || strings.TrimSpace(string(meta.Blob)) == "null":
-		return diag.Errorf(c.emptyDocument(file), `remove this "---", or the comment above it`,
+	case len(meta.Blob) == 0 || strings.TrimSpace(string(meta.Blob[:min(len(meta.Blob), len("null\n"))])) == "null":
+		return diag.Errorf(c.emptyDocument(file.name), `remove this "---", or the comment above it`,
 			`there is nothing but a comment or blank lines above this "---", and opm rejects such an empty document`)
 	case meta.Schema == "":
-		return diag.Errorf(pos, "move the file out of the catalog, or list it in .indexignore",
+		return diag.Errorf(find(""), "move the file out of the catalog, or list it in .indexignore",
 			"a document has no schema, so opm would reject the catalog")
 	case templates.HasSchema(meta.Schema):
-		s.templates = append(s.templates, file)
+		file.hasTemplate = true
+		return nil
 	case meta.Schema == declcfg.SchemaBundle:
-		if s.filesOf[meta.Package] == nil {
-			s.filesOf[meta.Package] = map[string]bool{}
-		}
-		s.filesOf[meta.Package][file] = true
-	default:
-		return c.graph.add(pos, meta)
+		file.packages.Insert(meta.Package)
+	}
+	if len(packages) > 0 && !slices.Contains(packages, cmp.Or(meta.Package, meta.Name)) {
+		return nil
+	}
+	d, err := decode(meta)
+	if err != nil {
+		return diag.Errorf(find(""), readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
+	}
+	if d != nil {
+		d.find = find
+		file.declared = append(file.declared, d)
 	}
 	return nil
 }
@@ -131,13 +166,25 @@ func (c *Catalog) find(file string, is func([]byte) bool) (pos diag.Pos, lines i
 	return diag.Pos{File: pos.File}, 0
 }
 
-// boundedFS ends the reading of a file, or of one document, that is over its limit. It is for one reader at a time.
+// boundedFS ends the reading of a file, or of one document, that is over its limit. Each file has one reader.
 type boundedFS struct {
 	fs.FS
 	dir string
-	// read counts the bytes since the last document.
-	read int
-	err  error
+
+	mu    sync.Mutex
+	files map[string]*surveyed
+}
+
+func (b *boundedFS) file(name string) *surveyed {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.files == nil {
+		b.files = map[string]*surveyed{}
+	}
+	if b.files[name] == nil {
+		b.files[name] = &surveyed{name: name, lines: linesOf(tree.Join(b.dir, name)), packages: sets.New[string]()}
+	}
+	return b.files[name]
 }
 
 func (b *boundedFS) Open(name string) (fs.File, error) {
@@ -146,32 +193,30 @@ func (b *boundedFS) Open(name string) (fs.File, error) {
 	case err != nil || info.IsDir():
 		return b.FS.Open(name)
 	case !info.Mode().IsRegular():
-		return nil, b.refuse(name, "this is not a regular file")
+		return nil, b.file(name).refuse("this is not a regular file")
 	case info.Size() > maxFile:
-		return nil, b.refuse(name, fmt.Sprintf("the file is over the limit of %d GiB", maxFile>>30))
+		return nil, b.file(name).refuse(fmt.Sprintf("the file is over the limit of %d GiB", maxFile>>30))
 	}
 	f, err := b.FS.Open(name)
-	b.read = 0
-	return &boundedFile{f, b, name}, err
+	return &boundedFile{f, b.file(name)}, err
 }
 
-func (b *boundedFS) refuse(name, what string) error {
-	b.err = diag.Errorf(diag.Pos{File: tree.Join(b.dir, name)},
+func (s *surveyed) refuse(what string) error {
+	s.err = diag.Errorf(diag.Pos{File: s.lines.file},
 		"move the file out of the catalog, or list it in .indexignore", "%s", what)
-	return b.err
+	return s.err
 }
 
 type boundedFile struct {
 	fs.File
-	fsys *boundedFS
-	name string
+	*surveyed
 }
 
 func (f *boundedFile) Read(p []byte) (int, error) {
-	if f.fsys.read > maxDocument {
-		return 0, f.fsys.refuse(f.name, fmt.Sprintf("a document is over the limit of %d MiB", maxDocument>>20))
+	if f.read > maxDocument {
+		return 0, f.refuse(fmt.Sprintf("a document is over the limit of %d MiB", maxDocument>>20))
 	}
 	n, err := f.File.Read(p)
-	f.fsys.read += n
+	f.read += n
 	return n, err
 }

@@ -2,6 +2,7 @@ package fbc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -130,8 +131,8 @@ func (t *catalogTemplate) update() error {
 	})
 }
 
-// addChannels adds those that opm makes of the template. The entries must be identified.
-func (t *catalogTemplate) addChannels(ctx context.Context, g graph) error {
+// render returns the packages that opm makes of the template. The entries must be identified.
+func (t *catalogTemplate) render(ctx context.Context) ([]*Package, error) {
 	identify := func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
 		e := t.byImage[image]
 		if e == nil {
@@ -145,19 +146,47 @@ func (t *catalogTemplate) addChannels(ctx context.Context, g graph) error {
 		rendered, err = template.Render(ctx, text)
 	}
 	if err != nil {
-		return diag.Errorf(t.pos("schema"), `correct it until "opm alpha render-template" accepts it`,
+		return nil, diag.Errorf(t.pos("schema"), `correct it until "opm alpha render-template" accepts it`,
 			"opm cannot render this template: %v", err)
 	}
 
+	var documents []*declared
 	for _, p := range rendered.Packages {
-		g.defaults[p.Name] = p.DefaultChannel
+		documents = append(documents, &declared{pkg: p.Name, find: t.finder(p.Name), defaultChannel: &p.DefaultChannel})
 	}
-	for _, rendered := range rendered.Channels {
-		c := &channel{Channel: rendered}
+	for _, b := range rendered.Bundles {
+		place := cmp.Or(t.byImage[b.Image], &Entry{Pos: t.pos("schema")}).Pos
+		find := func(string) diag.Pos { return place }
+		documents = append(documents, &declared{pkg: b.Package, find: find, bundle: bundleOf(b)})
+	}
+	for _, c := range rendered.Channels {
+		d := &declared{pkg: c.Package, find: t.finder(c.Name), channel: &c}
 		if template.Type() == "semver" {
-			c.list, _, _ = strings.Cut(c.Name, "-")
+			d.list, _, _ = strings.Cut(c.Name, "-")
 		}
-		g.channels[c.Package] = append(g.channels[c.Package], c)
+		documents = append(documents, d)
 	}
-	return nil
+	for _, d := range rendered.Deprecations {
+		documents = append(documents, &declared{pkg: d.Package, find: t.finder(""), deprecation: &d})
+	}
+	return packagesOf(documents), nil
+}
+
+// finder returns what finds the package or the channel of a name in a basic template, or an entry of that channel.
+func (t *catalogTemplate) finder(name string) func(entry string) diag.Pos {
+	named := func(name string, list ...string) []string {
+		for _, at := range t.itemsOf(list...) {
+			if t.textAt(below(at, "name")...) == name {
+				return at
+			}
+		}
+		return list
+	}
+	return func(entry string) diag.Pos {
+		at := named(name, "entries")
+		if entry != "" {
+			at = named(entry, below(at, "entries")...)
+		}
+		return t.pos(at...)
+	}
 }

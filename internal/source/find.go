@@ -87,8 +87,8 @@ func find(arg, outputDir string) []Ref {
 		return []Ref{{Name: dir, Err: diag.FileError(dir, "for an image, write "+image.Docker+arg, err)}}
 	case err != nil:
 		return []Ref{{Name: dir, Err: diag.FileError(dir, giveBundle, err)}}
-	case !info.IsDir() && bundleAround(filepath.Dir(dir)) != "":
-		return []Ref{{Name: bundleAround(filepath.Dir(dir))}}
+	case !info.IsDir() && BundleAround(filepath.Dir(dir)) != "":
+		return []Ref{{Name: BundleAround(filepath.Dir(dir))}}
 	case !info.IsDir():
 		return []Ref{
 			{
@@ -97,7 +97,7 @@ func find(arg, outputDir string) []Ref {
 			},
 		}
 	}
-	if around := bundleAround(dir); around != "" && (around != dir || !isTree) {
+	if around := BundleAround(dir); around != "" && (around != dir || !isTree) {
 		return []Ref{{Name: around}}
 	}
 	if root := filepath.Join(dir, "..", ".."); tree.IsReleaseFolder(os.DirFS(root), releaseFolder(dir)) {
@@ -128,8 +128,8 @@ func releaseFolder(dir string) string {
 	return filepath.Base(filepath.Dir(real)) + "/" + filepath.Base(real)
 }
 
-// bundleAround returns the bundle that dir is, or whose manifests or metadata it holds, or "".
-func bundleAround(dir string) string {
+// BundleAround returns the bundle that dir is, or whose manifests or metadata it holds, or "".
+func BundleAround(dir string) string {
 	if tree.ManifestsIn(os.DirFS(dir)) != "" {
 		return dir
 	}

@@ -14,7 +14,25 @@ const ahead = 16
 // Run calls work for 0 to n-1 in parallel, and emit for each result in order, from the caller's goroutine.
 // If progress is not nil, it shows a line that is erased before each emit.
 func Run[T any](n int, progress io.Writer, work func(i int) T, emit func(T)) {
-	workers := make(chan struct{}, runtime.GOMAXPROCS(0))
+	run(runtime.GOMAXPROCS(0), n, progress, work, emit)
+}
+
+// Each does some jobs in parallel.
+func Each(jobs []func()) {
+	Run(len(jobs), nil, func(i int) int {
+		jobs[i]()
+		return i
+	}, func(int) {})
+}
+
+// Pull is Run for work that mostly waits for a registry.
+func Pull[T any](n int, progress io.Writer, work func(i int) T, emit func(T)) {
+	const atOnce = 6
+	run(max(atOnce, runtime.GOMAXPROCS(0)), n, progress, work, emit)
+}
+
+func run[T any](atOnce, n int, progress io.Writer, work func(i int) T, emit func(T)) {
+	workers := make(chan struct{}, atOnce)
 	queue := make(chan chan T, ahead*cap(workers))
 	var done atomic.Int64
 	go func() {

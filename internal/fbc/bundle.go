@@ -1,0 +1,97 @@
+package fbc
+
+import (
+	"encoding/json"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/graph"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/source/image"
+	"github.com/olmlabel/olmlabel/internal/upgrade"
+)
+
+// Bundle is what a catalog holds of one release.
+type Bundle struct {
+	*graph.Release
+	Name, Image string
+
+	identity property.Package
+	// objects and metadata are the values of those properties. They are decoded only when a step needs them.
+	objects  []json.RawMessage
+	metadata json.RawMessage
+}
+
+func bundleOf(declared declcfg.Bundle) *Bundle {
+	b := &Bundle{Name: declared.Name, Image: declared.Image}
+	for _, p := range declared.Properties {
+		switch p.Type {
+		case property.TypePackage:
+			_ = json.Unmarshal(p.Value, &b.identity) // the bundle then has no valid version
+		case property.TypeBundleObject:
+			b.objects = append(b.objects, p.Value)
+		case property.TypeCSVMetadata:
+			b.metadata = p.Value
+		}
+	}
+	b.identity.PackageName = declared.Package
+	return b
+}
+
+// HasObjects reports whether the catalog holds the bundle's manifests.
+func (b *Bundle) HasObjects() bool { return len(b.objects) > 0 }
+
+// FromImage returns the reference to the bundle's image.
+func (b *Bundle) FromImage() source.Ref {
+	return source.Ref{Name: image.Docker + b.Image, IsImage: true}
+}
+
+// Inlined returns the bundle that the entry holds in its properties. Its name is the catalog's and the entry's.
+func (b *Bundle) Inlined(catalog string) source.Ref {
+	ref := source.Ref{Name: tree.Join(catalog, b.Name)}
+	var objects [][]byte
+	for _, value := range b.objects {
+		var o property.BundleObject
+		if json.Unmarshal(value, &o) != nil {
+			objects = nil
+			break
+		}
+		objects = append(objects, o.Data)
+	}
+	if len(objects) == 0 {
+		ref.Err = diag.Errorf(b.Place(), "name its bundle image", "%s has neither an image nor objects that can be read",
+			b.Name)
+		return ref
+	}
+	ref.Files = manifest.BundleOf(b.identity.PackageName, objects)
+	return ref
+}
+
+// Sketch returns what the entry's olm.csv.metadata tells of the release, or nil if the entry has none.
+func (b *Bundle) Sketch() *upgrade.Release {
+	var metadata struct {
+		InstallModes    []v1alpha1.InstallMode
+		CRDDescriptions struct {
+			Owned []struct{ Name, Version string }
+		}
+	}
+	if b.metadata == nil || json.Unmarshal(b.metadata, &metadata) != nil {
+		return nil
+	}
+	var modes []v1alpha1.InstallModeType
+	for _, mode := range metadata.InstallModes {
+		if mode.Supported {
+			modes = append(modes, mode.Type)
+		}
+	}
+	var owned []upgrade.CRDVersion
+	for _, crd := range metadata.CRDDescriptions.Owned {
+		owned = append(owned, upgrade.CRDVersion{CRD: crd.Name, Version: crd.Version})
+	}
+	return upgrade.Sketch(b.identity.PackageName, b.Release, modes, owned)
+}

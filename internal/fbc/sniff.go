@@ -1,0 +1,50 @@
+package fbc
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+)
+
+// namesSchema matches the key that each document of a catalog or a template has.
+var namesSchema = regexp.MustCompile(
+	`[sS]chema"?\s*:\s*["']?olm\.(package|channel|bundle|deprecations|template|semver)`)
+
+// IsCatalog reports whether a file, or any YAML or JSON file in a folder, is that of a catalog or a template. The
+// catalog need not be valid.
+func IsCatalog(name string) (is bool) {
+	if !tree.IsDir(os.DirFS(name), ".") {
+		return startsLikeCatalog(name)
+	}
+	// What cannot be read is no catalog.
+	_ = fs.WalkDir(os.DirFS(name), ".", func(file string, e fs.DirEntry, err error) error {
+		switch {
+		case err == nil && e.IsDir() && file != "." && strings.HasPrefix(e.Name(), "."):
+			return fs.SkipDir
+		case tree.IsYAML(file) && startsLikeCatalog(filepath.Join(name, file)):
+			is = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return is
+}
+
+func startsLikeCatalog(file string) bool {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }() // only read
+	// In YAML the schema is a document's last key, and may follow all of a bundle's inlined objects.
+	start, _ := io.ReadAll(io.LimitReader(f, maxDocument))
+	return namesSchema.Match(start)
+}

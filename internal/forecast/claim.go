@@ -1,0 +1,127 @@
+// Package forecast works out the graph that a tree of bundles will be published with. It follows the conventions of
+// the public operator repositories: the CSV's edges, ci.yaml, release-config.yaml and catalog templates.
+package forecast
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/graph"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// The files that say how a package is published.
+const (
+	CIFile        = "ci.yaml"
+	Templates     = "catalog-templates"
+	ReleaseConfig = "release-config.yaml"
+)
+
+// Claim is what one bundle says of its place in the graph.
+type Claim struct {
+	// Entry has the CSV's edges.
+	graph.Entry
+	Channels       []string
+	DefaultChannel string
+	// IsNew is set if the bundle is known not to be published yet.
+	IsNew bool
+
+	// placements come from release-config.yaml.
+	placements []placement
+	unread     []diag.Problem
+}
+
+// placement puts a release into some channels of a template.
+type placement struct {
+	Template  string   `json:"template_name"`
+	Channels  []string `json:"channels"`
+	Replaces  string   `json:"replaces"`
+	Skips     []string `json:"skips"`
+	SkipRange string   `json:"skipRange"`
+
+	pos diag.Pos
+}
+
+// ClaimOf reads a bundle's claim. dir is its folder, or "" if it has none.
+func ClaimOf(b *manifest.Snapshot, dir string) *Claim {
+	csv := b.Original.CSV
+	c := &Claim{DefaultChannel: b.Annotations["operators.operatorframework.io.bundle.channel.default.v1"]}
+	c.Release = graph.NewRelease(b.CSV.Name, b.CSV.Version, csv.Text("spec", "release"), graph.At(b.NamePos()))
+	c.Replaces = csv.Text("spec", "replaces")
+	for _, n := range yamledit.Items(yamledit.Get(csv.Doc.Root, "spec", "skips")) {
+		c.Skips = append(c.Skips, yamledit.Text(n))
+	}
+	c.SkipRange = csv.Text("metadata", "annotations", "olm.skipRange")
+	switch _, err := graph.ParseRange(c.SkipRange); {
+	case c.SkipRange != "" && err != nil:
+		c.Edges = graph.At(csv.Pos("metadata", "annotations", "olm.skipRange"))
+	case c.Replaces != "":
+		c.Edges = graph.At(csv.Pos("spec", "replaces"))
+	default:
+		c.Edges = c.Place
+	}
+	for name := range strings.SplitSeq(b.Annotations[manifest.ChannelsKey], ",") {
+		if name := strings.TrimSpace(name); name != "" {
+			c.Channels = append(c.Channels, name)
+		}
+	}
+	if dir != "" {
+		c.readReleaseConfig(filepath.Join(dir, ReleaseConfig))
+	}
+	return c
+}
+
+func (c *Claim) readReleaseConfig(file string) {
+	var config struct {
+		Templates []placement `json:"catalog_templates"`
+	}
+	doc, err := readYAML(file, &config)
+	c.unread = unread(file, err)
+	for i, p := range config.Templates {
+		if err == nil {
+			p.pos = doc.PosOf("catalog_templates", strconv.Itoa(i))
+			c.placements = append(c.placements, p)
+		}
+	}
+}
+
+// readYAML decodes a file. It returns neither a document nor an error if there is no such file.
+func readYAML[T any](file string, into *T) (*yamledit.Doc, error) {
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, diag.FileError(file, "make the file readable", err)
+	}
+	// These files often have a comment above their "---".
+	for _, part := range yamledit.Split(data) {
+		doc, err := yamledit.Parse(file, part)
+		if err != nil {
+			return nil, err
+		}
+		if !yamledit.IsNull(doc.Root) {
+			return doc, yamledit.Decode(doc.Root, into)
+		}
+	}
+	return nil, nil
+}
+
+// unread turns an error into the finding that a file's edges are missing from the graph.
+func unread(file string, err error) []diag.Problem {
+	if err == nil {
+		return nil
+	}
+	p, ok := errors.AsType[*diag.Problem](err)
+	if !ok {
+		p = diag.Problemf(diag.Pos{File: file}, "give that field a value of the right type", "%v", err)
+	}
+	return []diag.Problem{diag.EdgesUnread.At(p.Pos, p.Fix, "the CSVs' own edges count in place of this file's: %s",
+		p.What)}
+}

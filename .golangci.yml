@@ -123,6 +123,7 @@ linters:
             - github.com/olmlabel/olmlabel/csv
             - github.com/olmlabel/olmlabel/rbac
             - github.com/olmlabel/olmlabel/webhooks
+            - github.com/olmlabel/olmlabel/internal/graph
             - github.com/olmlabel/olmlabel/internal/olm
           deny:
             - {pkg: github.com/olmlabel/olmlabel, desc: it is a layer above}
@@ -130,6 +131,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/internal/field/**"
+            - "${base-path}/internal/graph/**"
             - "${base-path}/internal/manifest/**"
             - "${base-path}/csv/**"
             - "${base-path}/rbac/**"

@@ -33,6 +33,8 @@ type Accepted struct {
 	strict.At
 	Check   strict.Text `json:"check"`
 	Version string      `json:"version"`
+	// Package is empty for that version of every package.
+	Package string `json:"package"`
 }
 
 // Optional returns the checks that a file may switch off.
@@ -96,5 +98,6 @@ func (c Check) Judged(found []diag.Problem) (out []diag.Problem) {
 }
 
 func (a Accepted) covers(f diag.Problem) bool {
-	return a.Check.Value == f.Name() && a.Version == f.Subject.Version && f.Level() != diag.Note
+	isOfPackage := a.Package == "" || a.Package == f.Subject.Package
+	return a.Check.Value == f.Name() && isOfPackage && a.Version == f.Subject.Version && f.Level() != diag.Note
 }

@@ -16,7 +16,7 @@ type Profile struct {
 }
 
 func (p Profile) under(higher Profile) Profile {
-	return Profile{Section: p.Section.Under(higher.Section), Check: p.Check.under(higher.Check)}
+	return Profile{Section: p.Under(higher.Section), Check: p.Check.under(higher.Check)}
 }
 
 // Profile returns that of a name, which is empty for none.

@@ -1,9 +1,7 @@
 package upgrade
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
+	"github.com/olmlabel/olmlabel/internal/upgrade/schema"
 )
 
 // preflight has the settings of operator-controller's rukpak/preflights/crdupgradesafety.
@@ -42,47 +41,35 @@ var preflight = sync.OnceValue(func() *runner.Runner {
 	return r
 })
 
-// crdReport is what crdify has against an upgrade.
-type crdReport struct {
-	scopeChanged, storedVersionDropped bool
-	// tightened and unsafe have a line for each field. The first can make a stored object invalid.
-	tightened, unsafe []string
-}
-
-func compareCRDs(was, now *crd.Outline) crdReport {
-	if was == now {
-		return crdReport{}
-	}
+// refusedByCrdify spells each change of a schema that crdify refuses. The scope and the versions are judged apart.
+func refusedByCrdify(was, now *crd.Outline) (lines []string) {
 	before, after := differingParts(was, now)
 	results := preflight().Run(before, after)
 
-	var report crdReport
+	names := pathsOf(before, after)
 	var removed []string
 	for _, result := range results.CRDValidation {
-		for _, text := range result.Errors {
-			switch result.Name {
-			case "scope":
-				report.scopeChanged = true
-			case "storedVersionRemoval":
-				report.storedVersionDropped = true
-			default: // crdify has only this text for a removed field
-				_, path, _ := strings.Cut(text, " : ")
-				removed = append(removed, strings.Replace(path, ".^.", " ", 1))
-			}
+		if result.Name == "scope" || result.Name == "storedVersionRemoval" {
+			continue
+		}
+		for _, text := range result.Errors { // crdify has only this text for a removed field
+			_, path, _ := strings.Cut(text, " : ")
+			removed = append(removed, path)
 		}
 	}
 	for _, path := range topmost(removed) {
-		report.unsafe = append(report.unsafe, path+": removed")
+		version, property, _ := strings.Cut(path, ".")
+		lines = append(lines, schemaLine(version, schema.Change{Path: names.spell(property), Old: []byte("{}")}))
 	}
 	for _, results := range results.SameVersionValidation {
-		report.addVersion(results, flatten(before, results.Version), flatten(after, results.Version))
+		was := flatten(before, results.Version)
+		lines = append(lines, names.inOneVersion(results, was, flatten(after, results.Version))...)
 	}
 	for _, results := range results.ServedVersionValidation {
-		report.addServed(results)
+		lines = append(lines, names.betweenVersions(results)...)
 	}
-	slices.Sort(report.tightened)
-	slices.Sort(report.unsafe)
-	return report
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }
 
 // topmost leaves out the fields within others.
@@ -102,84 +89,94 @@ func flatten(crd *apiextv1.CustomResourceDefinition, version string) fields {
 	return validations.FlattenCRDVersion(*validations.GetCRDVersionByName(crd, version))
 }
 
-func fieldName(property string) string {
-	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(property, "^"), "."), "(root)")
+// paths holds how package schema spells each of crdify's paths, in which a list's items look like a field "items".
+type paths map[string]string
+
+func pathsOf(crds ...*apiextv1.CustomResourceDefinition) paths {
+	names := paths{}
+	for _, crd := range crds {
+		for _, v := range crd.Spec.Versions {
+			names.add("^", "", v.Schema.OpenAPIV3Schema)
+		}
+	}
+	return names
 }
 
-func (r *crdReport) addVersion(results version.VersionedPropertyComparisonResult, was, now fields) {
+func (names paths) add(theirs, ours string, s *apiextv1.JSONSchemaProps) {
+	if s == nil {
+		return
+	}
+	names[theirs] = strings.TrimPrefix(ours, ".")
+	for name, child := range s.Properties {
+		names.add(theirs+"."+name, ours+"."+name, &child)
+	}
+	if s.Items != nil {
+		names.add(theirs+".items", ours+"[]", s.Items.Schema)
+	}
+	names.add(theirs+".not", ours+".not", s.Not)
+	for keyword, list := range map[string][]apiextv1.JSONSchemaProps{"allOf": s.AllOf, "anyOf": s.AnyOf,
+		"oneOf": s.OneOf} {
+		for i := range list {
+			step := fmt.Sprintf(".%s[%d]", keyword, i)
+			names.add(theirs+step, ours+step, &list[i])
+		}
+	}
+	if s.AdditionalProperties != nil {
+		names.add(theirs+".additionalProperties", ours+"{}", s.AdditionalProperties.Schema)
+	}
+}
+
+func (names paths) spell(property string) string {
+	if ours, known := names[property]; known {
+		return ours
+	}
+	return strings.TrimPrefix(property, "^.")
+}
+
+func (names paths) inOneVersion(results version.VersionedPropertyComparisonResult, was, now fields) (lines []string) {
 	for _, p := range results.PropertyComparisons {
 		if now[p.Property] == nil { // it is listed as removed
 			continue
 		}
+		// Most of crdify's rules are named after a keyword. The rule "unhandled" has all other keywords.
+		fails := map[string]bool{}
+		anyFails := false
 		for _, result := range p.ComparisonResults {
-			if len(result.Errors) == 0 {
-				continue
-			}
-			what := strings.ReplaceAll(strings.Join(result.Errors, "; "), " : ", ": ")
-			if result.Name == "unhandled" { // its text is a Go diff
-				what = "changed " + strings.Join(differingKeywords(was[p.Property], now[p.Property]), ", ")
-			}
-			if short := fmt.Sprintf("%.200s", what); short != what {
-				what = short + "..."
-			}
-			line := diag.OneLine(fmt.Sprintf("%s %s: %s", results.Version, fieldName(p.Property), what))
-			if tightens(result.Name, was[p.Property], now[p.Property]) {
-				r.tightened = append(r.tightened, line)
-			} else {
-				r.unsafe = append(r.unsafe, line)
-			}
+			fails[result.Name] = len(result.Errors) > 0
+			anyFails = anyFails || len(result.Errors) > 0
+		}
+		changes := schema.Keywords(names.spell(p.Property), *was[p.Property], *now[p.Property])
+		refused := slices.DeleteFunc(slices.Clone(changes), func(c schema.Change) bool {
+			failed, hasRule := fails[c.Keyword]
+			return !failed && (hasRule || !fails["unhandled"])
+		})
+		if anyFails && len(refused) == 0 {
+			refused = changes
+		}
+		for _, c := range refused {
+			lines = append(lines, refusalLine(results.Version, c))
 		}
 	}
+	return lines
 }
 
-func (r *crdReport) addServed(results version.VersionedPropertyComparisonResult) {
+func refusalLine(version string, c schema.Change) string {
+	if c.Keyword == "additionalProperties" { // crdify refuses even another description there
+		return diag.OneLine(version + " " + c.Field() + ": the schema of the map's values changes")
+	}
+	return schemaLine(version, c)
+}
+
+func (names paths) betweenVersions(results version.VersionedPropertyComparisonResult) (lines []string) {
 	var differing []string
 	for _, p := range results.PropertyComparisons {
 		if slices.ContainsFunc(p.ComparisonResults, func(r validations.ComparisonResult) bool { return len(r.Errors) > 0 }) {
-			differing = append(differing, fieldName(p.Property))
+			differing = append(differing, cmp.Or(names.spell(p.Property), "(root)"))
 		}
 	}
 	for _, name := range topmost(differing) {
-		r.unsafe = append(r.unsafe,
+		lines = append(lines,
 			fmt.Sprintf("%s %s: differs between served versions, and no webhook converts them", results.Version, name))
 	}
-}
-
-// tightens reports whether what a rule of crdify's has found can make a valid object invalid.
-func tightens(rule string, was, now *apiextv1.JSONSchemaProps) bool {
-	switch rule {
-	case "type":
-		widened := was.Type == "integer" && now.Type == "number"
-		return now.Type != "" && !widened
-	case "pattern":
-		return now.Pattern != ""
-	case "enum":
-		return len(now.Enum) > 0
-	case "nullable":
-		return !now.Nullable
-	case "oneOf":
-		return len(now.OneOf) > 0
-	case "unhandled":
-		return now.Format != was.Format && now.Format != "" && now.Type == "string"
-	}
-	return rule != "default"
-}
-
-// differingKeywords names those in which two nodes differ, their children aside.
-func differingKeywords(a, b *apiextv1.JSONSchemaProps) []string {
-	return differingKeys(
-		validations.DropChildrenPropertiesFromJSONSchema(a), validations.DropChildrenPropertiesFromJSONSchema(b))
-}
-
-// differingKeys names the fields in which two structs differ, as JSON spells them.
-func differingKeys[T any](a, b T) []string {
-	fieldsOf := func(value T) (out map[string]json.RawMessage) {
-		data, _ := json.Marshal(value) // it was decoded from JSON
-		_ = json.Unmarshal(data, &out)
-		return out
-	}
-	was := fieldsOf(a)
-	now := fieldsOf(b)
-	keys := sets.List(sets.KeySet(was).Union(sets.KeySet(now)))
-	return slices.DeleteFunc(keys, func(key string) bool { return bytes.Equal(was[key], now[key]) })
+	return lines
 }

@@ -8,52 +8,31 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// Upgrade is the step from one release to another.
-type Upgrade struct {
-	From, To *Release
-	// Guessed is set if nothing says that To follows From.
-	Guessed bool
-
-	// history is nil if no other release is known.
-	history *history
-}
-
-// Finding is a problem of an upgrade. A release has one for each check and subject, however many it follows.
-type Finding struct {
-	diag.Problem
-	Key string
-}
-
-// judge collects the findings of one upgrade.
+// judge collects the findings of one upgrade on one OLM.
 type judge struct {
 	Upgrade
-	portable bool
-	found    []Finding
-	// elsewhere holds what only another OLM refuses.
-	elsewhere []Finding
+	found []diag.Problem
 }
 
-// Judge returns what goes wrong, or just goes away. With portable, the other OLMs count too.
-func (u Upgrade) Judge(portable bool) []Finding {
-	j := &judge{Upgrade: u, portable: portable}
-	j.shape()
+func (u Upgrade) changes() []diag.Problem {
+	j := &judge{Upgrade: u}
 	j.modes()
+	if u.From.IsSketch() || u.To.IsSketch() {
+		j.ownedCRDs()
+		return j.found
+	}
+	j.shape()
 	j.deployments()
 	j.services()
 	for _, id := range sortedIDs(u.From.shipped) {
 		j.object(id, u.From.shipped[id], u.To.shipped[id])
-	}
-	j.noteElsewhere()
-	if u.Guessed {
-		for i := range j.found {
-			j.found[i].Severity = diag.Note
-		}
 	}
 	return j.found
 }
@@ -64,72 +43,59 @@ var severities = map[olm.Outcome]diag.Severity{
 	olm.Fails:    diag.Error,
 }
 
-// add completes a problem with the OLM's verdict.
-func (j *judge) add(step olm.Step, subject string, p diag.Problem) {
-	verdict := j.To.Target.Upgrade(step)
-	if verdict.Sees != "" {
-		j.found = append(j.found, withVerdict(subject, p, verdict))
-		return
-	}
-	for _, other := range j.To.others {
-		if verdict := other.Upgrade(step); verdict.Outcome != olm.Succeeds {
-			verdict.Outcome = olm.Depends
-			j.elsewhere = append(j.elsewhere, withVerdict(subject, p, verdict))
-			return
-		}
-	}
+// change is a finding before the OLM's verdict.
+type change struct {
+	check     *diag.Check
+	object    diag.Object
+	pos       diag.Pos
+	what, fix string
+	detail    []string
 }
 
-func withVerdict(subject string, p diag.Problem, v olm.Verdict) Finding {
-	p.What += ". " + v.Sees
-	p.Severity = severities[v.Outcome]
-	return Finding{p, subject}
+// add reports a change with the OLM's verdict, unless the OLM has none.
+func (j *judge) add(verdict olm.Verdict, c change) {
+	if verdict.Sees == "" {
+		return
+	}
+	finding := c.check.At(c.pos, c.fix, "%s. %s", c.what, verdict.Sees).WithDetail(c.detail...)
+	j.found = append(j.found, finding.As(severities[verdict.Outcome]).About(diag.Subject{Object: c.object}))
 }
 
-// noteElsewhere makes one note of all that the chosen OLM does not mind.
-func (j *judge) noteElsewhere() {
-	if len(j.elsewhere) == 0 {
-		return
-	}
-	if j.portable {
-		for _, f := range j.elsewhere {
-			f.Key += " elsewhere"
-			j.found = append(j.found, f)
-		}
-		return
-	}
-	note := j.elsewhere[0].AsNote()
-	for _, f := range j.elsewhere[1:] {
-		note.Detail += "\n" + f.Key + ":\n" + f.Detail
-	}
-	if more := len(j.elsewhere) - 1; more > 0 {
-		note.What += ". The same holds for " + diag.Count(more, "other object")
-	}
-	note.Fix = "none is needed for OLM " + j.To.Target.Traits().Name + ". Otherwise, " + note.Fix
-	j.found = append(j.found, Finding{note, "elsewhere"})
+func (j *judge) verdictOn(change olm.Change) olm.Verdict {
+	return j.Target.Upgrade(olm.Step{Change: change})
 }
 
 func (j *judge) shape() {
 	was := j.From.Shape
 	now := j.To.Shape
 	if was.MadeFor != nil && now.MadeFor != nil && was.MadeFor != now.MadeFor {
-		j.found = append(j.found, Finding{Problem: diag.OLMChanged.At(j.To.namePos,
-			"expand it for the same OLM, or publish it as another package",
-			"%s is for OLM %s only, and this release for %s only. Its stand-ins would be wrong for everyone who upgrades",
-			j.From.Name, was.MadeFor.Traits().Name, now.MadeFor.Traits().Name)})
+		j.add(olm.Verdict{Outcome: olm.Fails, Sees: "Its stand-ins would be wrong for everyone who upgrades"}, change{
+			check: diag.OLMChanged,
+			pos:   j.To.namePos(),
+			what: fmt.Sprintf("%s is for OLM %s only, and this release for %s only",
+				j.From.Name, was.MadeFor.Traits().Name, now.MadeFor.Traits().Name),
+			fix: "expand it for the same OLM, or publish it as another package",
+		})
 	}
-	if now.PinnedTo == "" || now.PinnedTo == was.PinnedTo {
+	verdict := j.verdictOn(olm.Moved)
+	switch {
+	case now.PinnedTo == "" || now.PinnedTo == was.PinnedTo:
 		return
+	case was.PinnedTo == "":
+		j.add(olm.Verdict{Outcome: olm.Depends, Sees: verdict.Sees + " wherever it is installed elsewhere"}, change{
+			check: diag.NamespaceChanged,
+			pos:   j.To.namePos(),
+			what:  fmt.Sprintf("%s installs in any namespace, and this release only in %q", j.From.Name, now.PinnedTo),
+			fix:   "if nobody installed elsewhere, list this under check.accept; otherwise expand it with --edit-only",
+		})
+	default:
+		j.add(verdict, change{
+			check: diag.NamespaceChanged,
+			pos:   j.To.namePos(),
+			what:  fmt.Sprintf("%s is for the namespace %q, and this release for %q", j.From.Name, was.PinnedTo, now.PinnedTo),
+			fix:   "expand it with --namespace " + was.PinnedTo,
+		})
 	}
-	verdict := now.Target.Upgrade(olm.Step{Change: olm.Moved})
-	p := diag.NamespaceChanged.At(j.To.namePos, "expand it with --namespace "+was.PinnedTo,
-		"%s is for the namespace %q, and this release for %q", j.From.Name, was.PinnedTo, now.PinnedTo)
-	if was.PinnedTo == "" {
-		p.What = fmt.Sprintf("%s installs in any namespace, and this release only in %q", j.From.Name, now.PinnedTo)
-		p.Fix = "if nobody installed elsewhere, list this under check.accept; otherwise expand it with --edit-only"
-		verdict = olm.Verdict{Outcome: olm.Depends, Sees: verdict.Sees + " wherever it is installed elsewhere"}
-	}
-	j.found = append(j.found, withVerdict("", p, verdict))
 }
 
 func (j *judge) modes() {
@@ -137,7 +103,7 @@ func (j *judge) modes() {
 	var verdict olm.Verdict
 	someoneCanUpgrade := false
 	for _, mode := range j.From.modes {
-		ifDropped := j.To.Target.Upgrade(olm.Step{Change: olm.ModeDropped, Mode: mode})
+		ifDropped := j.Target.Upgrade(olm.Step{Change: olm.ModeDropped, Mode: mode})
 		if ifDropped.Outcome == olm.Succeeds { // this OLM has no such mode
 			continue
 		}
@@ -154,9 +120,12 @@ func (j *judge) modes() {
 	if !someoneCanUpgrade {
 		verdict.Outcome = olm.Fails
 	}
-	p := diag.InstallModeDropped.At(j.To.modesPos, "keep supporting it, or tell those users to install anew",
-		"spec.installModes no longer supports %s, as %s did", strings.Join(dropped, ", "), j.From.Name)
-	j.found = append(j.found, withVerdict("", p, verdict))
+	j.add(verdict, change{
+		check: diag.InstallModeDropped,
+		pos:   j.To.modesPos(),
+		what:  fmt.Sprintf("spec.installModes no longer supports %s, as %s did", strings.Join(dropped, ", "), j.From.Name),
+		fix:   "keep supporting it, or tell those users to install anew",
+	})
 }
 
 func (j *judge) deployments() {
@@ -166,36 +135,46 @@ func (j *judge) deployments() {
 		if !existed || equality.Semantic.DeepEqual(was.LabelSelector, now.LabelSelector) {
 			continue
 		}
-		j.add(olm.Step{Change: olm.SelectorChanged}, name, diag.SelectorChanged.At(now.Pos,
-			"restore the selector, or rename the deployment so that OLM replaces it",
-			"the selector of Deployment %s was %s in %s and is %s now; a selector is immutable, so the upgrade would fail",
-			name, metav1.FormatLabelSelector(&was.LabelSelector), j.From.Name, metav1.FormatLabelSelector(&now.LabelSelector)))
+		j.add(j.verdictOn(olm.SelectorChanged), change{
+			check:  diag.SelectorChanged,
+			object: diag.Object{APIVersion: "apps/v1", Kind: "Deployment", Name: name},
+			pos:    now.Pos,
+			what: fmt.Sprintf("the selector of Deployment %s was %s in %s and is %s now; "+
+				"a selector is immutable, so the upgrade would fail",
+				name, metav1.FormatLabelSelector(&was.LabelSelector), j.From.Name, metav1.FormatLabelSelector(&now.LabelSelector)),
+			fix: "restore the selector, or rename the deployment so that OLM replaces it",
+		})
 	}
 }
 
 // services reports a Service stand-in that differs from the running version's Service. OLM replaces a shipped
 // Service when the InstallPlan runs, but its own only once the new version installs.
 func (j *judge) services() {
-	for _, name := range slices.Sorted(maps.Keys(j.To.services)) {
-		now := j.To.services[name]
-		was, existed := j.From.services[name]
+	services := j.To.installs[j.Target].services
+	for _, name := range slices.Sorted(maps.Keys(services)) {
+		now := services[name]
+		was, existed := j.From.installs[j.Target].services[name]
 		if !existed || now.standIn.File == "" || equality.Semantic.DeepEqual(was.spec, now.spec) {
 			continue
 		}
-		j.found = append(j.found,
-			Finding{diag.ServiceChanged.At(now.standIn, "expand this release with --skip-kind Service",
-				"Service %s has other ports or another selector than in %s; "+
-					"while the upgrade is Pending, the running version's webhooks would not be reached", name, j.From.Name), name})
+		j.add(j.verdictOn(olm.ServiceChanged), change{
+			check:  diag.ServiceChanged,
+			object: diag.Object{APIVersion: "v1", Kind: "Service", Name: name},
+			pos:    now.standIn,
+			what:   fmt.Sprintf("Service %s has other ports or another selector than in %s", name, j.From.Name),
+			fix:    "expand this release with --skip-kind Service",
+		})
 	}
 }
 
 func (j *judge) object(id manifest.ID, was, now *shipped) {
 	if now == nil {
-		j.dropped(id)
+		if !j.To.installs[j.Target].generated.Has(id) {
+			j.dropped(id, was, "shipped")
+		}
 		return
 	}
 	changes := was.frozen.changesTo(now.frozen)
-	fix := "restore it, or give the object a new name"
 	if was.crd != nil && now.crd != nil {
 		j.crd(id, was.crd, now)
 		if was.crd.Kind != now.crd.Kind {
@@ -203,20 +182,37 @@ func (j *judge) object(id manifest.ID, was, now *shipped) {
 		}
 	}
 	if len(changes) > 0 {
-		j.add(olm.Step{Change: olm.ImmutableChanged}, id.String(), diag.ImmutableChanged.At(now.pos, fix,
-			"Kubernetes refuses to update %s from %s: %s", id, j.From.Name, strings.Join(changes, "; ")))
+		j.add(j.verdictOn(olm.ImmutableChanged), change{
+			check:  diag.ImmutableChanged,
+			object: now.ref,
+			pos:    now.pos,
+			what:   fmt.Sprintf("Kubernetes refuses to update %s from %s: %s", id, j.From.Name, strings.Join(changes, "; ")),
+			fix:    "restore it, or give the object a new name",
+		})
 	}
 }
 
-func (j *judge) dropped(id manifest.ID) {
-	if j.To.generated[id] {
-		return
-	}
-	p := diag.ObjectDropped.At(j.To.namePos, "none is needed if that is meant; otherwise ship it again",
-		"%s is no longer shipped, as it was in %s", id, j.From.Name)
+// dropped reports an object that is no longer shipped, or no longer owned.
+func (j *judge) dropped(id manifest.ID, was *shipped, how string) {
+	check := diag.ObjectDropped
+	fix := "none is needed if that is meant; otherwise ship it again"
 	if id.Kind == crdKind {
-		p.Check = diag.CRDDropped
-		p.Fix = "keep shipping it until no cluster has such objects"
+		check = diag.CRDDropped
+		fix = "keep shipping it until no cluster has such objects"
 	}
-	j.add(olm.Step{Change: olm.ObjectDropped, Object: id}, id.String(), p)
+	j.add(j.Target.Upgrade(olm.Step{Change: olm.ObjectDropped, Object: id, KeptBy: was.keptBy[j.Target]}), change{
+		check:  check,
+		object: was.ref,
+		pos:    j.To.namePos(),
+		what:   fmt.Sprintf("%s is no longer %s, as it was in %s", id, how, j.From.Name),
+		fix:    fix,
+	})
+}
+
+// ownedCRDs takes a CRD that the CSV no longer owns for one that the bundle no longer ships.
+func (j *judge) ownedCRDs() {
+	for _, name := range sets.List(j.From.OwnedCRDs().Difference(j.To.OwnedCRDs())) {
+		ref := diag.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: crdKind, Name: name}
+		j.dropped(manifest.Identify(ref.APIVersion, ref.Kind, name), &shipped{ref: ref}, "owned")
+	}
 }

@@ -2,27 +2,32 @@ package upgrade
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
+	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
-func releaseOf(t *testing.T, files testutil.Tree, target string, crds *crd.Cache) *Release {
+func stepOf(t *testing.T, was, now testutil.Tree, target string) Upgrade {
 	t.Helper()
-	return NewRelease(fixture.Snapshot(t, files), Shape{Target: targets.Named(target)}, crds)
+	crds := &crd.Cache{Outlines: true}
+	release := func(files testutil.Tree) *Release {
+		return NewRelease(plan.OnEveryOLM(fixture.Snapshot(t, files)), Shape{}, crds)
+	}
+	return Upgrade{From: release(was), To: release(now), Target: targets.Named(target)}
 }
 
 func TestWhatEachOLMDoes(t *testing.T) {
 	for _, c := range testutil.Upgrades(t) {
 		for target, want := range map[string]string{"v0": c.OnV0, "v1": c.OnV1} {
-			crds := &crd.Cache{Outlines: true}
-			u := Upgrade{From: releaseOf(t, c.Old, target, crds), To: releaseOf(t, c.New, target, crds)}
 			var got []string
-			for _, f := range u.Judge(false) {
+			for _, f := range stepOf(t, c.Old, c.New, target).JudgeAlone() {
 				got = append(got, fmt.Sprint(f.Level(), " ", f.Name()))
 			}
 			testutil.Same(t, c.Name+" on "+target, want, strings.Join(got, ", "))
@@ -33,13 +38,39 @@ func TestWhatEachOLMDoes(t *testing.T) {
 func TestWhatOnlyAnotherOLMRefuses(t *testing.T) {
 	lamp := testutil.Lamp()
 	two := lamp.With(strings.ReplaceAll(lamp["manifests/bulbs.yaml"], "bulbs", "tubes"))
-	crds := &crd.Cache{Outlines: true}
-	u := Upgrade{From: releaseOf(t, two, "v0", crds), To: releaseOf(t, two.Replacing(t, "colour:", "shade:"), "v0", crds)}
+	u := stepOf(t, two, two.Replacing(t, "colour:", "shade:"), "v0")
+	testutil.Matches(t, "is one note", `^note crd-schema-changed: on OLM v1, 2 more changes .*--olm v1\n$`,
+		fixture.Spell(u.Judge()))
+	u.Portable = true
+	testutil.Matches(t, "or a warning for each CRD",
+		`^(warning crd-schema-changed: .*v1 spec.colour: the field is removed.*\n){2}$`, fixture.Spell(u.Judge()))
 
-	testutil.Matches(t, "is one note", `^note crd-schema-changed: .*v1 spec.colour: removed.* 1 other object\n$`,
-		fixture.Spell(Problems([]Upgrade{u}, false)))
-	testutil.Matches(t, "or a warning for each CRD", `^(warning crd-schema-changed: .*\n){2}$`,
-		fixture.Spell(Problems([]Upgrade{u}, true)))
+	u = stepOf(t, two, lamp, "v0")
+	u.Portable = true
+	testutil.Matches(t, "also if the chosen OLM has a finding",
+		`^note crd-dropped: .*stays.*\nwarning crd-dropped: .*OLM v1 deletes it.*\n$`, fixture.Spell(u.Judge()))
+}
+
+func TestAFindingNamesItsStepAndItsObject(t *testing.T) {
+	lamp := testutil.Lamp()
+	found := stepOf(t, lamp, lamp.Replacing(t, "1.0.0", "2.0.0", "{app: lamp}", "{app: b}"), "v0").Judge()
+	testutil.Same(t, "the subject", diag.Subject{
+		Package: "lamp", Release: "lamp.v2.0.0", Earlier: "lamp.v1.0.0",
+		Object: diag.Object{APIVersion: "apps/v1", Kind: "Deployment", Name: "lamp"},
+	}, found[0].Subject)
+}
+
+func TestOnlyVersionsThatBothServeCanFailOnV0(t *testing.T) {
+	was := testutil.AlsoServing(t, "v2").Replacing(t, "v2\n    served: true", "v2\n    served: false")
+	now := maps.Clone(was)
+	now["manifests/bulbs.yaml"] += "            required: [colour]\n"
+	testutil.Matches(t, "an unserved version narrows", "", fixture.Spell(stepOf(t, was, now, "v0").JudgeAlone()))
+}
+
+func TestAListsItemsAreToldFromAFieldOfThatName(t *testing.T) {
+	was := testutil.Lamp().Replacing(t, "{type: integer}", "{type: array, items: {properties: {items: {type: string}}}}")
+	found := stepOf(t, was, was.Replacing(t, "{items: {type: string}}", "{items: {type: string, minLength: 1}}"), "v1")
+	testutil.Matches(t, "in our words", `v1 spec.watts\[\].items: minLength 1 is new`, fixture.Spell(found.Judge()))
 }
 
 func TestAChangeOfShape(t *testing.T) {
@@ -55,54 +86,9 @@ func TestAChangeOfShape(t *testing.T) {
 		{"unpinning is safe", Shape{PinnedTo: "a", MadeFor: v0}, Shape{}, ""},
 		{"another OLM fails", Shape{MadeFor: v1}, Shape{MadeFor: v0}, "error olm-changed"},
 	} {
-		crds := &crd.Cache{Outlines: true}
-		u := Upgrade{From: releaseOf(t, testutil.Lamp(), "v0", crds), To: releaseOf(t, testutil.Lamp(), "v0", crds)}
-		tt.now.Target = v0
+		u := stepOf(t, testutil.Lamp(), testutil.Lamp(), "v0")
 		u.From.Shape = tt.was
 		u.To.Shape = tt.now
-		testutil.Matches(t, tt.rule, tt.want, fixture.Spell(Problems([]Upgrade{u}, false)))
+		testutil.Matches(t, tt.rule, tt.want, fixture.Spell(u.Judge()))
 	}
-}
-
-func TestWhichReleasesAreCompared(t *testing.T) {
-	crds := &crd.Cache{Outlines: true}
-	version := func(v string) *Release {
-		r := releaseOf(t, testutil.Lamp().Replacing(t, "1.0.0", v), "v0", crds)
-		r.namePos.File = v
-		return r
-	}
-	for _, tt := range []struct {
-		rule      string
-		replaces  []string
-		skipRange string
-		want      string
-	}{
-		{"what it replaces and skips", []string{"lamp.v1.1.0", "lamp.v1.9.0"}, "", "1.9.0 1.1.0"},
-		{"both ends of a range", nil, ">=1.1.0 <2.0.0", "1.10.0 1.1.0"},
-		{"each once", []string{"lamp.v1.10.0"}, ">1.9.0", "1.10.0"},
-		{"without an edge, the next lower version", nil, "", "1.10.0?"},
-		{"an edge to an absent release is no reason to guess", []string{"lamp.v0.1.0"}, "", ""},
-	} {
-		last := version("2.0.0")
-		last.replaces = tt.replaces
-		last.skipRange = tt.skipRange
-		all := []*Release{version("1.10.0"), version("1.0.0"), last, version("3.0.0"), version("1.1.0"), version("1.9.0")}
-		var got []string
-		for _, u := range HistoriesOf(all).Upgrades(last) {
-			got = append(got, u.From.Version.String())
-			if u.Guessed {
-				got[0] += "?"
-			}
-		}
-		testutil.Same(t, tt.rule, tt.want, strings.Join(got, " "))
-	}
-}
-
-func TestAVersionThatAnEarlierReleaseStored(t *testing.T) {
-	crds := &crd.Cache{Outlines: true}
-	first := releaseOf(t, testutil.Lamp().Replacing(t, "- name: v1", "- name: v0"), "v0", crds)
-	second := releaseOf(t, testutil.AlsoServing(t, "v0").Replacing(t, "1.0.0", "2.0.0"), "v0", crds)
-	third := releaseOf(t, testutil.Lamp().Replacing(t, "1.0.0", "3.0.0"), "v0", crds)
-	found := Problems(HistoriesOf([]*Release{first, second, third}).Upgrades(third, second), false)
-	testutil.Matches(t, "cannot be dropped", "^warning crd-version-dropped: .*lamp.v1.0.0 stored v0", fixture.Spell(found))
 }

@@ -116,7 +116,7 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	}
 	profile, err := in.File.Profile(in.Profile)
 	r.errs = append(r.errs, err)
-	r.add(Scope{IsOverAll: true}, profile.Section.Under(in.AsSection()))
+	r.add(Scope{IsOverAll: true}, profile.Under(in.AsSection()))
 	r.Homes = slices.Compact(slices.Sorted(slices.Values(r.Homes)))
 	if err := errors.Join(r.errs...); err != nil {
 		return nil, err

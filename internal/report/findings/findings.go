@@ -28,13 +28,34 @@ type Bundle struct {
 	// Subject names the release, if the bundle could be read.
 	Subject  diag.Subject
 	Findings []diag.Problem
-	// Upgrades counts the earlier releases that it was compared with.
-	Upgrades int
+	// Upgrades counts the steps that were judged, and Unseen those that were not, because files are unknown.
+	Upgrades, Unseen int
+	// Verdict is set if the OLM refuses many bundles.
+	Verdict *Verdict
 	// Counts is set for an operator on a cluster.
 	Counts *Counts
 	// IsRest is set on the findings that are about no bundle.
 	IsRest bool
+	// IsPackage is set on the findings of a catalog's package.
+	IsPackage bool
 }
+
+// Verdict says whether an OLM installs a bundle.
+type Verdict struct {
+	OLM      string   `json:"olm"`
+	Installs Installs `json:"installs"`
+	Why      string   `json:"why,omitempty"`
+}
+
+// Installs is the answer of a Verdict.
+type Installs string
+
+// The answers.
+const (
+	Yes      Installs = "yes"
+	WithGate Installs = "only with a gate"
+	No       Installs = "no"
+)
 
 // Counts are those of an operator's objects. Missing counts the ones that lack a value, or have another.
 type Counts struct {
@@ -51,6 +72,8 @@ func Failed(path string, err error) Bundle {
 // Report is the result of a run.
 type Report struct {
 	Bundles []Bundle
+	// Scope says what the run looked at, if that is less than its arguments.
+	Scope string
 	// Strict makes warnings fail the run.
 	Strict bool
 	// CountsUpgrades is set if the summary should say how many were checked.
@@ -90,6 +113,13 @@ func (r Report) count(s diag.Severity) (n int) {
 func (r Report) upgrades() (n int) {
 	for _, b := range r.Bundles {
 		n += b.Upgrades
+	}
+	return n
+}
+
+func (r Report) unseen() (n int) {
+	for _, b := range r.Bundles {
+		n += b.Unseen
 	}
 	return n
 }

@@ -104,9 +104,9 @@ func TestJUnit(t *testing.T) {
 
 func TestGitHubKeepsTextInItsAnnotation(t *testing.T) {
 	lines := strings.FieldsFunc(render(t, sample, "github"), func(r rune) bool { return r == '\n' || r == '\r' })
-	const want = "::error file=my bundle/a%2Cb%3Ac#.yaml,line=7,title=olmlabel drift::a \"b\" <c> & ]]> " +
-		"100%25%0A::error::forged%0D"
-	if len(lines) != 4 || !strings.HasPrefix(lines[0], want) || !strings.HasPrefix(lines[1], "::warning ") {
+	const want = "::error file=my bundle/a%2Cb%3Ac#.yaml,line=7,title=olmlabel drift::my bundle/a,b:c#.yaml:7: " +
+		"a \"b\" <c> & ]]> 100%25%0A::error::forged%0D"
+	if len(lines) != 4 || !strings.HasPrefix(lines[0], want) || !strings.HasPrefix(lines[2], "::warning ") {
 		t.Errorf("got %q", lines)
 	}
 }

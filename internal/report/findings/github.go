@@ -13,14 +13,28 @@ var (
 	inProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
+// mostAnnotations is how many of each level GitHub shows for a step.
+const mostAnnotations = 10
+
+var githubLevels = map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}
+
+// github starts each message with its place, since the log shows only the message.
 func github(r Report) string {
 	var out strings.Builder
-	for _, f := range r.All() {
-		level := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}[f.Level()]
+	count := map[diag.Severity]int{}
+	for _, f := range r.worstFirst() {
+		count[f.Level()]++
+		place := diag.Pos{File: fromWorkDir(f.Pos.File), Line: f.Pos.Line}
 		fmt.Fprintf(&out,
-			"::%s file=%s,line=%d,title=%s::%s\n", level,
-			diag.Printable(inProperty.Replace(fromWorkDir(f.Pos.File))), max(f.Pos.Line, 1),
-			inProperty.Replace("olmlabel "+f.Name()), diag.Printable(inMessage.Replace(body(f))))
+			"::%s file=%s,line=%d,title=%s::%s\n", githubLevels[f.Level()],
+			diag.Printable(inProperty.Replace(place.File)), max(place.Line, 1),
+			inProperty.Replace("olmlabel "+f.Name()), diag.Printable(inMessage.Replace(place.String()+": "+body(f))))
+	}
+	for _, level := range []diag.Severity{diag.Error, diag.Warning, diag.Note} {
+		if count[level] > mostAnnotations {
+			fmt.Fprintf(&out, "GitHub shows %d of the %s as annotations; this log has all.\n",
+				mostAnnotations, diag.Count(count[level], string(level)))
+		}
 	}
 	return out.String() + r.summary()
 }

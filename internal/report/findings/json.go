@@ -10,6 +10,8 @@ type jsonReport struct {
 	Errors   int          `json:"errors"`
 	Warnings int          `json:"warnings"`
 	Upgrades int          `json:"upgrades,omitempty"`
+	Unseen   int          `json:"notLookedInto,omitempty"`
+	Scope    string       `json:"scope,omitempty"`
 }
 
 type jsonBundle struct {
@@ -17,6 +19,7 @@ type jsonBundle struct {
 	diag.Subject
 	Findings []JSON `json:"findings"`
 	*Counts
+	Verdict *Verdict `json:"verdict,omitempty"`
 }
 
 // JSON is a finding for programs.
@@ -41,9 +44,9 @@ func AsJSON(found []diag.Problem) []JSON {
 }
 
 func asJSON(r Report) (string, error) {
-	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning), r.upgrades()}
+	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning), r.upgrades(), r.unseen(), r.Scope}
 	for _, b := range r.Bundles {
-		out.Bundles = append(out.Bundles, jsonBundle{b.Path, b.Subject, AsJSON(b.Findings), b.Counts})
+		out.Bundles = append(out.Bundles, jsonBundle{b.Path, b.Subject, AsJSON(b.Findings), b.Counts, b.Verdict})
 	}
 	return output.JSON(out)
 }

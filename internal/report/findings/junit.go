@@ -45,6 +45,9 @@ type junitProblem struct {
 func junit(r Report) (string, error) {
 	var all junitSuites
 	for _, b := range r.Bundles {
+		if b.IsPackage {
+			b.Path += " " + b.Subject.Package
+		}
 		suite := junitSuite{Name: b.Path}
 		seen := map[string]int{}
 		for _, f := range b.Findings {

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -30,7 +31,13 @@ type sarifRun struct {
 }
 
 type sarifInvocation struct {
-	ExecutionSuccessful bool `json:"executionSuccessful"`
+	ExecutionSuccessful bool                `json:"executionSuccessful"`
+	Notifications       []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+}
+
+type sarifNotification struct {
+	Level   diag.Severity `json:"level"`
+	Message sarifText     `json:"message"`
 }
 
 type sarifText struct {
@@ -63,20 +70,31 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
+// mostResults is how many GitHub takes in one run. It rejects a file with more.
+const mostResults = 25_000
+
 func sarif(r Report) (string, error) {
-	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{!r.Incomplete()}}}
+	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{ExecutionSuccessful: !r.Incomplete()}}}
+	found := r.worstFirst()
+	if len(found) > mostResults {
+		text := fmt.Sprintf("The last %d of %d results are left out, the least severe ones. -o json has all.",
+			len(found)-mostResults, len(found))
+		run.Invocations[0].Notifications = []sarifNotification{{diag.Warning, sarifText{text}}}
+		found = found[:mostResults]
+	}
 	rules := []sarifRule{}
-	for _, f := range r.All() {
-		rule := ruleFor(f.Check)
-		if !slices.Contains(rules, rule) {
-			rules = append(rules, rule)
+	var checksSeen []*diag.Check
+	for _, f := range found {
+		if !slices.Contains(checksSeen, f.Check) {
+			checksSeen = append(checksSeen, f.Check)
+			rules = append(rules, ruleFor(f.Check))
 		}
 		var at sarifLocation
 		at.PhysicalLocation.ArtifactLocation.URI = uri(f.Pos.File)
 		at.PhysicalLocation.Region.StartLine = f.Pos.Line
 		run.Results = append(run.Results, sarifResult{
 			f.Name(),
-			slices.Index(rules, rule),
+			slices.Index(checksSeen, f.Check),
 			f.Level(),
 			sarifText{body(f)},
 			[]sarifLocation{at},

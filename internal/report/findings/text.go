@@ -50,9 +50,11 @@ type printer struct {
 func text(r Report) string {
 	p := &printer{Report: r}
 	p.operators()
-	groups := slices.Collect(slices.Chunk(r.All(), 1))
+	found := r.folded()
+	p.hasCut = len(found) < len(r.All())
+	groups := slices.Collect(slices.Chunk(found, 1))
 	if !r.Verbose {
-		groups = Causes(r.All())
+		groups = Causes(found)
 	}
 	for _, group := range groups {
 		p.group(group)
@@ -60,7 +62,7 @@ func text(r Report) string {
 	if p.hasCut {
 		p.out.WriteString("Add --verbose to see all of it.\n")
 	}
-	return p.out.String() + r.summary()
+	return p.out.String() + r.verdicts() + r.summary()
 }
 
 func (p *printer) operators() {
@@ -142,14 +144,46 @@ func colourOfDiff(line string) string {
 }
 
 func (r Report) summary() string {
-	upgrades := ""
+	var lines []string
+	if r.Scope != "" {
+		lines = append(lines, diag.Printable(diag.OneLine(r.Scope)))
+	}
 	if r.CountsUpgrades {
-		upgrades = diag.Count(r.upgrades(), "upgrade") + " checked\n"
+		lines = append(lines, r.upgradesChecked())
 	}
-	if r.CountsUpgrades && r.upgrades() == 0 {
-		upgrades = "0 upgrades checked, since no earlier release was given\n"
+	levels := map[diag.Severity]int{}
+	for _, f := range r.folded() {
+		levels[f.Level()]++
 	}
-	bundles := slices.DeleteFunc(slices.Clone(r.Bundles), func(b Bundle) bool { return b.IsRest })
-	return upgrades + fmt.Sprintf("%s: %s, %s\n", diag.Count(len(bundles), "bundle"),
-		diag.Count(r.count(diag.Error), "error"), diag.Count(r.count(diag.Warning), "warning"))
+	lines = append(lines, fmt.Sprintf("%s: %s, %s",
+		r.extent(), diag.Count(levels[diag.Error], "error"), diag.Count(levels[diag.Warning], "warning")))
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (r Report) upgradesChecked() string {
+	checked := diag.Count(r.upgrades(), "upgrade") + " checked"
+	switch {
+	case r.unseen() > 0:
+		return fmt.Sprintf("%s, %d not looked into; --bundles or --pull gives their files", checked, r.unseen())
+	case r.upgrades() == 0 && r.Scope == "":
+		return checked + ", since no earlier release was given"
+	}
+	return checked
+}
+
+// extent counts the bundles. A run on catalogs alone counts their packages.
+func (r Report) extent() string {
+	bundles := 0
+	packages := 0
+	for _, b := range r.Bundles {
+		if b.IsPackage {
+			packages++
+		} else if !b.IsRest {
+			bundles++
+		}
+	}
+	if bundles == 0 && packages > 0 {
+		return diag.Count(packages, "package")
+	}
+	return diag.Count(bundles, "bundle")
 }

@@ -1,0 +1,62 @@
+package inspect
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/selector"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// SelectorValue is a value in one of an object's selectors.
+type SelectorValue struct{ Owner, Key, Value string }
+
+// VersionInSelector is such a value that looks like a version.
+type VersionInSelector struct {
+	SelectorValue
+	Pos diag.Pos
+	// OfDeployment is set for the selector of one of the CSV's deployments.
+	OfDeployment bool
+}
+
+// VersionLike wants a dot between digits, so that names such as v1 and s3 pass.
+var VersionLike = regexp.MustCompile(`(^|[-_.v])\d+\.\d+`)
+
+// VersionsInSelectors looks at the deployments and at the author's other manifests.
+func (b *Bundle) VersionsInSelectors() (out []VersionInSelector) {
+	for _, d := range olm.Deployments(b.CSV) {
+		if !VersionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated
+			out = append(out, versionsIn(d.SelectorIn(b.Snapshot), "Deployment "+d.Name, true)...)
+		}
+	}
+	for _, m := range b.Current.All {
+		// A release's own pods and webhooks may well select by its version.
+		if m == b.Current.CSV || manifest.IsStandIn(m.File) {
+			continue
+		}
+		for _, s := range m.Selectors {
+			out = append(out, versionsIn(s, m.ID.String(), false)...)
+		}
+	}
+	return out
+}
+
+func versionsIn(s selector.Selector, owner string, ofDeployment bool) (out []VersionInSelector) {
+	values := map[string][]string{}
+	for k, v := range s.MatchLabels {
+		values[k] = []string{v}
+	}
+	for _, e := range s.MatchExpressions {
+		values[e.Key] = append(values[e.Key], e.Values...)
+	}
+	delete(values, "controller-tools.k8s.io") // old kubebuilder projects have "1.0" here, for good
+	for _, k := range slices.Sorted(maps.Keys(values)) {
+		if i := slices.IndexFunc(values[k], VersionLike.MatchString); i >= 0 {
+			out = append(out, VersionInSelector{SelectorValue{owner, k, values[k][i]}, s.Pos, ofDeployment})
+		}
+	}
+	return out
+}

@@ -1,0 +1,92 @@
+package lineage
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/olmlabel/olmlabel/internal/clash"
+	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/forecast"
+	"github.com/olmlabel/olmlabel/internal/graph"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+// Catalog reads the packages of a catalog or a template. If packages is not empty, only those count.
+func (r *Reader) Catalog(ctx context.Context, name string, packages []string) (*fbc.Catalog, []*Lineage, error) {
+	c, err := fbc.Read(ctx, r.Registry, name, packages)
+	if err == nil {
+		err = r.indexBundles(ctx)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	var out []*Lineage
+	for _, p := range c.Packages {
+		out = append(out, r.lineageOf(ctx, name, p))
+	}
+	return c, out, nil
+}
+
+func (r *Reader) lineageOf(ctx context.Context, catalog string, p *fbc.Package) *Lineage {
+	l := &Lineage{Package: p.Package, Source: catalog, byName: map[string]*Member{}, newInstall: p.NewInstall}
+	l.faults = sync.OnceValue(p.Faults)
+	l.Invalid = slices.Concat(p.Invalid, p.RepeatedVersions())
+	for _, release := range p.Sorted() {
+		if b := p.Bundles[release.Name]; b != nil {
+			m := &Member{Package: p.Name, image: b.Image, Contents: r.contentsIn(ctx, catalog, p.Name, b)}
+			m.Claim = &forecast.Claim{Entry: graph.Entry{Release: release, Edges: release.Place}}
+			l.Members = append(l.Members, m)
+			l.byName[release.Name] = m
+		}
+	}
+	for _, c := range p.Channels {
+		for _, e := range c.Entries {
+			if m := l.byName[e.Name]; m != nil {
+				m.Claim.Entry = *e
+				m.Claim.Channels = append(m.Claim.Channels, c.Name)
+			}
+		}
+	}
+	return l
+}
+
+// contentsIn takes a bundle from the cheapest source that has all of it, or else what the catalog says of it.
+func (r *Reader) contentsIn(ctx context.Context, catalog, pkg string, b *fbc.Bundle) func() (*Contents, error) {
+	ref, isInTree := r.index[[2]string{pkg, b.Name}]
+	switch {
+	case isInTree:
+		return r.onDemand(ctx, ref, b.Name)
+	case b.HasObjects():
+		return sync.OnceValues(func() (*Contents, error) { return r.onDemand(ctx, b.Inlined(catalog), b.Name)() })
+	case r.Pull && b.Image != "":
+		pull, _ := r.pulled.LoadOrStore(b.Image, r.onDemand(ctx, b.FromImage(), b.Name))
+		return pull.(func() (*Contents, error))
+	}
+	return sync.OnceValues(func() (*Contents, error) {
+		sketch := b.Sketch()
+		if sketch == nil {
+			return nil, nil
+		}
+		return &Contents{sketch, &clash.Footprint{Package: pkg, Place: b.Place, CRDs: sketch.OwnedCRDs()}}, nil
+	})
+}
+
+// indexBundles finds the bundles of the tree that Bundles names, by package and CSV. One that cannot be read is as
+// good as absent: the summary counts the steps that it leaves unseen.
+func (r *Reader) indexBundles(ctx context.Context) error {
+	r.indexed.Do(func() {
+		if r.Bundles == "" {
+			return
+		}
+		members, err := r.Members(ctx, source.Find([]string{r.Bundles}))
+		if len(members) == 0 {
+			r.indexErr = err
+		}
+		r.index = map[[2]string]source.Ref{}
+		for _, m := range slices.Backward(members) {
+			r.index[[2]string{m.Package, m.Name()}] = m.Ref
+		}
+	})
+	return r.indexErr
+}

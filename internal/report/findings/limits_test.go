@@ -1,0 +1,47 @@
+package findings_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
+)
+
+func TestSARIFKeepsTheErrorsWithinItsLimit(t *testing.T) {
+	var b findings.Bundle
+	for i := range 25_001 {
+		b.Findings = append(b.Findings, diag.PassedOver.At(diag.Pos{File: "a", Line: i + 1}, "f", "a note"))
+	}
+	b.Findings = append(b.Findings, diag.Drift.At(diag.Pos{File: "b"}, "f", "the error"))
+	text, err := findings.Report{Bundles: []findings.Bundle{b}}.Render("sarif")
+	testutil.Check(t, err)
+	testutil.Same(t, "the results", 25_000, strings.Count(text, `"ruleId"`))
+	testutil.Matches(t, "the error is first",
+		`(?s)last 2 of 25002 results are left out.*"results": \[\s+{\s+"ruleId": "drift"`,
+		text[:5000])
+}
+
+func TestOneCauseInManyReleasesIsOneFinding(t *testing.T) {
+	var r findings.Report
+	for _, version := range []string{"1.9.0", "1.10.0", "1.2.0"} {
+		subject := diag.Subject{Package: "a", Release: "a.v" + version, Version: version}
+		b := findings.Bundle{Path: version}
+		for line := range 2 {
+			b.Findings = append(b.Findings,
+				diag.InstanceOnCRD.At(diag.Pos{File: version, Line: line + 1}, "f", "%s has it", subject.Release).About(subject))
+		}
+		r.Bundles = append(r.Bundles, b)
+	}
+	for format, want := range map[string]string{
+		"text":   `^1.10.0:1: warning: a.v1.10.0 has it \(6 times, in 3 releases\) .*\n.*\nAdd --verbose.*\n.* 1 warning\n$`,
+		"github": `^::warning [^\n]*::1.10.0:1: a.v1.10.0 has it \(6 times[^\n]*\n3 bundles`,
+		"json":   `"warnings": 6`,
+	} {
+		text, err := r.Render(format)
+		testutil.Check(t, err)
+		testutil.Matches(t, fmt.Sprint("in ", format), want, text)
+	}
+}

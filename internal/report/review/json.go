@@ -1,0 +1,49 @@
+package review
+
+import (
+	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/report/output"
+	"github.com/olmlabel/olmlabel/internal/upgrade/access"
+)
+
+type reportJSON struct {
+	Old          sideJSON        `json:"old"`
+	New          sideJSON        `json:"new"`
+	OLM          string          `json:"olm"`
+	Findings     []findings.JSON `json:"findings"`
+	Risks        []diff.Risk     `json:"risks"`
+	Access       []access.Right  `json:"access"`
+	APIs         []diff.Change   `json:"apis"`
+	Webhooks     []diff.Change   `json:"webhooks"`
+	InstallModes []diff.Change   `json:"installModes"`
+	Objects      []diff.Change   `json:"objects"`
+	Labels       []diff.Change   `json:"labels"`
+	Bundle       []diff.Change   `json:"bundle"`
+	DisplayOnly  []string        `json:"displayOnly"`
+}
+
+type sideJSON struct {
+	Path    string `json:"path"`
+	CSV     string `json:"csv"`
+	Version string `json:"version"`
+}
+
+func jsonOf(d *diff.Diff) reportJSON {
+	side := func(s diff.Side) sideJSON { return sideJSON{s.Path, s.Name, s.Plan.CSV.Version} }
+	return reportJSON{
+		Old:          side(d.Old),
+		New:          side(d.New),
+		OLM:          d.New.Plan.Target.Traits().Name,
+		Findings:     findings.AsJSON(d.Problems),
+		Risks:        output.List(d.Risks),
+		Access:       output.List(d.Access),
+		APIs:         output.List(d.APIs),
+		Webhooks:     output.List(d.Webhooks),
+		InstallModes: output.List(d.InstallModes),
+		Objects:      output.List(d.Objects),
+		Labels:       output.List(d.Labels),
+		Bundle:       output.List(d.Bundle),
+		DisplayOnly:  output.List(d.DisplayOnly),
+	}
+}

@@ -1,0 +1,166 @@
+// Package review prints what a release changes, for a terminal, a pull request or a program.
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/report/output"
+	"github.com/olmlabel/olmlabel/internal/upgrade/access"
+)
+
+// Formats lists them, the default first.
+var Formats = []string{"text", "markdown", "json"}
+
+// Render returns the report on one pair. Without verbose, text and Markdown leave out the end of long lists.
+func Render(d *diff.Diff, format string, verbose bool) (string, error) {
+	r := &renderer{Diff: d, verbose: verbose}
+	switch format {
+	case "json":
+		return output.JSON(jsonOf(d))
+	case "markdown":
+		return diag.Printable(r.markdown()), nil
+	}
+	return diag.Printable(r.text()), nil
+}
+
+type renderer struct {
+	*diff.Diff
+	verbose bool
+	// hasCut is set once something is left out.
+	hasCut bool
+}
+
+type section struct {
+	title string
+	lines []string
+	// isUrgent is set if Markdown shows it unfolded.
+	isUrgent bool
+}
+
+// sections returns those that have something to say, the most urgent first.
+func (r *renderer) sections() []section {
+	all := []section{
+		{"Would fail", r.problems(diag.Error), true},
+		{"Would fail on some clusters", r.problems(diag.Warning), true},
+		{"Deserves a second look", r.risks(), true},
+		{"Access gained", r.rights(access.Gained), false},
+		{"Access lost", r.rights(access.Lost), false},
+		{"Access still granted", r.rights(access.Kept), false},
+		{"APIs", r.changes(r.APIs), false},
+		{"Webhooks", r.changes(r.Webhooks), false},
+		{"Install modes", r.changes(r.InstallModes), false},
+		{"Objects", r.changes(r.Objects), false},
+		{"Labels", r.labels(), false},
+		{"Bundle", r.changes(r.Bundle), false},
+		{"Notes", r.problems(diag.Note), false},
+	}
+	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
+}
+
+func (r *renderer) has(severity diag.Severity) bool {
+	return slices.ContainsFunc(r.Problems, func(p diag.Problem) bool { return p.Level() == severity })
+}
+
+func (r *renderer) verdict(sections []section) string {
+	on := "on OLM " + r.New.Plan.Target.Traits().Name + ": "
+	switch {
+	case r.has(diag.Error):
+		return on + "the upgrade would fail."
+	case r.has(diag.Warning):
+		return on + "the upgrade would fail on some clusters."
+	case r.Breaks:
+		return on + "the upgrade can fail, and the config file accepts that."
+	case len(sections)+len(r.DisplayOnly) == 0:
+		return on + "nothing else changes."
+	}
+	return on + "no known reason to fail."
+}
+
+const seeAll = "Add --verbose to see all of it.\n"
+
+func (r *renderer) displayOnly() string {
+	return "For display only: " + strings.Join(r.DisplayOnly, ", ") + "."
+}
+
+func (r *renderer) text() string {
+	sections := r.sections()
+	out := output.Wrap("", "  ", diag.OneLine(r.Old.Name+" -> "+r.New.Name)+" "+r.verdict(sections), width)
+	for _, s := range sections {
+		out += "\n" + s.title + "\n" + indent + strings.Join(s.lines, "\n"+indent) + "\n"
+	}
+	if len(r.DisplayOnly) > 0 {
+		out += "\n" + output.Wrap("", "  ", r.displayOnly(), width)
+	}
+	if r.hasCut {
+		out += seeAll
+	}
+	return out
+}
+
+// markdownLimit leaves some room within the 1 MiB that GitHub allows for a job summary.
+const markdownLimit = 1000 << 10
+
+// markdown has all text from a bundle in code, where it can be no link, mention or markup.
+func (r *renderer) markdown() string {
+	sections := r.sections()
+	out := fmt.Sprintf("### %s to %s %s\n", output.Code(r.Old.Name), output.Code(r.New.Name), r.verdict(sections))
+	for _, s := range sections {
+		lines := fitting(s.lines, (markdownLimit-len(out))/2)
+		if s.isUrgent {
+			out += "\n**" + s.title + "**\n\n" + output.CodeBlock("diff", lines)
+		} else {
+			out += fmt.Sprintf("\n<details><summary>%s (%s)</summary>\n\n%s\n</details>\n",
+				s.title, diag.Count(len(s.lines), "line"), output.CodeBlock("diff", lines))
+		}
+	}
+	if len(r.DisplayOnly) > 0 {
+		out += "\n" + r.displayOnly() + "\n"
+	}
+	if r.hasCut {
+		out += "\n" + seeAll
+	}
+	return out
+}
+
+// fitting returns the first lines that fit some bytes, and says how many it left out.
+func fitting(lines []string, room int) []string {
+	for i, line := range lines {
+		room -= len(line) + 1
+		if room < 0 {
+			return append(lines[:i:i], fmt.Sprintf("and %d more lines, which would not fit a job summary", len(lines)-i))
+		}
+	}
+	return lines
+}
+
+// RenderAll returns the reports on several pairs. Markdown has those first that would fail, and stays within its limit.
+func RenderAll(all []*diff.Diff, format string, verbose bool) (string, error) {
+	if format == "json" {
+		list := []reportJSON{}
+		for _, d := range all {
+			list = append(list, jsonOf(d))
+		}
+		return output.JSON(map[string][]reportJSON{"diffs": list})
+	}
+	breaking := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return !d.Breaks })
+	harmless := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return d.Breaks })
+	var reports []string
+	size := 0
+	for i, d := range slices.Concat(breaking, harmless) {
+		text, err := Render(d, format, verbose)
+		if err != nil {
+			return "", err
+		}
+		size += len(text) + 1
+		if format == "markdown" && size > markdownLimit && i > 0 {
+			reports = append(reports, diag.Count(len(all)-i, "more report")+" would not fit a job summary.\n")
+			break
+		}
+		reports = append(reports, text)
+	}
+	return strings.Join(reports, "\n"), nil
+}

@@ -1,0 +1,81 @@
+package ways
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/graph"
+	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// Choose returns the channels of some names, or all. With from, each shows only the way from that version or CSV.
+// The release need not be in the channel, nor in the package: a skipRange may still hold it.
+func Choose(all []*lineage.Lineage, targetOf func(pkg string) olm.Target, names []string, from string) (
+	out []Channel, err error,
+) {
+	var known []string
+	for _, l := range all {
+		walks := l.Walk(targetOf(l.Name))
+		if from != "" {
+			walks = l.Walk(walks.Target, l.Running(from))
+		}
+		for _, w := range walks.Ways {
+			known = append(known, w.Name)
+			if len(names) == 0 || slices.Contains(names, w.Name) {
+				out = append(out, Channel{Ways: w, Walks: walks, Shown: w.From})
+			}
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, diag.Errorf(diag.Pos{File: "--channel"}, diag.Suggest(name, known), "there is no channel %q", name)
+		}
+	}
+	if from == "" {
+		return out, nil
+	}
+	return waysFrom(out, from, len(all) == 1)
+}
+
+// waysFrom keeps the channels that have a release. If none has it, and there is one package, it keeps all.
+func waysFrom(channels []Channel, from string, isOnePackage bool) ([]Channel, error) {
+	var having, others []Channel
+	for _, c := range channels {
+		i := slices.IndexFunc(c.From, func(r *graph.Release) bool { return r.Is(from) })
+		if i < 0 {
+			continue
+		}
+		c.IsOneWay = true
+		c.Shown = c.Way(c.From[i])
+		if slices.Contains(c.Releases(), c.From[i]) {
+			having = append(having, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	if len(having) == 0 && isOnePackage {
+		having = others
+	}
+	if len(having) == 0 {
+		return nil, diag.Errorf(diag.Pos{File: "--from"}, "give a version such as 1.2.3, and name its package with --package",
+			"no channel has the release %q", from)
+	}
+	return having, nil
+}
+
+// Steps returns those that the channels show, each once.
+func Steps(channels []Channel) (steps []*lineage.Taken) {
+	seen := sets.New[*lineage.Taken](nil)
+	for _, c := range channels {
+		for _, r := range c.Shown {
+			if step := c.step(r); !seen.Has(step) {
+				seen.Insert(step)
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
+}

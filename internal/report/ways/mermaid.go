@@ -1,0 +1,104 @@
+package ways
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/graph"
+)
+
+// markup matches each character that Mermaid or HTML could take for more than text.
+var markup = regexp.MustCompile(`[^\w .,:()+/-]`)
+
+func quoted(text string) string {
+	return `"` + markup.ReplaceAllStringFunc(text, func(char string) string {
+		return fmt.Sprintf("#%d;", []rune(char)[0])
+	}) + `"`
+}
+
+// picture is a flowchart with one subgraph for each channel. It draws the same rows as the text.
+type picture struct {
+	strings.Builder
+	nodes, links int
+}
+
+func mermaid(channels []Channel) string {
+	p := &picture{}
+	p.WriteString("flowchart TB\n")
+	for i, c := range channels {
+		fmt.Fprintf(p, "  subgraph c%d[%s]\n    direction TB\n", i, quoted(c.Walks.Name+", "+c.Title()+", OLM "+c.OLM))
+		p.channel(c)
+		p.WriteString("  end\n")
+	}
+	p.WriteString("  classDef head fill:#d4f4dd,stroke:#1a7f37,color:#000\n")
+	p.WriteString("  classDef stranded fill:#ffd8d8,stroke:#cf222e,color:#000\n")
+	return p.String()
+}
+
+func (p *picture) node(text, class string) string {
+	p.nodes++
+	id := fmt.Sprint("n", p.nodes)
+	fmt.Fprintf(p, "    %s[%s]%s\n", id, quoted(text), strings.TrimSuffix(":::"+class, ":::"))
+	return id
+}
+
+// link marks a failing step with its check's name, so that colour is not the only sign.
+func (p *picture) link(from, to, text string, failure *diag.Problem) {
+	if failure != nil {
+		text = failureWords[failure.Level()] + ": " + failure.Name()
+	}
+	arrow := "-->"
+	if text != "" {
+		arrow += "|" + quoted(text) + "|"
+	}
+	fmt.Fprintf(p, "    %s %s %s\n", from, arrow, to)
+	if failure != nil {
+		fmt.Fprintf(p, "    linkStyle %d stroke:#cf222e,stroke-width:3px\n", p.links)
+	}
+	p.links++
+}
+
+func (p *picture) channel(c Channel) {
+	ids := map[*graph.Release]string{}
+	id := func(r *graph.Release) string {
+		switch {
+		case ids[r] != "":
+			return ids[r]
+		case c.isStranded(r):
+			ids[r] = p.node(label(r)+" (stranded)", "stranded")
+		case c.Head != nil && r == c.Head.Release:
+			ids[r] = p.node(label(r)+" (head)", "head")
+		default:
+			ids[r] = p.node(label(r), "")
+		}
+		return ids[r]
+	}
+	rows := c.rows()
+	// A row's releases share one node, and the rows that lead to any of them end there.
+	for _, r := range rows {
+		if len(r.from) > 1 {
+			shared := p.node(few(r.from, ", "), "")
+			for _, release := range r.from {
+				ids[release] = shared
+			}
+		}
+	}
+	for _, r := range rows {
+		from := id(r.from[0])
+		onward := r.onward
+		if len(onward) > 3 {
+			p.link(from, id(onward[len(onward)-1]), fmt.Sprintf("%d steps", len(onward)), nil)
+			continue
+		}
+		for _, next := range onward {
+			p.link(from, id(next), "", r.failure)
+			from = id(next)
+		}
+	}
+	if c.Head != nil && slices.Contains(c.Shown, c.Head.Release) {
+		id(c.Head.Release)
+	}
+}

@@ -1,0 +1,75 @@
+package ways_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
+	"github.com/olmlabel/olmlabel/internal/report/ways"
+)
+
+func render(t *testing.T, entries []declcfg.ChannelEntry, from, format string) string {
+	all, err := new(lineage.Reader).Read(t.Context(), testutil.WriteCatalog(t, testutil.CatalogOf("a", entries)), nil)
+	testutil.Check(t, err)
+	channels, err := ways.Choose(all, func(string) olm.Target { return targets.Named("v0") }, nil, from)
+	testutil.Check(t, err)
+	text, err := ways.Render(channels, format)
+	testutil.Check(t, err)
+	return text
+}
+
+var withAStrandedRelease = []declcfg.ChannelEntry{
+	{Name: "a.v1.0.0"},
+	{Name: "a.v1.1.0", Replaces: "a.v1.0.0"},
+	{Name: "a.v1.1.1", Replaces: "a.v1.1.0"},
+	{Name: "a.v1.2.0", Skips: []string{"a.v1.1.0", "a.v1.1.1"}, SkipRange: "<1.0.0"},
+	{Name: "a.v1.3.0", Replaces: "a.v1.2.0"},
+	{Name: "a.v2.0.0", Replaces: "a.v1.3.0"},
+}
+
+func TestText(t *testing.T) {
+	testutil.Same(t, "all ways", `a, channel stable, on OLM v0: 5 of 6 releases reach 2.0.0
+  1.0.0
+      stranded: all that follow it are skipped, off the chain of replaces, or deprecated: a.v1.1.0
+  1.1.0, 1.1.1 -> 1.2.0 -> 1.3.0 -> 2.0.0
+
+4 steps not looked into; --bundles or --pull gives their files.
+`, render(t, withAStrandedRelease, "", "text"))
+	for from, want := range map[string]string{
+		"1.1.0":    `: 1.1.0 reaches 2.0.0\n  1.1.0 -> 1.2.0 -> 1.3.0 -> 2.0.0\n`,
+		"a.v1.0.0": `: 1.0.0 does not reach 2.0.0\n`,
+		"0.9.0":    `: 0.9.0 reaches 2.0.0\n`,
+	} {
+		testutil.Matches(t, "from "+from, want, render(t, withAStrandedRelease, from, "text"))
+	}
+}
+
+func TestJSONAndMermaid(t *testing.T) {
+	testutil.Matches(t, "JSON", `(?s)"head": "a.v2.0.0".*"version": "1.0.0",\s+"next": "",\s+"reachesHead": false.*`+
+		`"version": "1.1.0",\s+"next": "a.v1.2.0",\s+"reachesHead": true`, render(t, withAStrandedRelease, "", "json"))
+	testutil.Matches(t, "Mermaid", `(?s)^flowchart.*"1.1.0, 1.1.1".*"1.0.0 \(stranded\)"\]:::stranded.*"2.0.0 \(head\)"`,
+		render(t, withAStrandedRelease, "", "mermaid"))
+}
+
+func TestALongChannelStaysShort(t *testing.T) {
+	for _, skipRange := range []string{"", "<1.%d.0"} {
+		var entries []declcfg.ChannelEntry
+		for i := range 200 {
+			e := declcfg.ChannelEntry{Name: fmt.Sprintf("a.v1.%d.0", i), Replaces: fmt.Sprintf("a.v1.%d.0", i-1)}
+			if skipRange != "" {
+				e.SkipRange = fmt.Sprintf(skipRange, i)
+			}
+			entries = append(entries, e)
+		}
+		for _, format := range []string{"text", "mermaid"} {
+			text := render(t, entries, "", format)
+			testutil.Same(t, text, true, strings.Count(text, "\n") < 12 && strings.Contains(text, "1.199.0"))
+		}
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 // findingsOf returns "name: message / fix" for each.
@@ -17,9 +16,10 @@ func findingsOf(t *testing.T, files testutil.Tree, config string) string {
 	t.Helper()
 	request := &check.Request{}
 	request.Inputs.File = fixture.Config(t, config)
-	testutil.Check(t, request.Prepare(t.Context()))
+	report, err := request.Run(t.Context(), []string{files.Write(t, t.TempDir())})
+	testutil.Check(t, err)
 	var out strings.Builder
-	for _, f := range request.Run(t.Context(), []source.Ref{{Name: files.Write(t, t.TempDir())}}, nil)[0].Findings {
+	for _, f := range report.All() {
 		fmt.Fprintf(&out, "%s %s: %s / %s\n", f.Level(), f.Name(), f.What, f.Fix)
 	}
 	return out.String()

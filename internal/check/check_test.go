@@ -10,16 +10,18 @@ import (
 
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/validation"
+	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func run(t *testing.T, dir string) []diag.Problem {
-	return new(check.Request).Run(t.Context(), []source.Ref{{Name: dir}}, nil)[0].Findings
+	report, err := new(check.Request).Run(t.Context(), []string{dir})
+	testutil.Check(t, err)
+	return report.All()
 }
 
 func TestSizeLimit(t *testing.T) {
@@ -66,7 +68,13 @@ func upstreamErrors(t *testing.T, dir string) (n int) {
 	b, err := manifests.GetBundleFromDir(dir)
 	testutil.Check(t, err)
 	for _, result := range validation.DefaultBundleValidators.Validate(b.ObjectsToValidate()...) {
-		n += len(result.Errors)
+		// The validator converts a v1beta1 CRD, and then complains of what the conversion has set.
+		isConverted := slices.ContainsFunc(b.V1beta1CRDs, func(crd *apiextv1beta1.CustomResourceDefinition) bool {
+			return crd.Name == result.Name
+		})
+		if !isConverted {
+			n += len(result.Errors)
+		}
 	}
 	return n
 }

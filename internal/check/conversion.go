@@ -18,10 +18,10 @@ func (c *checker) checkConversion(m *manifest.Manifest, crd *apiextv1.CustomReso
 	converts := func(w kube.Webhook) bool {
 		return w.Type == v1alpha1.ConversionWebhook && slices.Contains(w.ConversionCRDs, crd.Name)
 	}
-	if service == "" || c.plan == nil || slices.ContainsFunc(kube.Webhooks(c.Snapshot), converts) {
+	if service == "" || c.Plan == nil || slices.ContainsFunc(kube.Webhooks(c.Snapshot), converts) {
 		return
 	}
-	if slices.ContainsFunc(c.plan.Objects, func(o *plan.Object) bool { return o.Kind == "Service" && o.Name == service }) {
+	if slices.ContainsFunc(c.Plan.Objects, func(o *plan.Object) bool { return o.Kind == "Service" && o.Name == service }) {
 		return
 	}
 	finding := diag.DanglingReference.At(m.Pos("metadata", "name"),

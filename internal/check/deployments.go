@@ -2,7 +2,6 @@ package check
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -31,10 +31,6 @@ func (c *checker) checkDeployments() {
 			c.found.Addf(diag.SelectorMismatch, s.Pos, "give the pod template the selector's labels",
 				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it",
 				d.Name, spelled)
-		}
-		if !versionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated
-			c.warnOfVersions(s, "Deployment "+d.Name, "a release that changes it cannot be upgraded to",
-				"keep this value as it is in later releases, because Kubernetes lets no Deployment change its selector")
 		}
 
 		delivered := file.Strings(field.Labels.Path(field.Deployment, i))
@@ -73,22 +69,20 @@ func (c *checker) checkOverlaps() {
 	}
 }
 
-// versionLike wants a dot between digits, so that names such as v1 and s3 pass.
-var versionLike = regexp.MustCompile(`(^|[-_.v])\d+\.\d+`)
-
-func (c *checker) warnOfVersions(s selector.Selector, owner, risk, fix string) {
-	values := map[string][]string{}
-	for k, v := range s.MatchLabels {
-		values[k] = []string{v}
-	}
-	for _, e := range s.MatchExpressions {
-		values[e.Key] = append(values[e.Key], e.Values...)
-	}
-	delete(values, "controller-tools.k8s.io") // old kubebuilder projects have "1.0" here, for good
-	for k := range values {
-		if i := slices.IndexFunc(values[k], versionLike.MatchString); i >= 0 {
-			c.found.Addf(diag.VersionInSelector, s.Pos, fix,
-				"%s selects by %s=%s, which looks like a version; %s", owner, k, values[k][i], risk)
+// checkVersionsInSelectors returns the value that each of its messages is about.
+func (c *checker) checkVersionsInSelectors() map[string]inspect.SelectorValue {
+	values := map[string]inspect.SelectorValue{}
+	for _, v := range c.VersionsInSelectors() {
+		risk := "during an upgrade it misses what the other release runs"
+		fix := "take this key out of the selector"
+		if v.OfDeployment {
+			risk = "a release that changes it cannot be upgraded to"
+			fix = "keep this value as it is in later releases, because Kubernetes lets no Deployment change its selector"
 		}
+		f := diag.VersionInSelector.At(v.Pos, fix,
+			"%s selects by %s=%s, which looks like a version; %s", v.Owner, v.Key, v.Value, risk)
+		c.found.Add(f)
+		values[f.What] = v.SelectorValue
 	}
+	return values
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -19,21 +20,21 @@ import (
 )
 
 func (c *checker) checkDrift() {
-	if !c.usesOlmlabel() {
+	if !c.UsesOlmlabel() {
 		return
 	}
 	fix := `run "olmlabel expand" with the same labels and options, and commit the result`
-	if !c.settings.HasRoute() {
+	if !c.Settings.HasRoute() {
 		fix = `run "olmlabel expand", with --namespace, --any-namespace or --edit-only, and commit the result`
 	}
-	if c.settings.Profile != "" {
-		fix += "; it is for --profile " + c.settings.Profile
+	if c.Settings.Profile != "" {
+		fix += "; it is for --profile " + c.Settings.Profile
 	}
-	if len(c.settings.Recovered) > 0 && c.settings.Manifests == nil {
+	if len(c.Settings.Recovered) > 0 && c.Settings.Manifests == nil {
 		fix += "; it was last run with --from-manifests"
 	}
-	r, err := c.Apply(c.plan)
-	if c.plan.RequireLabels() != nil {
+	r, err := c.Apply(c.Plan)
+	if c.Plan.RequireLabels() != nil {
 		r, err = c.Revert()
 		fix = `no labels are declared any more: run "olmlabel revert"`
 	}
@@ -46,7 +47,7 @@ func (c *checker) checkDrift() {
 		return
 	}
 	what := "the bundle is not up to date with its labels"
-	if !c.isExpanded() {
+	if !c.IsExpanded() {
 		what = "labels are declared, but the bundle is not expanded"
 	}
 	c.outdated = c.ofAnotherVersion()
@@ -59,14 +60,14 @@ func (c *checker) checkDrift() {
 
 // ofAnotherVersion returns the unedited stand-ins of a bundle whose version has changed since it was expanded.
 func (c *checker) ofAnotherVersion() map[string]bool {
-	if c.Lock == nil || !c.checks.IsOn(diag.Drift) {
+	if c.Lock == nil || !c.Checks.IsOn(diag.Drift) {
 		return nil
 	}
 	unedited := c.Unedited()
 	maps.DeleteFunc(unedited, func(_ string, is bool) bool { return !is })
 	// If a script replaced the version everywhere, only the hashes in the names still tell of the old one.
 	planned := map[string]*plan.Object{}
-	for _, o := range c.plan.Objects {
+	for _, o := range c.Plan.Objects {
 		if o.Delivery == plan.ByStandIn {
 			planned[o.File] = o
 		}
@@ -75,9 +76,9 @@ func (c *checker) ofAnotherVersion() map[string]bool {
 		o := planned[m.File]
 		return unedited[m.File] && o != nil && o.IsRole() && o.Name != m.ID.Name &&
 			equality.Semantic.DeepEqual(m.RBAC.Rules, o.Entries[0].Rules) &&
-			c.pinnedTo() == c.plan.PinnedTo
+			c.PinnedTo() == c.Plan.PinnedTo
 	}
-	if c.Lock.CSV == c.CSV.Name && !slices.ContainsFunc(c.standIns, onlyRenamed) {
+	if c.Lock.CSV == c.CSV.Name && !slices.ContainsFunc(c.StandIns, onlyRenamed) {
 		return nil
 	}
 	return unedited
@@ -85,13 +86,13 @@ func (c *checker) ofAnotherVersion() map[string]bool {
 
 // checkVersions notes a label that should follow the version, and gives way to one that states another.
 func (c *checker) checkVersions() {
-	for _, o := range c.plan.Objects {
+	for _, o := range c.Plan.Objects {
 		for k, lost := range o.Labels().Overridden {
 			kept := o.Labels().Values[k]
 			if c.CSV.Version != "" &&
 				strings.Contains(lost, c.CSV.Version) &&
 				!o.Labels().Declares(k) &&
-				versionLike.MatchString(kept) {
+				inspect.VersionLike.MatchString(kept) {
 				c.found.Addf(diag.VersionKept, o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file",
 					"%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
 			}

@@ -28,13 +28,6 @@ func (c *checker) checkManifests(pinned string) {
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects",
 				instanceLabel)
 		}
-		for _, s := range m.Selectors {
-			if m == c.Current.CSV { // a release's own pods and webhooks may well select by its version
-				break
-			}
-			c.warnOfVersions(s, m.ID.String(), "during an upgrade it misses what the other release runs",
-				"take this key out of the selector")
-		}
 		for i, s := range m.RBAC.Subjects {
 			// Another account, such as that of Prometheus, is meant to be elsewhere.
 			if pinned != "" && s.Kind == rbacv1.ServiceAccountKind && s.Namespace != "" && s.Namespace != pinned &&

@@ -11,8 +11,8 @@ import (
 
 // checkPortable looks at the files as they are: the author of a public bundle knows neither the namespace nor the OLM.
 func (c *checker) checkPortable() {
-	x := olm.Expansion{Install: olm.Install{Snapshot: c.Snapshot}, PinnedTo: c.pinnedTo(), Moved: c.moved}
-	if i := slices.IndexFunc(c.Current.All, c.countsAsStandIn); i >= 0 {
+	x := olm.Expansion{Install: olm.Install{Snapshot: c.Snapshot}, PinnedTo: c.PinnedTo(), Moved: c.Moved}
+	if i := slices.IndexFunc(c.Current.All, c.CountsAsStandIn); i >= 0 {
 		x.HasStandIns = true
 		x.Pos = c.Current.All[i].Pos()
 	}

@@ -12,7 +12,7 @@ import (
 
 func (c *checker) checkRequired() {
 	keys := slices.Clone(c.Require)
-	for _, key := range c.checks.Require {
+	for _, key := range c.Checks.Require {
 		keys = append(keys, key.Value)
 	}
 	if len(keys) == 0 {
@@ -88,11 +88,11 @@ func (c *checker) requireOnPods(key string) {
 // trustedPlan skips no kind on the word of a lock file, if there is a config file to say so.
 func (c *checker) trustedPlan() (*plan.Plan, error) {
 	last := c.Lock.Settings()
-	if len(last.SkipKinds) == 0 || c.inputs.File == nil {
-		return c.plan, nil
+	if len(last.SkipKinds) == 0 || c.Given.File == nil {
+		return c.Plan, nil
 	}
 	last.SkipKinds = nil
-	settings, err := c.inputs.Resolve(c.Release.Package, last)
+	settings, err := c.Given.Resolve(c.Release.Package, last)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (c *checker) outOfReach(o *plan.Object, key string) string {
 		return "its kind is skipped"
 	case o.SkippedBy != "":
 		return o.SkippedBy + " skips it"
-	case o.Blocked == olm.NeedsNamespace && !c.settings.HasRoute():
+	case o.Blocked == olm.NeedsNamespace && !c.Settings.HasRoute():
 		return "" // a namespace is all that it takes
 	case missing:
 		return o.Labels().Reason()

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
-	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -21,31 +19,10 @@ import (
 
 const expandAgain = `delete the file, and run "olmlabel expand" again`
 
-// shortestStem is how much of the CSV's name a generated name keeps before its hash, at the least.
-const shortestStem = 18
-
-// countsAsStandIn goes by the name of the file, or of the object.
-func (c *checker) countsAsStandIn(m *manifest.Manifest) bool {
-	if manifest.IsStandIn(m.File) {
-		return true
-	}
-	if m.ID.Group != rbacv1.GroupName {
-		return false
-	}
-	// A stand-in of an earlier release has that release's version in its name.
-	stem := cmp.Or(olm.VersionsOf(c.Release).Prefix, c.CSV.Name)
-	if !strings.HasPrefix(m.ID.Name, stem[:min(len(stem), shortestStem)]) {
-		return false
-	}
-	return slices.ContainsFunc(targets.All, func(t olm.Target) bool {
-		return t.Marks().IsHashed(m.ID.Name) && (len(c.moved) > 0 || !t.Traits().MovesLists)
-	})
-}
-
 // generated returns the stand-ins that are right in a namespace. An error in the CSV is reported with the plan.
 func (c *checker) generated(namespace string) map[manifest.ID]*olm.Object {
-	target := c.settings.Target()
-	mode := c.settings.Mode()
+	target := c.Settings.Target()
+	mode := c.Settings.Mode()
 	modes, _ := target.Modes(c.Snapshot, mode)
 	objects, _ := target.Objects(olm.Install{
 		Snapshot:  c.Snapshot,
@@ -67,8 +44,8 @@ func (c *checker) checkStandIns(namespace string) {
 	generated := c.generated(namespace)
 	unedited := c.Unedited()
 	planned := map[manifest.ID]*plan.Object{}
-	if c.plan != nil {
-		for _, o := range slices.Backward(c.plan.Objects) {
+	if c.Plan != nil {
+		for _, o := range slices.Backward(c.Plan.Objects) {
 			planned[o.ID()] = o
 		}
 	}
@@ -79,7 +56,7 @@ func (c *checker) checkStandIns(namespace string) {
 		want, isGenerated := generated[m.ID]
 		// An author may ship a Service, an account or the auth-delegator binding. Only the last grants anything.
 		grantsInOLMsPlace := isGenerated && m.ID.Group == rbacv1.GroupName
-		if !c.countsAsStandIn(m) && !grantsInOLMsPlace {
+		if !c.CountsAsStandIn(m) && !grantsInOLMsPlace {
 			continue
 		}
 		if !isGenerated {
@@ -93,7 +70,7 @@ func (c *checker) checkStandIns(namespace string) {
 			c.found.Addf(diag.StandInDiffers, m.Pos("metadata"), expandAgain,
 				"%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
 		}
-		if c.plan != nil && want.IsRole() {
+		if c.Plan != nil && want.IsRole() {
 			c.checkAggregation(m, planned[m.ID])
 		}
 	}
@@ -110,7 +87,7 @@ func (c *checker) checkContent(m *manifest.Manifest, want *olm.StandIn, isEdited
 			"the labels of %s were edited by hand", m.ID)
 	}
 	for _, path := range differences {
-		if c.countsAsStandIn(m) || path[0] != "metadata" {
+		if c.CountsAsStandIn(m) || path[0] != "metadata" {
 			c.found.Addf(diag.StandInDiffers, m.Pos(path...), expandAgain,
 				"%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
 		}
@@ -135,16 +112,16 @@ func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
 
 func (c *checker) checkNoneMissing(generated map[manifest.ID]*olm.Object) {
 	for id, o := range generated {
-		if o.StandIn.Replaces(c.moved) && c.Current.Find(id) == nil {
+		if o.StandIn.Replaces(c.Moved) && c.Current.Find(id) == nil {
 			c.found.Addf(diag.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, and the CSV's permissions are moved, so nothing would create it", id)
 		}
 	}
-	if c.plan == nil || !c.isExpanded() {
+	if c.Plan == nil || !c.IsExpanded() {
 		return
 	}
-	for _, o := range c.plan.Objects {
-		if o.Delivery == plan.ByStandIn && !o.StandIn.Replaces(c.moved) && c.Current.Find(o.ID()) == nil {
+	for _, o := range c.Plan.Objects {
+		if o.Delivery == plan.ByStandIn && !o.StandIn.Replaces(c.Moved) && c.Current.Find(o.ID()) == nil {
 			c.found.Addf(diag.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, so OLM would create it without your labels", o.ID())
 		}

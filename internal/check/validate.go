@@ -16,6 +16,7 @@ import (
 	"github.com/operator-framework/api/pkg/validation/errors"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,7 +38,7 @@ const (
 // validate runs operator-framework's default validators. Their loader takes only a folder and forgets
 // which file an object came from, so the files are decoded here, by the same rules.
 func (c *checker) validate() {
-	if c.settings.Target().Traits().LimitsSize && tree.Oversize(c.Tree.Files) {
+	if c.Settings.Target().Traits().LimitsSize && tree.Oversize(c.Tree.Files) {
 		c.found.Addf(diag.BundleSize, c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
@@ -165,10 +166,18 @@ func decodeInto[T any](data []byte, v *T) error {
 func (c *checker) addCRD(b *manifests.Bundle, m *manifest.Manifest, decoded crd.Decoded) {
 	if decoded.V1 == nil {
 		b.V1beta1CRDs = append(b.V1beta1CRDs, decoded.V1beta1)
-		c.report(m, validation.DefaultBundleValidators.Validate(decoded.V1beta1))
+		results := validation.DefaultBundleValidators.Validate(decoded.V1beta1)
+		for i, result := range results {
+			// The validators hold it to rules that came with v1. checkRemovedAPIs names the real cause.
+			results[i].Errors = slices.DeleteFunc(result.Errors, func(e errors.Error) bool {
+				return e.Field == "spec.preserveUnknownFields" || strings.Contains(e.Field, apiextv1.KubeAPIApprovedAnnotation)
+			})
+		}
+		c.report(m, results)
 		return
 	}
 	c.checkConversion(m, decoded.V1)
+	c.checkOwned(decoded.V1)
 	b.V1CRDs = append(b.V1CRDs, decoded.V1)
 	c.report(m, validation.DefaultBundleValidators.Validate(decoded.V1))
 }
@@ -182,7 +191,7 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
 				c.found.Addf(diag.BundleValidation, c.fieldPos(m, e), fieldFix, "%s", describe(e))
-			case len(c.moved) > 0:
+			case len(c.Moved) > 0:
 				note := diag.ShippedAccount.At(account.Pos("metadata", "name"), "run that validation before expand",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM v1 needs it shipped`, name)
 				c.found.Add(note.AsNote())

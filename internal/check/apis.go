@@ -1,0 +1,98 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	extensionsv1beta1 "k8s.io/api/extensions/v1beta1"
+	policyv1beta1 "k8s.io/api/policy/v1beta1"
+	rbacv1beta1 "k8s.io/api/rbac/v1beta1"
+	schedulingv1beta1 "k8s.io/api/scheduling/v1beta1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+)
+
+// lifecycle is what Kubernetes generates for each beta type.
+type lifecycle interface {
+	APILifecycleRemoved() (major, minor int)
+}
+
+// betaTypes holds the beta versions of the kinds that a bundle may ship, by API version and kind.
+var betaTypes = map[[2]string]lifecycle{
+	{"apiextensions.k8s.io/v1beta1", "CustomResourceDefinition"}: &apiextv1beta1.CustomResourceDefinition{},
+	{"extensions/v1beta1", "NetworkPolicy"}:                      &extensionsv1beta1.NetworkPolicy{},
+	{"policy/v1beta1", "PodDisruptionBudget"}:                    &policyv1beta1.PodDisruptionBudget{},
+	{"rbac.authorization.k8s.io/v1beta1", "ClusterRole"}:         &rbacv1beta1.ClusterRole{},
+	{"rbac.authorization.k8s.io/v1beta1", "ClusterRoleBinding"}:  &rbacv1beta1.ClusterRoleBinding{},
+	{"rbac.authorization.k8s.io/v1beta1", "Role"}:                &rbacv1beta1.Role{},
+	{"rbac.authorization.k8s.io/v1beta1", "RoleBinding"}:         &rbacv1beta1.RoleBinding{},
+	{"scheduling.k8s.io/v1beta1", "PriorityClass"}:               &schedulingv1beta1.PriorityClass{},
+}
+
+func (c *checker) checkRemovedAPIs() {
+	oldest, statedBy := c.oldestKubernetes()
+	for _, m := range c.Current.All {
+		beta := betaTypes[[2]string{m.APIVersion, m.ID.Kind}]
+		if beta == nil {
+			continue
+		}
+		_, removed := beta.APILifecycleRemoved()
+		fix := "move it to " + manifest.Kinds[m.ID.Kind].Group + "/v1"
+		if oldest >= removed {
+			c.found.Addf(diag.APIRemoved, m.Pos("apiVersion"), fix,
+				"%s is %s, which Kubernetes 1.%d removed, and %s admits no earlier cluster", m.ID, m.APIVersion, removed, statedBy)
+		} else {
+			c.found.Add(diag.APIRemoved.At(m.Pos("apiVersion"), fix,
+				"%s is %s, so the bundle installs on Kubernetes 1.%d at the latest", m.ID, m.APIVersion, removed-1).AsNote())
+		}
+	}
+}
+
+var (
+	kubeMinor = regexp.MustCompile(`^[vV]?1\.(\d{1,4})`)
+	// A range, a list and a single version all start with the oldest.
+	openShiftMinor = regexp.MustCompile(`^\W*[vV]?4\.(\d{1,4})`)
+)
+
+// oldestKubernetes returns the lowest minor version that the bundle admits, and what says so. It is 0 if nothing does.
+func (c *checker) oldestKubernetes() (minor int, statedBy string) {
+	if m := kubeMinor.FindStringSubmatch(c.Current.CSV.Text("spec", "minKubeVersion")); m != nil {
+		minor, _ = strconv.Atoi(m[1])
+		statedBy = "minKubeVersion"
+	}
+	const key = "com.redhat.openshift.versions"
+	const openShiftLag = 13 // OpenShift 4.9 is Kubernetes 1.22
+	if m := openShiftMinor.FindStringSubmatch(c.Annotations[key]); m != nil {
+		if n, _ := strconv.Atoi(m[1]); n+openShiftLag > minor {
+			return n + openShiftLag, key
+		}
+	}
+	return minor, statedBy
+}
+
+// checkOwned mirrors OLM v0's requirement check, which keeps only the last owned entry for each CRD.
+func (c *checker) checkOwned(crd *apiextv1.CustomResourceDefinition) {
+	checksCSV := func(t olm.Target) bool { return t.Marks().KeepsCSV }
+	if !slices.ContainsFunc(targetsOf(c.Settings.Target(), c.isPortable()), checksCSV) {
+		return
+	}
+	for _, owned := range slices.Backward(c.CSV.CRDs) {
+		if owned.Name != crd.Name {
+			continue
+		}
+		for _, v := range crd.Spec.Versions {
+			if v.Name == owned.Version && !v.Served {
+				c.found.Addf(diag.OwnedVersionUnserved, diag.Pos{File: c.CSV.File, Line: owned.Line},
+					"list a served version last for this CRD, or remove this entry",
+					"the last owned entry for %s names %s, which the CRD does not serve. On OLM v0 the CSV stays Pending",
+					crd.Name, v.Name)
+			}
+		}
+		return
+	}
+}

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/upgrade"
+)
+
+// checkCatalog judges every package of a catalog, or those of some names. For the named packages, and for those that
+// the config file lists, it also checks the bundle that a new install would get.
+func (r *Request) checkCatalog(ctx context.Context, name string, packages []string) []findings.Bundle {
+	catalog, all, err := r.reader.Catalog(ctx, name, packages)
+	if err != nil {
+		return []findings.Bundle{findings.Failed(name, err)}
+	}
+	heads := packages
+	if len(heads) == 0 {
+		heads = r.Inputs.Packages()
+	}
+	var out []findings.Bundle
+	if len(heads) > 0 {
+		out = r.checkBundles(ctx, catalog.Heads(heads, r.Inputs))
+	} else if len(r.previous.bundles) > 0 {
+		return []findings.Bundle{findings.Failed(name, diag.Errorf(diag.Pos{File: "--previous"},
+			"give the earlier catalog, or name a package with --package", "a bundle cannot come before a whole catalog"))}
+	}
+	run := catalogRun{Request: r, name: name, now: all, before: r.previous}
+	// With --package, the steps into the head are those that count, unless the user says where all contents are.
+	run.judgesSteps = len(packages) == 0 || r.Pull || r.Bundles != ""
+	run.isWhole = len(packages) == 0
+	return append(out, withoutRepeats(out, run.check())...)
+}
+
+// withoutRepeats drops from the packages' findings those that the bundles have already.
+func withoutRepeats(bundles, packages []findings.Bundle) []findings.Bundle {
+	known := sets.New[string]()
+	for _, f := range (findings.Report{Bundles: bundles}).All() {
+		known.Insert(f.Subject.Package + " " + f.What)
+	}
+	for i, p := range packages {
+		packages[i].Findings = slices.DeleteFunc(p.Findings, func(f diag.Problem) bool {
+			return known.Has(f.Subject.Package + " " + f.What)
+		})
+	}
+	return packages
+}
+
+// catalogRun is the check of one catalog.
+type catalogRun struct {
+	*Request
+	name   string
+	now    []*lineage.Lineage
+	before previous
+	// isWhole is set if now has all of the catalog's packages.
+	judgesSteps, isWhole bool
+}
+
+// walk is one OLM's ways through one package, with the steps to judge.
+type walk struct {
+	*lineage.Walks
+	steps []*lineage.Taken
+}
+
+func (c catalogRun) check() (out []findings.Bundle) {
+	checks := c.Inputs.Check(config.Settings{})
+	portable := checks.IsPortable(c.Portable)
+	walks := map[*lineage.Lineage][]walk{}
+	var steps []*lineage.Taken
+	for _, l := range c.now {
+		for _, target := range targetsOf(c.reader.TargetOf(l.Name), portable) {
+			w := c.walk(l, target)
+			walks[l] = append(walks[l], w)
+			steps = append(steps, w.steps...)
+		}
+	}
+	lineage.Judge(steps, c.Progress)
+
+	ofClashes := map[string][]diag.Problem{}
+	if c.judgesSteps && c.Since == "" {
+		for _, f := range clashes(currentOf(c.now, c.reader.TargetOf)) {
+			ofClashes[f.Subject.Package] = append(ofClashes[f.Subject.Package], f)
+		}
+	}
+	for _, l := range c.now {
+		b := findings.Bundle{Path: c.name, Subject: l.Subject(nil, nil), IsPackage: true}
+		b.Findings = c.graphFindings(l, walks[l][0].Target, portable, c.before.of(l.Name))
+		c.addSteps(&b, walks[l])
+		b.Findings = checks.Judged(append(b.Findings, ofClashes[l.Name]...))
+		out = append(out, b)
+	}
+	if gone := checks.Judged(c.before.gone(c.now, c.name)); c.isWhole && len(gone) > 0 {
+		out = append(out, findings.Bundle{Path: c.name, Findings: gone, IsRest: true})
+	}
+	return out
+}
+
+// walk leaves out, with --since, the steps that the catalog had before.
+func (c catalogRun) walk(l *lineage.Lineage, target olm.Target) walk {
+	before := c.before.of(l.Name)
+	w := walk{Walks: l.Walk(target, before...)}
+	if c.judgesSteps {
+		w.steps = slices.Clone(w.Steps)
+	}
+	for _, old := range before {
+		if c.Since != "" {
+			w.steps = slices.DeleteFunc(w.steps, old.Walk(target).Has)
+		}
+	}
+	return w
+}
+
+// addSteps adds what the judged steps show. The chosen OLM's walk comes first.
+func (c catalogRun) addSteps(b *findings.Bundle, walks []walk) {
+	chosen := walks[0].Findings(walks[0].steps)
+	b.Findings = append(b.Findings, chosen...)
+	for _, other := range walks[1:] {
+		b.Findings = append(b.Findings, upgrade.Besides(chosen, other.Target, other.Findings(other.steps))...)
+	}
+	counted := sets.New[[2]string]()
+	failures := sets.New[string]()
+	for _, w := range walks {
+		for _, step := range w.steps {
+			if step.Err != nil && !failures.Has(step.Err.Error()) {
+				failures.Insert(step.Err.Error())
+				b.Findings = append(b.Findings, findings.FromError(diag.CannotRun, c.name, step.Err)...)
+			}
+			pair := [2]string{step.From.Name, step.To.Name}
+			if step.Looked && !counted.Has(pair) {
+				b.Upgrades++
+			} else if !counted.Has(pair) {
+				b.Unseen++
+			}
+			counted.Insert(pair)
+		}
+	}
+}

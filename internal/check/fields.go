@@ -1,0 +1,113 @@
+package check
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	goyaml "go.yaml.in/yaml/v3"
+	appsv1 "k8s.io/api/apps/v1"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// checkUnknownFields warns of the fields that OLM loses when it decodes a deployment or a webhook into its Go type.
+func (c *checker) checkUnknownFields() {
+	for _, d := range olm.Deployments(c.CSV) {
+		at := slices.Concat(field.Deployments, []string{strconv.Itoa(d.Position), "spec"})
+		warnOfUnknown[appsv1.DeploymentSpec](c, at, "Deployment "+d.Name)
+	}
+	for i, w := range c.CSV.Webhooks {
+		at := []string{"spec", "webhookdefinitions", strconv.Itoa(i)}
+		warnOfUnknown[v1alpha1.WebhookDescription](c, at, "the webhook "+w.GenerateName)
+	}
+}
+
+func warnOfUnknown[T any](c *checker, at []string, owner string) {
+	node := yamledit.Get(c.Current.CSV.Doc.Root, at...)
+	data, _ := json.Marshal(yamledit.Tree(node))           // the tree holds only what JSON can
+	unknown, _ := strictjson.UnmarshalStrict(data, new(T)) // validation reports a value of the wrong type
+	for _, err := range unknown {
+		fieldErr, ok := errors.AsType[strictjson.FieldError](err)
+		if !ok {
+			continue
+		}
+		steps := stepsTo(node, fieldErr.FieldPath())
+		pos := c.Current.CSV.Pos(slices.Concat(at, steps)...)
+		isReported := slices.ContainsFunc(c.found, func(f diag.Problem) bool { return f.Pos == pos })
+		if isEmpty(yamledit.Get(node, steps...)) || survives[T](data, steps) || isReported {
+			continue
+		}
+		c.found.Addf(diag.UnknownField, pos, "correct its name or its indentation, or remove it",
+			"%s has the unknown field %s, which OLM drops", owner, fieldErr.FieldPath())
+	}
+}
+
+// stepsTo splits a path such as a.b[0].c. Its last key may hold dots, as a label in the wrong place does.
+func stepsTo(node *goyaml.Node, path string) (steps []string) {
+	for path != "" {
+		path = strings.TrimLeft(path, ".[]")
+		if yamledit.Get(node, append(steps, path)...) != nil {
+			return append(steps, path)
+		}
+		step := fieldStep.FindString(path)
+		steps = append(steps, step)
+		path = path[len(step):]
+	}
+	return steps
+}
+
+func isEmpty(n *goyaml.Node) bool {
+	return yamledit.IsNull(n) || (len(yamledit.Resolve(n).Content) == 0 && yamledit.Text(n) == "")
+}
+
+// survives reports whether OLM's decoder, which ignores the case of keys, keeps a field all the same.
+func survives[T any](data []byte, steps []string) bool {
+	var decoded T
+	_ = json.Unmarshal(data, &decoded)
+	kept, _ := json.Marshal(decoded)
+	doc, err := yamledit.Parse("", []byte(strings.ToLower(string(kept))))
+	lowered := strings.Split(strings.ToLower(strings.Join(steps, "\n")), "\n")
+	return err == nil && yamledit.Get(doc.Root, lowered...) != nil
+}
+
+// losesZero matches the numbers that read as another version once they are decoded.
+var losesZero = regexp.MustCompile(`^\d+\.\d+0$`)
+
+// checkVersionNumbers looks at the properties, annotations and dependencies.
+func (c *checker) checkVersionNumbers() {
+	warn := func(pos diag.Pos, key, number string) {
+		c.found.Addf(diag.VersionAsNumber, pos, "put it in quotes",
+			"%s is the number %s, which opm can turn into %s", key, number, strings.TrimRight(number, "0"))
+	}
+	for _, doc := range c.Metadata {
+		eachNumber(doc.Root, "", func(key string, n *goyaml.Node) { warn(doc.Pos(n), key, n.Value) })
+	}
+	at := []string{"metadata", "annotations", "olm.properties"}
+	// Its JSON keeps the zero, but a catalog that is rendered as YAML does not.
+	if doc, err := yamledit.Parse("", []byte(c.Current.CSV.Text(at...))); err == nil {
+		eachNumber(doc.Root, "", func(key string, n *goyaml.Node) { warn(c.Current.CSV.Pos(at...), key, n.Value) })
+	}
+}
+
+// eachNumber visits the numbers that lose a zero, each with its key, or with the type of its property.
+func eachNumber(n *goyaml.Node, key string, visit func(key string, n *goyaml.Node)) {
+	for _, e := range yamledit.Entries(n) {
+		eachNumber(e.Value, cmp.Or(yamledit.Text(yamledit.Get(n, "type")), e.Key.Value), visit)
+	}
+	for _, item := range yamledit.Items(n) {
+		eachNumber(item, key, visit)
+	}
+	if !yamledit.IsNull(n) && !yamledit.IsText(n) && losesZero.MatchString(yamledit.Resolve(n).Value) {
+		visit(key, yamledit.Resolve(n))
+	}
+}

@@ -1,0 +1,109 @@
+package check_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/olmlabel/olmlabel/internal/check"
+	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+)
+
+func sinceMain(t *testing.T, path string) string {
+	t.Helper()
+	return spell(t, &check.Request{Since: "main"}, "", path)
+}
+
+func TestSinceBlamesOnlyTheNewWork(t *testing.T) {
+	release := func(version, replaces, app string) testutil.Tree {
+		return testutil.LampRelease(t, version, replaces).Replacing(t, "app: lamp", "app: "+app)
+	}
+	for _, tt := range []struct {
+		rule, want string
+		work       map[string]testutil.Tree
+		deleted    string
+	}{
+		{rule: "a broken history is not reported", want: "^$"},
+		{
+			rule: "nor beside a sound release", want: "^$",
+			work: map[string]testutil.Tree{"1.3.0": release("1.3.0", "1.2.0", "b")},
+		},
+		{
+			rule: "the step into a new release", want: `^\S+ error selector-changed: .*lamp.v1.2.0.*\n$`,
+			work: map[string]testutil.Tree{"1.3.0": release("1.3.0", "1.2.0", "c")},
+		},
+		{
+			rule: "the step out of an edited release",
+			want: `(?s)note release-edited: lamp.v1.1.0 .*error selector-changed: .*lamp.v1.1.0`,
+			work: map[string]testutil.Tree{"1.1.0": release("1.1.0", "1.0.0", "a")},
+		},
+		{
+			rule: "a release that follows none", want: `upgrade-stranded|channel-heads`,
+			work: map[string]testutil.Tree{"1.3.0": release("1.3.0", "1.1.0", "b")},
+		},
+		{rule: "what a deletion strands", want: `upgrade-stranded: .*lamp.v1.0.0`, deleted: "1.1.0"},
+	} {
+		t.Run(tt.rule, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			release("1.0.0", "", "a").Write(t, "lamp/1.0.0")
+			release("1.1.0", "1.0.0", "b").Write(t, "lamp/1.1.0")
+			release("1.2.0", "1.1.0", "b").Write(t, "lamp/1.2.0")
+			testutil.Commit(t, ".")
+			for version, files := range tt.work {
+				files.Write(t, filepath.Join("lamp", version))
+			}
+			if tt.deleted != "" {
+				testutil.Check(t, os.RemoveAll(filepath.Join("lamp", tt.deleted)))
+			}
+			testutil.Matches(t, "the findings", tt.want, sinceMain(t, "."))
+		})
+	}
+}
+
+func TestSinceTakesTheLastReleaseFromGit(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.Lamp().Write(t, "bundle")
+	testutil.Commit(t, ".")
+	testutil.LampRelease(t, "1.1.0", "1.0.0").Write(t, "bundle")
+	testutil.Same(t, "a sound release", "", sinceMain(t, "bundle"))
+	testutil.LampRelease(t, "1.1.0", "1.0.0").Replacing(t, "Namespaced", "Cluster").Write(t, "bundle")
+	testutil.Matches(t, "a broken one", `^\S+ error crd-scope-changed.*\n$`, sinceMain(t, "bundle"))
+	testutil.Lamp().Replacing(t, "displayName: Lamp", "displayName: Light").Write(t, "bundle")
+	testutil.Same(t, "an edit that installs the same", "", sinceMain(t, "bundle"))
+}
+
+func TestSinceJudgesACatalogAgainstItsFormerSelf(t *testing.T) {
+	t.Chdir(t.TempDir())
+	publish := func(entries string) { testutil.ReadTree(t, lampCatalog(t, entries)).Write(t, "catalog/lamp") }
+	const stranding = "{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, replaces: v1.1.0, skips: [v1.1.0]}"
+	publish("[" + stranding + "]")
+	testutil.Commit(t, ".")
+	publish("[" + stranding + ", {name: v1.3.0, replaces: v1.2.0}]")
+	testutil.Same(t, "what was stranded before", "", sinceMain(t, "catalog"))
+	publish("[" + stranding + ", {name: v1.3.0, replaces: v1.2.0, skips: [v1.2.0]}]")
+	testutil.Matches(t, "what is stranded now", `upgrade-stranded: .*1 release .*: lamp.v1.1.0 `, sinceMain(t, "catalog"))
+	testutil.Check(t, os.RemoveAll("catalog/lamp"))
+	testutil.Matches(t, "a package that is gone", `warning \S+-gone`, sinceMain(t, "catalog"))
+}
+
+func TestSinceJudgesAChangeOfTheUpdateGraph(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.Lamp().Write(t, "lamp/1.0.0")
+	testutil.LampRelease(t, "1.1.0", "").Write(t, "lamp/1.1.0")
+	testutil.Tree{"ci.yaml": "updateGraph: semver-mode"}.Write(t, "lamp")
+	testutil.Commit(t, ".")
+	testutil.Tree{"ci.yaml": "updateGraph: replaces-mode"}.Write(t, "lamp")
+	testutil.Matches(t, "the findings", `lamp.v1.0.0`, sinceMain(t, "."))
+}
+
+func TestSinceChecksAllThatAChangedConfigGoverns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.Lamp().Write(t, "lamp/1.0.0")
+	testutil.Lamp().Replacing(t, "lamp", "torch").Write(t, "torch/1.0.0")
+	testutil.Commit(t, ".")
+	testutil.Tree{"olmlabel.yaml": "formatVersion: 1"}.Write(t, "torch")
+	report, err := (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
+	testutil.Check(t, err)
+	testutil.Same(t, "bundles", 1, len(report.Bundles))
+	testutil.Same(t, "the bundle", filepath.Join("torch", "1.0.0"), report.Bundles[0].Path)
+}

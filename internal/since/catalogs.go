@@ -1,0 +1,76 @@
+package since
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+)
+
+// Catalog is the least part of a catalog that holds a changed file's packages whole.
+type Catalog struct {
+	// Now is the part's path. Before is that of its former self. Either may hold nothing.
+	Now, Before string
+}
+
+func (w *Work) findCatalogs(ctx context.Context, s *sorted) error {
+	parts := sets.New(s.wholeCatalogs...)
+	for _, file := range s.catalogs {
+		isKnown := slices.ContainsFunc(parts.UnsortedList(), func(part string) bool { return tree.Within(part, file) })
+		if isKnown {
+			continue
+		}
+		part, err := w.partOf(ctx, s.rootOf(file), file)
+		if err != nil {
+			return err
+		}
+		parts.Insert(part)
+	}
+	for _, part := range sets.List(parts) {
+		isWithinAnother := slices.ContainsFunc(parts.UnsortedList(), func(other string) bool {
+			return other != part && tree.Within(other, part)
+		})
+		switch {
+		case slices.Contains(s.wholeCatalogs, part): // a changed config file has all of it judged anew
+			w.Catalogs = append(w.Catalogs, Catalog{Now: w.shown(part)})
+		case !isWithinAnother:
+			w.Catalogs = append(w.Catalogs, Catalog{w.shown(part), w.former(part)})
+		}
+	}
+	return nil
+}
+
+// partOf tries the file alone, then its folder, then the folder above, as a package may be spread over those.
+func (w *Work) partOf(ctx context.Context, root, file string) (string, error) {
+	dir := filepath.Dir(file)
+	for _, part := range []string{file, dir, filepath.Dir(dir)} {
+		if !tree.Within(root, part) {
+			break
+		}
+		if err := w.export(ctx, part); err != nil {
+			return "", err
+		}
+		if isWhole(ctx, part, part == file) && isWhole(ctx, w.former(part), part == file) {
+			return part, nil
+		}
+	}
+	if tree.Within(root, dir) && dir != w.repo.root {
+		return dir, nil
+	}
+	return file, nil
+}
+
+// isWhole reports whether a part declares all of its packages, or holds no catalog. One file must also lack nothing.
+func isWhole(ctx context.Context, part string, isFile bool) bool {
+	if !fbc.IsCatalog(part) {
+		return true
+	}
+	c, err := fbc.Open(ctx, part, nil)
+	return err == nil && !slices.ContainsFunc(c.Packages, func(p *fbc.Package) bool {
+		return !p.IsDeclared || (isFile && len(p.Invalid) > 0)
+	})
+}

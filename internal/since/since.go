@@ -1,0 +1,164 @@
+// Package since finds the bundles and catalogs that have changed since a git commit, each with its former self.
+package since
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+// Work is what has changed. Close it when its former selves are no longer needed.
+type Work struct {
+	// Bundles holds those that are new or changed, or that a changed config file governs.
+	Bundles  []source.Ref
+	Packages []*Package
+	Catalogs []Catalog
+	// Unread tells of the history that could not be read. Broken says why some of Bundles cannot be.
+	Unread []diag.Problem
+	Broken []error
+
+	ref    string
+	repo   *repository
+	reader *lineage.Reader
+	// past is the folder that holds the files as they were.
+	past string
+	// workDir is the real path of the working directory.
+	workDir string
+	// onlyGoverned holds the real paths of the unchanged bundles among Bundles.
+	onlyGoverned sets.Set[string]
+	// unrelated counts the changed files that are of no bundle and no catalog.
+	unrelated int
+}
+
+// Open compares the folders that some arguments name with the merge base of HEAD and a ref.
+func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader) (w *Work, err error) {
+	w = &Work{ref: ref, reader: reader, workDir: tree.RealPath(".")}
+	roots, err := w.roots(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := w.repo.changed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.past, err = os.MkdirTemp("", "olmlabel-")
+	if err != nil {
+		return nil, diag.FileError(os.TempDir(), "set TMPDIR to a folder that you can write to", err)
+	}
+	s, err := w.sort(ctx, roots, changed)
+	if err == nil {
+		err = errors.Join(w.readPackages(ctx, s), w.findCatalogs(ctx, s))
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Close removes the former selves.
+func (w *Work) Close() { _ = os.RemoveAll(w.past) } // what stays is in the temporary folder
+
+// roots opens the repository, and returns the real path of each argument.
+func (w *Work) roots(ctx context.Context, args []string) (roots []string, err error) {
+	for _, arg := range args {
+		name := filepath.Clean(strings.TrimSuffix(arg, "..."))
+		info, err := os.Stat(name)
+		if err != nil {
+			return nil, diag.FileError(name, "with --since, give folders or files of a git clone", err)
+		}
+		root := tree.RealPath(name)
+		dir := root
+		if !info.IsDir() {
+			dir = filepath.Dir(root)
+		}
+		root = cmp.Or(source.BundleAround(dir), root)
+		repo, err := openRepository(ctx, w.shown(dir), w.ref)
+		if err != nil {
+			return nil, err
+		}
+		if w.repo != nil && repo.root != w.repo.root {
+			return nil, diag.Errorf(diag.Pos{File: name}, "check each clone by itself", "this is in another git clone")
+		}
+		w.repo = repo
+		if root != repo.root && repo.isIgnored(ctx, w.relative(root)) {
+			return nil, diag.Errorf(diag.Pos{File: name}, "commit it, or check it with --previous in place of --since",
+				"git ignores this path, so it cannot say what changed in it")
+		}
+		roots = append(roots, root)
+	}
+	return roots, nil
+}
+
+// relative returns a real path as git names it.
+func (w *Work) relative(real string) string {
+	rel, _ := filepath.Rel(w.repo.root, real) // both are absolute
+	return filepath.ToSlash(rel)
+}
+
+// shown returns a real path as findings name it.
+func (w *Work) shown(real string) string {
+	if rel, err := filepath.Rel(w.workDir, real); err == nil {
+		return rel
+	}
+	return real
+}
+
+// Shown names a former self as git does, and returns any other path as it is.
+func (w *Work) Shown(path string) string {
+	if rel, isFormer := strings.CutPrefix(path, w.past+string(filepath.Separator)); isFormer {
+		return w.ref + ":" + filepath.ToSlash(rel)
+	}
+	return path
+}
+
+// former returns where a real path's former self is, once it is exported.
+func (w *Work) former(real string) string { return filepath.Join(w.past, w.relative(real)) }
+
+func (w *Work) export(ctx context.Context, reals ...string) error {
+	var paths []string
+	for _, real := range reals {
+		paths = append(paths, w.relative(real))
+	}
+	// A command line has a limit.
+	for some := range slices.Chunk(paths, 200) {
+		if err := w.repo.export(ctx, w.past, some...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Scope says what was looked at, and what was passed over.
+func (w *Work) Scope() string {
+	history := 0
+	for _, p := range w.Packages {
+		history += len(p.Now.Members) - len(p.Changed)
+	}
+	var parts []string
+	if len(w.Packages)+len(w.Bundles) > 0 {
+		parts = append(parts, fmt.Sprintf("%s in %s, with %s as history",
+			diag.Count(len(w.Bundles), "bundle"), diag.Count(len(w.Packages), "package"), diag.Count(history, "other")))
+	}
+	if len(w.Catalogs) > 0 {
+		parts = append(parts, diag.Count(len(w.Catalogs), "part")+" of catalogs")
+	}
+	scope := fmt.Sprintf("Since %s (%.7s): looked at %s. Passed over all that is unchanged",
+		w.ref, w.repo.base, cmp.Or(strings.Join(parts, ", and "), "nothing, as no bundle or catalog has changed"))
+	if w.unrelated > 0 {
+		scope += ", and " + diag.Count(w.unrelated, "other changed file")
+	}
+	return scope + "."
+}

@@ -1,0 +1,166 @@
+package since
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/forecast"
+	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/source"
+)
+
+// sorted holds the changed files by what they belong to. All paths are real.
+type sorted struct {
+	roots []string
+	// bundles holds the folders of those that changed or are gone, and governed those that a changed config governs.
+	bundles, governed sets.Set[string]
+	// packages holds the folders whose ci.yaml or templates changed.
+	packages sets.Set[string]
+	// catalogs holds changed files, and wholeCatalogs the arguments that a changed config governs.
+	catalogs, wholeCatalogs []string
+}
+
+func (s *sorted) rootOf(file string) string {
+	for _, root := range s.roots {
+		if tree.Within(root, file) {
+			return root
+		}
+	}
+	return ""
+}
+
+func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, error) {
+	s := &sorted{roots: roots, bundles: sets.New[string](), governed: sets.New[string](), packages: sets.New[string]()}
+	var others []string
+	for _, rel := range changed {
+		file := filepath.Join(w.repo.root, rel)
+		governed := w.governedBy(file, roots)
+		for _, ref := range source.Find(governed) {
+			if ref.Err == nil {
+				s.governed.Insert(tree.RealPath(ref.Name))
+			} else if lineage.IsCatalog(ref) {
+				s.wholeCatalogs = append(s.wholeCatalogs, ref.Name)
+			}
+		}
+		root := s.rootOf(file)
+		switch {
+		case root == "" || len(governed) > 0 || isHidden(root, file):
+			continue
+		case bundleOf(root, file) != "":
+			s.bundles.Insert(bundleOf(root, file))
+		case packageOf(file) != "":
+			s.packages.Insert(packageOf(file))
+		case tree.IsYAML(file):
+			others = append(others, file)
+		default:
+			w.unrelated++
+		}
+	}
+	if err := w.export(ctx, others...); err != nil {
+		return nil, err
+	}
+	for _, file := range others {
+		if fbc.IsCatalog(file) || fbc.IsCatalog(w.former(file)) {
+			s.catalogs = append(s.catalogs, file)
+		} else {
+			w.unrelated++
+		}
+	}
+	return s, nil
+}
+
+// isHidden reports whether a walk of the tree would not reach a file.
+func isHidden(root, file string) bool {
+	steps := strings.Split(filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file), root)), "/")
+	return slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, ".") || step == "vendor" })
+}
+
+// governedBy returns the trees that a file governs, if it is or was a config file, or is read by the one in use.
+func (w *Work) governedBy(file string, roots []string) (trees []string) {
+	isInUse := slices.ContainsFunc(w.reader.Inputs.Files(), func(name string) bool { return tree.RealPath(name) == file })
+	if filepath.Base(file) == config.DefaultName && !isInUse {
+		for _, root := range roots {
+			if tree.Within(filepath.Dir(file), root) {
+				trees = append(trees, root)
+			} else if tree.Within(root, file) {
+				trees = append(trees, filepath.Dir(file))
+			}
+		}
+		return trees
+	}
+	if isInUse || mayBeExtended(file) {
+		return roots
+	}
+	return nil
+}
+
+// mayBeExtended reports whether a file looks like a config file of another name, which any config file may extend.
+func mayBeExtended(file string) bool {
+	folder := filepath.Base(filepath.Dir(file))
+	if !tree.IsYAML(file) || folder == tree.Manifests || folder == tree.Metadata {
+		return false
+	}
+	data, _ := os.ReadFile(file) // whoever extends it reports that it is gone
+	if !bytes.Contains(data, []byte("formatVersion")) {
+		return false
+	}
+	_, err := config.Parse(file, data)
+	return err == nil
+}
+
+// bundleOf returns the folder of the bundle that a file is or was part of, or "".
+func bundleOf(root, file string) string {
+	for dir := filepath.Dir(file); tree.Within(root, dir); dir = filepath.Dir(dir) {
+		if bundle := source.BundleAround(dir); bundle != "" {
+			return bundle
+		}
+		if dir == root {
+			break
+		}
+	}
+	// The bundle is gone, or has lost its CSV.
+	dir := filepath.Dir(file)
+	if folder := filepath.Base(dir); folder == tree.Manifests || folder == tree.Metadata {
+		bundle := filepath.Dir(dir)
+		_, err := os.Stat(file)
+		if err != nil || tree.IsDir(os.DirFS(bundle), tree.Metadata) {
+			return bundle
+		}
+	}
+	return ""
+}
+
+// packageOf returns the folder of the package whose publishing a file governs, or "".
+func packageOf(file string) string {
+	dir := filepath.Dir(file)
+	if filepath.Base(dir) == forecast.Templates {
+		dir = filepath.Dir(dir)
+	} else if filepath.Base(file) != forecast.CIFile {
+		return ""
+	}
+	if len(bundlesIn(dir)) == 0 {
+		return ""
+	}
+	return dir
+}
+
+// bundlesIn returns the folders of the bundles that are directly in a folder.
+func bundlesIn(dir string) (out []string) {
+	entries, _ := os.ReadDir(dir) // a package that is gone has none
+	for _, e := range entries {
+		sub := filepath.Join(dir, e.Name())
+		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") && source.BundleAround(sub) == sub {
+			out = append(out, sub)
+		}
+	}
+	return out
+}

@@ -87,12 +87,16 @@ func TestDiff(t *testing.T) {
 	testutil.Matches(t, "an unreadable release", "absent: cannot read the earlier release", stderr)
 }
 
-func TestAPublicReleaseComparedWithItselfHasNoFinding(t *testing.T) {
-	_, dirs := testutil.PublicBundles(t)
-	for _, dir := range dirs {
-		t.Run(filepath.Base(filepath.Dir(dir)), func(t *testing.T) {
-			t.Parallel()
-			testutil.Matches(t, dir, `^.*nothing else changes.\n$`, mustRun(t, "diff", "--portable", dir, dir))
-		})
+// The expected lines were read off the files of each pair.
+func TestDiffOfPublicReleases(t *testing.T) {
+	operators := filepath.Join(testutil.PublicRepository(t), "operators")
+	for _, tt := range []struct{ was, now, want string }{
+		{"keda/2.1.0", "keda/2.2.0", `would fail.*selector of Deployment keda-olm-operator`},
+		{"kube-green/0.6.0", "kube-green/0.7.0", `still granted.*delete clusterrolebinding kube-green-manager-rolebinding`},
+		{"kube-green/0.7.0", "kube-green/0.7.1", `kube-green:0.7.0 -> docker.io/kubegreen/kube-green:0.7.1`},
+		{"dell-csm-operator/0.3.0", "dell-csm-operator/1.0.0", `- containerstoragemodules.storage.dell.com/v1alpha1`},
+	} {
+		text := mustRun(t, "diff", filepath.Join(operators, tt.was), filepath.Join(operators, tt.now))
+		testutil.Matches(t, tt.now, "(?s)"+tt.want, text)
 	}
 }

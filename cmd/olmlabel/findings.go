@@ -27,8 +27,10 @@ func (f *reportFlags) register(cmd *cobra.Command, moreFormats ...string) {
 }
 
 // print prints the findings, and returns the exit code that they call for.
-func (f *reportFlags) print(bundles []findings.Bundle) error {
-	r := findings.Report{Bundles: bundles, Strict: f.strict, Verbose: isVerbose(f.cmd), CountsUpgrades: f.countsUpgrades}
+func (f *reportFlags) print(r findings.Report) error {
+	r.Strict = f.strict
+	r.Verbose = isVerbose(f.cmd)
+	r.CountsUpgrades = f.countsUpgrades
 	r.Colour = output.IsTerminal(f.cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	text, err := r.Render(f.format.value)
 	if err == nil {

@@ -49,10 +49,7 @@ func (c *configFlag) Set(name string) error {
 func (f *labelFlags) register(cmd *cobra.Command) {
 	f.registerChoices(cmd)
 	flags := cmd.Flags()
-	flags.Var(&f.configName, "config", "read labels and options from `FILE` (default: the nearest "+config.DefaultName+")")
-	flags.StringVar(&f.profile, "profile", "", "lay the config file's profile `NAME` over the rest")
-	flags.BoolVar(&f.noProfile, "no-profile", false, "use no profile, even if the bundle's lock file names one")
-	cmd.MarkFlagsMutuallyExclusive("profile", "no-profile")
+	f.registerConfig()
 	flags.StringArrayVar(&f.labels, "label", nil, "a label for all objects, as `key=value`; repeatable")
 	flags.StringArrayVar(&f.annotations, "annotation", nil,
 		"an annotation for all objects but the CSV, as `key=value`; repeatable")
@@ -61,6 +58,27 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 			"or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
 	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
+}
+
+func (f *labelFlags) registerConfig() {
+	flags := f.cmd.Flags()
+	flags.Var(&f.configName, "config", "read labels and options from `FILE` (default: the nearest "+config.DefaultName+")")
+	flags.StringVar(&f.profile, "profile", "", "lay the config file's profile `NAME` over the rest")
+	flags.BoolVar(&f.noProfile, "no-profile", false, "use no profile, even if the bundle's lock file names one")
+	f.cmd.MarkFlagsMutuallyExclusive("profile", "no-profile")
+}
+
+// registerOLM adds only the flags that choose the OLM, for a command that deals with no labels.
+func (f *labelFlags) registerOLM(cmd *cobra.Command) {
+	f.cmd = cmd
+	f.registerConfig()
+	i := slices.IndexFunc(config.Words, func(w config.Word) bool { return w.Flag == "olm" })
+	f.registerWord(config.Words[i])
+}
+
+func (f *labelFlags) registerWord(w config.Word) {
+	f.cmd.Flags().String(w.Flag, "", w.Usage)
+	complete(f.cmd, w.Flag, w.Allowed...)
 }
 
 // registerChoices adds the flags for the route, and for the other options that have one value.
@@ -74,8 +92,7 @@ func (f *labelFlags) registerChoices(cmd *cobra.Command) {
 		flags.Bool(s.Flag, false, s.Usage)
 	}
 	for _, w := range config.Words {
-		flags.String(w.Flag, "", w.Usage)
-		complete(cmd, w.Flag, w.Allowed...)
+		f.registerWord(w)
 	}
 }
 
@@ -195,8 +212,12 @@ func notEmpty(cmd *cobra.Command, names ...string) error {
 	var errs []error
 	for _, name := range names {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-			errs = append(errs, fmt.Errorf("--%s: the value is empty\n  fix: give a value, or leave the flag out", name))
+			errs = append(errs, emptyValue(name))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func emptyValue(flag string) error {
+	return fmt.Errorf("--%s: the value is empty\n  fix: give a value, or leave the flag out", flag)
 }

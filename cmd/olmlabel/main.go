@@ -66,7 +66,7 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		initCommand(), expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(),
+		initCommand(), expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(), graphCommand(),
 		renderCommand(), catalogCommand(), policyCommand(), verifyCommand(), explainCommand(), versionCommand(),
 	)
 	root.PersistentFlags().Bool("verbose", false, "in text, print every finding and warning, and the whole of each diff")

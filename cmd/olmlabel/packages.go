@@ -31,7 +31,7 @@ func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
 func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 	if len(f.names) == 0 {
 		refs := source.Find(args)
-		if len(args) > 1 || refs[0].Err == nil || len(in.Packages()) == 0 || !fbc.IsCatalog(f.cmd.Context(), args[0]) {
+		if len(args) > 1 || refs[0].Err == nil || len(in.Packages()) == 0 || !fbc.IsCatalog(args[0]) {
 			return refs
 		}
 		f.names = in.Packages()
@@ -44,11 +44,11 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 			},
 		}
 	}
-	refs, err := fbc.Heads(f.cmd.Context(), f.client, args[0], f.names, in)
+	catalog, err := fbc.Read(f.cmd.Context(), f.client, args[0], f.names)
 	if err != nil {
 		return []source.Ref{{Name: args[0], Err: err}}
 	}
-	return refs
+	return catalog.Heads(f.names, in)
 }
 
 // catalogFiles returns the files of the catalog that find has read, if it has read one.

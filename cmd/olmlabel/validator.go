@@ -28,8 +28,8 @@ func validatorOrHelp(root *cobra.Command, args []string) error {
 	defaults := &cobra.Command{}
 	defaults.SetContext(root.Context())
 	flags.register(defaults)
-	bundles, _ := flags.run(args) // the error is among the findings
-	text, err := findings.Validator(findings.Report{Bundles: bundles})
+	report, _ := flags.run(args) // the error is among the findings
+	text, err := findings.Validator(report)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func (r *verifyRun) run(args []string) error {
 	if r.request.List {
 		return r.printRows(result)
 	}
-	return r.report.print(result.Operators)
+	return r.report.print(findings.Report{Bundles: result.Operators})
 }
 
 // printRows fails only if the list is not whole.

@@ -1,8 +1,8 @@
 name: olmlabel check
-description: Check that OLM bundles carry their labels, and that their stand-ins match the CSV.
+description: Check that OLM bundles carry their labels, and that bundles and catalogs upgrade.
 inputs:
   bundles:
-    description: The bundles, or trees of them, one on each line.
+    description: The bundles, trees of bundles or catalogs, one on each line.
     default: bundle
   config:
     description: The config file. By default olmlabel.yaml, if there is one.
@@ -13,9 +13,16 @@ inputs:
   previous:
     description: The release before, as a folder or a docker:// image.
     default: ""
+  since:
+    description: >-
+      A git commit, such as origin/main. Only the work since that commit is judged.
+      The checkout needs fetch-depth 0.
+    default: ""
   summary:
-    description: Whether to write what the release changes to the job summary. It needs previous.
-    default: "false"
+    description: >-
+      Whether to write what each release changes to the job summary. It needs previous or since.
+      By default it is true with since, and false otherwise.
+    default: ""
   strict:
     description: Whether warnings fail the job.
     default: "false"
@@ -46,6 +53,7 @@ runs:
         CONFIG: ${{ inputs.config }}
         REQUIRE: ${{ inputs.require }}
         PREVIOUS: ${{ inputs.previous }}
+        SINCE: ${{ inputs.since }}
         SUMMARY: ${{ inputs.summary }}
         STRICT: ${{ inputs.strict }}
       run: OLMLABEL="$RUNNER_TEMP/olmlabel" bash "$GITHUB_ACTION_PATH/.github/action.sh"

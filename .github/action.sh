@@ -2,27 +2,38 @@
 # Runs the check for action.yml. Inputs come as variables, so that none is ever read as shell code.
 set -euo pipefail
 
-# The summary comes first, since a failed check ends the script.
-if [ "${SUMMARY:-}" = true ]; then
-  if [ -z "$PREVIOUS" ]; then
-    echo "::error::summary needs the input previous" >&2
-    exit 2
-  fi
-  diff=(diff --output markdown)
+paths=()
+while read -r path; do
+  [ -z "$path" ] || paths+=("$path")
+done <<<"$BUNDLES"
+
+summarise() {
+  local diff=("$OLMLABEL" diff --output markdown)
   [ -z "$CONFIG" ] || diff+=(--config "$CONFIG")
-  while read -r bundle; do
-    [ -z "$bundle" ] || "$OLMLABEL" "${diff[@]}" -- "$PREVIOUS" "$bundle" >>"$GITHUB_STEP_SUMMARY"
-  done <<<"$BUNDLES"
+  if [ -n "${SINCE:-}" ]; then
+    "${diff[@]}" --since "$SINCE" -- "${paths[@]}"
+  elif [ -n "$PREVIOUS" ]; then
+    for path in "${paths[@]}"; do
+      "${diff[@]}" -- "$PREVIOUS" "$path" || return
+    done
+  else
+    echo "::error::summary needs the input previous or since" >&2
+    return 2
+  fi
+}
+
+# A bundle that diff cannot read still gets the annotations of check.
+status=0
+if [ "${SUMMARY:-${SINCE:+true}}" = true ]; then
+  summarise >>"$GITHUB_STEP_SUMMARY" || status=$?
 fi
 
 args=(check --output github "--strict=$STRICT")
 [ -z "$CONFIG" ] || args+=(--config "$CONFIG")
 [ -z "$PREVIOUS" ] || args+=(--previous "$PREVIOUS")
+[ -z "${SINCE:-}" ] || args+=(--since "$SINCE")
 while read -r key; do
   [ -z "$key" ] || args+=(--require "$key")
 done <<<"$REQUIRE"
-args+=(--)
-while read -r bundle; do
-  [ -z "$bundle" ] || args+=("$bundle")
-done <<<"$BUNDLES"
-exec "$OLMLABEL" "${args[@]}"
+"$OLMLABEL" "${args[@]}" -- "${paths[@]}"
+exit "$status"

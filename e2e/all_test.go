@@ -67,7 +67,7 @@ func TestAllOperators(t *testing.T) {
 }
 
 func lampNamed(t *testing.T, name string) testutil.Tree {
-	return withoutWebhook(testutil.Lamp()).Replacing(t, "lamp", name)
+	return testutil.WithoutWebhook(testutil.Lamp()).Replacing(t, "lamp", name)
 }
 
 // shipping adds what OLM v0 gives no owner.

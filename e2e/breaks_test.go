@@ -3,11 +3,10 @@ package e2e
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"regexp"
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
@@ -25,9 +24,9 @@ func TestPredictedUpgrades(t *testing.T) {
 					t.Skip(`each takes a minute; run "make e2e-upgrades"`)
 				}
 				t.Parallel()
-				name := fmt.Sprintf("brk%c%s", 'a'+i, olm)
-				was := newRelease(t, withoutWebhook(c.Old).Replacing(t, "lamp", name))
-				now := newRelease(t, withoutWebhook(c.New).Replacing(t, "lamp", name, "1.0.0", "2.0.0"))
+				name := fmt.Sprintf("brk%02d%s", i, olm)
+				was := newRelease(t, testutil.WithoutWebhook(c.Old).Replacing(t, "lamp", name))
+				now := newRelease(t, testutil.WithoutWebhook(c.New).Replacing(t, "lamp", name, "1.0.0", "2.0.0"))
 				prediction, _, code := tryProgram(t, *olmlabel, "check", "--strict", "--olm="+olm, "--previous",
 					was.dirs[plain], now.dirs[plain])
 
@@ -36,6 +35,11 @@ func TestPredictedUpgrades(t *testing.T) {
 					attempt = upgradeOnV1
 				}
 				refusal := attempt(t, name, side, was, now)
+				crds := started[side].Client("apiextensions.k8s.io/v1", "CustomResourceDefinition", "")
+				crd, err := crds.Get(t.Context(), "bulbs."+name+".example.com", metav1.GetOptions{})
+				if apierrors.IsNotFound(err) || (err == nil && crd.GetDeletionTimestamp() != nil) {
+					refusal += "the CRD is deleted"
+				}
 				if (refusal != "") != (code != 0) {
 					t.Errorf("OLM says %q, and check:\n%s", refusal, prediction)
 				}
@@ -43,14 +47,6 @@ func TestPredictedUpgrades(t *testing.T) {
 			})
 		}
 	}
-}
-
-// withoutWebhook lets a test store a Bulb, and keeps the install short.
-func withoutWebhook(files testutil.Tree) testutil.Tree {
-	files = maps.Clone(files)
-	webhooks := regexp.MustCompile(`(?s)  webhookdefinitions:.*?  install:`)
-	files[testutil.LampCSV] = webhooks.ReplaceAllString(files[testutil.LampCSV], "  install:")
-	return files
 }
 
 func storeBulb(t *testing.T, c *cluster.Cluster, name string) {

@@ -13,7 +13,8 @@ import (
 
 // lasting matches the reasons of a failure that no retry mends.
 var lasting = regexp.MustCompile(`immutable|may not (change|be changed)|cannot change roleRef|risk of data loss|` +
-	`error validating existing CRs|validating upgrade for CRD|not support|storedVersions`)
+	`error validating existing CRs|validating upgrade for CRD|not support|storedVersions|` +
+	`CRD version not served|api-server resource not found|no matches for kind`)
 
 // TryUpgrade approves a version, and returns why OLM v0 does not upgrade to it, or "" once it has.
 func (c *Cluster) TryUpgrade(ctx context.Context, namespace, name string) (refusal string, err error) {
@@ -30,7 +31,7 @@ func (c *Cluster) TryUpgrade(ctx context.Context, namespace, name string) (refus
 			}
 		default:
 		}
-		messages, err := c.complaints(ctx, namespace)
+		messages, err := c.complaints(ctx, namespace, name)
 		if i := slices.IndexFunc(messages, lasting.MatchString); i >= 0 {
 			refusal = messages[i]
 			return nil
@@ -40,8 +41,8 @@ func (c *Cluster) TryUpgrade(ctx context.Context, namespace, name string) (refus
 	return refusal, err
 }
 
-// complaints returns what a namespace's InstallPlans and CSVs have said of a failure.
-func (c *Cluster) complaints(ctx context.Context, namespace string) (messages []string, err error) {
+// complaints returns what a namespace's InstallPlans and CSVs have said of a failure, and what the CSV of a name lacks.
+func (c *Cluster) complaints(ctx context.Context, namespace, name string) (messages []string, err error) {
 	plans, err := c.OLM.OperatorsV1alpha1().InstallPlans(namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
@@ -51,6 +52,11 @@ func (c *Cluster) complaints(ctx context.Context, namespace string) (messages []
 	}
 	csvs, err := c.CSVs(ctx, namespace)
 	for _, csv := range csvs {
+		for _, requirement := range csv.Status.RequirementStatus {
+			if csv.Name == name { // the running CSV may lose its version for a moment
+				messages = append(messages, requirement.Message)
+			}
+		}
 		for _, condition := range csv.Status.Conditions {
 			if condition.Phase == v1alpha1.CSVPhaseFailed {
 				messages = append(messages, condition.Message)

@@ -63,6 +63,12 @@ func (c *Cluster) ServeClusterCatalog(ctx context.Context, pkg string, images ma
 		})
 	}
 	config.Channels = []declcfg.Channel{channel}
+	return c.ServeClusterConfig(ctx, config)
+}
+
+// ServeClusterConfig is ServeClusterCatalog for a whole catalog of one package.
+func (c *Cluster) ServeClusterConfig(ctx context.Context, config declcfg.DeclarativeConfig) error {
+	pkg := config.Packages[0].Name
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		c.log.Print("serving a catalog: ", declcfg.WriteJSON(config, w))
 	}))

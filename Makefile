@@ -9,6 +9,7 @@ GOLANGCI_LINT ?= $(TOOLS)/lint/bin/golangci-lint
 ACTIONLINT ?= $(TOOLS)/actionlint/bin/actionlint
 KYVERNO ?= $(TOOLS)/kyverno/bin/kyverno
 KUSTOMIZE ?= $(TOOLS)/bench/bin/kustomize
+OPERATOR_SDK ?= $(TOOLS)/sdk/operator-sdk
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -60,7 +61,7 @@ e2e-tenants: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=25m -run=ThirtyTenants) -tenants
 
 e2e-upgrades: build olm $(KUBE_BIN)/kube-apiserver
-	$(call E2E,-timeout=25m -run=PredictedUpgrades) -v0-upgrades
+	$(call E2E,-timeout=45m -run='PredictedUpgrades|TheAuthorizer|RandomChannels') -v0-upgrades
 
 record: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-run=TestRecord) -record
@@ -97,9 +98,10 @@ $(TOOLS)/$(RELEASED)/olmlabel:
 	cd $(@D)/src && go build -buildvcs=false -o $@ ./cmd/olmlabel
 	rm -rf $(@D)/src
 
-bench: need-shared build olm $(TOOLS)/$(RELEASED)/olmlabel $(filter $(TOOLS)/%,$(KUSTOMIZE))
+bench: need-shared build olm $(TOOLS)/$(RELEASED)/olmlabel $(filter $(TOOLS)/%,$(KUSTOMIZE) $(OPERATOR_SDK))
 	go run ./internal/dev/bench $(BENCH_FLAGS) -olmlabel=bin/olmlabel -released=$(TOOLS)/$(RELEASED)/olmlabel \
-		-opm=$(TOOLS)/olm/opm -kustomize=$(KUSTOMIZE) -bundles=$(OLMLABEL_SHARED)/bundles.tar.xz
+		-opm=$(TOOLS)/olm/opm -kustomize=$(KUSTOMIZE) -operator-sdk=$(OPERATOR_SDK) \
+		-bundles=$(OLMLABEL_SHARED)/bundles.tar.xz -repository=$(OLMLABEL_SHARED)/repository.tar.xz
 
 need-shared:
 	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }

@@ -1,6 +1,7 @@
 //go:build linux
 
-// Command bench times olmlabel against its last release, opm, kustomize and cp, in one run. Use "make bench".
+// Command bench times olmlabel against its last release, opm, operator-sdk, kustomize and cp, in one run.
+// Use "make bench".
 package main
 
 import (
@@ -17,13 +18,18 @@ import (
 	"time"
 )
 
+const allParts = "released,render,kustomize,upgrades,histories,validate,catalogs,diff,since,growth,shares"
+
 var (
 	olmlabel  = flag.String("olmlabel", "", "the olmlabel binary")
 	released  = flag.String("released", "", "the binary of the last release")
 	opm       = flag.String("opm", "", "the opm binary")
 	kustomize = flag.String("kustomize", "", "the kustomize binary")
-	parts     = flag.String("parts", "released,render,kustomize,upgrades,growth,shares", "the tables to make")
+	parts     = flag.String("parts", allParts, "the tables to make")
 	archive   = flag.String("bundles", "", "the archive of public bundles")
+
+	repository = flag.String("repository", "", "the archive of a public repository's catalogs and histories")
+	sdk        = flag.String("operator-sdk", "", "the operator-sdk binary")
 )
 
 // cost is that of one process, or the total time and the highest peak of many.
@@ -139,6 +145,10 @@ func main() {
 	root := filepath.Join(work, "bundles")
 	b.run("mkdir", root)
 	b.run("tar", "-xf", *archive, "-C", root)
+	public := filepath.Join(work, "repository")
+	b.run("mkdir", public)
+	b.run("tar", "-xf", *repository, "-C", public)
+	operators := filepath.Join(public, "operators")
 	for _, part := range strings.Split(*parts, ",") {
 		switch part {
 		case "released":
@@ -147,6 +157,17 @@ func main() {
 			b.render(root)
 		case "upgrades":
 			b.upgrades()
+		case "histories":
+			b.histories(operators)
+		case "validate":
+			b.validate(root)
+		case "catalogs":
+			b.catalogs(filepath.Join(public, "catalogs"))
+			b.catalogGrowth()
+		case "diff":
+			b.diff(operators)
+		case "since":
+			b.since(operators)
 		case "kustomize":
 			b.public(root)
 		case "shares":

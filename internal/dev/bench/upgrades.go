@@ -84,6 +84,10 @@ spec:
 	return csv.String()
 }
 
+func (r release) annotations() string {
+	return "annotations: {operators.operatorframework.io.bundle.package.v1: " + r.pkg + "}\n"
+}
+
 // history writes releases. Unless they are related, each is a package of its own, and so there is no upgrade.
 func (b *bench) history(releases int, related bool) (root string) {
 	root = b.fresh()
@@ -94,8 +98,7 @@ func (b *bench) history(releases int, related bool) (root string) {
 		}
 		dir := filepath.Join(root, fmt.Sprint(number))
 		b.write(filepath.Join(dir, "manifests", "csv.yaml"), r.csv())
-		b.write(filepath.Join(dir, "metadata", "annotations.yaml"),
-			"annotations: {operators.operatorframework.io.bundle.package.v1: "+r.pkg+"}\n")
+		b.write(filepath.Join(dir, "metadata", "annotations.yaml"), r.annotations())
 		for i := range crdsInRelease {
 			b.write(filepath.Join(dir, "manifests", fmt.Sprint(i, ".yaml")), r.crd(i))
 		}

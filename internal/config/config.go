@@ -21,7 +21,7 @@ type File struct {
 	Section
 	// Packages holds what differs for single packages.
 	Packages map[string]Section `json:"packages"`
-	// Namespaces holds what differs for the operators that are installed there. No bundle depends on it.
+	// Namespaces holds what differs for the operators that are installed there. Each key is a name or a glob.
 	Namespaces map[string]Tenant  `json:"namespaces"`
 	Profiles   map[string]Profile `json:"profiles"`
 	Check      Check              `json:"check"`
@@ -44,36 +44,6 @@ type Section struct {
 	// SpreadKeys holds globs for those of a deployment's own labels that may travel. If it is nil, all may.
 	SpreadKeys *[]strict.Text `json:"spreadKeys"`
 	Places
-}
-
-// Tenant is the part of a Section that a namespace can have.
-type Tenant struct {
-	strict.At
-	Pods        *bool         `json:"pods"`
-	SkipKinds   []strict.Text `json:"skipKinds"`
-	Labels      Values        `json:"labels"`
-	Annotations Values        `json:"annotations"`
-	Objects     []Object      `json:"objects"`
-}
-
-// Section returns it as one. Its entries are for many operators, so each may match nothing.
-func (t Tenant) Section() Section {
-	s := Section{At: t.At, SkipKinds: t.SkipKinds, Labels: t.Labels, Annotations: t.Annotations}
-	s.Pods = t.Pods
-	s.Objects = optional(t.Objects)
-	return s
-}
-
-func (t Tenant) under(higher Tenant) Tenant {
-	s := t.Section().Under(higher.Section())
-	return Tenant{
-		At:          s.At,
-		Pods:        s.Pods,
-		SkipKinds:   s.SkipKinds,
-		Labels:      s.Labels,
-		Annotations: s.Annotations,
-		Objects:     s.Objects,
-	}
 }
 
 // KeysThatNeedABundle returns those of the section that say nothing without one.
@@ -106,7 +76,7 @@ func (f *File) validate() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Namespaces)) {
 		tenant := f.Namespaces[name]
-		errs = append(errs, label.CheckNamespace(tenant.Pos, name), tenant.Section().validate())
+		errs = append(errs, validateTenantKey(tenant.Pos, name), tenant.Section().validate())
 	}
 	return errors.Join(errs...)
 }
@@ -160,14 +130,21 @@ func (s *Section) Spreads(key string) bool {
 	return slices.ContainsFunc(*s.SpreadKeys, func(glob strict.Text) bool { return Glob(glob.Value).Matcher()(key) })
 }
 
+// home is where an operator is installed.
+type home struct {
+	// namespace is empty if it is not known.
+	namespace string
+	// onCluster is set if the operator is one of a cluster's many, and not a bundle that the user has named.
+	onCluster bool
+}
+
 // section returns the settings for one operator: the file's own, then its namespace's, then its package's.
-// The namespace is empty unless the operator is on a cluster.
-func (f *File) section(pkg, namespace string) Section {
+func (f *File) section(pkg string, at home) Section {
 	top := f.Section
-	if namespace != "" { // the top level is then for every operator
+	if at.onCluster { // the top level is then for every operator
 		top.Objects = optional(top.Objects)
 	}
-	return top.Under(f.Namespaces[namespace].Section()).Under(f.Packages[pkg])
+	return top.Under(f.tenant(at.namespace)).Under(f.Packages[pkg])
 }
 
 func optional(objects []Object) []Object {

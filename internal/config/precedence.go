@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -105,7 +106,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 		return s, err
 	}
 	if in.File != nil {
-		s, err = in.File.apply(pkg, in.InstalledIn, s)
+		s, err = in.File.apply(pkg, in.homeOf(pkg, s), s)
 	}
 	s.Warnings = slices.Concat(s.Warnings, in.shadowed, in.noteProfile(last))
 	s.choose(in.Choices)
@@ -121,11 +122,27 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	return s, err
 }
 
+// homeOf returns the operator's namespace on the cluster, or else the one that its bundle is pinned to.
+func (in Inputs) homeOf(pkg string, last Settings) home {
+	if in.InstalledIn != "" {
+		return home{namespace: in.InstalledIn, onCluster: true}
+	}
+	profile, _ := in.File.Profile(last.Profile) // apply reports that error
+	if !in.File.onlyChecks() {
+		last.forgetSection()
+		last.choose(in.File.section(pkg, home{}).Under(profile.Section).withoutFalseRoutes())
+	}
+	last.choose(in.Choices)
+	return home{namespace: last.Namespace}
+}
+
 // Apply puts the file's section for a package over s, in place of the section that s had. A file that is only
 // for checks changes nothing.
-func (f *File) Apply(pkg string, s Settings) (Settings, error) { return f.apply(pkg, "", s) }
+func (f *File) Apply(pkg string, s Settings) (Settings, error) {
+	return f.apply(pkg, Inputs{File: f}.homeOf(pkg, s), s)
+}
 
-func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
+func (f *File) apply(pkg string, at home, s Settings) (Settings, error) {
 	if f.onlyChecks() {
 		return s, nil
 	}
@@ -138,18 +155,18 @@ func (f *File) apply(pkg, namespace string, s Settings) (Settings, error) {
 		return s, err
 	}
 	s.forgetSection()
-	if namespace != "" {
+	if at.onCluster {
 		profile.Objects = optional(profile.Objects)
 	}
-	section := f.section(pkg, namespace).Under(profile.Section)
+	section := f.section(pkg, at).Under(profile.Section)
 	section.Choices = section.withoutFalseRoutes()
 	s.Section = &section
 	s.Extension = section.Extension
 	s.Warnings = f.nearMisses(pkg)
-	if len(f.Namespaces) > 0 && namespace == "" {
+	if len(f.Namespaces) > 0 && at.namespace == "" {
 		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
-		s.Warnings = append(s.Warnings, diag.IgnoredConfig.At(first.Pos, `deliver them with "olmlabel policy --all"`,
-			"the values under namespaces are for a cluster, and are left out here").AsNote())
+		s.Warnings = append(s.Warnings, diag.IgnoredConfig.At(first.Pos, label.NameTheNamespace,
+			"the values under namespaces are left out, because the install namespace is not known").AsNote())
 	}
 	s.choose(section.Choices)
 	if IsOn(section.ServiceAccounts) && s.EditOnly {

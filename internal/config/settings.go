@@ -76,7 +76,7 @@ func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, er
 		out[f] = csv.Labels{}
 		for _, k := range slices.Sorted(maps.Keys(given[f])) {
 			pos := diag.Pos{File: fmt.Sprintf("%s %.400q", f.Flag, k+"="+given[f][k])}
-			value, err := f.Fill(release, pos, k, given[f][k], false)
+			value, err := f.Fill(label.Install{Release: release, Namespace: o.Namespace}, pos, k, given[f][k], false)
 			out[f][k] = csv.Label{Value: value, Source: f.Flag}
 			errs = append(errs, err)
 		}
@@ -91,7 +91,9 @@ func (s Settings) Validate() error {
 
 // Validate checks the options.
 func (o Options) Validate() error {
-	_, err := o.Install(label.AnyRelease)
+	anywhere := o
+	anywhere.Namespace = label.AnyInstall.Namespace
+	_, err := anywhere.Install(label.AnyRelease)
 	errs := []error{err, o.choices().validateWords()}
 	if o.Namespace != "" {
 		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))

@@ -239,6 +239,15 @@ var (
 		OnV1: "It does not arise.",
 		Fix:  `Give the section a namespace, or run "olmlabel verify --all --fix" after each install and upgrade.`,
 	})
+	TenantNotNamed = OfCluster.declare(Check{
+		Name:     "tenant-not-named",
+		Severity: Note,
+		Finds:    "The config has a glob under namespaces, or a value that uses {{.Namespace}}.",
+		OnV0: "Admission reads InstallPlans only in namespaces that the config has by name. In other namespaces, " +
+			"shipped ClusterRoles and their bindings get the namespace's values late.",
+		OnV1: "It does not arise.",
+		Fix:  `Run "olmlabel verify --all --fix" after each install and upgrade, or each night.`,
+	})
 	LookupsForBothOLMs = OfCluster.declare(Check{
 		Name:     "lookups-for-both-olms",
 		Severity: Note,

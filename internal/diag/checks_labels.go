@@ -106,6 +106,13 @@ var (
 		Why:      "They reach no object.",
 		Fix:      "Declare annotations in the config file.",
 	})
+	NamespaceUnknown = OfLabels.declare(Check{
+		Name:     "namespace-unknown",
+		Severity: Note,
+		Finds:    "An annotation uses {{.Namespace}}, and the bundle is not pinned to a namespace.",
+		Why:      "The annotation keeps the variable as text, as it would another program's template.",
+		Fix:      `Pass --namespace, or deliver the annotation with "olmlabel policy --all".`,
+	})
 	IgnoredConfig = OfLabels.declare(Check{
 		Name:     "ignored-config",
 		Severity: Warning,

@@ -45,7 +45,7 @@ type Field struct {
 	// MaxBytes limits the keys and values of one object together, if it is set.
 	MaxBytes int
 	// Expand fills in a value's template.
-	Expand func(r label.Release, pos diag.Pos, what, template string) (string, error)
+	Expand func(in label.Install, pos diag.Pos, what, template string) (string, error)
 	// Check returns why a value may not be declared, or nil.
 	Check func(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem
 	// Reserved reports whether OLM owns a key.
@@ -62,7 +62,7 @@ var Labels = &Field{
 		Deployment: {"label"},
 		Pods:       {"spec", "template", "metadata", "labels"},
 	},
-	Expand: label.Release.Expand, Check: label.Check, Reserved: label.Reserved, Selectable: true,
+	Expand: label.Install.Expand, Check: label.Check, Reserved: label.Reserved, Selectable: true,
 }
 
 // Annotations is metadata.annotations. A CSV has no place for those of a Deployment.
@@ -72,14 +72,14 @@ var Annotations = &Field{
 		Manifest: {"metadata", "annotations"},
 		Pods:     {"spec", "template", "metadata", "annotations"},
 	},
-	MaxBytes: maxAnnotations, Expand: label.Release.ExpandText, Check: checkAnnotation, Reserved: reservedAnnotation,
+	MaxBytes: maxAnnotations, Expand: label.Install.ExpandText, Check: checkAnnotation, Reserved: reservedAnnotation,
 }
 
 // PullSecrets is the imagePullSecrets of an account.
 var PullSecrets = &Field{
 	Name: "imagePullSecrets", Noun: "pull secret", ItemKey: "name", Kind: "ServiceAccount",
 	Paths:  map[Place][]string{Manifest: {"imagePullSecrets"}},
-	Expand: label.Release.Expand, Check: checkSecretName, Reserved: func(string) bool { return false },
+	Expand: label.Install.Expand, Check: checkSecretName, Reserved: func(string) bool { return false },
 }
 
 // All lists the fields, and Metadata those that every object has.
@@ -136,8 +136,8 @@ func (f *Field) Path(place Place, deployment int) []string {
 }
 
 // Fill fills in a declared value's template, and checks the result.
-func (f *Field) Fill(r label.Release, pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
-	filled, err := f.Expand(r, pos, f.Noun+" "+key, value)
+func (f *Field) Fill(in label.Install, pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
+	filled, err := f.Expand(in, pos, f.Noun+" "+key, value)
 	if problem := f.Check(pos, key, filled, mayAggregate); err == nil && problem != nil {
 		err = problem
 	}

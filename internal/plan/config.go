@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -48,11 +50,21 @@ func (d *declarer) put(place Values, fields config.Fields, source string, mayAgg
 		}
 		place[f] = overlay(place[f])
 		for _, key := range slices.Sorted(maps.Keys(fields.Values[f])) {
-			value, err := f.Fill(d.b.Release, fields.Values[f][key].Pos, key, fields.Values[f][key].Value, mayAggregate)
+			template := fields.Values[f][key]
+			value, err := f.Fill(d.install, template.Pos, key, template.Value, mayAggregate)
+			d.noteUnfilled(f, key, template)
 			place[f][key] = Value{Text: value, Source: Source{Name: source + name}}
 			d.errs = append(d.errs, err)
 			d.HasDeclarations = true
 		}
+	}
+}
+
+// noteUnfilled tells of an annotation whose {{.Namespace}} stays as it is typed. In a label, that is an error.
+func (d *declarer) noteUnfilled(f *field.Field, key string, template strict.Text) {
+	if f == field.Annotations && d.install.Namespace == "" && label.Uses(template.Value, label.NamespaceVariable) {
+		d.notes.Addf(diag.NamespaceUnknown, template.Pos, label.NameTheNamespace,
+			"the annotation %s keeps its {{.Namespace}} as text, because the install namespace is not known", key)
 	}
 }
 

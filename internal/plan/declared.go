@@ -81,9 +81,11 @@ func anyIn(places []Values) bool {
 // declarer puts each source over those before it.
 type declarer struct {
 	Declared
-	b     *manifest.Snapshot
-	errs  []error
-	notes *diag.Problems
+	b *manifest.Snapshot
+	// install fills in the templates.
+	install label.Install
+	errs    []error
+	notes   *diag.Problems
 	// lenient lets every declaration match nothing.
 	lenient bool
 }
@@ -92,6 +94,10 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	s := p.Settings
 	flags, err := s.Install(p.Release)
 	d := &declarer{b: p.Snapshot, errs: []error{err}, notes: &p.Warnings, lenient: s.Lenient}
+	d.install = label.Install{Release: p.Release, Namespace: s.Namespace}
+	for _, key := range slices.Sorted(maps.Keys(s.Annotations)) {
+		d.noteUnfilled(field.Annotations, key, strict.Text{Value: s.Annotations[key], Pos: diag.Pos{File: "--annotation"}})
+	}
 	d.fromCSV()
 	if s.Section != nil {
 		d.fromConfig(s.Section, objects)

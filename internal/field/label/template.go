@@ -1,41 +1,75 @@
 package label
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-// Release holds what a value's template may refer to. The names are those of opm's templates.
+// Release is one version of an operator. The names of its fields are those of opm's templates.
 type Release struct{ Package, Name, Version string }
 
-// AnyRelease lets a template be checked without a bundle.
-var AnyRelease = Release{"p", "n", "v"}
+// Install holds what the template of a declared value may refer to.
+type Install struct {
+	Release
+	// Namespace is empty if the install namespace is not known.
+	Namespace string
+}
+
+// AnyRelease and AnyInstall let a template be checked without a bundle.
+var (
+	AnyRelease = Release{"p", "n", "v"}
+	AnyInstall = Install{AnyRelease, "s"}
+)
+
+// NamespaceVariable is the variable for the install namespace.
+const NamespaceVariable = ".Namespace"
+
+// variables maps the name of each variable to its text.
+type variables map[string]string
+
+func (r Release) variables() variables {
+	return variables{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}
+}
+
+func (in Install) variables() variables {
+	all := in.Release.variables()
+	all[NamespaceVariable] = in.Namespace
+	return all
+}
 
 // Only variables are allowed, not all of text/template: a lock file from anywhere must not run loops.
 var variable = regexp.MustCompile(`(?s)\{\{\s*(.*?)\s*\}\}`)
 
-// Expand fills in a template. Neither a label nor a tag can hold the + of a version, so it becomes _.
-// what names the template in messages.
+// Expand fills in the template of an image's name. what names the template in messages.
 func (r Release) Expand(pos diag.Pos, what, template string) (string, error) {
-	return r.ForNames().expand(pos, what, template)
+	return r.ForNames().variables().fill(pos, what, template)
 }
 
-// ForNames returns the release as a label or a tag spells it.
+// Expand fills in the template of a label. what names the template in messages.
+func (in Install) Expand(pos diag.Pos, what, template string) (string, error) {
+	return Install{in.ForNames(), in.Namespace}.variables().fill(pos, what, template)
+}
+
+// ForNames returns the release as a label or a tag spells it. Neither can hold the + of a version, so it becomes _.
 func (r Release) ForNames() Release {
 	safe := func(s string) string { return strings.ReplaceAll(s, "+", "_") }
 	return Release{safe(r.Package), safe(r.Name), safe(r.Version)}
 }
 
-func (r Release) expand(pos diag.Pos, what, template string) (filled string, err error) {
+func (v variables) fill(pos diag.Pos, what, template string) (filled string, err error) {
 	filled = variable.ReplaceAllStringFunc(template, func(match string) string {
 		name := variable.FindStringSubmatch(match)[1]
-		text, known := r.variables()[name]
+		text, known := v[name]
 		switch {
 		case !known:
-			err = diag.Errorf(pos, diag.Suggest(name, []string{".Package", ".Name", ".Version"}),
+			err = diag.Errorf(pos, diag.Suggest(name, slices.Collect(maps.Keys(v))),
 				"%s uses the unknown variable %s", what, match)
+		case text == "" && name == NamespaceVariable:
+			err = diag.Errorf(pos, NameTheNamespace, "%s uses %s, but the install namespace is not known", what, match)
 		case text == "":
 			err = diag.Errorf(pos, "set spec.version in the CSV, and the package in metadata/annotations.yaml",
 				"%s uses %s, which this bundle does not state", what, match)
@@ -45,14 +79,27 @@ func (r Release) expand(pos diag.Pos, what, template string) (filled string, err
 	return filled, err
 }
 
-// ExpandText fills in free text. Text with any other {{...}} is some other program's template, and stays whole.
-func (r Release) ExpandText(pos diag.Pos, what, text string) (string, error) {
+// NameTheNamespace is the fix for a template that needs the install namespace.
+const NameTheNamespace = `pin the bundle with --namespace, or deliver the value with "olmlabel policy --all"`
+
+// ExpandText fills in free text. Text with any other {{...}} is some other program's template, and stays whole. So does
+// text that uses the namespace where none is known, since other programs have a variable of that name too.
+func (in Install) ExpandText(pos diag.Pos, what, text string) (string, error) {
+	all := in.variables()
+	if in.Namespace == "" {
+		delete(all, NamespaceVariable)
+	}
 	for _, match := range variable.FindAllStringSubmatch(text, -1) {
-		if _, known := r.variables()[match[1]]; !known {
+		if _, known := all[match[1]]; !known {
 			return text, nil
 		}
 	}
-	return r.expand(pos, what, text)
+	return all.fill(pos, what, text)
+}
+
+// Uses reports whether a template uses a variable, such as ".Version".
+func Uses(template, variable string) bool {
+	return slices.Contains(Parts(template), Part{Variable: variable})
 }
 
 // Part is a piece of a template: text, or the name of a variable, such as ".Version".
@@ -63,7 +110,7 @@ func Parts(template string) (parts []Part) {
 	done := 0
 	for _, match := range variable.FindAllStringSubmatchIndex(template, -1) {
 		name := template[match[2]:match[3]]
-		if _, known := AnyRelease.variables()[name]; !known {
+		if _, known := AnyInstall.variables()[name]; !known {
 			return []Part{{Text: template}}
 		}
 		if match[0] > done {
@@ -76,8 +123,4 @@ func Parts(template string) (parts []Part) {
 		parts = append(parts, Part{Text: template[done:]})
 	}
 	return parts
-}
-
-func (r Release) variables() map[string]string {
-	return map[string]string{".Package": r.Package, ".Name": r.Name, ".Version": r.Version}
 }

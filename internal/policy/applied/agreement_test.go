@@ -112,7 +112,7 @@ func (r *randomConfig) someValues() string {
 	for _, key := range []string{"k1", "k2", "k3"} {
 		if r.IntN(2) == 0 {
 			r.values++
-			pairs = append(pairs, fmt.Sprintf("%s: 'v%d%s'", key, r.values, r.pick("", "", "-{{.Package}}")))
+			pairs = append(pairs, fmt.Sprintf("%s: 'v%d%s'", key, r.values, r.pick("", "", "-{{.Package}}", "-{{ .Namespace }}")))
 		}
 	}
 	return "{" + strings.Join(pairs, ", ") + "}"
@@ -137,9 +137,11 @@ func (r *randomConfig) section(separator string) string {
 }
 
 func (r *randomConfig) String() string {
-	return fmt.Sprintf("spread: none\n%s\nnamespaces: {%s: {%s}}\npackages: {%s: {%s}}\n",
+	return fmt.Sprintf("spread: none\n%s\nnamespaces: {%s: {%s}, %q: {%s}, %q: {%s}}\npackages: {%s: {%s}}\n",
 		strings.Replace(r.section("\n"), "labels: {", "labels: {k0: all, ", 1),
 		r.pick("shop-system", "docs", "lamp"), r.section(", "),
+		r.pick("*", "*o*"), r.section(", "),
+		r.pick("shop-*", "[dl]???"), r.section(", "),
 		r.pick("shop", "wiki", "lamp"), r.section(", "))
 }
 

@@ -88,6 +88,18 @@ func (b *fleetBuilder) orExtension(told string) string {
 	return cel.Fill("\n${told} != \"\" ?\n  ${told} :\n${package}", cel.Parts{"told": told, "package": pkg})
 }
 
+// scopeKey returns the expression for the key of the tier's scope that the object is in.
+func (b *fleetBuilder) scopeKey(tier rules.Tier) string {
+	if tier.Glob == "" {
+		return b.fact(tier.By)
+	}
+	return b.Define("scope"+tier.Name, cel.Fill(`${fact} != "" && ${fact}.matches(${pattern}) ? ${glob} : ""`, cel.Parts{
+		"fact":    b.fact(tier.By),
+		"pattern": cel.Text(tier.Glob.Pattern()),
+		"glob":    cel.Text(string(tier.Glob)),
+	}))
+}
+
 // byScope returns one expression for each tier of scopes that has a value, the highest tier first. Each gives the
 // value of the scope that the object is in, or else fallback. spell returns "" for a scope without a value.
 func (b *fleetBuilder) byScope(name, fallback string, spell func(rules.Scope) string) (tiers []string) {
@@ -104,7 +116,7 @@ func (b *fleetBuilder) byScope(name, fallback string, spell func(rules.Scope) st
 		case tier.By == "":
 			tiers = append(tiers, rows[""])
 		default:
-			tiers = append(tiers, b.lookUp(name+tier.Name, rows, b.fact(tier.By), fallback))
+			tiers = append(tiers, b.lookUp(name+tier.Name, rows, b.scopeKey(tier), fallback))
 		}
 	}
 	return tiers
@@ -139,7 +151,7 @@ func (b *fleetBuilder) aimed(name string, spell func(rules.Aim) string) string {
 		}
 		key := "string(object.kind)"
 		if tier.By != "" {
-			key = b.fact(tier.By) + ` + "/" + ` + key
+			key = b.scopeKey(tier) + ` + "/" + ` + key
 		}
 		lists = append(lists, b.lookUp(name+tier.Name, rows, key, "[]"))
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
@@ -34,7 +35,7 @@ var givenByProbe = map[string]string{
 
 func (p probe) parameter() *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: map[string]any{
-		"installNamespace": p.namespace,
+		"installNamespace": cmp.Or(p.namespace, "any"),
 		"packageName":      cmp.Or(p.pkg, "any"),
 		"row":              p.row,
 	}}
@@ -138,7 +139,9 @@ func heaviestOf(f *rules.Fleet, kind string) probe {
 	var aims []rules.Aim
 	for _, tier := range f.Tiers() {
 		s := slices.MaxFunc(tier.Scopes, func(a, b rules.Scope) int { return weight(a, kind) - weight(b, kind) })
-		p.namespace = cmp.Or(p.namespace, s.Namespace)
+		if s.Namespace != "" {
+			p.namespace = cmp.Or(p.namespace, config.Glob(s.Namespace).Example())
+		}
 		p.pkg = cmp.Or(p.pkg, s.Package)
 		layers = append(layers, s.Install)
 		aims = append(aims, aimsAt(s, kind)...)

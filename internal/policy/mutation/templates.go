@@ -15,7 +15,12 @@ import (
 // The tables of the policy for all operators hold templates as text, so that they are constant. The policy fills in
 // only the values of the object at hand.
 
-var facts = map[string]olm.Fact{".Package": olm.PackageName, ".Name": olm.CSVName, ".Version": olm.Version}
+var facts = map[string]olm.Fact{
+	".Package":              olm.PackageName,
+	".Name":                 olm.CSVName,
+	".Version":              olm.Version,
+	label.NamespaceVariable: olm.InstallNamespace,
+}
 
 func placeholder(variable string) string { return "{{" + variable + "}}" }
 

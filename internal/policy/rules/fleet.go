@@ -35,7 +35,7 @@ type Fleet struct {
 
 // Scope is what one section declares. Its values are templates.
 type Scope struct {
-	// At most one of these is set.
+	// At most one of these is set. Namespace is a name or a glob.
 	Namespace, Package string
 	IsOverAll          bool
 
@@ -62,7 +62,9 @@ type Tier struct {
 	// Name keeps the tier's tables apart from those of other tiers.
 	Name string
 	// By is the fact that picks the scope. It is empty if the one scope is for every operator.
-	By     olm.Fact
+	By olm.Fact
+	// Glob is set if the one scope is for the namespaces that match it.
+	Glob   config.Glob
 	Scopes []Scope
 }
 
@@ -72,9 +74,14 @@ func (f *Fleet) Tiers() []Tier {
 	packages := Tier{Name: "ByPackage", By: olm.PackageName}
 	namespaces := Tier{Name: "ByNamespace", By: olm.InstallNamespace}
 	top := Tier{}
+	var globs []Tier // several may match one namespace, so each is a tier
 	for _, s := range f.Scopes {
 		tier := &top
 		switch {
+		case config.IsGlob(s.Namespace):
+			name := fmt.Sprint("ByGlob", len(globs)+1)
+			globs = slices.Insert(globs, 0, Tier{Name: name, By: olm.InstallNamespace, Glob: config.Glob(s.Namespace)})
+			tier = &globs[0]
 		case s.IsOverAll:
 			tier = &overAll
 		case s.Package != "":
@@ -84,7 +91,8 @@ func (f *Fleet) Tiers() []Tier {
 		}
 		tier.Scopes = append(tier.Scopes, s)
 	}
-	return slices.DeleteFunc([]Tier{overAll, packages, namespaces, top}, func(t Tier) bool { return len(t.Scopes) == 0 })
+	all := slices.Concat([]Tier{overAll, packages, namespaces}, globs, []Tier{top})
+	return slices.DeleteFunc(all, func(t Tier) bool { return len(t.Scopes) == 0 })
 }
 
 func (s Scope) isEmpty() bool {
@@ -104,9 +112,11 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	r := &fleetReader{Fleet: &Fleet{Extensions: map[string]string{}, podTemplates: podTemplates}, targets: targets}
 	file := cmp.Or(in.File, &config.File{})
 	r.add(Scope{}, file.Section)
-	for _, name := range slices.Sorted(maps.Keys(file.Namespaces)) {
-		r.Homes = append(r.Homes, name)
-		r.add(Scope{Namespace: name}, file.Namespaces[name].Section())
+	for _, key := range file.TenantKeys() {
+		if !config.IsGlob(key) {
+			r.Homes = append(r.Homes, key)
+		}
+		r.add(Scope{Namespace: key}, file.Namespaces[key].Section())
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
 		r.add(Scope{Package: name}, file.Packages[name])
@@ -130,6 +140,7 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	}
 	r.warnOfPods()
 	r.warnOfHomes(file)
+	r.warnOfUnnamedTenants()
 	r.warnOfAbsentOLM()
 	r.warnOfExtensions()
 	return r.Fleet, nil
@@ -175,7 +186,7 @@ func (r *fleetReader) values(fields config.Fields) map[*field.Field]Values {
 		out[f] = Values{}
 		for _, key := range slices.Sorted(maps.Keys(fields.Values[f])) {
 			value := fields.Values[f][key]
-			_, err := f.Fill(label.AnyRelease, value.Pos, key, value.Value, false)
+			_, err := f.Fill(label.AnyInstall, value.Pos, key, value.Value, false)
 			r.errs = append(r.errs, err)
 			out[f][key] = value.Value
 			r.warnOfValue(f, key, value)
@@ -190,15 +201,11 @@ func (r *fleetReader) warnOfValue(f *field.Field, key string, value strict.Text)
 			r.Warnings.Addf(protected.Check, value.Pos, protected.Fix, "%s %s: %s", f.Noun, key, protected.Why)
 		}
 	}
-	if uses(value.Value, ".Version") || uses(value.Value, ".Name") {
+	if label.Uses(value.Value, ".Version") || label.Uses(value.Value, ".Name") {
 		r.Warnings.Add(diag.VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
 			"%s is left off the objects that do not say which version they are of: all on OLM v1, "+
 				"and on v0 those such as the roles for each API", key).AsNote())
 	}
-}
-
-func uses(template, variable string) bool {
-	return slices.Contains(label.Parts(template), label.Part{Variable: variable})
 }
 
 // warnOfBundleKeys names what only a policy that was made from the bundle can deliver.
@@ -231,18 +238,33 @@ func (r *fleetReader) warnOfPods() {
 
 func (s Scope) passesToPods() bool { return s.Pods != nil && *s.Pods }
 
-// warnOfHomes tells of the packages whose InstallPlans the API server cannot show to a policy.
-func (r *fleetReader) warnOfHomes(file *config.File) {
-	needsHome := slices.ContainsFunc(r.targets, func(t olm.Target) bool {
+// needsHomes reports whether a lookup works only in the namespaces that the config names.
+func (r *fleetReader) needsHomes() bool {
+	return slices.ContainsFunc(r.targets, func(t olm.Target) bool {
 		return slices.ContainsFunc(t.Recogniser().Lookups(), func(l olm.Lookup) bool { return l.Namespaced })
 	})
+}
+
+// warnOfUnnamedTenants tells of the objects whose namespace admission cannot learn.
+func (r *fleetReader) warnOfUnnamedTenants() {
+	hasGlob := slices.ContainsFunc(r.Scopes, func(s Scope) bool { return config.IsGlob(s.Namespace) })
+	if r.needsHomes() && (hasGlob || r.uses(label.NamespaceVariable)) {
+		r.OfLookups.Add(diag.TenantNotNamed.At(diag.Pos{File: "--all"},
+			`run "olmlabel verify --all --fix" after an install or upgrade, or each night`,
+			"on OLM v0, the ClusterRoles and ClusterRoleBindings that a bundle ships get their namespace's values at once "+
+				"only if the config has that namespace by name"))
+	}
+}
+
+// warnOfHomes tells of the packages whose InstallPlans the API server cannot show to a policy.
+func (r *fleetReader) warnOfHomes(file *config.File) {
 	var homeless []string
 	for _, s := range r.Scopes {
 		if s.Package != "" && file.Packages[s.Package].Namespace == nil {
 			homeless = append(homeless, s.Package)
 		}
 	}
-	if needsHome && len(homeless) > 0 {
+	if r.needsHomes() && len(homeless) > 0 {
 		r.OfLookups.Add(diag.PackageWithoutNamespace.At(file.Packages[homeless[0]].Pos,
 			`give each section its install namespace, or run "olmlabel verify --all --fix" after an install or upgrade`,
 			"on OLM v0, the ClusterRoles and ClusterRoleBindings that %s ship get their package's values only in a "+
@@ -305,21 +327,27 @@ func (f *Fleet) Keys(of *field.Field) (keys []string) {
 	return keys
 }
 
-// DependsOnPackage reports whether any value depends on an operator's package.
-func (f *Fleet) DependsOnPackage() bool {
+// uses reports whether any template has a variable.
+func (f *Fleet) uses(variable string) bool {
 	for _, of := range field.All {
 		for _, values := range f.AllValues(of) {
 			for _, template := range values {
-				if uses(template, ".Package") {
+				if label.Uses(template, variable) {
 					return true
 				}
 			}
 		}
 	}
-	return slices.ContainsFunc(f.Scopes, func(s Scope) bool { return s.Package != "" })
+	return false
+}
+
+// DependsOnPackage reports whether any value depends on an operator's package.
+func (f *Fleet) DependsOnPackage() bool {
+	return f.uses(".Package") || slices.ContainsFunc(f.Scopes, func(s Scope) bool { return s.Package != "" })
 }
 
 // DependsOnOperator reports whether any value depends on an operator's package or namespace.
 func (f *Fleet) DependsOnOperator() bool {
-	return f.DependsOnPackage() || slices.ContainsFunc(f.Scopes, func(s Scope) bool { return s.Namespace != "" })
+	hasTenants := slices.ContainsFunc(f.Scopes, func(s Scope) bool { return s.Namespace != "" })
+	return f.DependsOnPackage() || f.uses(label.NamespaceVariable) || hasTenants
 }

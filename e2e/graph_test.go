@@ -121,7 +121,7 @@ func nextOnV1(t *testing.T, side int, config declcfg.DeclarativeConfig, from str
 	testutil.Check(t, c.InstallExtension(t.Context(), tr.extension, versionOf(from)))
 	version, err := c.NextAfterUnpinning(t.Context(), pkg)
 	testutil.Check(t, err)
-	if version == "" || version == versionOf(from) {
+	if version == versionOf(from) {
 		return ""
 	}
 	return pkg + ".v" + version

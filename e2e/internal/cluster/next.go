@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +14,10 @@ import (
 )
 
 // OfferedAfterSwitch moves a namespace's Subscription to a channel, and returns the CSV that OLM v0 then offers in
-// place
-// of the installed one. It returns "" if OLM offers none for a while.
-func (c *Cluster) OfferedAfterSwitch(ctx context.Context, namespace, pkg, channel, installed string,
-	wait time.Duration) (
-	offered string, err error,
-) {
+// place of the installed one. It returns "" if OLM offers none for a while.
+func (c *Cluster) OfferedAfterSwitch(
+	ctx context.Context, namespace, pkg, channel, installed string, wait time.Duration,
+) (offered string, err error) {
 	patch := fmt.Appendf(nil, `{"spec": {"channel": %q, "startingCSV": null}}`, channel)
 	_, err = c.OLM.OperatorsV1alpha1().Subscriptions(namespace).Patch(ctx, pkg, types.MergePatchType, patch,
 		metav1.PatchOptions{})
@@ -41,38 +38,41 @@ func (c *Cluster) OfferedAfterSwitch(ctx context.Context, namespace, pkg, channe
 	return offered, err
 }
 
-// NextAfterUnpinning lets an extension take any version, and returns the first that OLM v1 then installs, or "".
+// NextAfterUnpinning lets an extension take any version, and returns the one that OLM v1 has after its next pass.
+// OLM may go on at once, so only a watch sees that version.
 func (c *Cluster) NextAfterUnpinning(ctx context.Context, name string) (version string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
 	extensions := c.Client(v1API, "ClusterExtension", "")
-	u, err := extensions.Patch(ctx, name, types.MergePatchType,
-		[]byte(`{"spec": {"source": {"catalog": {"version": null}}}}`),
-		metav1.PatchOptions{})
+	const unpin = `{"spec": {"source": {"catalog": {"version": null}}}}`
+	unpinned, err := extensions.Patch(ctx, name, types.MergePatchType, []byte(unpin), metav1.PatchOptions{})
 	if err != nil {
 		return "", err
 	}
-	err = Eventually(ctx, Patience, func() error {
-		now, err := extensions.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		status := olm.Decode[struct {
-			Status struct{ Conditions []metav1.Condition }
-		}](now).Status
-		progress := meta.FindStatusCondition(status.Conditions, "Progressing")
-		if progress == nil || progress.ObservedGeneration != u.GetGeneration() || progress.Reason != "Succeeded" {
-			return fmt.Errorf("waiting for %s: %v", name, progress)
-		}
-		return nil
-	})
+	changes, err := extensions.Watch(ctx,
+		metav1.ListOptions{FieldSelector: "metadata.name=" + name, ResourceVersion: unpinned.GetResourceVersion()})
 	if err != nil {
 		return "", err
 	}
-	// OLM may have gone on since. Helm's second release is the first step.
-	secrets, err := c.Kube.CoreV1().Secrets("").List(ctx, metav1.ListOptions{LabelSelector: "version=2,name=" + name})
-	for _, s := range secrets.Items {
-		version = cmp.Or(version, s.Annotations[bundleVersionKey], s.Labels[bundleVersionKey])
+	defer changes.Stop()
+	var progress *metav1.Condition
+	for change := range changes.ResultChan() {
+		u, isObject := change.Object.(*olm.Live)
+		if !isObject {
+			return "", fmt.Errorf("watching %s: %v", name, change.Object)
+		}
+		status := olm.Decode[extension](u).Status
+		progress = meta.FindStatusCondition(status.Conditions, "Progressing")
+		if progress != nil && progress.ObservedGeneration == unpinned.GetGeneration() && progress.Reason == "Succeeded" {
+			return status.Install.Bundle.Version, nil
+		}
 	}
-	return version, err
+	return "", fmt.Errorf("%s has not settled: %v", name, progress)
 }
 
-const bundleVersionKey = "olm.operatorframework.io/bundle-version"
+type extension struct {
+	Status struct {
+		Conditions []metav1.Condition
+		Install    struct{ Bundle struct{ Version string } }
+	}
+}

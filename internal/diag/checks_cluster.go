@@ -9,6 +9,22 @@ var (
 		Why:      "Nothing else could be looked at.",
 		Fix:      "Name the version that is installed, and its namespace.",
 	})
+	NothingInstalled = OfCluster.declare(Check{
+		Name:     "nothing-installed",
+		Severity: Error,
+		Finds:    "A ClusterExtension has not installed a bundle. The finding quotes OLM's reason.",
+		OnV0:     "It does not arise.",
+		OnV1:     "The operator does not run, and there is nothing to compare with the declared values.",
+		Fix:      "Remove the cause that OLM names, or delete the ClusterExtension.",
+	})
+	UpgradeStuck = OfCluster.declare(Check{
+		Name:     "upgrade-stuck",
+		Severity: Warning,
+		Finds:    "An upgrade has not finished. The finding quotes OLM's reason.",
+		OnV0:     "Both versions have objects on the cluster. verify lists each object under the version that owns it.",
+		OnV1:     "The installed version keeps running, and OLM keeps trying or has given up.",
+		Fix:      "If the upgrade has only just begun, run verify again. Otherwise remove the cause that OLM names.",
+	})
 	ObjectAbsent = OfCluster.declare(Check{
 		Name:     "object-absent",
 		Severity: Error,
@@ -44,8 +60,8 @@ var (
 	LabelStale = OfCluster.declare(Check{
 		Name:     "label-stale",
 		Severity: Note,
-		Finds:    "An object has a value from a policy that nothing declares.",
-		Why:      "A policy takes a value off only when the object is next written.",
+		Finds:    "An object has a value from a policy, and nothing declares that value any more.",
+		Why:      "A policy changes a value only when the object is next written, and OLM never writes a leftover.",
 		Fix:      `Run "olmlabel verify --fix", or --remove if the policy is gone.`,
 	})
 	LabelAdded = OfCluster.declare(Check{
@@ -65,9 +81,17 @@ var (
 	LabelRemoved = OfCluster.declare(Check{
 		Name:     "label-removed",
 		Severity: Note,
-		Finds:    "--remove, or a policy, took keys off an object.",
+		Finds:    "--remove, --undo or a policy took keys off an object.",
 		Why:      "If the bundle has the keys, an upgrade brings them back.",
 		Fix:      "Take the keys out of the bundle too.",
+	})
+	LabelKept = OfCluster.declare(Check{
+		Name:     "label-kept",
+		Severity: Note,
+		Finds: "--remove or --undo leaves a value: on a pod template, under a selector, on an object that another " +
+			"operator shares, or among an account's pull secrets.",
+		Why: "Taking the value off would restart pods, or could break something that relies on it.",
+		Fix: "The finding names the way to take the value off.",
 	})
 	LabelWillReset = OfCluster.declare(Check{
 		Name:     "label-will-reset",
@@ -91,12 +115,28 @@ var (
 		Finds:    "No installed operator is known to have an object.",
 		OnV0:     "An uninstall leaves CRDs, their roles and shipped RBAC behind.",
 		OnV1:     "An uninstall leaves the objects that Helm is told to keep.",
-		Fix:      "If nothing needs the object, delete it yourself.",
+		Fix:      "If nothing needs the object, delete it yourself. Deleting a CRD deletes all objects of its kind.",
+	})
+	OwnerUnknown = OfCluster.declare(Check{
+		Name:     "owner-unknown",
+		Severity: Note,
+		Finds:    "An object names no owner, and a running operator that has lost its InstallPlan may have shipped it.",
+		OnV0:     "Deleting a Subscription deletes its InstallPlans. The operator keeps running, and may need the object.",
+		OnV1:     "It does not arise.",
+		Fix:      "Keep the object. To learn whose it is, verify that operator by its bundle.",
+	})
+	SectionUnmatched = OfCluster.declare(Check{
+		Name:     "section-unmatched",
+		Severity: Note,
+		Finds: "A section of namespaces or packages matches no installed operator. It is a warning if an operator " +
+			"without a section has nearly that name.",
+		Why: "If the name is misspelt, the operator gets the values of the top level.",
+		Fix: "Correct the name. None is needed if the operator is still to come.",
 	})
 	KindUnlisted = OfCluster.declare(Check{
 		Name:     "kind-unlisted",
 		Severity: Note,
-		Finds:    "The account may not list a kind.",
+		Finds:    "The account may not list a kind of object, or the policies.",
 		Why:      "Of that kind, only the predicted objects were looked at.",
 		Fix:      "Pass --print-rbac to see the access that the call needs.",
 	})
@@ -115,6 +155,21 @@ var (
 			"earlier release's by its name, and evaluates its expressions.",
 		Why: "The policy keeps the values through upgrades.",
 		Fix: "None is needed.",
+	})
+	PolicyGone = OfCluster.declare(Check{
+		Name:     "policy-gone",
+		Severity: Warning,
+		Finds:    "Objects carry the record of a policy that has been deleted or has lost a binding, or a lookup is missing.",
+		Why:      "The next upgrade loses the values.",
+		Fix:      `Make the policy again, and apply it. To be rid of the values, run "olmlabel verify --undo".`,
+	})
+	RecordLost = OfCluster.declare(Check{
+		Name:     "record-lost",
+		Severity: Warning,
+		Finds: "An object has the policy's values, but its managedFields do not say so, as after a restore from a " +
+			"backup.",
+		Why: "The policy can no longer change or drop those values.",
+		Fix: `Run "olmlabel verify --fix" before you change a value. It gives the values back to the policy.`,
 	})
 	PolicyDiffers = OfCluster.declare(Check{
 		Name:     "policy-differs",
@@ -170,7 +225,7 @@ var (
 	PodsRestart = OfCluster.declare(Check{
 		Name:     "pods-restart",
 		Severity: Note,
-		Finds:    "A policy with --pod-templates changes pod templates.",
+		Finds:    "A policy with --pod-templates, or verify --undo, changes pod templates.",
 		Why:      "An operator's pods restart once when its Deployment is next written, and again when a value changes.",
 		Fix:      "Apply the policy when the operators may restart.",
 	})

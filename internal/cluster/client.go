@@ -4,16 +4,15 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -21,7 +20,6 @@ import (
 	"k8s.io/client-go/tools/pager"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -121,7 +119,12 @@ func (c *Client) list(r *Resource, namespace, selector string) (out []*olm.Live,
 		return c.whole.Resource(r.GroupVersionResource).Namespace(namespace).List(ctx, opts)
 	})
 	pages.PageSize = pageSize
-	err = pages.EachListItem(c.ctx, metav1.ListOptions{LabelSelector: selector}, func(item runtime.Object) (err error) {
+	// Unlike EachListItem, List starts again if a continue token has expired.
+	all, _, err := pages.List(c.ctx, metav1.ListOptions{LabelSelector: selector})
+	if err != nil {
+		return nil, err
+	}
+	err = meta.EachListItem(all, func(item runtime.Object) (err error) {
 		u, isWhole := item.(*olm.Live)
 		if !isWhole {
 			u, err = r.live(item.(*metav1.PartialObjectMetadata))
@@ -151,35 +154,4 @@ func (c *Client) Get(kind schema.GroupKind, namespace, name string) (u *olm.Live
 		return nil, nil
 	}
 	return u, c.explain("get", kind, err)
-}
-
-// Patch is a change to an object's metadata. A nil value takes a key off.
-type Patch struct {
-	Labels        map[string]*string          `json:"labels,omitempty"`
-	Annotations   map[string]*string          `json:"annotations,omitempty"`
-	ManagedFields []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
-	// ResourceVersion is set by Client.Patch.
-	ResourceVersion string `json:"resourceVersion,omitempty"`
-}
-
-// Patch returns what the cluster made of the change.
-// It fails with a conflict if the object has changed since it was read.
-func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
-	kind := u.GroupVersionKind().GroupKind()
-	r := c.served[kind] // the object came from there
-	patch.ResourceVersion = u.GetResourceVersion()
-	data, _ := json.Marshal(map[string]Patch{"metadata": patch}) // strings always encode
-	opts := metav1.PatchOptions{FieldManager: field.Manager}
-	if onlyMetadata(r) {
-		var m *metav1.PartialObjectMetadata
-		client := c.metadata.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
-		m, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts)
-		if err == nil {
-			after, err = r.live(m)
-		}
-	} else {
-		client := c.whole.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
-		after, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts)
-	}
-	return after, c.explain("patch", kind, err)
 }

@@ -66,3 +66,14 @@ func TestASurveyGoesOnPastAForbiddenKind(t *testing.T) {
 	testutil.Check(t, survey.Err)
 	testutil.Same(t, "unlisted kinds", []string{"Secret"}, slices.Collect(maps.Keys(survey.Unlisted)))
 }
+
+func TestAnExpiredTokenListsTheKindAgain(t *testing.T) {
+	_, client := connect(t)
+	want, err := client.List(deployments)
+	testutil.Check(t, err)
+	server, client := connect(t)
+	server.Expiries = 1
+	got, err := client.List(deployments)
+	testutil.Check(t, err)
+	testutil.Same(t, "the Deployments", want, got)
+}

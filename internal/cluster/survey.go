@@ -20,6 +20,7 @@ type Survey struct {
 
 	client  *Client
 	byPlace map[olm.Place][]*olm.Live
+	byKind  map[string][]*olm.Live
 }
 
 // Having returns those of the OLMs that the cluster has.
@@ -39,6 +40,7 @@ func (c *Client) Having(olms []olm.Target) (present []olm.Target, err error) {
 // Survey lists all that has an OLM's marks.
 func (c *Client) Survey(t olm.Target) *Survey {
 	s := &Survey{Target: t, Unlisted: map[string]error{}, client: c, byPlace: map[olm.Place][]*olm.Live{}}
+	s.byKind = map[string][]*olm.Live{}
 	marks := t.Marks()
 	var marked []*olm.Live
 	for _, kind := range marks.Kinds {
@@ -49,6 +51,7 @@ func (c *Client) Survey(t olm.Target) *Survey {
 			s.Err = err
 			return s
 		}
+		s.byKind[kind] = objects
 		marked = append(marked, objects...)
 	}
 	for _, u := range marked {
@@ -60,11 +63,13 @@ func (c *Client) Survey(t olm.Target) *Survey {
 
 // Find returns a predicted object, or several if its name is generated. It asks only for one that was not listed.
 func (s *Survey) Find(o *olm.Object) ([]*olm.Live, error) {
-	listed := s.byPlace[o.Place()]
 	if o.Name == "" {
-		isOthers := func(u *olm.Live) bool { return !o.Selector.AsSelector().Matches(labels.Set(u.GetLabels())) }
-		return slices.DeleteFunc(slices.Clone(listed), isOthers), s.Unlisted[o.Kind]
+		isOthers := func(u *olm.Live) bool {
+			return !o.GeneratesName(u) || !o.Selector.AsSelector().Matches(labels.Set(u.GetLabels()))
+		}
+		return slices.DeleteFunc(slices.Clone(s.byKind[o.Kind]), isOthers), s.Unlisted[o.Kind]
 	}
+	listed := s.byPlace[o.Place()]
 	if len(listed) > 0 {
 		return listed, nil
 	}

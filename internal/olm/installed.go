@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -43,8 +44,12 @@ type Installed struct {
 	// Extension is set if the OLM has such.
 	Extension string
 	// CSV is the name of the installed bundle, and is empty if there is none yet.
-	CSV  string
-	Mode InstallMode
+	CSV string
+	// Stuck has the OLM's reason, if an install or an upgrade has not finished.
+	Stuck string
+	// IsReplaced is set on the running version while the next one, which is an Installed of its own, is not ready.
+	IsReplaced bool
+	Mode       InstallMode
 	// ModeErr is why Mode is not known.
 	ModeErr error
 	Claims  []Claim
@@ -81,6 +86,8 @@ type Claim struct {
 type Leftover struct {
 	Claim
 	Operator string
+	// MayBelongTo lists the running operators that may have shipped the object. If there are any, it may be in use.
+	MayBelongTo []string
 }
 
 // Evidence is how an object is known to be an operator's. Users see these words in "verify --list".
@@ -108,6 +115,11 @@ func Recorded(u *Live) string {
 // ID returns the operator as a record has it.
 func (in *Installed) ID() string { return in.Namespace + "/" + in.Package }
 
+// IsOtherVersionOf reports whether two installs are versions of one operator, side by side in an upgrade.
+func (in *Installed) IsOtherVersionOf(other *Installed) bool {
+	return in != other && in.ID() == other.ID() && (in.IsReplaced || other.IsReplaced)
+}
+
 // Decode returns an object as a type of Kubernetes'.
 func Decode[T any](u *Live) (out T) {
 	data, _ := u.MarshalJSON()     // it came from JSON
@@ -126,18 +138,42 @@ func PlaceOf(u *Live) Place {
 // Place returns that of a predicted object.
 func (o *Object) Place() Place { return Place{o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName)} }
 
+// The API server makes a name of at most 58 characters of a generateName, and five random ones.
+const (
+	maxGenerateName = 58
+	randomSuffix    = 5
+)
+
+// GeneratesName reports whether a live object's name was made from this object's generateName. It goes by the name
+// too, because a restore from a backup drops the generateName.
+func (o *Object) GeneratesName(u *Live) bool {
+	if o.Name != "" || u.GetKind() != o.Kind || u.GetNamespace() != o.Namespace {
+		return false
+	}
+	if u.GetGenerateName() != "" {
+		return u.GetGenerateName() == o.GenerateName
+	}
+	suffix, hasPrefix := strings.CutPrefix(u.GetName(), o.GenerateName[:min(len(o.GenerateName), maxGenerateName)])
+	return hasPrefix && len(suffix) == randomSuffix
+}
+
 // NotPredicted is the obstacle of what a cluster has, and the bundle does not explain.
 const NotPredicted Obstacle = "the bundle has no manifest for it"
 
 // Unpredicted returns an object for each claim that is not among the predicted ones.
 func Unpredicted(claims []Claim, predicted []*Object) (out []*Object) {
 	known := map[Place]bool{}
+	var generated []*Object
 	for _, o := range predicted {
 		known[o.Place()] = true
+		if o.Name == "" {
+			generated = append(generated, o)
+		}
 	}
 	for _, c := range claims {
 		u := c.Object
-		if known[PlaceOf(u)] || known[Place{u.GetKind(), u.GetNamespace(), u.GetName()}] {
+		isGenerated := slices.ContainsFunc(generated, func(o *Object) bool { return o.GeneratesName(u) })
+		if isGenerated || known[Place{u.GetKind(), u.GetNamespace(), u.GetName()}] {
 			continue
 		}
 		o := &Object{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}

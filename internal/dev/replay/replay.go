@@ -19,8 +19,8 @@ import (
 
 // The recordings.
 const (
-	// Plain has, on OLM v0, testdata/shop in shop-system for all namespaces, testdata/wiki in docs for its own, and
-	// what testdata/backup left in vault. On OLM v1 it has testutil.Lamp, in lamp.
+	// Plain has, on OLM v0, testdata/shop in shop-system for all namespaces, and testdata/wiki in docs for its own.
+	// On OLM v1 it has testutil.Lamp, in lamp.
 	Plain = "plain"
 	// Expanded has testdata/golden/shop in shop-system.
 	Expanded = "expanded"
@@ -50,6 +50,8 @@ type Cluster struct {
 	Objects    []*unstructured.Unstructured
 	// Conflicts is how many patches are still to be refused.
 	Conflicts int
+	// Expiries is how many lists are still to be cut short with a continue token that has expired.
+	Expiries int
 	// Refuse, if set, gives the status code for a verb on a resource, or 0 to answer. Hangup ends the connection.
 	Refuse func(verb, resource string) int
 	// Patched lists the objects that were. Requests counts all but discovery.

@@ -99,6 +99,14 @@ func (c *Cluster) answer(info *request.RequestInfo, r *http.Request) (json.Marsh
 	selector, _ := labels.Parse(r.URL.Query().Get("labelSelector")) // an error would leave no object
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("PartialObjectMetadataList"))
+	if r.URL.Query().Has("continue") {
+		return nil, apierrors.NewResourceExpired("the continue token is too old")
+	}
+	if c.Expiries > 0 && info.Verb == "list" {
+		c.Expiries--
+		list.SetContinue("next")
+		return list, nil
+	}
 	for _, u := range c.Objects {
 		isThere := info.Namespace == "" || info.Namespace == u.GetNamespace()
 		if !isThere || resourceOf(u).Resource != info.Resource || !selector.Matches(labels.Set(u.GetLabels())) {

@@ -45,7 +45,7 @@ func (op *operator) rebuild(name string, _ []olm.DeclaredEntry) (out olm.Rebuilt
 	generated, _ := Target{}.Objects(olm.Install{Snapshot: alone, Namespace: op.Namespace}) // the plan reports any error
 
 	steps := op.steps
-	if steps == nil {
+	if op.hasLostItsPlan() {
 		out.Gaps = append(out.Gaps, diag.InstallPlanGone.At(diag.Pos{File: name}, "verify it by its bundle",
 			"no InstallPlan lists the objects of %s, so shipped accounts and RBAC may be missed", op.CSV))
 		for _, crd := range op.csv.Spec.CustomResourceDefinitions.Owned {

@@ -2,6 +2,7 @@ package v0
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -9,11 +10,10 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/alpha/property"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
@@ -32,10 +32,11 @@ var (
 
 // The evidence besides an owner.
 const (
-	knownByPlan  olm.Evidence = "install-plan"
-	knownByAPI   olm.Evidence = "owned-api"
-	knownByLabel olm.Evidence = "operator-label"
-	knownByMark  olm.Evidence = "olm-label"
+	knownByPlan    olm.Evidence = "install-plan"
+	knownByAPI     olm.Evidence = "owned-api"
+	knownByLabel   olm.Evidence = "operator-label"
+	knownByAccount olm.Evidence = "account"
+	knownByMark    olm.Evidence = "olm-label"
 )
 
 const (
@@ -62,7 +63,7 @@ type operator struct {
 // census indexes the operators by everything that an object can say of its own.
 type census struct {
 	operators []*operator
-	// byCSV holds nil for a CSV that is being replaced.
+	// byCSV holds nil for a CSV that OLM is deleting.
 	byCSV map[csvKey]*operator
 	// keysOf lists the CSVs of each name, in all namespaces.
 	keysOf  map[string][]csvKey
@@ -93,17 +94,22 @@ func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, e
 			formerOwners[u.GetName()], _ = formerOwner(u, nil)
 		}
 	}
+	all.followBindings(marked)
 	for _, u := range marked {
 		if isOLMsOwn(u) {
 			continue
 		}
-		claimants, isReplaced := all.claimants(u)
+		claimants, isGoing := all.claimants(u)
 		for _, c := range claimants {
 			c.Claims = append(c.Claims, olm.Claim{Object: u, KnownBy: c.knownBy})
 		}
-		if len(claimants) == 0 && !isReplaced {
+		if len(claimants) == 0 && !isGoing {
 			name, knownBy := formerOwner(u, formerOwners)
-			out.LeftBehind = append(out.LeftBehind, olm.Leftover{Claim: olm.Claim{Object: u, KnownBy: knownBy}, Operator: name})
+			left := olm.Leftover{Claim: olm.Claim{Object: u, KnownBy: knownBy}, Operator: name}
+			if name == "" {
+				left.MayBelongTo = all.mayHaveShipped(u)
+			}
+			out.LeftBehind = append(out.LeftBehind, left)
 		}
 	}
 	for _, op := range all.operators {
@@ -133,24 +139,28 @@ func takeCensus(lists map[olm.Query][]*olm.Live) *census {
 		key := csvKey{u.GetNamespace(), u.GetName()}
 		c.keysOf[key.name] = append(c.keysOf[key.name], key)
 		csv := olm.Decode[v1alpha1.ClusterServiceVersion](u)
-		if csv.Status.Phase == v1alpha1.CSVPhaseReplacing || csv.Status.Phase == v1alpha1.CSVPhaseDeleting {
+		if csv.Status.Phase == v1alpha1.CSVPhaseDeleting {
 			c.byCSV[key] = nil
 			continue
 		}
 		op := &operator{Installed: &olm.Installed{Namespace: key.namespace, CSV: key.name}, csv: csv, steps: steps[key]}
-		unsubscribed, _, _ := strings.Cut(key.name, ".v")
-		op.Package = cmp.Or(packages[key], unsubscribed)
+		op.IsReplaced = csv.Status.Phase == v1alpha1.CSVPhaseReplacing
+		byName, _, _ := strings.Cut(key.name, ".v")
+		op.Package = cmp.Or(packages[key], statedPackageOf(csv), byName)
 		op.Mode, op.ModeErr = modeOf(key.namespace, groups[key.namespace])
 		c.add(op)
 	}
+	c.findStuck(lists[subscriptions])
 	return c
 }
 
 func (c *census) add(op *operator) {
 	c.operators = append(c.operators, op)
 	c.byCSV[csvKey{op.Namespace, op.CSV}] = op
-	c.byID[op.ID()] = op
-	c.byLabel[operatorLabel(op.Package, op.Namespace)] = op
+	if !op.IsReplaced || c.byID[op.ID()] == nil {
+		c.byID[op.ID()] = op
+		c.byLabel[operatorLabel(op.Package, op.Namespace)] = op
+	}
 	claim := func(place olm.Place, knownBy olm.Evidence) {
 		c.byPlace[place] = append(c.byPlace[place], claimant{op, knownBy})
 	}
@@ -179,9 +189,9 @@ func (op *operator) placeOf(step v1alpha1.StepResource) olm.Place {
 	return place
 }
 
-// claimants returns each operator of an object once, with the best evidence. isReplaced is set if a CSV that is on
-// its way out owns the object.
-func (c *census) claimants(u *olm.Live) (out []claimant, isReplaced bool) {
+// claimants returns each operator of an object once, with the best evidence. isGoing is set if a CSV that OLM is
+// deleting owns the object.
+func (c *census) claimants(u *olm.Live) (out []claimant, isGoing bool) {
 	add := func(op *operator, knownBy olm.Evidence) {
 		if op != nil && !slices.ContainsFunc(out, func(c claimant) bool { return c.operator == op }) {
 			out = append(out, claimant{op, knownBy})
@@ -189,7 +199,7 @@ func (c *census) claimants(u *olm.Live) (out []claimant, isReplaced bool) {
 	}
 	for _, key := range c.locate(ownersOf(u)) {
 		op, exists := c.byCSV[key]
-		isReplaced = isReplaced || (exists && op == nil)
+		isGoing = isGoing || (exists && op == nil)
 		add(op, olm.KnownByOwner)
 	}
 	for _, claimant := range c.byPlace[olm.Place{Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}] {
@@ -200,8 +210,8 @@ func (c *census) claimants(u *olm.Live) (out []claimant, isReplaced bool) {
 			add(op, knownByAPI)
 		}
 	}
-	if len(out) > 0 || isReplaced {
-		return out, isReplaced
+	if len(out) > 0 || isGoing {
+		return oneVersionEach(out), isGoing
 	}
 	add(c.byID[olm.Recorded(u)], olm.KnownByRecord)
 	for _, key := range slices.Sorted(maps.Keys(u.GetLabels())) {
@@ -295,6 +305,17 @@ func formerOwner(u *olm.Live, ofCRDs map[string]string) (string, olm.Evidence) {
 	return "", knownByMark
 }
 
+// statedPackageOf reads the package from the properties with which OLM annotates a CSV from a catalog.
+func statedPackageOf(csv v1alpha1.ClusterServiceVersion) string {
+	var stated struct{ Properties []property.Property }
+	_ = json.Unmarshal([]byte(csv.Annotations["operatorframework.io/properties"]), &stated) // it may be absent
+	parsed, err := property.Parse(stated.Properties)
+	if err != nil || len(parsed.Packages) == 0 {
+		return ""
+	}
+	return parsed.Packages[0].PackageName
+}
+
 func packagesOf(subscriptions []*olm.Live) map[csvKey]string {
 	out := map[csvKey]string{}
 	for _, u := range subscriptions {
@@ -324,36 +345,4 @@ func stepsOf(live []*olm.Live) map[csvKey][]v1alpha1.StepResource {
 		maps.Copy(out, own)
 	}
 	return out
-}
-
-// ModeIn implements olm.Target.
-func (Target) ModeIn(c olm.Cluster, namespace string) (olm.InstallMode, error) {
-	groups, err := c.List(operatorGroups)
-	if err != nil {
-		return olm.InstallMode{}, err
-	}
-	isElsewhere := func(u *olm.Live) bool { return u.GetNamespace() != namespace }
-	return modeOf(namespace, slices.DeleteFunc(slices.Clone(groups), isElsewhere))
-}
-
-// modeOf reads the install mode off a namespace's OperatorGroup.
-func modeOf(namespace string, groups []*olm.Live) (olm.InstallMode, error) {
-	const fix = "name the namespace that the operator is installed in, or pass --install-mode"
-	pos := diag.Pos{File: "cluster"}
-	if len(groups) != 1 {
-		return olm.InstallMode{}, diag.Errorf(pos, fix,
-			"the namespace %s has %s, and OLM needs exactly one", namespace, diag.Count(len(groups), "OperatorGroup"))
-	}
-	targets, _, _ := unstructured.NestedStringSlice(groups[0].Object, "status", "namespaces")
-	switch {
-	case len(targets) == 0:
-		return olm.InstallMode{}, diag.Errorf(pos, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
-	case slices.Equal(targets, []string{""}):
-		return olm.InstallMode{Type: v1alpha1.InstallModeTypeAllNamespaces}, nil
-	case slices.Equal(targets, []string{namespace}):
-		return olm.InstallMode{Type: v1alpha1.InstallModeTypeOwnNamespace}, nil
-	case len(targets) == 1:
-		return olm.InstallMode{Type: v1alpha1.InstallModeTypeSingleNamespace, Targets: targets}, nil
-	}
-	return olm.InstallMode{Type: v1alpha1.InstallModeTypeMultiNamespace, Targets: targets}, nil
 }

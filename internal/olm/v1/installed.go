@@ -105,10 +105,6 @@ func sortGrants(grants map[string]*grant, allNamespaces bool, declared []olm.Dec
 func rebuild(name string, e extension, claims []olm.Claim, declared []olm.DeclaredEntry) (out olm.Rebuilt, err error) {
 	pos := diag.Pos{File: name}
 	bundle := e.Status.Install.Bundle
-	if bundle.Name == "" {
-		return out, diag.Errorf(pos, "wait for it, or see its status",
-			"the ClusterExtension %s has installed nothing yet", e.Name)
-	}
 	if i := slices.IndexFunc(declared, func(e olm.DeclaredEntry) bool { return e.HasIndex }); i >= 0 {
 		return out, diag.Errorf(declared[i].Pos, "verify this operator by its bundle",
 			"OLM v1 keeps no CSV, so the cluster does not say which entry has this index")

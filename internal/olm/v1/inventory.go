@@ -2,10 +2,13 @@ package v1
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -26,14 +29,42 @@ type extension struct {
 		}
 	}
 	Status struct {
-		Install struct {
+		Conditions []metav1.Condition
+		Install    struct {
 			Bundle struct{ Name, Version string }
 		}
 	}
 }
 
+// complete fills in what the extension's Deployments know better than its spec. Their pods are told which namespace
+// they watch. The annotation watch-namespace proves nothing, since OLM has ignored it since 1.6.
+func (e *extension) complete(claims []olm.Claim) {
+	for _, c := range claims {
+		if c.Object.GetKind() != "Deployment" {
+			continue
+		}
+		d := olm.Decode[appsv1.Deployment](c.Object)
+		e.Spec.Namespace = cmp.Or(e.Spec.Namespace, d.Namespace)
+		if watched, isTold := d.Spec.Template.Annotations["olm.targetNamespaces"]; isTold {
+			e.Spec.Config.Inline.WatchNamespace = watched
+		}
+	}
+}
+
+// stuck returns why OLM does not get on with the extension, or "".
+func (e extension) stuck() string {
+	progress := cmp.Or(meta.FindStatusCondition(e.Status.Conditions, "Progressing"), &metav1.Condition{})
+	switch {
+	case progress.Reason == "Retrying" || progress.Reason == "Blocked" || progress.Reason == "InvalidConfiguration":
+		return fmt.Sprintf("the ClusterExtension %s says %s: %s", e.Name, progress.Reason, progress.Message)
+	case e.Status.Install.Bundle.Name == "":
+		return "the ClusterExtension " + e.Name + " says: " + cmp.Or(progress.Message, "nothing yet")
+	}
+	return ""
+}
+
 func (e extension) mode() olm.InstallMode {
-	watched := cmp.Or(e.Spec.Config.Inline.WatchNamespace, e.Annotations["olm.operatorframework.io/watch-namespace"])
+	watched := e.Spec.Config.Inline.WatchNamespace
 	switch watched {
 	case "":
 		return olm.InstallMode{Type: v1alpha1.InstallModeTypeAllNamespaces}
@@ -71,7 +102,9 @@ func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, e
 func (Target) ModeIn(olm.Cluster, string) (olm.InstallMode, error) { return extension{}.mode(), nil }
 
 func installedOf(e extension, claims []olm.Claim) *olm.Installed {
+	e.complete(claims)
 	return &olm.Installed{
+		Stuck:     e.stuck(),
 		Package:   e.Spec.Source.Catalog.PackageName,
 		Namespace: e.Spec.Namespace,
 		Extension: e.Name,

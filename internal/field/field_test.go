@@ -32,7 +32,8 @@ func TestFill(t *testing.T) {
 		{field.Labels, "olm.owner", "a", "OLM owns"},
 		{field.PullSecrets, "Key", "", "not a Secret's name"},
 	} {
-		got, err := tt.field.Fill(label.Release{Version: "1.0.0"}, diag.Pos{}, tt.key, tt.value, false)
+		install := label.Install{Release: label.Release{Version: "1.0.0"}}
+		got, err := tt.field.Fill(install, diag.Pos{}, tt.key, tt.value, false)
 		testutil.Matches(t, tt.key+"="+tt.value, tt.want, fmt.Sprintf("%s %v", got, err))
 	}
 }

@@ -2,6 +2,7 @@ package field
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,4 +54,46 @@ func (s Slot) WrittenBy(entries []metav1.ManagedFieldsEntry, managers ...string)
 	return out
 }
 
+// IsOurs reports whether one of olmlabel's policies, or "verify --fix", made an entry of managedFields.
+func IsOurs(e metav1.ManagedFieldsEntry) bool {
+	isRecord := e.Operation == metav1.ManagedFieldsOperationApply &&
+		slices.ContainsFunc([]string{Manager + "-", OperatorPrefix, NomineePrefix}, func(prefix string) bool {
+			return strings.HasPrefix(e.Manager, prefix)
+		})
+	return isRecord || e.Manager == Manager
+}
+
+// OwnedIn returns the keys of the slot that the entries own for which pick holds.
+func (s Slot) OwnedIn(entries []metav1.ManagedFieldsEntry, pick func(metav1.ManagedFieldsEntry) bool) map[string]bool {
+	out := map[string]bool{}
+	for _, e := range entries {
+		if pick(e) {
+			maps.Copy(out, s.WrittenBy([]metav1.ManagedFieldsEntry{e}, e.Manager))
+		}
+	}
+	return out
+}
+
+// Owning returns the fieldsV1 of an entry that owns some keys of each slot.
+func Owning(keys map[Slot][]string) *metav1.FieldsV1 {
+	owned := fieldSet{}
+	for slot, some := range keys {
+		for _, key := range some {
+			owned.add(append(slot.InObject(), key))
+		}
+	}
+	data, _ := json.Marshal(owned) // maps of strings always encode
+	return metav1.NewFieldsV1(string(data))
+}
+
+// fieldSet is the fieldsV1 of an entry of managedFields.
 type fieldSet map[string]fieldSet
+
+func (s fieldSet) add(path []string) {
+	for _, step := range path {
+		if s["f:"+step] == nil {
+			s["f:"+step] = fieldSet{}
+		}
+		s = s["f:"+step]
+	}
+}

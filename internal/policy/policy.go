@@ -100,9 +100,8 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 		return nil, nil, err
 	}
 	for _, target := range chosen {
-		// The name of a policy for one operator has a dash where this has its first dot.
 		p := &Policy{
-			Name:  "olmlabel.all." + target.Traits().Name,
+			Name:  rules.NameForAll(target),
 			whose: createdFor(target, "any operator"),
 			keys:  map[field.Slot][]string{},
 		}

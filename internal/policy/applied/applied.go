@@ -26,7 +26,9 @@ type Policy struct {
 	// ForAll is set on a policy for every operator.
 	ForAll bool
 
-	spec       mutation.Spec
+	spec mutation.Spec
+	// bindings is empty for Kyverno, which has none.
+	bindings   []admissionv1.MatchResources
 	conditions []*program
 	variables  map[string]*program
 }
@@ -40,8 +42,10 @@ var Kinds = []schema.GroupKind{
 
 // Find returns the policies that set values. Those that the account may not list are left out.
 func Find(c olm.Cluster) (out []*Policy) {
+	bindings := bindingsOf(c)
 	for _, u := range boundPolicies(c) {
 		if p := read(u, "admission"); p != nil {
+			p.bindings = bindings[p.Name]
 			out = append(out, p)
 		}
 	}
@@ -54,15 +58,32 @@ func Find(c olm.Cluster) (out []*Policy) {
 	return out
 }
 
+// Unreadable returns why Find may have missed a policy, or nil.
+func Unreadable(c olm.Cluster) error {
+	for _, kind := range Kinds {
+		if _, err := c.List(olm.Query{GroupKind: kind}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bindingsOf returns what each admission policy is bound to.
+func bindingsOf(c olm.Cluster) map[string][]admissionv1.MatchResources {
+	all, _ := c.List(olm.Query{GroupKind: Kinds[1]})
+	out := map[string][]admissionv1.MatchResources{}
+	for _, u := range all {
+		spec := olm.Decode[admissionv1.MutatingAdmissionPolicyBinding](u).Spec
+		out[spec.PolicyName] = append(out[spec.PolicyName], *cmp.Or(spec.MatchResources, &admissionv1.MatchResources{}))
+	}
+	return out
+}
+
 // boundPolicies returns the admission policies that have a binding.
 func boundPolicies(c olm.Cluster) []*olm.Live {
 	policies, _ := c.List(olm.Query{GroupKind: Kinds[0]})
-	bindings, _ := c.List(olm.Query{GroupKind: Kinds[1]})
-	bound := map[string]bool{}
-	for _, u := range bindings {
-		bound[olm.Decode[admissionv1.MutatingAdmissionPolicyBinding](u).Spec.PolicyName] = true
-	}
-	return slices.DeleteFunc(slices.Clone(policies), func(u *olm.Live) bool { return !bound[u.GetName()] })
+	bindings := bindingsOf(c)
+	return slices.DeleteFunc(slices.Clone(policies), func(u *olm.Live) bool { return bindings[u.GetName()] == nil })
 }
 
 // read returns nil for someone else's policy. Earlier releases set no mark, and are known by the start of the name.
@@ -116,7 +137,7 @@ func (p *Policy) Sees(o *olm.Object) bool {
 
 // Wants returns the values that the policy has for an object of a package, or nil if it does not act on that.
 func (p *Policy) Wants(u *olm.Live, pkg string) map[field.Slot]map[string]string {
-	if !p.selects(u) {
+	if !p.Selects(u) {
 		return nil
 	}
 	e := p.evaluation(u, pkg)
@@ -137,8 +158,33 @@ func (p *Policy) Wants(u *olm.Live, pkg string) map[field.Slot]map[string]string
 	return out
 }
 
-func (p *Policy) selects(u *olm.Live) bool {
-	match := cmp.Or(p.spec.MatchConstraints, &admissionv1.MatchResources{})
-	labels := selector.Selector{LabelSelector: *cmp.Or(match.ObjectSelector, &metav1.LabelSelector{})}
-	return takes(p.spec, u.GroupVersionKind()) && labels.Matches(u.GetLabels())
+// Selects reports whether the policy, and one of its bindings, match an object's kind and labels.
+func (p *Policy) Selects(u *olm.Live) bool {
+	matches := func(match admissionv1.MatchResources) bool {
+		labels := selector.Selector{LabelSelector: *cmp.Or(match.ObjectSelector, &metav1.LabelSelector{})}
+		isOfKind := len(match.ResourceRules) == 0 || takes(&match, u.GroupVersionKind())
+		return isOfKind && labels.Matches(u.GetLabels())
+	}
+	isBound := len(p.bindings) == 0 || slices.ContainsFunc(p.bindings, matches)
+	return isBound && p.spec.MatchConstraints != nil && matches(*p.spec.MatchConstraints)
+}
+
+const (
+	deleteAdmission = "kubectl delete mutatingadmissionpolicy,mutatingadmissionpolicybinding "
+	markedForAll    = "-l " + mutation.Mark + "=" + mutation.ForAll
+	// DeleteAllCommand deletes the admission policies for all operators, with their lookups.
+	DeleteAllCommand = deleteAdmission + markedForAll
+)
+
+// DeleteCommand returns the command that deletes the policy with all that came with it.
+func (p *Policy) DeleteCommand() string {
+	switch {
+	case p.Engine == "Kyverno" && p.ForAll:
+		return "kubectl delete mutatingpolicy,clusterrole " + markedForAll
+	case p.Engine == "Kyverno":
+		return "kubectl delete mutatingpolicy " + p.Name
+	case p.ForAll:
+		return DeleteAllCommand
+	}
+	return deleteAdmission + p.Name
 }

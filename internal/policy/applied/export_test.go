@@ -15,7 +15,7 @@ func Nominees(lookup, object, source *olm.Live) []string {
 	for _, v := range p.spec.Variables {
 		p.variables[v.Name] = &program{text: v.Expression}
 	}
-	if !p.selects(object) || p.spec.ParamKind.Kind != source.GetKind() {
+	if !p.Selects(object) || p.spec.ParamKind.Kind != source.GetKind() {
 		return nil
 	}
 	e := p.evaluation(object, "")

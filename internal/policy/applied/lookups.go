@@ -44,7 +44,7 @@ func FindLookups(c olm.Cluster) (out []Lookup) {
 
 func takesLargeKinds(spec mutation.Spec) bool {
 	for name, kind := range manifest.Kinds {
-		if kind.Large && takes(spec, schema.GroupVersionKind{Group: kind.Group, Kind: name}) {
+		if kind.Large && takes(spec.MatchConstraints, schema.GroupVersionKind{Group: kind.Group, Kind: name}) {
 			return true
 		}
 	}
@@ -52,10 +52,14 @@ func takesLargeKinds(spec mutation.Spec) bool {
 }
 
 // takes reports whether a policy's rules match a kind.
-func takes(spec mutation.Spec, kind schema.GroupVersionKind) bool {
+func takes(match *admissionv1.MatchResources, kind schema.GroupVersionKind) bool {
 	resource := manifest.Resource(kind)
-	rules := cmp.Or(spec.MatchConstraints, &admissionv1.MatchResources{}).ResourceRules
+	rules := cmp.Or(match, &admissionv1.MatchResources{}).ResourceRules
 	return slices.ContainsFunc(rules, func(r admissionv1.NamedRuleWithOperations) bool {
-		return slices.Contains(r.APIGroups, resource.Group) && slices.Contains(r.Resources, resource.Resource)
+		return covers(r.APIGroups, resource.Group) && covers(r.Resources, resource.Resource)
 	})
+}
+
+func covers(names []string, name string) bool {
+	return slices.Contains(names, name) || slices.Contains(names, "*")
 }

@@ -2,7 +2,6 @@ package mutation
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,18 +51,6 @@ func (p probe) describe() string {
 	return what
 }
 
-// fieldSet is the fieldsV1 of an entry of managedFields.
-type fieldSet map[string]fieldSet
-
-func (s fieldSet) add(path ...string) {
-	for _, step := range path {
-		if s["f:"+step] == nil {
-			s["f:"+step] = fieldSet{}
-		}
-		s = s["f:"+step]
-	}
-}
-
 func (p probe) object() *unstructured.Unstructured {
 	u := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{
 		"selector": map[string]any{},
@@ -72,17 +59,14 @@ func (p probe) object() *unstructured.Unstructured {
 	u.SetAPIVersion("v1")
 	u.SetKind(p.kind)
 	u.SetName(p.name)
-	owned := fieldSet{}
+	owned := map[field.Slot][]string{}
 	for slot, values := range p.values {
 		if slot.ItemKey != "" {
 			continue
 		}
 		_ = unstructured.SetNestedStringMap(u.Object, values, slot.InObject()...) // the path holds only maps
-		for key := range values {
-			owned.add(append(slot.InObject(), key)...)
-		}
+		owned[slot] = slices.Collect(maps.Keys(values))
 	}
-	fields, _ := json.Marshal(owned) // maps of strings always encode
 	// Each of OLM's programs and Kubernetes' controllers has an entry, and the policy searches all for each key.
 	const managers = 6
 	entries := make([]metav1.ManagedFieldsEntry, managers)
@@ -92,7 +76,7 @@ func (p probe) object() *unstructured.Unstructured {
 	entries[0] = metav1.ManagedFieldsEntry{
 		Manager:   field.Manager,
 		Operation: metav1.ManagedFieldsOperationApply,
-		FieldsV1:  metav1.NewFieldsV1(string(fields)),
+		FieldsV1:  field.Owning(owned),
 	}
 	u.SetManagedFields(entries)
 	return u

@@ -33,6 +33,10 @@ type Fleet struct {
 	podTemplates bool
 }
 
+// NameForAll returns the name of the policy for all operators of an OLM. The name of a policy for one operator has a
+// dash where this has its first dot.
+func NameForAll(target olm.Target) string { return "olmlabel.all." + target.Traits().Name }
+
 // Scope is what one section declares. Its values are templates.
 type Scope struct {
 	// At most one of these is set. Namespace is a name or a glob.

@@ -124,7 +124,7 @@ conda = @command -v micromamba >/dev/null || { echo "install micromamba, or set 
 	micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
 $(TOOLS)/kube/bin/kube-apiserver:
-	$(call conda,KUBE_BIN) $(TOOLS)/kube etcd=3.4.16 kubernetes-server=1.34.3
+	$(call conda,KUBE_BIN) $(TOOLS)/kube etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3
 
 $(TOOLS)/lint/bin/golangci-lint:
 	$(call conda,GOLANGCI_LINT) $(TOOLS)/lint golangci-lint=2.12.2

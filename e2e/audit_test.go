@@ -51,15 +51,15 @@ func (f *fleet) grant(edit func([]rbacv1.PolicyRule) []rbacv1.PolicyRule, args .
 	t := f.t
 	documents := strings.Split(string(f.run(0, "every Secret", append(args, "--print-rbac")...)), "---\n")
 	var role rbacv1.ClusterRole
-	testutil.Check(t, yaml.Unmarshal([]byte(documents[2]), &role))
+	testutil.Check(t, yaml.Unmarshal([]byte(documents[3]), &role))
 	role.Rules = edit(role.Rules)
 	edited, err := yaml.Marshal(role)
 	testutil.Check(t, err)
 	applyObject(t, f.c, parse(t, string(edited)))
-	applyObject(t, f.c, parse(t, documents[3]))
+	applyObject(t, f.c, parse(t, documents[4]))
 	time.Sleep(time.Second) // the authorizer has a cache
 
-	account := parse(t, documents[1])
+	account := parse(t, documents[2])
 	config, err := clientcmd.LoadFromFile(f.c.Kubeconfig())
 	testutil.Check(t, err)
 	config.AuthInfos["e2e"].Impersonate = "system:serviceaccount:" + account.GetNamespace() + ":" + account.GetName()

@@ -31,7 +31,7 @@ func verifyCommand() *cobra.Command {
 		Long: `Count the objects of installed operators, and report those that lack a label or an annotation, or have
 another value. Let --all or --package take operators from the cluster, on either OLM, or name a bundle.
 
-It changes nothing without --fix or --remove, which patch metadata alone. It never deletes an object, and of a
+It changes nothing without --fix, --remove or --undo, which patch only metadata. It never deletes an object, and of a
 Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
 		Example: `  olmlabel verify --all --label example.com/cost-centre=4711 --spread none
   olmlabel verify --package shop --list -o csv
@@ -56,10 +56,11 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	flags.BoolVar(&request.Fix, "fix", false, "add what is missing, by a patch of metadata alone")
 	flags.BoolVar(&request.Overwrite, "overwrite", false, "with --fix, also replace values that differ")
 	flags.StringSliceVar(&request.Remove, "remove", nil, "take the label or annotation `KEY` off; repeatable")
-	flags.BoolVar(&request.DryRun, "dry-run", false, "say what --fix or --remove would change, and change nothing")
+	flags.BoolVar(&request.Undo, "undo", false, "take off all that olmlabel's policies and --fix have put on")
+	flags.BoolVar(&request.DryRun, "dry-run", false, "say what --fix, --remove or --undo would change, and change nothing")
 	flags.BoolVar(&request.List, "list", false, "print a row for each object, as text, json or csv")
 	flags.BoolVar(&run.printRBAC, "print-rbac", false,
-		"print the account, role and binding that this call needs, and do nothing else")
+		"print the namespace, account, role and binding that this call needs, and do nothing else")
 	return cmd
 }
 
@@ -76,9 +77,9 @@ func (r *verifyRun) checkArgs(_ *cobra.Command, args []string) error {
 		return fmt.Errorf("--list has no format %s\n  fix: use one of %s", format, strings.Join(report.RowFormats, ", "))
 	case !r.request.List && format == "csv":
 		return errors.New("only a list can be printed as csv\n  fix: add --list")
-	case r.request.List && (r.request.Fix || len(r.request.Remove) > 0):
+	case r.request.List && r.request.Changes():
 		return errors.New(
-			"--list changes nothing, so it takes neither --fix nor --remove\n  fix: run the two one after the other")
+			"--list changes nothing, so it takes neither --fix nor --remove nor --undo\n  fix: run the two one after the other")
 	}
 	return nil
 }
@@ -113,7 +114,7 @@ func (r *verifyRun) printRows(result verify.Result) error {
 		switch f.Check {
 		case diag.CannotRun, diag.NotInstalled:
 			failed = errors.Join(failed, &f)
-		case diag.KindUnlisted, diag.InstallPlanGone:
+		case diag.KindUnlisted, diag.InstallPlanGone, diag.NothingInstalled, diag.UpgradeStuck:
 			r.cmd.PrintErr(warningText(r.cmd, []diag.Problem{f}))
 		}
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/csv"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,6 +26,24 @@ type Row struct {
 	// Missing and Differs hold keys.
 	Missing []string `json:"missing"`
 	Differs []string `json:"differs"`
+	// Package and Version are those of an installed operator.
+	Package string `json:"package,omitempty"`
+	Version string `json:"version,omitempty"`
+	// MayBelongTo is set on an object whose operator is not known.
+	MayBelongTo []string `json:"mayBelongTo,omitempty"`
+	// Values has what the object has under each declared key, or nil if it lacks the key.
+	Values map[string]*string `json:"values"`
+	// PodsHaveValues is set on a Deployment for which anything is declared.
+	PodsHaveValues *bool `json:"podsHaveValues,omitempty"`
+}
+
+// Keys returns the keys of all rows' values, in order.
+func Keys(rows []Row) []string {
+	keys := map[string]*string{}
+	for _, r := range rows {
+		maps.Copy(keys, r.Values)
+	}
+	return slices.Sorted(maps.Keys(keys))
 }
 
 // RowFormats lists those of Rows.
@@ -49,6 +68,9 @@ func Rows(rows []Row, format string) (string, error) {
 		if r.LeftBehind {
 			operator = strings.TrimSpace(r.Operator + " (left behind)")
 		}
+		if len(r.MayBelongTo) > 0 {
+			operator = "(not known)"
+		}
 		cells := []string{
 			operator, r.Kind, r.Namespace, r.Name, knownBy, strings.Join(slices.Concat(r.Missing, r.Differs), ","),
 		}
@@ -60,15 +82,34 @@ func Rows(rows []Row, format string) (string, error) {
 	return diag.Printable(output.Align(table.String())), nil
 }
 
+var fixedColumns = []string{
+	"operator", "olm", "installedIn", "leftBehind", "apiVersion", "kind", "namespace", "name",
+	"knownBy", "sharedWith", "missing", "differs", "package", "version", "mayBelongTo", "podsHaveValues",
+}
+
+// rowsAsCSV has a column for each key after the fixed columns.
 func rowsAsCSV(rows []Row) (string, error) {
-	records := [][]string{{
-		"operator", "olm", "installedIn", "leftBehind", "apiVersion", "kind", "namespace", "name",
-		"knownBy", "sharedWith", "missing", "differs",
-	}}
+	keys := Keys(rows)
+	header := slices.Clone(fixedColumns)
+	for _, key := range keys {
+		if slices.Contains(fixedColumns, key) {
+			key = "labels:" + key
+		}
+		header = append(header, key)
+	}
+	records := [][]string{header}
 	for _, r := range rows {
+		pods := ""
+		if r.PodsHaveValues != nil {
+			pods = strconv.FormatBool(*r.PodsHaveValues)
+		}
 		record := []string{
 			r.Operator, r.OLM, r.InstalledIn, strconv.FormatBool(r.LeftBehind), r.APIVersion, r.Kind, r.Namespace, r.Name,
 			r.KnownBy, strings.Join(r.SharedWith, " "), strings.Join(r.Missing, " "), strings.Join(r.Differs, " "),
+			r.Package, r.Version, strings.Join(r.MayBelongTo, " "), pods,
+		}
+		for _, key := range keys {
+			record = append(record, *cmp.Or(r.Values[key], new("")))
 		}
 		for i, cell := range record {
 			record[i] = asText(cell)

@@ -51,7 +51,7 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 	return text, r.Inputs.Check(config.Settings{}).Enabled(warnings), nil
 }
 
-func (r Request) writes() bool { return (r.Fix || len(r.Remove) > 0) && !r.DryRun }
+func (r Request) writes() bool { return r.Changes() && !r.DryRun }
 
 func (r Request) accessComment() string {
 	comment := "# This role can read every Secret on the cluster. olmlabel asks only for their metadata, " +
@@ -115,6 +115,10 @@ func accountWith(rules []rbacv1.PolicyRule) []metav1.Object {
 	}
 	name := metav1.ObjectMeta{Name: accountName}
 	return []metav1.Object{
+		&corev1.Namespace{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
+			ObjectMeta: metav1.ObjectMeta{Name: accountNamespace},
+		},
 		&corev1.ServiceAccount{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: rbacv1.ServiceAccountKind},
 			ObjectMeta: metav1.ObjectMeta{Name: accountName, Namespace: accountNamespace},

@@ -112,18 +112,6 @@ func (c cover) keeps(slot field.Slot, values map[string]string) bool {
 	return len(c.by) > 0 && len(label.Agreed(values, c.wants[slot])) == len(values)
 }
 
-// addedByPolicy returns the keys that any policy of olmlabel's has on record, whether or not it is still there.
-func addedByPolicy(slot field.Slot, u *olm.Live) map[string]bool {
-	var managers []string
-	records := slices.DeleteFunc(u.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
-		return e.Operation != metav1.ManagedFieldsOperationApply || !strings.HasPrefix(e.Manager, field.Manager)
-	})
-	for _, e := range records {
-		managers = append(managers, e.Manager)
-	}
-	return slot.WrittenBy(records, managers...)
-}
-
 // reportCover tells where the applied policies are not what the config says.
 func (a *audit) reportCover(it *item, c cover, g gap) {
 	if len(it.op.policies) == 0 || c.unseen || g.slot.Pods {

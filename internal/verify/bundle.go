@@ -50,7 +50,7 @@ func (a *audit) chooseByBundle(ctx context.Context) error {
 	op.rebuilt = false
 	op.planned = true
 	op.plan, op.err = a.planBundle(op, src)
-	if op.err == nil && len(a.Remove) == 0 && !a.List {
+	if op.err == nil && len(a.Remove) == 0 && !a.List && !a.Undo {
 		op.err = op.plan.RequireLabels()
 	}
 	op.isDeclared = op.err == nil

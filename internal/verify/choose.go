@@ -25,7 +25,7 @@ type operator struct {
 	// title names it in the report.
 	title string
 
-	// plan is nil until planned is set, and then if err says why.
+	// plan is nil until planned is set. It stays nil if err says why, or if nothing is installed.
 	plan    *plan.Plan
 	planned bool
 	err     error
@@ -65,6 +65,7 @@ func (a *audit) connect(ctx context.Context, namespace *strict.Text) (err error)
 			"the cluster has no OLM: it knows neither ClusterServiceVersions nor ClusterExtensions")
 	}
 	a.olms, err = a.client.Having(a.targets())
+	a.seesAll = a.takesAll() && len(a.olms) == len(present) && a.client.Namespace == "" && a.Inputs.Extension == ""
 	return err
 }
 
@@ -85,6 +86,9 @@ func (a *audit) survey() (surveys []*cluster.Survey) {
 		for _, in := range s.Operators {
 			op := &operator{Installed: in, survey: s, rebuilt: true}
 			op.title = fmt.Sprintf("%s (OLM %s, namespace %s)", in.Package, t.Traits().Name, in.Namespace)
+			if in.IsReplaced {
+				op.title = fmt.Sprintf("%s (OLM %s, namespace %s, being replaced)", in.CSV, t.Traits().Name, in.Namespace)
+			}
 			a.all = append(a.all, op)
 			for _, claim := range in.Claims {
 				a.owners[claim.Object] = append(a.owners[claim.Object], op)
@@ -104,6 +108,7 @@ func (a *audit) chooseFromCluster() error {
 		}
 	}
 	isComplete := len(a.chosen) == 0
+	a.seesAll = a.seesAll && isComplete
 	var known []string
 	for _, op := range a.all {
 		if a.isWhereFlagsSay(op) {
@@ -142,8 +147,8 @@ func (a *audit) requireLabels() error {
 	for _, op := range a.chosen {
 		a.plan(op)
 	}
-	hasSomethingToSay := func(op *operator) bool { return op.isDeclared || op.err != nil || op.Installed == nil }
-	if a.List || len(a.chosen) == 0 || slices.ContainsFunc(a.chosen, hasSomethingToSay) {
+	hasSomethingToSay := func(op *operator) bool { return op.isDeclared || op.plan == nil }
+	if a.List || a.Undo || len(a.chosen) == 0 || slices.ContainsFunc(a.chosen, hasSomethingToSay) {
 		return nil
 	}
 	return diag.Errorf(diag.Pos{File: a.client.Host},
@@ -179,6 +184,9 @@ func (a *audit) plan(op *operator) {
 		return
 	}
 	op.planned = true
+	if op.CSV == "" { // it has installed nothing
+		return
+	}
 	op.plan, op.err = a.rebuild(op)
 	op.isDeclared = op.err == nil && (op.plan.Declared.HasDeclarations || len(a.Remove) > 0)
 }

@@ -150,7 +150,9 @@ func (a *audit) verify(op *operator) {
 		for _, g := range it.gaps {
 			it.report(g, cover)
 			a.reportCover(it, cover, g)
+			a.reportKeptOnPods(it, g)
 		}
+		it.reportDisowned(cover)
 		it.reportSharing()
 	}
 }

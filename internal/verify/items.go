@@ -53,14 +53,19 @@ func (a *audit) look(op *operator) {
 	if op.Installed == nil || a.down {
 		return
 	}
+	a.reportStuck(op)
 	knownBy := map[*olm.Live]olm.Evidence{}
 	for _, claim := range op.Claims {
 		knownBy[claim.Object] = claim.KnownBy
 	}
 	add := func(o *plan.Object, u *olm.Live) {
 		it := &item{Object: o, live: u, op: op, knownBy: cmp.Or(knownBy[u], olm.KnownByName)}
-		it.others = slices.DeleteFunc(slices.Clone(a.owners[u]), func(other *operator) bool { return other == op })
-		op.items = append(op.items, it)
+		it.others = slices.DeleteFunc(slices.Clone(a.owners[u]), func(other *operator) bool {
+			return other == op || other.IsOtherVersionOf(op.Installed)
+		})
+		if !slices.ContainsFunc(a.owners[u], func(owner *operator) bool { return a.listsOtherVersion(op, owner) }) {
+			op.items = append(op.items, it)
+		}
 	}
 	if op.plan == nil {
 		for _, claim := range op.Claims {
@@ -74,7 +79,7 @@ func (a *audit) look(op *operator) {
 		if a.down {
 			return
 		}
-		if len(found) == 0 && err == nil {
+		if len(found) == 0 && err == nil && !a.isBetweenVersions(op) {
 			op.reportAbsent(o)
 		}
 		for _, u := range found {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
+	"github.com/olmlabel/olmlabel/internal/policy/rules"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
@@ -23,23 +25,24 @@ const leftBehind = "left behind"
 // leftovers holds the findings about the objects of no operator.
 type leftovers struct {
 	*audit
+	// fleet is nil if no value is declared.
+	fleet *rules.Fleet
 	found diag.Problems
 }
 
 // verifyLeftovers reports the objects of no operator, and lets --remove reach them. It never deletes one.
 func (a *audit) verifyLeftovers() findings.Bundle {
 	l := &leftovers{audit: a}
+	l.fleet, _ = rules.FleetOf(a.Inputs, a.olms, true) // with an error, nothing is declared for a leftover
 	for _, left := range a.leftovers {
-		l.add(left.Object, diag.LeftBehind,
-			"if nothing needs it, delete it yourself; deleting a CRD deletes all objects of its kind",
-			"%s is from %s, and no installed operator is known to have it",
-			describeLive(left.Object), cmp.Or(left.Operator, "OLM"))
+		l.report(left)
 		if !a.down {
 			l.remove(left.Object)
 		}
-		if !a.down && a.Fix && left.Operator == "" {
-			l.showToPolicy(left.Object)
+		if !a.down && a.Fix && (left.Operator == "" || len(l.stale(left.Object)) > 0) {
+			l.showToPolicy(left)
 		}
+		l.reportValues(left.Object)
 	}
 	return findings.Bundle{Path: leftBehind, Findings: a.checks.Enabled(l.found), IsRest: true}
 }
@@ -47,6 +50,65 @@ func (a *audit) verifyLeftovers() findings.Bundle {
 func (l *leftovers) add(u *olm.Live, check *diag.Check, fix, format string, args ...any) {
 	finding := check.At(diag.Pos{File: leftBehind}, fix, format, args...)
 	l.found = append(l.found, finding.About(diag.Subject{Object: refOf(u)}))
+}
+
+func (l *leftovers) report(left olm.Leftover) {
+	u := left.Object
+	what := fmt.Sprintf("%s is from %s, and no installed operator is known to have it",
+		describeLive(u), cmp.Or(left.Operator, "OLM"))
+	switch {
+	case len(left.MayBelongTo) > 0:
+		l.add(u, diag.OwnerUnknown, "keep it; to learn whose it is, verify those operators by their bundles",
+			"it is not known whose %s is. It may be in use by %s, whose InstallPlan is gone",
+			describeLive(u), diag.Some(left.MayBelongTo))
+	case u.GetKind() == "CustomResourceDefinition":
+		l.add(u, diag.LeftBehind, `see what "kubectl get CRD-NAME --all-namespaces" lists before you delete it yourself`,
+			"%s. Deleting this CRD deletes all its objects", what)
+	default:
+		l.add(u, diag.LeftBehind, "if nothing needs it, delete it yourself", "%s", what)
+	}
+}
+
+// stale returns the values that olmlabel gave a leftover, and would not give it now.
+func (l *leftovers) stale(u *olm.Live) (out []field.Value) {
+	for _, f := range field.Metadata {
+		slot := field.Slot{Field: f}
+		ours := slot.OwnedIn(u.GetManagedFields(), field.IsOurs)
+		for key, value := range valuesOf(slot, u) {
+			if ours[key] && !slices.Contains(l.Remove, key) && !l.wouldGive(u, field.Value{Field: f, Key: key, Value: value}) {
+				out = append(out, field.Value{Field: f, Key: key, Value: value})
+			}
+		}
+	}
+	return out
+}
+
+// wouldGive asks the policy that has the key for the object. Without one, any declaration of the value counts.
+func (l *leftovers) wouldGive(u *olm.Live, v field.Value) bool {
+	for _, p := range l.policies {
+		if wanted, has := p.Wants(u, "")[field.Slot{Field: v.Field}][v.Key]; has {
+			return wanted == v.Value
+		}
+	}
+	return l.fleet != nil && slices.ContainsFunc(l.fleet.AllValues(v.Field), func(values rules.Values) bool {
+		template, isDeclared := values[v.Key]
+		hasVariable := slices.ContainsFunc(label.Parts(template), func(part label.Part) bool { return part.Variable != "" })
+		return isDeclared && (template == v.Value || hasVariable)
+	})
+}
+
+func (l *leftovers) reportValues(u *olm.Live) {
+	if stale := l.stale(u); len(stale) > 0 {
+		l.add(u, diag.LabelStale, "run again with --fix, which lets the applied policy act; without a policy, use --remove",
+			"%s was left behind with %s, which is no longer declared", describeLive(u), field.Spell(stale))
+	}
+	onPods := labels.Merge(
+		valuesOf(field.Slot{Field: field.Labels, Pods: true}, u),
+		valuesOf(field.Slot{Field: field.Annotations, Pods: true}, u))
+	if kept := l.removable(onPods); len(kept) > 0 {
+		l.add(u, diag.LabelKept, keptOnPods,
+			"the pods of %s keep %s, because --remove leaves pod templates", describeLive(u), keysOf(kept))
+	}
 }
 
 func (l *leftovers) remove(u *olm.Live) {
@@ -68,9 +130,10 @@ func (l *leftovers) remove(u *olm.Live) {
 		"%s %s from %s", l.did("removed", "would remove"), keysOf(gone), describeLive(u))
 }
 
-// showToPolicy writes an object that the policy for all is behind on. Nothing says whose it is, and so it may well
+// showToPolicy writes an object that the policy for all is behind on. If nothing says whose the object is, it may well
 // be a shipped role of an operator whose InstallPlan is gone.
-func (l *leftovers) showToPolicy(u *olm.Live) {
+func (l *leftovers) showToPolicy(left olm.Leftover) {
+	u := left.Object
 	isBehind := func(p *applied.Policy) bool {
 		c := cover{by: []*applied.Policy{p}, wants: p.Wants(u, "")}
 		isSeen := p.Sees(&olm.Object{Kind: u.GetKind(), Namespace: u.GetNamespace()})
@@ -82,7 +145,13 @@ func (l *leftovers) showToPolicy(u *olm.Live) {
 		return cluster.Patch{}, slices.ContainsFunc(l.policies, isBehind)
 	})
 	l.fail(&l.found, leftBehind, err)
-	if before != nil {
+	switch {
+	case before == nil:
+		return
+	case left.Operator != "":
+		l.add(u, diag.LabelReplaced, "none is needed",
+			"%s the policy bring the values of %s up to date", l.did("let", "would let"), describeLive(u))
+	default:
 		l.add(u, diag.LabelAdded, "to give it its operator's own values, verify that operator by its bundle",
 			"%s the policy give %s the values for any operator", l.did("let", "would let"), describeLive(u))
 	}

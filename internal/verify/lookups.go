@@ -55,3 +55,24 @@ func (a *audit) needs(lookup applied.Lookup) bool {
 	fleet, err := rules.FleetOf(a.Inputs, a.olms, true)
 	return err != nil || fleet.DependsOnOperator() // a config without labels says nothing about the policy
 }
+
+// checkMissingLookups tells of the lookups that an applied policy relies on, and that are not in force.
+func (a *audit) checkMissingLookups() (found diag.Problems) {
+	inForce := applied.FindLookups(a.client)
+	for _, target := range a.olms {
+		name := rules.NameForAll(target)
+		isApplied := func(p *applied.Policy) bool { return p.Name == name && p.Engine != "Kyverno" }
+		for _, needed := range target.Recogniser().Lookups() {
+			lookup := applied.Lookup{Serves: name, Source: needed.GroupKind()}
+			isThere := slices.ContainsFunc(inForce, func(l applied.Lookup) bool {
+				return l.Serves == lookup.Serves && l.Source == lookup.Source
+			})
+			if !isThere && slices.ContainsFunc(a.policies, isApplied) && a.needs(lookup) {
+				found.Addf(diag.PolicyGone, diag.Pos{File: appliedPolicies}, remakeAll,
+					"the policy %s has lost its lookup of %ss, so new objects may miss their operator's values",
+					name, needed.Kind)
+			}
+		}
+	}
+	return found
+}

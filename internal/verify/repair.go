@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -26,9 +22,14 @@ type Repair struct {
 	Fix, Overwrite bool
 	// Remove lists keys to take off, as labels and as annotations.
 	Remove []string
+	// Undo takes off all that olmlabel's policies and Fix have put on, and their records.
+	Undo bool
 	// DryRun only says what would change.
 	DryRun bool
 }
+
+// Changes reports whether any change is asked for.
+func (r Repair) Changes() bool { return r.Fix || r.Undo || len(r.Remove) > 0 }
 
 // Validate checks what can be checked without a cluster.
 func (r Repair) Validate() error {
@@ -38,9 +39,13 @@ func (r Repair) Validate() error {
 			diag.Errorf(diag.Pos{File: "--overwrite"}, "add --fix, and --dry-run to see what it would do",
 				"it changes nothing by itself"))
 	}
-	if r.DryRun && !r.Fix && len(r.Remove) == 0 {
+	if r.DryRun && !r.Changes() {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix or --remove", "verify changes nothing anyway"))
+			diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix, --remove or --undo", "verify changes nothing anyway"))
+	}
+	if r.Undo && (r.Fix || len(r.Remove) > 0) {
+		errs = append(errs,
+			diag.Errorf(diag.Pos{File: "--undo"}, "run them one after the other", "cannot be combined with --fix or --remove"))
 	}
 	for _, key := range r.Remove {
 		if problem := field.Annotations.Check(diag.Pos{File: "--remove"}, key, "", false); problem != nil {
@@ -78,13 +83,15 @@ type mend struct {
 	// changes maps each key to its new value, or to nil if it should go.
 	changes map[field.Slot]map[string]*string
 	cover   cover
+	// returned holds the keys that go back to the policy.
+	returned map[field.Slot][]string
 	// behind is set if the write lets a policy catch up, and restarts if that changes a pod template.
 	behind, restarts bool
 	// refused is set if a change to the CSV's annotations is left out.
 	refused bool
 }
 
-func (m mend) isNeeded() bool { return len(m.changes) > 0 || m.behind }
+func (m mend) isNeeded() bool { return len(m.changes)+len(m.returned) > 0 || m.behind }
 
 func (m mend) patch() cluster.Patch {
 	return cluster.Patch{
@@ -100,6 +107,15 @@ func (a *audit) mendFor(it *item) mend {
 		return m
 	}
 	m.cover = it.cover()
+	if a.Fix {
+		m.returned = it.disowned(m.cover)
+	}
+	if len(m.returned) > 0 {
+		if m.cover.record == nil {
+			m.cover.record = it.live.GetManagedFields()
+		}
+		m.cover.record = asFixed(it.live, m.cover.record, m.returned)
+	}
 	for _, g := range a.gapsOf(it) {
 		acts := m.cover.wouldChange(g)
 		m.behind = m.behind || (a.Fix && acts)
@@ -156,55 +172,6 @@ func (a *audit) changesFor(it *item, g gap) map[string]*string {
 	return changes
 }
 
-// OLM writes the status of some objects many times a second while it installs.
-var onConflict = wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5, Jitter: 1}
-
-// write patches an object, and leaves in it what the cluster made of that. It returns the object as it was before,
-// or nil if next had nothing to write. next is asked again whenever the object has changed meanwhile.
-func (a *audit) write(u *olm.Live, next func() (cluster.Patch, bool)) (before *olm.Live, err error) {
-	err = retry.RetryOnConflict(onConflict, func() error {
-		patch, isNeeded := next()
-		if !isNeeded {
-			return nil
-		}
-		after, err := a.send(u, patch)
-		if err == nil {
-			before = &olm.Live{Object: u.Object}
-			u.Object = after.Object
-		}
-		if apierrors.IsConflict(err) {
-			fresh, getErr := a.client.Get(u.GroupVersionKind().GroupKind(), u.GetNamespace(), u.GetName())
-			if fresh == nil {
-				return getErr
-			}
-			u.Object = fresh.Object
-		}
-		return err
-	})
-	return before, err
-}
-
-func (a *audit) send(u *olm.Live, patch cluster.Patch) (*olm.Live, error) {
-	if !a.DryRun {
-		return a.client.Patch(u, patch)
-	}
-	after := u.DeepCopy()
-	after.SetLabels(patched(u.GetLabels(), patch.Labels))
-	after.SetAnnotations(patched(u.GetAnnotations(), patch.Annotations))
-	return after, nil
-}
-
-func patched(values map[string]string, changes map[string]*string) map[string]string {
-	out := labels.Merge(values, nil)
-	for k, value := range changes {
-		delete(out, k)
-		if value != nil {
-			out[k] = *value
-		}
-	}
-	return out
-}
-
 // repair patches an object as far as was asked, and says what that did.
 func (a *audit) repair(it *item) error {
 	var m mend
@@ -218,6 +185,10 @@ func (a *audit) repair(it *item) error {
 	}
 	if before == nil {
 		return err
+	}
+	if len(m.returned) > 0 {
+		it.addAs(diag.Note, diag.RecordLost, "none is needed", "%s %s on %s back to the policy",
+			a.did("gave", "would give"), spellSlots(m.returned), it)
 	}
 	for _, f := range field.Metadata {
 		a.reportRepair(it, field.Slot{Field: f}, before, m.cover)
@@ -264,6 +235,15 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 			"OLM will restore the bundle's values on %s", it)
 	}
 }
+
+// reportKeptOnPods tells of the keys of --remove that a pod template has.
+func (a *audit) reportKeptOnPods(it *item, g gap) {
+	if kept := a.removable(g.have); g.slot.Pods && len(kept) > 0 {
+		it.add(diag.LabelKept, keptOnPods, "the pods of %s keep %s, because --remove leaves pod templates", it, keysOf(kept))
+	}
+}
+
+const keptOnPods = "if a policy added it, --undo takes it off and restarts the pods; otherwise change the bundle"
 
 const removeFromPolicy = "apply a policy without it, or delete the policy"
 

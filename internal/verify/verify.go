@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
@@ -56,6 +57,8 @@ type audit struct {
 	leftovers   []olm.Leftover
 	// owners holds the operators of each object.
 	owners map[*olm.Live][]*operator
+	// seesAll is set if the flags and the account's rights leave no operator out.
+	seesAll bool
 	// down is set once the cluster has stopped answering.
 	down bool
 }
@@ -71,22 +74,35 @@ func Run(ctx context.Context, r Request) Result {
 	for _, op := range a.chosen {
 		a.look(op)
 	}
+	if r.Undo {
+		return a.undo()
+	}
 	a.announce()
 
 	var out Result
 	for _, op := range a.chosen {
 		a.verify(op)
+		a.reportGonePolicies(op)
 		out.Operators = append(out.Operators, a.resultOf(op))
 		out.Rows = append(out.Rows, a.rowsOf(op)...)
 	}
 	if r.takesAll() && len(a.leftovers) > 0 {
 		out.Operators = append(out.Operators, a.verifyLeftovers())
-		out.Rows = append(out.Rows, a.leftoverRows()...)
+		out.Rows = append(out.Rows, a.leftoverRows(out.Rows)...)
 	}
-	if found := a.checks.Enabled(a.checkLookups()); len(found) > 0 {
-		out.Operators = append(out.Operators, findings.Bundle{Path: appliedPolicies, Findings: found, IsRest: true})
-	}
+	out.Operators = slices.Concat(out.Operators,
+		a.rest(appliedPolicies, slices.Concat(a.checkLookups(), a.checkMissingLookups())),
+		a.rest("config", a.checkSections()))
 	return out
+}
+
+// rest returns an entry of the report for findings about no single operator, unless there are none.
+func (a *audit) rest(title string, found diag.Problems) []findings.Bundle {
+	enabled := a.checks.Enabled(found)
+	if len(enabled) == 0 {
+		return nil
+	}
+	return []findings.Bundle{{Path: title, Findings: enabled, IsRest: true}}
 }
 
 // fail reports an error as a finding of an operator.

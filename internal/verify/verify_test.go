@@ -276,3 +276,14 @@ func TestTheVendorsLabelsAreAnnouncedBeforeAnyWrite(t *testing.T) {
 		}})
 	testutil.Matches(t, "the note", `(?s)vendor's own labels.*--spread none`, told)
 }
+
+func TestThePodsSayWhatAnExtensionWatches(t *testing.T) {
+	c := replay.Serve(t, replay.Read(t, replay.Plain))
+	retired := map[string]string{"olm.operatorframework.io/watch-namespace": "lamp"}
+	c.Find("ClusterExtension", "lamp").SetAnnotations(retired)
+	lamp := Request{Bundle: testutil.Lamp().Write(t, t.TempDir())}
+	absent := func() bool { return strings.Contains(findingsOf(run(t, c, teamA+"olm: v1", lamp)), "object-absent") }
+	testutil.Same(t, "Roles are looked for, by the retired annotation", false, absent())
+	set(t, c.Find("Deployment", "lamp"), "lamp", "spec", "template", "metadata", "annotations", "olm.targetNamespaces")
+	testutil.Same(t, "Roles are looked for, by the pods", true, absent())
+}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -16,6 +17,8 @@ type Choice struct {
 	Candidates []*Entry
 	// WeighsInstalled is set if the installed release competes with its successors.
 	WeighsInstalled bool
+	// WhyNot says why the OLM passes over an entry, which it calls "that".
+	WhyNot func(*Entry) string
 }
 
 // OLM is one that follows channels.
@@ -90,19 +93,18 @@ type Ways struct {
 	// Next has no entry for a release on which the OLM stays.
 	Next map[*Release]*Entry
 
-	weighsInstalled bool
-	byName          map[string]*Release
-	before          map[*Release][]*Release
-	ends            map[*Release]*Release
+	choice Choice
+	byName map[string]*Release
+	before map[*Release][]*Release
+	ends   map[*Release]*Release
 }
 
 // Ways follows the channel from each of its releases, and from some that it does not have.
 func (c *Channel) Ways(olm OLM, outsiders ...*Release) *Ways {
 	w := &Ways{Channel: c, OLM: olm.Name, Head: c.Head()}
 	w.From = slices.SortedFunc(slices.Values(append(c.Releases(), outsiders...)), (*Release).Compare)
-	choice := olm.Choose(c)
-	w.weighsInstalled = choice.WeighsInstalled
-	w.Next = choice.next(w.From)
+	w.choice = olm.Choose(c)
+	w.Next = w.choice.next(w.From)
 	w.before = map[*Release][]*Release{}
 	w.ends = map[*Release]*Release{}
 	w.byName = map[string]*Release{}
@@ -161,18 +163,24 @@ func (w *Ways) Way(r *Release) []*Release {
 // WhyStays says why the OLM installs nothing after a release.
 func (w *Ways) WhyStays(r *Release) string {
 	var followers []string
-	allLower := true
+	var highest *Entry
 	for _, e := range w.Entries {
-		if e.Name != r.Name && e.Follows(r) {
-			followers = append(followers, e.Name)
-			allLower = allLower && e.Compare(r) < 0
+		if e.Name == r.Name || !e.Follows(r) {
+			continue
+		}
+		followers = append(followers, e.Name)
+		if highest == nil || e.Compare(highest.Release) > 0 {
+			highest = e
 		}
 	}
 	switch {
-	case len(followers) == 0:
+	case highest == nil:
 		return "no entry replaces or skips it"
-	case w.weighsInstalled && allLower:
+	case w.choice.WeighsInstalled && highest.Compare(r) < 0:
 		return "only lower versions follow it: " + diag.Some(followers)
+	case len(followers) == 1:
+		return fmt.Sprintf("only %s follows it, and %s", highest.Name, w.choice.WhyNot(highest))
 	}
-	return "all that follow it are skipped, off the chain of replaces, or deprecated: " + diag.Some(followers)
+	return fmt.Sprintf("OLM passes over all releases that follow it. The highest is %s, and %s",
+		highest.Name, w.choice.WhyNot(highest))
 }

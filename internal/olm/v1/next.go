@@ -18,5 +18,9 @@ func (Target) Choose(c *graph.Channel) graph.Choice {
 			current = append(current, e)
 		}
 	}
-	return graph.Choice{Candidates: append(current, deprecated...), WeighsInstalled: true}
+	return graph.Choice{
+		Candidates:      append(current, deprecated...),
+		WeighsInstalled: true,
+		WhyNot:          func(*graph.Entry) string { return "that is deprecated" },
+	}
 }

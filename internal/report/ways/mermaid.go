@@ -79,11 +79,18 @@ func (p *picture) channel(c Channel) {
 	rows := c.rows()
 	// A row's releases share one node, and the rows that lead to any of them end there.
 	for _, r := range rows {
-		if len(r.from) > 1 {
-			shared := p.node(few(r.from, ", "), "")
-			for _, release := range r.from {
-				ids[release] = shared
-			}
+		if len(r.from) == 1 {
+			continue
+		}
+		text := few(r.from, ", ")
+		class := ""
+		if len(r.onward) == 0 {
+			text += " (stranded)"
+			class = "stranded"
+		}
+		shared := p.node(text, class)
+		for _, release := range r.from {
+			ids[release] = shared
 		}
 	}
 	for _, r := range rows {

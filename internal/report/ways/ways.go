@@ -101,12 +101,19 @@ func (c Channel) rows() (rows []*row) {
 		level diag.Severity
 	}
 	shared := map[key]*row{}
+	stranded := map[string]*row{}
 	into := map[*graph.Release]int{}
 	for _, r := range c.Shown {
 		if c.Next[r] == nil {
-			if c.isStranded(r) {
-				rows = append(rows, &row{from: []*graph.Release{r}})
+			if !c.isStranded(r) {
+				continue
 			}
+			why := c.WhyStays(r)
+			if stranded[why] == nil {
+				stranded[why] = &row{}
+				rows = append(rows, stranded[why])
+			}
+			stranded[why].from = append(stranded[why].from, r)
 			continue
 		}
 		k := key{to: c.Next[r].Release}

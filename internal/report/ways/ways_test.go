@@ -36,7 +36,7 @@ var withAStrandedRelease = []declcfg.ChannelEntry{
 func TestText(t *testing.T) {
 	testutil.Same(t, "all ways", `a, channel stable, on OLM v0: 5 of 6 releases reach 2.0.0
   1.0.0
-      stranded: all that follow it are skipped, off the chain of replaces, or deprecated: a.v1.1.0
+      stranded: only a.v1.1.0 follows it, and a.v1.2.0 skips that
   1.1.0, 1.1.1 -> 1.2.0 -> 1.3.0 -> 2.0.0
 
 4 steps not looked into; --bundles or --pull gives their files.
@@ -72,4 +72,15 @@ func TestALongChannelStaysShort(t *testing.T) {
 			testutil.Same(t, text, true, strings.Count(text, "\n") < 12 && strings.Contains(text, "1.199.0"))
 		}
 	}
+}
+
+func TestReleasesThatAreStrandedForOneReasonShareARow(t *testing.T) {
+	entries := []declcfg.ChannelEntry{
+		{Name: "a.v1.0.0"},
+		{Name: "a.v1.0.1"},
+		{Name: "a.v1.1.0", Skips: []string{"a.v1.0.0", "a.v1.0.1"}},
+		{Name: "a.v1.2.0", Skips: []string{"a.v1.1.0"}},
+	}
+	testutil.Matches(t, "text", `\n  1.0.0, 1.0.1\n +stranded: only a.v1.1.0 follows`, render(t, entries, "", "text"))
+	testutil.Matches(t, "Mermaid", `"1.0.0, 1.0.1 \(stranded\)"\]:::stranded`, render(t, entries, "", "mermaid"))
 }

@@ -49,14 +49,14 @@ func New(b *rewrite.Bundle, choices config.Choices, name string) (*Draft, error)
 	}
 	d := Draft{bundle: b, choices: choices, name: name}
 
-	// What a key of no meaning draws is the bundle's doing, or the route's.
+	// Plan with a dummy label, to find the warnings that the bundle and the route have anyway.
 	probe, err := d.with(offer{"example.com/probe", "probe"})
 	if err != nil {
 		return nil, err
 	}
 	known := probe.Plan.AllWarnings()
 
-	offers := d.offers()
+	offers := d.offers(probe.Plan)
 	if all, err := d.with(offers...); objection(all, err, known) == "" {
 		return all, nil
 	}
@@ -117,7 +117,7 @@ func objection(trial *Draft, err error, known []diag.Problem) string {
 }
 
 // offers leaves out app.kubernetes.io/instance: a bundle does not know its installs, and Argo CD prunes by that key.
-func (d Draft) offers() []offer {
+func (d Draft) offers(p *plan.Plan) []offer {
 	var own []map[string]string
 	hasComponents := false
 	for i := range d.bundle.CSV.Deployments {
@@ -125,9 +125,9 @@ func (d Draft) offers() []offer {
 		hasComponents = hasComponents || own[i][componentKey]+d.labelsOf(field.Pods, i)[componentKey] != ""
 	}
 	offers := []offer{
-		{nameKey, "{{.Package}}"},
-		{partOfKey, cmp.Or(label.Agreed(own...)[partOfKey], "{{.Package}}")},
-		{versionKey, "{{.Version}}"},
+		{nameKey, nameLike(p, usualValue(p, nameKey))},
+		{partOfKey, nameLike(p, cmp.Or(label.Agreed(own...)[partOfKey], usualValue(p, partOfKey)))},
+		{versionKey, versionLike(p, usualValue(p, versionKey))},
 		{managedByKey, "olm"},
 	}
 	if hasComponents {

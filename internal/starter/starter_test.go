@@ -1,6 +1,7 @@
 package starter_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -35,6 +36,20 @@ func TestWhatADraftHolds(t *testing.T) {
 	}{
 		{"the safe route is the default", lamp, config.Choices{}, "\neditOnly: true\n"},
 		{"the version is a variable", lamp, config.Choices{}, `\n  app.kubernetes.io/version: "{{.Version}}"`},
+		{
+			"the bundle's v is kept", lamp.Replacing(t, "tier: control", "app.kubernetes.io/version: v1.0.0"),
+			config.Choices{}, `\n  app.kubernetes.io/version: "?v{{.Version}}`,
+		},
+		{
+			"another program's version is not", lamp.Replacing(t, "tier: control", "app.kubernetes.io/version: v9.1.0"),
+			config.Choices{}, `\n  app.kubernetes.io/version: "{{.Version}}"`,
+		},
+		{
+			"the bundle's usual name is kept",
+			lamp.Replacing(t, "tier: control", "app.kubernetes.io/name: torch").
+				With(strings.Replace(service, "managed-by: kustomize", "name: torch", 1)),
+			config.Choices{}, `\n  app.kubernetes.io/name: torch\n`,
+		},
 		{"a route flag counts", lamp, config.Choices{Namespace: &strict.Text{Value: "12"}}, `\nnamespace: "12"\n`},
 		{"Helm's key is left out", lamp, config.Choices{OLM: &strict.Text{Value: "v1"}}, `# Not \S+/managed-by: `},
 		{"a selector's key is left out", lamp.With(monitor, service), config.Choices{}, `# Not \S+/name: .* now selects`},

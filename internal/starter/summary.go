@@ -25,12 +25,14 @@ func (d Draft) Summary() string {
 	for _, o := range d.leftOut {
 		lines = append(lines, "Left out "+o.key+": "+o.text+".")
 	}
+	if rest := tally.Objects - tally.Delivered; rest > 0 {
+		lines = append(lines,
+			fmt.Sprintf("To reach the other %d, publish a policy for the cluster's admin to apply:", rest),
+			"  "+d.command("policy")+" --output-file policy.yaml "+cmp.Or(d.bundle.Dir, d.bundle.Tree.Name))
+	}
 	if pinned := d.labelledIfPinned(); pinned > tally.Delivered {
 		lines = append(lines, fmt.Sprintf(
 			`"init --namespace NS" would label %d, but the bundle then installs only in NS, and only on this OLM.`, pinned))
-	}
-	if tally.Delivered < tally.Objects {
-		lines = append(lines, `A cluster's admin can label the rest with "olmlabel policy".`)
 	}
 	return diag.Printable(strings.Join(lines, "\n  ") + "\n" + d.nextStep())
 }
@@ -47,11 +49,16 @@ func (d Draft) labelledIfPinned() int {
 	return report.TallyOf(p.Objects, field.Labels).Delivered
 }
 
-func (d Draft) nextStep() string {
-	command := "olmlabel expand"
-	if !tree.IsSameFile(d.name, config.UsedFor(d.bundle.Dir)) {
-		command += " --config " + d.name
+// command returns the start of a command line that reads the new file.
+func (d Draft) command(name string) string {
+	if tree.IsSameFile(d.name, config.UsedFor(d.bundle.Dir)) {
+		return "olmlabel " + name
 	}
+	return "olmlabel " + name + " --config " + d.name
+}
+
+func (d Draft) nextStep() string {
+	command := d.command("expand")
 	if d.bundle.Dir == "" {
 		return "Next: " + command + " --output-dir bundle " + d.bundle.Tree.Name + "\n"
 	}

@@ -54,6 +54,7 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 	}
 	flags.register(cmd)
 	report.register(cmd)
+	showFirst(cmd, "olm")
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		found, err := flags.run(args)

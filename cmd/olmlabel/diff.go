@@ -51,6 +51,7 @@ It takes its inputs as "check" does. It exits with 0 whatever it finds: to fail 
 	cmd.Flags().Bool("portable", false, "the bundle is for a public catalog, so every OLM counts")
 	cmd.Flags().StringVar(&flags.since, "since", "", "compare the bundles that changed since the git commit `REF`")
 	flags.format = choose(cmd, "output", "o", "`format`", review.Formats...)
+	showFirst(cmd, "olm")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		flags.request.Portable = given(cmd, "portable")
 		flags.request.Inputs, err = flags.read()

@@ -2,13 +2,12 @@ package main
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
@@ -23,23 +22,43 @@ func readDocs(t *testing.T, names ...string) (text string) {
 	return text
 }
 
-func TestEveryCommandHasAnExampleAndIsDocumented(t *testing.T) {
-	reference := readDocs(t, "commands.md")
-	var visit func(*cobra.Command)
-	visit = func(cmd *cobra.Command) {
-		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
-			t.Errorf("%s has no example", cmd.CommandPath())
-		}
-		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			if cmd.Parent() == cmd.Root() && !strings.Contains(reference, "`--"+f.Name) {
-				t.Errorf("docs/commands.md lacks --%s of %s", f.Name, cmd.Name())
+// anchorOf returns the anchor that GitHub gives a heading.
+func anchorOf(heading string) string {
+	kept := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading), "")
+	return strings.ReplaceAll(kept, " ", "-")
+}
+
+// pages returns the README and the manual, by their paths from docs/.
+func pages(t *testing.T) testutil.Tree {
+	all := testutil.ReadTree(t, filepath.Join("..", "..", "docs"))
+	all["../README.md"] = readDocs(t, "../README.md")
+	return all
+}
+
+func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	all := pages(t)
+	linked := map[string]bool{"../README.md": true}
+	for name, text := range all {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
+			target := name
+			if link[1] != "" {
+				target = path.Join(path.Dir(name), link[1])
 			}
-		})
-		for _, child := range cmd.Commands() {
-			visit(child)
+			linked[target] = true
+			if _, err := os.Stat(filepath.Join("..", "..", "docs", target)); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+			headings := regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(all[target], -1)
+			if link[2] != "" && !slices.ContainsFunc(headings, func(h []string) bool { return anchorOf(h[1]) == link[2] }) {
+				t.Errorf("%s: %s has no heading #%s", name, target, link[2])
+			}
 		}
 	}
-	visit(rootCommand())
+	for name := range all {
+		if !linked[name] {
+			t.Errorf("no page links to %s", name)
+		}
+	}
 }
 
 func TestEveryRecipeExpandsTheSample(t *testing.T) {

@@ -28,6 +28,7 @@ Each run first undoes the last one. Run it after every step that changes the CSV
 	flags.register(cmd)
 	to.register(cmd)
 
+	showFirst(cmd, "label", "namespace", "any-namespace", "edit-only")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		in, err := flags.read()
 		if err != nil {

@@ -51,6 +51,7 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 	cmd.Flags().StringSliceVar(&flags.channels, "channel", nil, "show only the channel `NAME`; repeatable")
 	cmd.Flags().StringVar(&flags.from, "from", "", "show only the way from `VERSION`, or from the CSV of that name")
 	format := choose(cmd, "output", "o", "`format`", ways.Formats...)
+	showFirst(cmd, "olm")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		channels, err := flags.follow(args[0])
 		if err != nil {

@@ -36,6 +36,7 @@ Without a BUNDLE it takes ./bundle, or else the working directory.`,
 	flags.registerChoices(cmd)
 	name := cmd.Flags().String("config", config.DefaultName, "write the config to `FILE`")
 	client := registryFlags(cmd)
+	showFirst(cmd, "config", "namespace", "any-namespace", "edit-only", "olm")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in := config.Inputs{Choices: flags.choices()}

@@ -48,16 +48,13 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "olmlabel",
 		Short: "Put your labels on the objects that OLM installs from a bundle",
-		Long: `Put your labels on the objects that OLM installs from a bundle.
-
-  To label your own operator:           init, then expand
-  To label everything on a cluster:     policy --all, then verify
-  To know that a release upgrades:      check, and diff
+		Long: `Put your labels on the objects that OLM installs from a bundle, and learn of broken upgrades before they ship.
 
 A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
 		Example: `  olmlabel init ./bundle && olmlabel expand ./bundle
-  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
   olmlabel check --previous docker://example.com/my/bundle:v1 ./bundle
+  olmlabel check ./catalog
+  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
   operator-sdk bundle validate ./bundle --alpha-select-external "$(command -v olmlabel)"`,
 		Version:       version(),
 		Args:          cobra.ArbitraryArgs,
@@ -69,8 +66,9 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 		initCommand(), expandCommand(), revertCommand(), planCommand(), checkCommand(), diffCommand(), graphCommand(),
 		renderCommand(), catalogCommand(), policyCommand(), verifyCommand(), explainCommand(), versionCommand(),
 	)
-	root.PersistentFlags().Bool("verbose", false, "in text, print every finding and warning, and the whole of each diff")
+	root.PersistentFlags().Bool("verbose", false, "print every finding and change, and not only a few of each sort")
 	addCompletion(root)
+	root.SetUsageFunc(printUsage)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())
 	})

@@ -38,6 +38,7 @@ config file, and what that leaves open from the bundle's last run.`,
 	summary := cmd.Flags().Bool("summary", false, "into a pipe too, print a summary by kind")
 	cmd.MarkFlagsMutuallyExclusive("summary", "full")
 	cmd.MarkFlagsMutuallyExclusive("summary", "output")
+	showFirst(cmd, "install-mode")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()

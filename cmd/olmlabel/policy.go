@@ -59,6 +59,7 @@ The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 w
 	cmd.Flags().BoolVar(&run.podTemplates, "pod-templates", false,
 		"also deliver the values for pods, which restarts them once")
 	cmd.Flags().StringVar(&run.outputFile, "output-file", "", "write the policy to `FILE`, and only on success")
+	showFirst(cmd, "olm")
 	return cmd
 }
 

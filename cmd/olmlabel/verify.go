@@ -61,6 +61,7 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	flags.BoolVar(&request.List, "list", false, "print a row for each object, as text, json or csv")
 	flags.BoolVar(&run.printRBAC, "print-rbac", false,
 		"print the namespace, account, role and binding that this call needs, and do nothing else")
+	showFirst(cmd, "namespace", "install-mode")
 	return cmd
 }
 

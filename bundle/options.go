@@ -53,11 +53,11 @@ type Spread string
 
 // The choices.
 const (
-	// SpreadNone leaves those that a deployment already has where they are.
+	// SpreadNone copies a deployment's own labels nowhere.
 	SpreadNone Spread = config.SpreadNone
-	// SpreadWebhooks carries them to what OLM makes for the deployment's webhooks.
+	// SpreadWebhooks copies a deployment's own labels to the objects that OLM makes for its webhooks.
 	SpreadWebhooks Spread = config.SpreadWebhooks
-	// SpreadRBAC also carries them to its account and that account's roles and bindings.
+	// SpreadRBAC also copies those labels to the deployment's account, and to that account's roles and bindings.
 	SpreadRBAC Spread = config.SpreadRBAC
 )
 

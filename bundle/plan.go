@@ -39,7 +39,7 @@ type Plan struct {
 	Warnings       []Warning `json:"warnings,omitempty"`
 }
 
-// Warning is something that the user should know of, and that stops nothing.
+// Warning is a problem that does not stop the expansion.
 type Warning struct {
 	// Name is the same for all warnings of one sort.
 	Name    string `json:"name"`
@@ -91,7 +91,7 @@ type ValueSet struct {
 	Skipped map[string]string `json:"skipped,omitempty"`
 }
 
-// LabelSet is the fate of the labels meant for one place. OLM's own labels are left out.
+// LabelSet says which of the labels meant for one place arrive, and which do not. OLM's own labels are left out.
 type LabelSet struct {
 	// Labels will be there: those added, and those that were there before.
 	Labels map[string]string `json:"labels"`

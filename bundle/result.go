@@ -56,13 +56,13 @@ func (r *Result) FS() (fs.FS, error) {
 	return files, public(diag.BadBundle, err)
 }
 
-// Write rewrites the bundle in the folder that it was loaded from. However that ends, every file is
-// whole, and the next run can undo it.
+// Write rewrites the bundle in the folder that it was loaded from. If the process is killed, no file is half written,
+// and the next run can undo the partial result.
 func (r *Result) Write() error { return public(diag.CannotWrite, r.result.Write()) }
 
-// WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an
-// earlier copy that nobody has edited. To know those, it keeps a record in a hidden folder beside dir.
-// It is as safe against a kill as Write.
+// WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an earlier copy that
+// nobody has edited. To recognise its own copies, it keeps a record in a hidden folder beside dir. It is as safe
+// against a kill as Write.
 func (r *Result) WriteCopy(dir string) error {
 	return public(diag.CannotWrite, r.result.WriteCopy(dir, ""))
 }

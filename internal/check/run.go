@@ -26,7 +26,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
-// Request is the same for all bundles and catalogs of a run.
+// Request holds the settings that all bundles and catalogs of a run share.
 type Request struct {
 	Registry *image.Client
 	Inputs   config.Inputs

@@ -18,7 +18,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// Footprint is what a release claims of a cluster.
+// Footprint lists the CRDs, cluster-scoped names and selectors that a release occupies.
 type Footprint struct {
 	Package string
 	Place   graph.Place
@@ -52,7 +52,8 @@ func FootprintOf(b *manifest.Snapshot) *Footprint {
 	return f
 }
 
-// Find returns a note for each set of packages that claim the same. Each footprint must be of another package.
+// Find returns a note for each set of packages that occupy the same CRD, name or selector. Each footprint must be of
+// another package.
 func Find(all []*Footprint) []diag.Problem {
 	return slices.Concat(
 		shared(all, diag.CRDShared, "own the CRD", func(f *Footprint) sets.Set[string] { return f.CRDs }),

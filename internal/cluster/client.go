@@ -26,7 +26,7 @@ import (
 // pageSize is that of kubectl.
 const pageSize = 500
 
-// Client is for one run, and for one goroutine.
+// Client talks to one cluster and caches what it lists. It is not safe for concurrent use.
 type Client struct {
 	Host string
 	// Namespace, if set, is where to list OLM's own kinds for an account that may not list them everywhere.

@@ -13,7 +13,7 @@ import (
 // client-go's discovery package registers every built-in type when the program starts. That would make each command a
 // quarter slower to start, so the two documents that verify needs are read here.
 
-// Resource is how a cluster serves a kind.
+// Resource is the API resource under which a cluster serves a kind.
 type Resource struct {
 	schema.GroupVersionResource
 	Kind       string

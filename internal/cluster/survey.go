@@ -23,7 +23,7 @@ type Survey struct {
 	byKind  map[string][]*olm.Live
 }
 
-// Having returns those of the OLMs that the cluster has.
+// Having returns the given OLMs that are installed on the cluster.
 func (c *Client) Having(olms []olm.Target) (present []olm.Target, err error) {
 	for _, t := range olms {
 		r, err := c.Serves(t.Marks().Reads[0].GroupKind)
@@ -37,7 +37,7 @@ func (c *Client) Having(olms []olm.Target) (present []olm.Target, err error) {
 	return present, nil
 }
 
-// Survey lists all that has an OLM's marks.
+// Survey lists all objects that have an OLM's labels, and sorts them by operator.
 func (c *Client) Survey(t olm.Target) *Survey {
 	s := &Survey{Target: t, Unlisted: map[string]error{}, client: c, byPlace: map[olm.Place][]*olm.Live{}}
 	s.byKind = map[string][]*olm.Live{}
@@ -61,7 +61,8 @@ func (c *Client) Survey(t olm.Target) *Survey {
 	return s
 }
 
-// Find returns a predicted object, or several if its name is generated. It asks only for one that was not listed.
+// Find returns a predicted object, or several if its name is generated. It makes a request only if the survey did not
+// list the object.
 func (s *Survey) Find(o *olm.Object) ([]*olm.Live, error) {
 	if o.Name == "" {
 		isOthers := func(u *olm.Live) bool {

@@ -11,7 +11,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field/label"
 )
 
-// Check is for check, diff and verify.
+// Check is the config file's check section, which check, diff and verify read.
 type Check struct {
 	Require  []strict.Text `json:"require"`
 	Disable  []strict.Text `json:"disable"`
@@ -85,7 +85,7 @@ func (c Check) Enabled(found []diag.Problem) []diag.Problem {
 	return slices.DeleteFunc(slices.Clone(found), func(f diag.Problem) bool { return !c.IsOn(f.Check) })
 }
 
-// Judged is Enabled, and turns the accepted findings into notes.
+// Judged drops the findings of disabled checks, and turns the accepted findings into notes.
 func (c Check) Judged(found []diag.Problem) (out []diag.Problem) {
 	for _, f := range c.Enabled(found) {
 		if i := slices.IndexFunc(c.Accept, func(a Accepted) bool { return a.covers(f) }); i >= 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
-// Choices are the options that one source replaces whole. What is nil, it leaves open.
+// Choices are the options that have a single value. A nil field leaves the option to a lower source.
 type Choices struct {
 	Namespace       *strict.Text `json:"namespace"`
 	AnyNamespace    *bool        `json:"anyNamespace"`
@@ -25,7 +25,7 @@ type Choices struct {
 	Spread          *strict.Text `json:"spread"`
 }
 
-// Word is a choice among a few words. Its flag, its precedence and its check all follow from this.
+// Word declares an option that takes one of a few words. Its flag, precedence and validation derive from this.
 type Word struct {
 	// Key is its name in the config file.
 	Key, Flag, Usage string
@@ -37,7 +37,7 @@ type Word struct {
 	of func(*Choices, *Options) (**strict.Text, *string)
 }
 
-// Words holds them all.
+// Words lists the options that take a word.
 var Words = []Word{
 	{
 		Key:     "installMode",
@@ -79,7 +79,7 @@ type Switch struct {
 	of func(*Choices, *Options) (**bool, *bool)
 }
 
-// Switches holds them all.
+// Switches lists the options that are on or off.
 var Switches = []Switch{
 	{
 		Key:   "serviceAccounts",

@@ -13,7 +13,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field/label"
 )
 
-// File is the whole file.
+// File is a parsed olmlabel.yaml.
 type File struct {
 	FormatVersion int `json:"formatVersion"`
 	// Extends names a file that is read first.
@@ -46,7 +46,7 @@ type Section struct {
 	Places
 }
 
-// KeysThatNeedABundle returns those of the section that say nothing without one.
+// KeysThatNeedABundle returns the section's keys that cannot be applied without a bundle.
 func (s Section) KeysThatNeedABundle() (keys []string) {
 	for key, isSet := range map[string]bool{
 		"deployments":        len(s.Deployments) > 0,
@@ -63,7 +63,7 @@ func (s Section) KeysThatNeedABundle() (keys []string) {
 	return slices.Sorted(slices.Values(keys))
 }
 
-// Fields returns the install level.
+// Fields returns the labels and annotations that are declared for all objects.
 func (s Section) Fields() Fields { return fields(s.Labels, s.Annotations) }
 
 func (f *File) validate() error {
@@ -155,7 +155,7 @@ func optional(objects []Object) []Object {
 	return objects
 }
 
-// Under returns the section with a higher one over it.
+// Under merges the section with a higher one, which wins.
 func (s Section) Under(higher Section) Section {
 	s.At = cmp.Or(higher.At, s.At)
 	s.Choices = higher.over(s.Choices)

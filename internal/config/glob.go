@@ -13,7 +13,7 @@ import (
 // An empty one matches all.
 type Glob string
 
-// Pattern returns it as a regular expression, which CEL can read too.
+// Pattern returns the glob as a regular expression, which CEL can read too.
 func (g Glob) Pattern() string {
 	var out strings.Builder
 	inSet := false

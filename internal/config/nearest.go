@@ -53,7 +53,7 @@ func (n *Nearest) read(name string) (*File, error) {
 	return once.(func() (*File, error))()
 }
 
-// For returns the inputs for the bundle in a folder. An image has none.
+// For returns the inputs with the config file that is nearest to a bundle's folder. dir is empty for an image.
 func (in Inputs) For(dir string) (Inputs, error) {
 	nearest := in.Nearest
 	in.Nearest = nil

@@ -33,7 +33,7 @@ func without(values map[string]string, declared Values) map[string]string {
 	return values
 }
 
-// Inputs are what the user gave a command. For makes them those of one bundle.
+// Inputs are the flags and the config file of a command. For narrows them to one bundle.
 type Inputs struct {
 	// File is nil if there is none.
 	File *File
@@ -84,7 +84,7 @@ func (in Inputs) AsSection() Section {
 	return s
 }
 
-// Packages returns those that the config file has sections for.
+// Packages returns the packages that have a section in the config file.
 func (in Inputs) Packages() []string {
 	return slices.Sorted(maps.Keys(cmp.Or(in.File, &File{}).Packages))
 }

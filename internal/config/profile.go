@@ -19,7 +19,7 @@ func (p Profile) under(higher Profile) Profile {
 	return Profile{Section: p.Under(higher.Section), Check: p.Check.under(higher.Check)}
 }
 
-// Profile returns that of a name, which is empty for none.
+// Profile returns the named profile. An empty name gives an empty profile.
 func (f *File) Profile(name string) (Profile, error) {
 	if name == "" {
 		return Profile{}, nil
@@ -58,7 +58,7 @@ func (in Inputs) noteProfile(last Settings) []diag.Problem {
 		"the profile %q counts, because the bundle's lock file names it", name)}
 }
 
-// Check returns the config file's section for checks, with that of the profile that counts.
+// Check returns the config file's section for checks, merged with the check section of the chosen profile.
 func (in Inputs) Check(last Settings) Check {
 	file := cmp.Or(in.File, &File{})
 	ofProfile := file.Profiles[in.profileAfter(last)].Check

@@ -58,7 +58,7 @@ const (
 // Target returns the OLM that the options are for.
 func (o Options) Target() olm.Target { return targets.Named(o.OLM) }
 
-// Mode returns the install mode of options that are valid.
+// Mode returns the parsed install mode. The options must be valid.
 func (o Options) Mode() olm.InstallMode {
 	mode, _ := olm.ParseInstallMode(diag.Pos{}, o.InstallMode) // none gives the zero value
 	return mode
@@ -67,7 +67,7 @@ func (o Options) Mode() olm.InstallMode {
 // HasRoute reports whether the options say what to do about the namespace.
 func (o Options) HasRoute() bool { return o.Namespace != "" || o.AnyNamespace || o.EditOnly }
 
-// Install returns the install level that the options declare.
+// Install returns the labels and annotations that the options declare for all objects, with their templates filled in.
 func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, error) {
 	out := map[*field.Field]csv.Labels{}
 	var errs []error

@@ -43,7 +43,7 @@ const (
 	OfCluster Family = "cluster"
 )
 
-// Families lists them in the order of the manual.
+// Families lists the families in the order of the manual.
 var Families = []Family{OfLabels, OfInstall, OfUpgrade, OfCatalog, OfCluster}
 
 // Question returns what the family's checks answer.

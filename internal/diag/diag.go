@@ -54,7 +54,7 @@ type Problem struct {
 	Cause error
 }
 
-// Words say what is wrong, and the fix. An empty part stands for the problem's own.
+// Words is another wording of a problem and its fix. An empty field keeps the problem's own wording.
 type Words struct{ What, Fix string }
 
 // ForLibrary returns the error with the words that the library uses for it.
@@ -131,7 +131,7 @@ func (p Problem) WithDetail(lines ...string) Problem {
 	return p
 }
 
-// About returns the problem with those fields of a subject that it does not have yet.
+// About returns the problem with the empty fields of its subject filled in from s.
 func (p Problem) About(s Subject) Problem {
 	own := p.Subject
 	p.Subject = Subject{
@@ -206,7 +206,7 @@ func Mark(kind Kind, err error) error {
 // Problems collects findings, each once.
 type Problems []Problem
 
-// Add adds those that are new.
+// Add adds the problems that the list does not have yet.
 func (list *Problems) Add(problems ...Problem) {
 	for _, p := range problems {
 		if !slices.Contains(*list, p) {

@@ -10,7 +10,7 @@ import (
 // steering matches what would steer a terminal, or start a command of GitHub Actions or Azure Pipelines.
 var steering = regexp.MustCompile(`(?m)[^\P{Cc}\t\n]\n?|[\x{202A}-\x{202E}\x{2066}-\x{2069}]|^[\s\p{Z}]*::|##\w*\[`)
 
-// Printable returns output that holds text from a bundle or a cluster, so that it can only be read.
+// Printable escapes text from a bundle or a cluster, so that it cannot control a terminal or a CI log.
 func Printable(output string) string {
 	return steering.ReplaceAllStringFunc(strings.ToValidUTF8(output, "\uFFFD"), func(match string) string {
 		switch {

@@ -42,7 +42,7 @@ func verbOf(existed, exists bool) Verb {
 	return Changed
 }
 
-// Change is a thing that comes or goes, or one of its values that differs.
+// Change is an added or removed thing, or one changed value of a thing.
 type Change struct {
 	// Change is what happens to the thing, so it is Changed for a value that comes or goes.
 	Change Verb   `json:"change"`

@@ -25,7 +25,7 @@ type Request struct {
 	Portable *bool
 }
 
-// Compare returns what the release in one bundle changes since that in another.
+// Compare loads two bundles, and returns what the new one changes.
 func (r *Request) Compare(ctx context.Context, oldRef, newRef source.Ref) (*Diff, error) {
 	was, oldErr := inspect.Open(ctx, oldRef, r.Registry, r.Inputs)
 	now, err := inspect.Open(ctx, newRef, r.Registry, r.Inputs)

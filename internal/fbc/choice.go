@@ -15,7 +15,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
-// Choice picks bundles of a catalog. What is empty in it picks all.
+// Choice picks bundles of a catalog. An empty field filters nothing out.
 type Choice struct {
 	Packages, Channels []string
 	// Versions is a range, as in skipRange.
@@ -25,7 +25,7 @@ type Choice struct {
 
 func (c Choice) hasChannel(name string) bool { return slices.Contains(c.Channels, name) }
 
-// Choose reads a catalog, and leaves in its Entries those that were picked.
+// Choose reads a catalog, and keeps only the chosen bundles in its Entries.
 func Choose(ctx context.Context, client *image.Client, name string, choice Choice) (*Catalog, error) {
 	inRange, err := graph.ParseRange(cmp.Or(choice.Versions, ">=0.0.0-0"))
 	if err != nil {

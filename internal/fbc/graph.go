@@ -15,7 +15,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/graph"
 )
 
-// Package is one of a catalog's, or what one template makes of it.
+// Package is a package of a catalog, or of one rendered template.
 type Package struct {
 	*graph.Package
 	Bundles map[string]*Bundle

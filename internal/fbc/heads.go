@@ -12,7 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
-// Read returns the packages of a catalog, or those of some names. It pulls only the images of templates.
+// Read returns the named packages of a catalog, or all if none is named. It pulls only the images of templates.
 func Read(ctx context.Context, client *image.Client, name string, packages []string) (*Catalog, error) {
 	c, err := openGraph(ctx, name, packages)
 	if err != nil {

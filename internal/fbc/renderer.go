@@ -34,8 +34,8 @@ type printed struct {
 	text      io.Reader
 }
 
-// NewRenderer returns one for n bundles, which must be closed. The template and the level are opm's, and may be
-// empty. The format is json or yaml.
+// NewRenderer returns a Renderer for n bundles. The caller must close it. The template and the level are opm's, and may
+// be empty. The format is json or yaml.
 func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err error) {
 	r = &Renderer{entries: make([]printed, n), write: declcfg.WriteJSON}
 	if format == "yaml" {
@@ -58,7 +58,7 @@ func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err e
 	return r, err
 }
 
-// Close lets go of the entries.
+// Close removes the temporary file that holds the entries.
 func (r *Renderer) Close() { r.spool.close() }
 
 func (r *Renderer) imageOf(release label.Release) (string, error) {

@@ -26,7 +26,7 @@ const (
 	Pods
 )
 
-// Deployments is the path of that list.
+// Deployments is the path of the CSV's list of deployments.
 var Deployments = []string{"spec", "install", "spec", "deployments"}
 
 // Field is a map of strings on an object, or a list of names, which counts as a map with empty values.

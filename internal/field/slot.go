@@ -10,7 +10,7 @@ type Slot struct {
 	Pods bool
 }
 
-// Slots holds them all, an object's own first.
+// Slots lists every slot: an object's own first, then those of a pod template.
 var Slots = []Slot{{Field: Labels}, {Field: Annotations}, {Field: PullSecrets}, {Labels, true}, {Annotations, true}}
 
 // Key is the slot's name in the config file.

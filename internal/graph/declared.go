@@ -7,7 +7,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-// EntryOf returns a catalog's entry as one of the package's.
+// EntryOf converts a catalog's channel entry to an Entry of the package.
 func (p *Package) EntryOf(e declcfg.ChannelEntry, edges Place) *Entry {
 	return &Entry{
 		Release:   p.Release(e.Name, edges),
@@ -18,8 +18,8 @@ func (p *Package) EntryOf(e declcfg.ChannelEntry, edges Place) *Entry {
 	}
 }
 
-// ChannelOf returns a catalog's channel as one of the package's. find returns where the channel has an entry, or where
-// the channel starts if the name is "".
+// ChannelOf converts a catalog's channel to a Channel of the package. find returns where the channel has an entry, or
+// where the channel starts if the name is "".
 func (p *Package) ChannelOf(declared declcfg.Channel, find func(entry string) diag.Pos) *Channel {
 	c := &Channel{Name: declared.Name, Place: func() diag.Pos { return find("") }}
 	for _, e := range declared.Entries {

@@ -8,7 +8,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 )
 
-// Subject names one of the package's releases, or none, in one of its channels, or in none.
+// Subject returns the subject of a finding about the package. The release and the channel may each be absent.
 func (p *Package) Subject(c *Channel, r *Release) diag.Subject {
 	s := diag.Subject{Package: p.Name}
 	if c != nil {

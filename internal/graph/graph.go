@@ -96,7 +96,7 @@ func (p *Package) Default() *Channel {
 	return nil
 }
 
-// Release returns the one of a name. It adds one without a version if the package has none.
+// Release returns the named release. If the package lacks it, a release without a version is added.
 func (p *Package) Release(name string, place Place) *Release {
 	if p.Releases[name] == nil {
 		p.Releases[name] = &Release{Name: name, Place: place}
@@ -142,7 +142,7 @@ func (e *Entry) Named() []string {
 	return append([]string{e.Replaces}, e.Skips...)
 }
 
-// Releases returns those of the channel's entries, lowest first.
+// Releases returns the releases of the channel's entries, lowest first.
 func (c *Channel) Releases() (out []*Release) {
 	for _, e := range c.Entries {
 		out = append(out, e.Release)

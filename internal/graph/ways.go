@@ -21,7 +21,7 @@ type Choice struct {
 	WhyNot func(*Entry) string
 }
 
-// OLM is one that follows channels.
+// OLM is an OLM's name, and its rule for the next release.
 type OLM struct {
 	Name   string
 	Choose func(*Channel) Choice
@@ -99,7 +99,7 @@ type Ways struct {
 	ends   map[*Release]*Release
 }
 
-// Ways follows the channel from each of its releases, and from some that it does not have.
+// Ways follows the channel from each of its releases, and from the given releases outside it.
 func (c *Channel) Ways(olm OLM, outsiders ...*Release) *Ways {
 	w := &Ways{Channel: c, OLM: olm.Name, Head: c.Head()}
 	w.From = slices.SortedFunc(slices.Values(append(c.Releases(), outsiders...)), (*Release).Compare)

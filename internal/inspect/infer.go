@@ -87,7 +87,7 @@ func (b *Bundle) PinnedTo() string {
 // shortestStem is how much of the CSV's name a generated name keeps before its hash, at the least.
 const shortestStem = 18
 
-// CountsAsStandIn goes by the name of the file, or of the object.
+// CountsAsStandIn reports whether a manifest's file name or object name is that of a stand-in.
 func (b *Bundle) CountsAsStandIn(m *manifest.Manifest) bool {
 	if manifest.IsStandIn(m.File) {
 		return true

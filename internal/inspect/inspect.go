@@ -16,7 +16,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/upgrade"
 )
 
-// Bundle is one that is to be judged.
+// Bundle is a bundle as it is shipped, with the settings and the plan that it is judged by.
 type Bundle struct {
 	*source.Source
 	// Given holds the flags and the config file that govern the bundle.
@@ -57,7 +57,7 @@ func AsEarlier(err error) error {
 	return err
 }
 
-// Shape says whom the bundle's files are for.
+// Shape returns the OLM and the namespace that the bundle's files were expanded for.
 func (b *Bundle) Shape() upgrade.Shape {
 	shape := upgrade.Shape{PinnedTo: b.PinnedTo()}
 	if len(b.Moved) > 0 || slices.ContainsFunc(b.Current.All, b.CountsAsStandIn) {
@@ -79,7 +79,7 @@ func (b *Bundle) UsesOlmlabel() bool {
 	return b.Plan != nil && (b.IsExpanded() || b.Plan.Declared.HasDeclarations)
 }
 
-// LastSettings returns those that the bundle was expanded with.
+// LastSettings returns the settings that the bundle was expanded with.
 func (b *Bundle) LastSettings() config.Settings {
 	last := b.Lock.Settings()
 	if b.Lock == nil {

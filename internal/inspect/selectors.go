@@ -14,7 +14,7 @@ import (
 // SelectorValue is a value in one of an object's selectors.
 type SelectorValue struct{ Owner, Key, Value string }
 
-// VersionInSelector is such a value that looks like a version.
+// VersionInSelector is a selector's value that looks like a version.
 type VersionInSelector struct {
 	SelectorValue
 	Pos diag.Pos
@@ -22,10 +22,10 @@ type VersionInSelector struct {
 	OfDeployment bool
 }
 
-// VersionLike wants a dot between digits, so that names such as v1 and s3 pass.
+// VersionLike matches a value that looks like a version. It needs a dot between digits, so v1 and s3 do not match.
 var VersionLike = regexp.MustCompile(`(^|[-_.v])\d+\.\d+`)
 
-// VersionsInSelectors looks at the deployments and at the author's other manifests.
+// VersionsInSelectors returns the version-like values in the selectors of the deployments and the other manifests.
 func (b *Bundle) VersionsInSelectors() (out []VersionInSelector) {
 	for _, d := range olm.Deployments(b.CSV) {
 		if !VersionLike.MatchString(d.Name) { // one that is named for its release is replaced, not updated

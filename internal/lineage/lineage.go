@@ -48,7 +48,7 @@ type Lineage struct {
 	newInstall func(olm.Target) *fbc.Bundle
 }
 
-// Member is one bundle.
+// Member is one bundle of a lineage.
 type Member struct {
 	// Ref is empty for a catalog's bundle.
 	Ref     source.Ref
@@ -71,7 +71,7 @@ type Contents struct {
 	Footprint *clash.Footprint
 }
 
-// Name returns that of the bundle's CSV.
+// Name returns the name of the bundle's CSV.
 func (m *Member) Name() string { return m.Claim.Name }
 
 // Named returns the first member of a name, or nil.

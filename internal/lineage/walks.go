@@ -75,7 +75,7 @@ func (w *Walks) add(ways *graph.Ways, from, to *graph.Release) {
 	step.ways = append(step.ways, ways)
 }
 
-// Step returns the one between two releases, or nil if the OLM does not take it.
+// Step returns the step between two releases, or nil if the OLM does not take it.
 func (w *Walks) Step(from, to string) *Taken { return w.byPair[[2]string{from, to}] }
 
 // Has reports whether an earlier state had the same step, between the same images.
@@ -147,8 +147,8 @@ func (t *Taken) judge() {
 // mostCutOff is how many releases a finding names as cut off, at most.
 const mostCutOff = 50
 
-// Findings returns those of some judged steps. What several steps into one release have in common is one finding, which
-// names the releases that it cuts off.
+// Findings returns the findings of some judged steps. What several steps into one release have in common is one
+// finding, which names the releases that it cuts off.
 func (w *Walks) Findings(steps []*Taken) (out []diag.Problem) {
 	var order []*graph.Release
 	into := map[*graph.Release][]diag.Problem{}

@@ -35,7 +35,7 @@ func (k Kind) NeedsCRD() bool {
 // CertManager is the group of the kinds that only OLM v1 creates.
 const CertManager = "cert-manager.io"
 
-// Kinds holds them all by name.
+// Kinds holds every such kind by its name.
 var Kinds = map[string]Kind{
 	"ConfigMap":                      {Shippable: true, Large: true},
 	"Secret":                         {Shippable: true, Large: true},

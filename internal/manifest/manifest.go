@@ -51,7 +51,7 @@ type Manifest struct {
 	HasGenerateName bool
 	RBAC            RBAC
 	Selectors       []selector.Selector
-	// Ports names those of a Service.
+	// Ports returns the names of a Service's ports.
 	Ports []string
 }
 

@@ -33,7 +33,7 @@ func NewSet(all []*Manifest) *Set {
 // Files returns the manifests for an object. There is seldom more than one.
 func (s *Set) Files(id ID) []*Manifest { return s.byID[id] }
 
-// Find returns the one of them that OLM uses, or nil.
+// Find returns the manifest that OLM uses for an object, or nil.
 func (s *Set) Find(id ID) *Manifest {
 	if len(s.byID[id]) == 0 {
 		return nil

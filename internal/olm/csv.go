@@ -19,7 +19,7 @@ type Deployment struct {
 	Position int
 }
 
-// Deployments returns them all.
+// Deployments returns the CSV's deployments.
 func Deployments(c *csv.CSV) (out []*Deployment) {
 	for i, d := range c.Deployments {
 		out = append(out, &Deployment{d, i})
@@ -47,13 +47,13 @@ const (
 	ClusterPermissions List = "clusterPermissions"
 )
 
-// Lists holds both.
+// Lists holds permissions and clusterPermissions.
 var Lists = []List{Permissions, ClusterPermissions}
 
 // Path returns where a CSV has the list.
 func (l List) Path() []string { return []string{"spec", "install", "spec", string(l)} }
 
-// Moved returns the key under which people can read the list, and no OLM does.
+// Moved returns the key that the list has once it is moved. People can read it there, and no OLM does.
 func (l List) Moved() List { return "moved" + List(strings.ToUpper(string(l[:1]))) + l[1:] }
 
 // MovedLists returns the lists that a CSV has under those keys.
@@ -70,7 +70,7 @@ type Entry struct {
 	Position int
 }
 
-// Entries returns those of the given lists.
+// Entries returns the CSV's entries in the given lists.
 func Entries(c *csv.CSV, lists ...List) (out []Entry) {
 	for _, list := range lists {
 		permissions := c.Permissions

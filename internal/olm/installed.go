@@ -97,7 +97,7 @@ type Evidence string
 const (
 	// KnownByName means that the operator's bundle gives an object of that name.
 	KnownByName Evidence = "name"
-	// KnownByRecord means that the policy for all operators has recorded it.
+	// KnownByRecord means that the policy for all operators has recorded the object's operator.
 	KnownByRecord Evidence = "policy-record"
 	KnownByOwner  Evidence = "owner"
 )
@@ -112,7 +112,7 @@ func Recorded(u *Live) string {
 	return ""
 }
 
-// ID returns the operator as a record has it.
+// ID returns "<namespace>/<package>", as a record in managedFields spells the operator.
 func (in *Installed) ID() string { return in.Namespace + "/" + in.Package }
 
 // IsOtherVersionOf reports whether two installs are versions of one operator, side by side in an upgrade.
@@ -130,12 +130,12 @@ func Decode[T any](u *Live) (out T) {
 // Place is where an object is on a cluster. One with a generated name goes by its generateName.
 type Place struct{ Kind, Namespace, Name string }
 
-// PlaceOf returns that of a live object.
+// PlaceOf returns the place of a live object.
 func PlaceOf(u *Live) Place {
 	return Place{u.GetKind(), u.GetNamespace(), cmp.Or(u.GetGenerateName(), u.GetName())}
 }
 
-// Place returns that of a predicted object.
+// Place returns the place of a predicted object.
 func (o *Object) Place() Place { return Place{o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName)} }
 
 // The API server makes a name of at most 58 characters of a generateName, and five random ones.
@@ -157,7 +157,7 @@ func (o *Object) GeneratesName(u *Live) bool {
 	return hasPrefix && len(suffix) == randomSuffix
 }
 
-// NotPredicted is the obstacle of what a cluster has, and the bundle does not explain.
+// NotPredicted is the obstacle of an object that is on the cluster, but not in the bundle's plan.
 const NotPredicted Obstacle = "the bundle has no manifest for it"
 
 // Unpredicted returns an object for each claim that is not among the predicted ones.

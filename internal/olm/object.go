@@ -140,7 +140,7 @@ func (o Obstacle) ForMany() string {
 	return string(o)
 }
 
-// KindNotAllowed holds on every OLM.
+// KindNotAllowed is the obstacle of a kind that no bundle may hold, on any OLM.
 const KindNotAllowed Obstacle = "a bundle may not hold this kind"
 
 // ID returns the ID of the object's manifest.
@@ -148,7 +148,7 @@ func (o *Object) ID() manifest.ID {
 	return manifest.Identify(o.APIVersion, o.Kind, cmp.Or(o.Name, o.GenerateName))
 }
 
-// APIName returns that of the CRD or APIService that the object is, or gives access to, or "".
+// APIName returns the name of the CRD or APIService that the object is, or gives access to, or "".
 func (o *Object) APIName() string {
 	if o.Kind == "CustomResourceDefinition" || o.Kind == "APIService" {
 		return o.Name

@@ -65,7 +65,7 @@ type Lookup struct {
 	Uses []cel.Variable
 }
 
-// Operator is what a policy can know of one.
+// Operator holds the facts by which a policy recognises one operator's objects.
 type Operator struct {
 	Package  string
 	Versions Versions

@@ -87,7 +87,7 @@ type Expansion struct {
 // MakePortable is the usual fix for what Unportable returns.
 const MakePortable = `expand with --edit-only, and publish the output of "olmlabel policy" beside the bundle`
 
-// Marks are how an OLM's work shows on a cluster.
+// Marks are the kinds, labels and field managers by which an OLM's objects are found on a cluster.
 type Marks struct {
 	// Kinds lists all that it may create.
 	Kinds []string

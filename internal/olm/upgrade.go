@@ -11,18 +11,18 @@ type Change int
 
 // The changes.
 const (
-	// StoredVersionDropped is of the CRD version that the earlier release stores.
+	// StoredVersionDropped means that a CRD drops the version that the earlier release stores.
 	StoredVersionDropped Change = iota
-	// FormerVersionDropped is of one that some release before it stored.
+	// FormerVersionDropped means that a CRD drops a version that an even earlier release stored.
 	FormerVersionDropped
 	ScopeChanged
 	// SchemaNarrowed may make objects invalid that were valid.
 	SchemaNarrowed
 	// SchemaUnsafe is a change that crdify rejects.
 	SchemaUnsafe
-	// OwnedVersionUnserved is of a CRD version that the earlier CSV owns.
+	// OwnedVersionUnserved means that a CRD stops serving a version that the earlier CSV owns.
 	OwnedVersionUnserved
-	// ServiceChanged is of a stand-in for the Service of the webhooks.
+	// ServiceChanged means that the stand-in for the webhooks' Service changes.
 	ServiceChanged
 	ImmutableChanged
 	SelectorChanged
@@ -32,7 +32,7 @@ const (
 	ObjectDropped
 )
 
-// Step is one such change.
+// Step is one Change between two releases, with what an OLM needs to judge it.
 type Step struct {
 	Change Change
 	// Object is set for ObjectDropped, and Mode for ModeDropped.

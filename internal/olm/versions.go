@@ -25,7 +25,7 @@ var (
 	fullVersion = regexp.MustCompile(`\d+\.\d+\.\d+`)
 )
 
-// VersionsOf starts from one release.
+// VersionsOf derives the names of an operator's other versions from one release.
 func VersionsOf(r label.Release) Versions {
 	v := Versions{Name: r.Name, Version: strings.ReplaceAll(r.Version, "+", "_"), pkg: r.Package, typed: r.Version}
 	prefix, ok := strings.CutSuffix(v.Name, r.Version)
@@ -101,5 +101,5 @@ func (v Versions) ValuePattern(key, value string) string {
 	return pattern
 }
 
-// PlainVersion is the only sort that a name spells for sure as spec.version does.
+// PlainVersion matches x.y.z. Only such a version is sure to be spelled alike in a CSV's name and in spec.version.
 const PlainVersion = `[0-9]+[.][0-9]+[.][0-9]+`

@@ -57,7 +57,7 @@ func (p *Plan) RequireLabels() error {
 	return p.NothingDeclared()
 }
 
-// NothingDeclared returns that error.
+// NothingDeclared returns the error for a plan without any declared value.
 func (p *Plan) NothingDeclared() error {
 	err := diag.Mark(diag.NothingDeclared, diag.Problemf(p.InstallPos(),
 		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels",

@@ -21,7 +21,7 @@ const (
 	BeyondReach
 )
 
-// Fate returns that of a field.
+// Fate returns what becomes of one field's values on the object.
 func (o *Object) Fate(f *field.Field) Fate {
 	out := o.Fields[f]
 	switch {

@@ -13,7 +13,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// Plan is what every command is a view of.
+// Plan lists every object that an OLM creates for a bundle, with its values. Every command is a view of it.
 type Plan struct {
 	olm.Install
 	Target   olm.Target
@@ -152,7 +152,8 @@ func Empty(b *manifest.Snapshot) *Plan {
 	return &Plan{Install: olm.Install{Snapshot: b}, Target: config.Options{}.Target(), Warnings: slices.Clone(b.Warnings)}
 }
 
-// AllWarnings returns every sort. A refusal stops no expansion, since labels do not cause it.
+// AllWarnings returns the plan's warnings, those of its route, and its refusals. A refusal stops no expansion, since
+// labels do not cause it.
 func (p *Plan) AllWarnings() []diag.Problem {
 	return slices.Concat(p.Warnings, p.Refusals, p.RouteWarnings)
 }

@@ -45,12 +45,12 @@ func (o *Outcome) Wanted() map[string]string {
 	return out
 }
 
-// Reason joins the reasons.
+// Reason returns why the missing values are not delivered.
 func (o *Outcome) Reason() string {
 	return o.spellReasons(func(why olm.Obstacle) string { return string(why) })
 }
 
-// ReasonForMany joins them in words that fit any number of objects.
+// ReasonForMany is Reason in words that fit any number of objects.
 func (o *Outcome) ReasonForMany() string { return o.spellReasons(olm.Obstacle.ForMany) }
 
 func (o *Outcome) spellReasons(spell func(olm.Obstacle) string) string {

@@ -27,7 +27,7 @@ type Engine interface {
 	ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1.Object, error)
 }
 
-// Engines holds them by name. Each takes the version of its API.
+// Engines holds each engine's constructor by the name that --engine takes.
 var Engines = map[string]func(apiVersion string) Engine{
 	"admission": func(apiVersion string) Engine { return admission.Engine{APIVersion: apiVersion} },
 	"kyverno":   func(apiVersion string) Engine { return kyverno.Engine{APIVersion: apiVersion} },

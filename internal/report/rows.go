@@ -46,7 +46,7 @@ func Keys(rows []Row) []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
-// RowFormats lists those of Rows.
+// RowFormats lists the formats that Rows can print.
 var RowFormats = []string{"text", "json", "csv"}
 
 // Rows renders one line for each object.

@@ -30,7 +30,7 @@ func Warnings(warnings []diag.Problem) string {
 	return out.String()
 }
 
-// AllWarnings renders each of them.
+// AllWarnings renders every warning, however many have one cause.
 func AllWarnings(warnings []diag.Problem) string {
 	var out strings.Builder
 	for _, w := range warnings {

@@ -10,7 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
-// Bundle is a snapshot, and what is known of the run that left it so.
+// Bundle is a snapshot, with the lock file of the last run on it.
 type Bundle struct {
 	*manifest.Snapshot
 	// Dir is empty for a bundle that is not in a folder.

@@ -11,7 +11,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
-// Catalog is the least part of a catalog that holds a changed file's packages whole.
+// Catalog is the smallest folder or file of a catalog that has all documents of a changed file's packages.
 type Catalog struct {
 	// Now is the part's path. Before is that of its former self. Either may hold nothing.
 	Now, Before string

@@ -17,7 +17,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
-// Package is one whose bundles, ci.yaml or templates have changed.
+// Package is a package whose bundles, ci.yaml or templates have changed.
 type Package struct {
 	// Now has no members if the package is gone. Before is nil if the package is new.
 	Now, Before *lineage.Lineage
@@ -190,7 +190,8 @@ func (w *Work) addPackage(
 	w.Packages = append(w.Packages, p)
 }
 
-// Pairs returns each new or changed bundle with the release before it. For a changed bundle, that is its former self.
+// Pairs returns each new or changed bundle with the release before it. For a changed bundle, that is its state at the
+// commit.
 func (w *Work) Pairs() (pairs [][2]source.Ref, alone []source.Ref) {
 	for _, p := range w.Packages {
 		for _, m := range p.Now.Members {

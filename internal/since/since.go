@@ -1,4 +1,5 @@
-// Package since finds the bundles and catalogs that have changed since a git commit, each with its former self.
+// Package since finds the bundles and catalogs that have changed since a git commit, each with a copy of its state at
+// that commit.
 package since
 
 import (
@@ -19,7 +20,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
-// Work is what has changed. Close it when its former selves are no longer needed.
+// Work is what has changed. Close it when the copies of the earlier state are no longer needed.
 type Work struct {
 	// Bundles holds those that are new or changed, or that a changed config file governs.
 	Bundles  []source.Ref
@@ -68,7 +69,7 @@ func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader
 	return w, nil
 }
 
-// Close removes the former selves.
+// Close removes the copies of the earlier state.
 func (w *Work) Close() { _ = os.RemoveAll(w.past) } // what stays is in the temporary folder
 
 // roots opens the repository, and returns the real path of each argument.
@@ -116,7 +117,7 @@ func (w *Work) shown(real string) string {
 	return real
 }
 
-// Shown names a former self as git does, and returns any other path as it is.
+// Shown names a file of the earlier state as git does, and returns any other path as it is.
 func (w *Work) Shown(path string) string {
 	if rel, isFormer := strings.CutPrefix(path, w.past+string(filepath.Separator)); isFormer {
 		return w.ref + ":" + filepath.ToSlash(rel)

@@ -60,16 +60,16 @@ func (r Ref) open(
 	return s, err
 }
 
-// History says what a bundle's last run counts for.
+// History says whether the settings of a bundle's last run are used.
 type History int
 
 // The choices.
 const (
-	// Afresh leaves it out, so that a result does not depend on earlier ones.
+	// Afresh ignores the last run, so that a result does not depend on earlier ones.
 	Afresh History = iota
 	// UnlessFlags shows the bundle as it was expanded, unless flags ask what else it could be.
 	UnlessFlags
-	// Always takes from it whatever the flags and the config file leave open.
+	// Always takes from the last run whatever the flags and the config file leave open.
 	Always
 )
 
@@ -124,7 +124,7 @@ func (s *Source) Reference() string {
 	return image.Location(s.Tree.Name).Reference()
 }
 
-// Image returns nil for a folder.
+// Image returns the image that the bundle came from, or nil for a folder.
 func (s *Source) Image() *image.Bundle { return s.image }
 
 // Build returns the bundle's image, with the changes of a result.

@@ -40,7 +40,7 @@ type Release struct {
 // CRDVersion names a version of a CRD.
 type CRDVersion struct{ CRD, Version string }
 
-// Shape says whom a bundle's files are for.
+// Shape is the OLM and the namespace that a bundle's files were expanded for.
 type Shape struct {
 	// MadeFor is the only OLM that its stand-ins work on. It is nil if it has none.
 	MadeFor olm.Target
@@ -181,7 +181,7 @@ func (r *Release) InstallsOn(target olm.Target) bool {
 // Pos returns where the release has its name.
 func (r *Release) Pos() diag.Pos { return r.namePos() }
 
-// OwnedCRDs names those that the CSV owns.
+// OwnedCRDs returns the names of the CRDs that the CSV owns.
 func (r *Release) OwnedCRDs() sets.Set[string] {
 	names := sets.New[string]()
 	for owned := range r.owned {
@@ -190,7 +190,7 @@ func (r *Release) OwnedCRDs() sets.Set[string] {
 	return names
 }
 
-// Outline returns that of a shipped CRD, or nil.
+// Outline returns the outline of a shipped CRD, or nil.
 func (r *Release) Outline(id manifest.ID) *crd.Outline { return cmp.Or(r.shipped[id], &shipped{}).crd }
 
 // Stored returns the version in which the release stores the objects of each CRD.

@@ -67,8 +67,8 @@ func (u Upgrade) subject() diag.Subject {
 	return diag.Subject{Package: u.To.Package, Release: u.To.Name, Earlier: u.From.Name}
 }
 
-// Besides returns those of another OLM's findings that are worse there than on the chosen OLM. They are warnings,
-// since the upgrade fails only on the clusters that have that OLM.
+// Besides returns the findings of another OLM that are worse there than on the chosen OLM. They are warnings, since the
+// upgrade fails only on the clusters that have that OLM.
 func Besides(chosen []diag.Problem, other olm.Target, found []diag.Problem) (out []diag.Problem) {
 	for _, f := range found {
 		isKnown := slices.ContainsFunc(chosen, func(own diag.Problem) bool {

@@ -1,4 +1,5 @@
-// Package verify audits the operators on a cluster: what each has there, and which values that lacks. It can mend them.
+// Package verify audits the operators on a cluster: which objects each has, and which values those lack. It can add and
+// remove values.
 package verify
 
 import (
@@ -38,7 +39,7 @@ type Request struct {
 
 func (r Request) takesAll() bool { return r.Bundle == "" && len(r.Packages) == 0 }
 
-// Result is that of an audit.
+// Result holds the findings of an audit, and a row for each object.
 type Result struct {
 	Operators []findings.Bundle
 	Rows      []report.Row

@@ -107,7 +107,7 @@ func dotted(path []string) string {
 	return strings.TrimPrefix(b.String(), ".")
 }
 
-// SameMeaning reports whether OLM reads two files alike.
+// SameMeaning reports whether OLM decodes two files to the same value.
 func SameMeaning(a, b []byte) bool {
 	first, errA := Parse("", a)
 	second, errB := Parse("", b)

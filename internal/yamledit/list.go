@@ -13,7 +13,7 @@ import (
 
 // A list whose items are maps of one key, such as [{name: a}, {name: b}], is edited as the set of their values.
 
-// Names returns that set, with empty values.
+// Names returns the names in a list of named items, as a map with empty values.
 func Names(list *yaml.Node, itemKey string) map[string]string {
 	out := map[string]string{}
 	for _, item := range Items(list) {

@@ -86,7 +86,7 @@ func Entries(n *yaml.Node) []Entry {
 	return out
 }
 
-// Repeated returns the keys of a map that it has had before.
+// Repeated returns the keys that a map has more than once.
 func Repeated(n *yaml.Node) (keys []*yaml.Node) {
 	if !IsMap(n) {
 		return nil

@@ -24,7 +24,7 @@ type Recovered struct {
 	Labels, Annotations, PullSecrets map[string]string
 }
 
-// Values returns them by field.
+// Values returns the recovered values by field.
 func (r Recovered) Values() map[*field.Field]map[string]string {
 	return map[*field.Field]map[string]string{
 		field.Labels:      r.Labels,
@@ -33,7 +33,7 @@ func (r Recovered) Values() map[*field.Field]map[string]string {
 	}
 }
 
-// Recover returns the values for a CSV's objects, and a warning for each that it leaves behind.
+// Recover returns the values for a CSV's objects, and a warning for each value that it cannot carry over.
 func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
 	r := &recovery{Stream: s}
 	r.entries(c.Permissions, "Role")

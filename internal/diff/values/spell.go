@@ -57,7 +57,7 @@ func Get(v Value, path ...string) Value {
 	return v
 }
 
-// Items returns those of the list at a path.
+// Items returns the items of the list at a path.
 func Items(v Value, path ...string) []Value {
 	list, _ := Get(v, path...).([]Value)
 	return list

@@ -1,4 +1,4 @@
-// Package label says which labels may be declared, wherever that is.
+// Package label validates declared labels, and fills in their templates.
 package label
 
 import (

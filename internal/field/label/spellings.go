@@ -14,12 +14,12 @@ type Spellings struct {
 	InLabel string
 }
 
-// Spellings returns those of the release.
+// Spellings returns the release's name and version, in each way that a file can spell them.
 func (r Release) Spellings() Spellings {
 	return Spellings{Name: r.Name, Version: r.Version, InLabel: r.ForNames().Version}
 }
 
-// All returns those that are known, each once, and the longest first, since one may hold another.
+// All returns the spellings that are not empty, each once, and the longest first, since one may hold another.
 func (s Spellings) All() []string {
 	all := slices.Compact([]string{s.Name, s.Version, s.InLabel})
 	all = slices.DeleteFunc(all, func(text string) bool { return text == "" })
@@ -27,7 +27,7 @@ func (s Spellings) All() []string {
 	return all
 }
 
-// In reports whether a text holds one of them.
+// In reports whether a text holds any of the spellings.
 func (s Spellings) In(text string) bool {
 	return slices.ContainsFunc(s.All(), func(spelling string) bool { return strings.Contains(text, spelling) })
 }

@@ -39,14 +39,14 @@ type Outline struct {
 	Descriptions uint64
 }
 
-// Version is one of a CRD's.
+// Version is one version of a CRD.
 type Version struct {
 	Name           string
 	Served, Stored bool
 	Schema         *Schema
 }
 
-// Version returns the one of a name, or nil.
+// Version returns the named version, or nil.
 func (o *Outline) Version(name string) *Version {
 	for i := range o.Versions {
 		if o.Versions[i].Name == name {
@@ -56,7 +56,7 @@ func (o *Outline) Version(name string) *Version {
 	return nil
 }
 
-// Cache may be used from many goroutines.
+// Cache decodes each CRD schema once in a run. It is safe for concurrent use.
 type Cache struct {
 	// Outlines asks for them. Set it before the first use.
 	Outlines bool

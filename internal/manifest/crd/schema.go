@@ -30,7 +30,7 @@ func (s *Schema) Own() (props apiextv1.JSONSchemaProps) {
 	return props
 }
 
-// JSON returns what Own does, encoded.
+// JSON returns the node as JSON, without its properties and items.
 func (s *Schema) JSON() json.RawMessage { return s.own }
 
 // Intern returns schemas that share their equal nodes with each other.

@@ -35,12 +35,12 @@ func kindOf(name string, data []byte) (string, error) {
 	return yamledit.Text(yamledit.Get(doc.Root, "kind")), nil
 }
 
-// IsYAML goes by a file's name. JSON is YAML too.
+// IsYAML reports whether a file's name ends as that of a YAML or JSON file does.
 func IsYAML(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
-// NamedLikeCSV goes by the name that the tools give a CSV's file.
+// NamedLikeCSV reports whether a file has the name that the usual tools give a CSV.
 func NamedLikeCSV(name string) bool {
 	return IsYAML(name) && strings.Contains(name, "clusterserviceversion")
 }

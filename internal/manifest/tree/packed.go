@@ -17,8 +17,8 @@ import (
 // MaxPacked is what OLM's unpack ConfigMap holds, each file gzipped and in base64.
 const MaxPacked = 1 << 20
 
-// Oversize reports whether files pass MaxPacked. Compressing is the slowest step of all, so it is done
-// only as far as the answer needs.
+// Oversize reports whether files exceed MaxPacked. Compressing is the slowest step of all, so it is done only as far as
+// the answer needs.
 func Oversize(files Files) bool {
 	// OLM's level packs tighter than the quick ways. The margin is for a rare file where it does not.
 	return !fits(files, estimate, MaxPacked*9/10) &&

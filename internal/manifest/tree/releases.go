@@ -8,7 +8,7 @@ import (
 
 // Some repositories keep each release in manifests/VERSION/, beside one metadata/. Their Dockerfile copies one of them.
 
-// IsReleaseFolder reports whether dir is such a folder of the repository at the root of fsys.
+// IsReleaseFolder reports whether dir holds one of several releases below manifests/, in the repository at fsys.
 func IsReleaseFolder(fsys fs.FS, dir string) bool {
 	releases, _ := foldersWithCSV(fsys)
 	return IsDir(fsys, Metadata) && slices.Contains(releases, dir)

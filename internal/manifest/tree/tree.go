@@ -63,7 +63,7 @@ func StagedName(token string) string { return ".olmlabel-" + token + ".tmp" }
 
 var stagedName = regexp.MustCompile(`^\.olmlabel-[A-Z2-7]{26,}\.tmp$`)
 
-// IsStaged reports whether a file's name is one of those.
+// IsStaged reports whether a file's name came from StagedName.
 func IsStaged(base string) bool { return stagedName.MatchString(base) }
 
 // Path returns a file's name for messages.
@@ -77,7 +77,7 @@ func Join(bundle, rel string) string {
 	return filepath.Join(bundle, filepath.FromSlash(rel))
 }
 
-// Read reads what OLM does: the plain files of manifests/ and metadata/.
+// Read reads the files that OLM reads: the plain files of manifests/ and metadata/.
 func Read(name string, fsys fs.FS) (*Tree, error) {
 	t := &Tree{Name: name, Files: Files{}, fsys: fsys}
 	dir := ManifestsIn(fsys)
@@ -107,7 +107,8 @@ func ReadAll(name string, fsys fs.FS) (*Tree, error) {
 	return t, t.readDir(".", true)
 }
 
-// ReadRest reads what ReadAll does and Read did not. Of a folder that the bundle shares, it reads only scorecard's.
+// ReadRest reads the files outside manifests/ and metadata/. If the bundle shares its folder with a repository, it
+// reads only the scorecard tests.
 func (t *Tree) ReadRest(scorecard string) (Files, error) {
 	rest := &Tree{Name: t.Name, Files: Files{}, fsys: t.fsys, budget: t.budget}
 	for rel := range t.Files {

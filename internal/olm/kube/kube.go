@@ -27,7 +27,7 @@ type Refusals struct {
 	Found diag.Problems
 }
 
-// Check starts with those that hold on every OLM.
+// Check returns the refusals that hold on every OLM. A target adds its own.
 func Check(in olm.Install) *Refusals {
 	r := &Refusals{Install: in}
 	for _, m := range in.Original.All {

@@ -25,7 +25,7 @@ type Webhook struct {
 	index int
 }
 
-// Webhooks returns them all.
+// Webhooks returns the CSV's webhook definitions.
 func Webhooks(b *manifest.Snapshot) (out []Webhook) {
 	for i, n := range yamledit.Items(yamledit.Get(b.Original.CSV.Doc.Root, "spec", "webhookdefinitions")) {
 		w := Webhook{csv: b.Original.CSV, index: i}

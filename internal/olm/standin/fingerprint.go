@@ -51,10 +51,11 @@ func (f File) Print(release label.Spellings) Print {
 // Content is the part of a stand-in that a Print covers.
 type Content string
 
-// ContentOf returns that of a file.
+// ContentOf returns the Content of a file.
 func ContentOf(doc *yamledit.Doc) Content { return Content(canonical(fieldsIn(doc))) }
 
-// Matches reports whether the content is what was printed, or that with one of the releases in place of its own.
+// Matches reports whether the content has the print, either as it is or with its version replaced by one of the
+// releases'.
 func (c Content) Matches(p Print, releases ...label.Spellings) bool {
 	if sum(string(c)) == p.Exact {
 		return true

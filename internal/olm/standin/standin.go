@@ -157,7 +157,7 @@ func Leftover(m *manifest.Manifest, why string) error {
 		"olmlabel wrote this file, but %s does not list it and %s", tree.Lock, why)
 }
 
-// Ports names those of a Service.
+// Ports returns the names of a Service's ports.
 func Ports(o Object) (names []string) {
 	if service, ok := o.(*corev1.Service); ok {
 		for _, port := range service.Spec.Ports {

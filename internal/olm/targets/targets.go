@@ -9,7 +9,7 @@ import (
 	v1 "github.com/olmlabel/olmlabel/internal/olm/v1"
 )
 
-// All holds them. The first is the default.
+// All lists the OLMs. The first is the default.
 var All = []olm.Target{v0.Target{}, v1.Target{}}
 
 // Names returns what --olm takes.

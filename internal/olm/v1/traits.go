@@ -38,7 +38,7 @@ const (
 	OwnerKind      = "ClusterExtension"
 )
 
-// OwnerLabels returns those labels for an extension.
+// OwnerLabels returns the labels that OLM puts on every object of an extension.
 func OwnerLabels(extension string) labels.Set {
 	return labels.Set{OwnerKindLabel: OwnerKind, OwnerNameLabel: extension}
 }

@@ -16,7 +16,7 @@ import (
 // APIVersions lists the versions that a policy can be written in. They have the same fields.
 var APIVersions = []string{"v1", "v1beta1"}
 
-// Engine is the API server, and writes for one of those versions.
+// Engine writes policies for the API server, in one of APIVersions.
 type Engine struct{ APIVersion string }
 
 // ForOne implements policy.Engine.

@@ -18,7 +18,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 )
 
-// Policy is one that is in force.
+// Policy is a policy of olmlabel's that is in force on a cluster.
 type Policy struct {
 	Name string
 	// Engine is "admission" or "Kyverno".

@@ -26,7 +26,7 @@ const (
 	ForAll = "all"
 )
 
-// Meta returns the metadata of such an object.
+// Meta returns the metadata of a policy or a binding, with the Mark label.
 func Meta(name, mark string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Labels: map[string]string{Mark: mark}}
 }

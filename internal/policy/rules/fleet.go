@@ -61,7 +61,7 @@ type Aim struct {
 // Key returns the namespace or the package that the scope is for, or "" if it is for every operator.
 func (s Scope) Key() string { return s.Namespace + s.Package }
 
-// Tier is a group of scopes of which an operator is in one at most.
+// Tier is a group of scopes with the same precedence. At most one of them applies to an operator.
 type Tier struct {
 	// Name keeps the tier's tables apart from those of other tiers.
 	Name string

@@ -18,7 +18,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
-// Rules are those for one operator.
+// Rules say which values the policy for one operator gives to which objects.
 type Rules struct {
 	// Name is the policy's, and that of the field manager under which it records what it added.
 	Name string

@@ -14,7 +14,7 @@ import (
 	"github.com/olmlabel/olmlabel/rbac"
 )
 
-// Values are those of one field for one object.
+// Values holds the keys and values of one field of one object.
 type Values = map[string]string
 
 // Table holds a field's values. An object gets the row of its most specific key, and else the default.

@@ -57,7 +57,7 @@ const (
 	No       Installs = "no"
 )
 
-// Counts are those of an operator's objects. Missing counts the ones that lack a value, or have another.
+// Counts counts an operator's objects. Missing counts the objects that lack a value, or have another.
 type Counts struct {
 	Objects  int `json:"objects"`
 	Labelled int `json:"labelled"`
@@ -127,7 +127,7 @@ func (r Report) unseen() (n int) {
 // FormatNames lists the formats, the default first.
 var FormatNames = []string{"text", "json", "sarif", "junit", "github"}
 
-// Render returns the report in one of those.
+// Render returns the report in one of FormatNames.
 func (r Report) Render(format string) (string, error) {
 	switch format {
 	case "json":

@@ -22,7 +22,7 @@ type jsonBundle struct {
 	Verdict *Verdict `json:"verdict,omitempty"`
 }
 
-// JSON is a finding for programs.
+// JSON is a finding as -o json prints it.
 type JSON struct {
 	Check    string        `json:"check"`
 	Severity diag.Severity `json:"severity"`
@@ -34,7 +34,7 @@ type JSON struct {
 	diag.Subject
 }
 
-// AsJSON returns findings in that form.
+// AsJSON converts findings for -o json.
 func AsJSON(found []diag.Problem) []JSON {
 	out := []JSON{}
 	for _, f := range found {

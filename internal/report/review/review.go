@@ -12,7 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
 )
 
-// Formats lists them, the default first.
+// Formats lists the output formats, the default first.
 var Formats = []string{"text", "markdown", "json"}
 
 // Render returns the report on one pair. Without verbose, text and Markdown leave out the end of long lists.

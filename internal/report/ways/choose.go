@@ -66,7 +66,7 @@ func waysFrom(channels []Channel, from string, isOnePackage bool) ([]Channel, er
 	return having, nil
 }
 
-// Steps returns those that the channels show, each once.
+// Steps returns the steps that the channels show, each once.
 func Steps(channels []Channel) (steps []*lineage.Taken) {
 	seen := sets.New[*lineage.Taken](nil)
 	for _, c := range channels {

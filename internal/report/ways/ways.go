@@ -14,10 +14,10 @@ import (
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
-// Formats lists them, the default first.
+// Formats lists the output formats, the default first.
 var Formats = []string{"text", "json", "mermaid"}
 
-// Channel is one to print.
+// Channel is a channel with the ways to print.
 type Channel struct {
 	*graph.Ways
 	Walks *lineage.Walks

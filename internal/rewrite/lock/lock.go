@@ -87,7 +87,7 @@ func (l *Lock) Lists(file string) bool {
 		slices.ContainsFunc(l.Edits, func(e Edit) bool { return e.File == file }))
 }
 
-// Prints returns those on record for each stand-in's file. A nil Lock has none.
+// Prints returns the recorded fingerprints of each stand-in's file. A nil Lock has none.
 func (l *Lock) Prints() map[string][]Print {
 	out := map[string][]Print{}
 	if l != nil {

@@ -39,7 +39,7 @@ func New(csv string, s config.Settings) *Lock {
 	return l
 }
 
-// Settings returns those of the run. A nil Lock has the defaults.
+// Settings returns the settings of the recorded run. A nil Lock has the defaults.
 func (l *Lock) Settings() (s config.Settings) {
 	if l == nil {
 		return s

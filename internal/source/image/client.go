@@ -25,7 +25,7 @@ import (
 
 const attempts = 4
 
-// DefaultTimeout is that of a Client without one.
+// DefaultTimeout applies to a Client that has no Timeout.
 const DefaultTimeout = time.Minute
 
 // ErrDown is the cause of the error for a registry that an earlier transfer has given up on.

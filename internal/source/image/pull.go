@@ -181,10 +181,10 @@ func requireBundle(l Location, labels map[string]string) error {
 // originLabel holds the name of the image that "olmlabel catalog" made this one of.
 const originLabel = "olmlabel.original-image"
 
-// Origin returns that name, or "".
+// Origin returns the image that this one was made from, or "".
 func (b *Bundle) Origin() string { return b.variants[0].config.Config.Labels[originLabel] }
 
-// SetOrigin records it in what Build returns.
+// SetOrigin sets the origin that Build records in the image's labels.
 func (b *Bundle) SetOrigin(ref string) {
 	for _, v := range b.variants {
 		v.config.Config.Labels[originLabel] = ref

@@ -91,7 +91,7 @@ func mayHold(path string, parent apiextv1.JSONSchemaProps, name string, field *c
 	return keepsUnknown || parent.AdditionalProperties != nil
 }
 
-// Narrows reports whether any of the changes does.
+// Narrows reports whether any of the changes can make a valid object invalid.
 func Narrows(changes []Change) bool {
 	return slices.ContainsFunc(changes, func(c Change) bool { return c.Narrows })
 }

@@ -42,8 +42,8 @@ images do not carry over.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&run.choice.Packages, "package", nil,
 		"take the bundles of the package `NAME`; repeatable (default: the config file's packages, or a template's)")
-	flags.StringSliceVar(&run.choice.Channels, "channel", nil, "take only those of the channel `NAME`; repeatable")
-	flags.StringVar(&run.choice.Versions, "versions", "", "take only those in a `RANGE`, such as '>=1.2.0 <2.0.0'")
+	flags.StringSliceVar(&run.choice.Channels, "channel", nil, "take only the bundles of the channel `NAME`; repeatable")
+	flags.StringVar(&run.choice.Versions, "versions", "", "take only the versions in `RANGE`, such as '>=1.2.0 <2.0.0'")
 	flags.BoolVar(&run.choice.HeadsOnly, "heads", false, "take only the head of each channel")
 	flags.StringVar(&run.relabeler.Repository, "push-to", "", "push the new images to `REPO`; may use {{.Package}}")
 	flags.BoolVar(&run.relabeler.Revert, "revert", false, "point the catalog at the original images again")
@@ -120,7 +120,7 @@ func (r *catalogRun) relabel(entries []*fbc.Entry) (totals report.Totals, _ erro
 		errs = append(errs, fmt.Errorf("%d of %d bundles failed", len(errs)+untried, len(entries)))
 	}
 	if untried > 0 {
-		errs = append(errs, fmt.Errorf("%d of them met a registry that was known to be down", untried))
+		errs = append(errs, fmt.Errorf("%d of them were not tried, because their registry was down", untried))
 	}
 	return totals, errors.Join(errs...)
 }

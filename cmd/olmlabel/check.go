@@ -28,7 +28,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 		"check the upgrade from `EARLIER`: a bundle, a tree or a catalog; repeatable")
 	cmd.Flags().StringVar(&f.request.Since, "since", "", "report only what has changed since the git commit `REF`")
 	cmd.Flags().Bool("portable", false,
-		"the bundle is for a public catalog, and must be right in any namespace and on any OLM")
+		"require that the bundle works in any namespace and on both OLMs, as a public catalog needs")
 }
 
 func checkCommand() *cobra.Command {
@@ -43,7 +43,7 @@ that it would install and upgrade. Nothing is written.
 The upgrade is checked from --previous, and from the earlier releases in the same tree.
 For a catalog, it checks that every release reaches the head of its channel.
 
-It takes its inputs from the config file, and what that leaves open from the lock file.
+Settings come from the flags, then from the config file, then from the bundle's lock file.
 It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
 		Example: `  olmlabel check ./bundle
   olmlabel check --require example.com/team --previous docker://example.com/my/bundle:v1 ./bundle

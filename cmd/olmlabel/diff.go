@@ -32,7 +32,7 @@ func diffCommand() *cobra.Command {
 that is gained and lost, and every value that an OLM or a catalog reads. Nothing is written.
 
 With --since, the arguments are bundles or trees, and each new or changed bundle is compared with the release before it.
-It takes its inputs as "check" does. It exits with 0 whatever it finds: to fail a build, use "check".`,
+Settings are found as for "check". It exits with 0 whatever it finds: to fail a build, use "check".`,
 		Example: `  olmlabel diff docker://example.com/my/bundle:v1 ./bundle
   olmlabel diff --olm v1 -o markdown operators/shop/1.0.0 operators/shop/1.1.0
   olmlabel diff --since origin/main ./bundle`,
@@ -48,7 +48,7 @@ It takes its inputs as "check" does. It exits with 0 whatever it finds: to fail 
 	}
 	flags.register(cmd)
 	flags.request.Registry = registryFlags(cmd)
-	cmd.Flags().Bool("portable", false, "the bundle is for a public catalog, so every OLM counts")
+	cmd.Flags().Bool("portable", false, "also show what would fail on the other OLM")
 	cmd.Flags().StringVar(&flags.since, "since", "", "compare the bundles that changed since the git commit `REF`")
 	flags.format = choose(cmd, "output", "o", "`format`", review.Formats...)
 	showFirst(cmd, "olm")

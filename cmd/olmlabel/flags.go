@@ -63,7 +63,8 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 func (f *labelFlags) registerConfig() {
 	flags := f.cmd.Flags()
 	flags.Var(&f.configName, "config", "read labels and options from `FILE` (default: the nearest "+config.DefaultName+")")
-	flags.StringVar(&f.profile, "profile", "", "lay the config file's profile `NAME` over the rest")
+	flags.StringVar(&f.profile, "profile", "",
+		"apply the config file's profile `NAME`, which wins over the rest of the file")
 	flags.BoolVar(&f.noProfile, "no-profile", false, "use no profile, even if the bundle's lock file names one")
 	f.cmd.MarkFlagsMutuallyExclusive("profile", "no-profile")
 }
@@ -86,8 +87,10 @@ func (f *labelFlags) registerChoices(cmd *cobra.Command) {
 	f.cmd = cmd
 	flags := cmd.Flags()
 	flags.StringVar(&f.opts.Namespace, "namespace", "", "the bundle will be installed in `NS` and nowhere else")
-	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false, "add only what is right in every namespace")
-	flags.BoolVar(&f.opts.EditOnly, "edit-only", false, "add no manifests: right on both OLMs, in any namespace")
+	flags.BoolVar(&f.opts.AnyNamespace, "any-namespace", false,
+		"add only the stand-ins that work in every install namespace")
+	flags.BoolVar(&f.opts.EditOnly, "edit-only", false,
+		"only edit the bundle's own manifests; works on both OLMs, in any namespace")
 	for _, s := range config.Switches {
 		flags.Bool(s.Flag, false, s.Usage)
 	}

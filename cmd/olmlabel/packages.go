@@ -24,7 +24,7 @@ func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
 	f.cmd = cmd
 	f.client = client
 	cmd.Flags().StringSliceVar(&f.names, "package", nil,
-		"the argument is a file-based catalog: take what a new install of the package `NAME` would get; repeatable")
+		"the argument is a catalog: take the bundle that a new install of the package `NAME` gets; repeatable")
 }
 
 // find returns the bundles that the arguments name. A catalog without the flag gives the config file's packages.

@@ -34,8 +34,8 @@ config file, and what that leaves open from the bundle's last run.`,
 	packages.register(cmd, client)
 	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
 
-	full := cmd.Flags().Bool("full", false, "on a terminal too, list every object in place of a summary by kind")
-	summary := cmd.Flags().Bool("summary", false, "into a pipe too, print a summary by kind")
+	full := cmd.Flags().Bool("full", false, "list every object (the default in a pipe)")
+	summary := cmd.Flags().Bool("summary", false, "print a summary by kind (the default on a terminal)")
 	cmd.MarkFlagsMutuallyExclusive("summary", "full")
 	cmd.MarkFlagsMutuallyExclusive("summary", "output")
 	showFirst(cmd, "install-mode")

@@ -73,7 +73,7 @@ func (r *policyRun) checkArgs(cmd *cobra.Command, args []string) error {
 	for _, flag := range []string{"package", "extension", "namespace"} {
 		if r.all && cmd.Flags().Changed(flag) {
 			return fmt.Errorf("--all is for every operator, so it takes no --%s\n"+
-				"  fix: give single ones their values under packages or namespaces in the config file", flag)
+				"  fix: give single operators their values under packages or namespaces in the config file", flag)
 		}
 	}
 	return nil

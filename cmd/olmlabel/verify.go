@@ -43,8 +43,9 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	flags := cmd.Flags()
 	request := &run.request
 	flags.StringSliceVar(&request.Packages, "package", nil,
-		"take the operator of the package `NAME` from the cluster; repeatable")
-	flags.BoolVar(&run.all, "all", false, "take every operator from the cluster, and what uninstalled ones left behind")
+		"verify the installed operator of the package `NAME`; repeatable")
+	flags.BoolVar(&run.all, "all", false,
+		"verify every operator on the cluster, and what uninstalled operators left behind")
 	run.register(cmd)
 	run.registerExtension()
 	run.report.register(cmd, "csv")
@@ -53,7 +54,7 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	flags.Lookup("namespace").Usage = "the operator is installed in `NS` (default: the one that the bundle is pinned to)"
 	flags.StringVar(&request.Kubeconfig, "kubeconfig", "", "reach the cluster through `FILE` (default: as kubectl does)")
 	flags.StringVar(&request.Context, "context", "", "use the kubeconfig's context `NAME`")
-	flags.BoolVar(&request.Fix, "fix", false, "add what is missing, by a patch of metadata alone")
+	flags.BoolVar(&request.Fix, "fix", false, "add the labels and annotations that are missing")
 	flags.BoolVar(&request.Overwrite, "overwrite", false, "with --fix, also replace values that differ")
 	flags.StringSliceVar(&request.Remove, "remove", nil, "take the label or annotation `KEY` off; repeatable")
 	flags.BoolVar(&request.Undo, "undo", false, "take off all that olmlabel's policies and --fix have put on")

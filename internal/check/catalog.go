@@ -30,7 +30,8 @@ func (r *Request) checkCatalog(ctx context.Context, name string, packages []stri
 		out = r.checkBundles(ctx, catalog.Heads(heads, r.Inputs))
 	} else if len(r.previous.bundles) > 0 {
 		return []findings.Bundle{findings.Failed(name, diag.Errorf(diag.Pos{File: "--previous"},
-			"give the earlier catalog, or name a package with --package", "a bundle cannot come before a whole catalog"))}
+			"give the earlier catalog, or name a package with --package",
+			"--previous names a bundle, but a whole catalog can only be compared with a catalog or a tree"))}
 	}
 	run := catalogRun{Request: r, name: name, now: all, before: r.previous}
 	// With --package, the steps into the head are those that count, unless the user says where all contents are.

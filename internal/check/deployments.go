@@ -73,10 +73,10 @@ func (c *checker) checkOverlaps() {
 func (c *checker) checkVersionsInSelectors() map[string]inspect.SelectorValue {
 	values := map[string]inspect.SelectorValue{}
 	for _, v := range c.VersionsInSelectors() {
-		risk := "during an upgrade it misses what the other release runs"
+		risk := "during an upgrade the selector misses the other release's pods"
 		fix := "take this key out of the selector"
 		if v.OfDeployment {
-			risk = "a release that changes it cannot be upgraded to"
+			risk = "the upgrade to a release that changes the value would fail"
 			fix = "keep this value as it is in later releases, because Kubernetes lets no Deployment change its selector"
 		}
 		f := diag.VersionInSelector.At(v.Pos, fix,

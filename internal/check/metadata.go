@@ -70,7 +70,7 @@ func (c *checker) checkDependencies(doc *yamledit.Doc) {
 		case registry.CelConstraint:
 			errs = append(errs, typed.Validate()...)
 		default:
-			errs = append(errs, fmt.Errorf("cannot read one of the type %q", d.Type))
+			errs = append(errs, fmt.Errorf("cannot read a dependency of the type %q", d.Type))
 		}
 		if err := cmp.Or(errs...); err != nil {
 			c.found.Addf(diag.BundleValidation, doc.Pos(n), "give it a type that OLM knows, and the fields of that type",

@@ -59,7 +59,7 @@ func howToReach(p *plan.Plan, o *plan.Object, key string) string {
 	value, wanted := o.Labels().Wanted()[key]
 	switch {
 	case o.SkippedBy != "":
-		return "to label those that are skipped, take the skip out"
+		return "to label the skipped objects, remove the skip"
 	case slices.Contains(o.Labels().Conflicts, key):
 		return "where a selector is in the way, use another key"
 	case !wanted:
@@ -81,7 +81,7 @@ func (c *checker) requireOnPods(key string) {
 	if len(lacking) > 0 {
 		c.found.Addf(diag.PodsLackLabel, c.InstallPos("deployments"),
 			"if pods need it too, declare it and expand with --pods",
-			"the pods of %s lack %s; a required key is not required of pods", diag.Some(lacking), key)
+			"the pods of %s lack %s, which is no error: --require does not apply to pods", diag.Some(lacking), key)
 	}
 }
 

@@ -78,7 +78,7 @@ func (r *Request) Run(ctx context.Context, args []string) (report findings.Repor
 	}
 	if len(ofCatalogs) == 0 && (r.Bundles != "" || r.Pull) && !r.previous.hasCatalog {
 		return report, diag.Errorf(diag.Pos{File: args[0]}, "leave out --bundles and --pull, or give a catalog",
-			"--bundles and --pull are for the bundles of a catalog, and this is none")
+			"--bundles and --pull are for a catalog, and this argument is not a catalog")
 	}
 	// One bundle alone has no upgrade, and outlines take time.
 	if len(ofCatalogs)+len(r.Previous) == 0 && len(bundles) == 1 {
@@ -99,7 +99,7 @@ func (r *Request) validateFlags(args []string) error {
 	}
 	if r.Since != "" && len(r.Previous)+len(r.Packages) > 0 {
 		errs = append(errs, diag.Errorf(diag.Pos{File: "--since"},
-			"leave those out: git says what came before, and what changed",
+			"leave out --previous and --package: git tells what came before, and what changed",
 			"cannot be combined with --previous or --package"))
 	}
 	return errors.Join(errs...)

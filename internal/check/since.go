@@ -116,7 +116,8 @@ func (r *Request) edits(ctx context.Context, was, now *lineage.Member) []diag.Pr
 	}
 	return []diag.Problem{diag.ReleaseEdited.At(now.Claim.Place(),
 		"none is needed if "+now.Name()+" is not released yet; otherwise publish the change as a new version",
-		"%s installs something else than it did at %s, and clusters that have it will not get that", now.Name(), r.Since)}
+		"%s installs other objects or values than at %s. Clusters that already run this version never get the change",
+		now.Name(), r.Since)}
 }
 
 // checkChangedCatalog judges a part of a catalog against its former self. If that cannot be read, all findings are new.

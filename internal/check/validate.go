@@ -32,7 +32,7 @@ import (
 
 const (
 	// fieldFix is for the validators' own messages, which name a field and its rule.
-	fieldFix = "give the field that is named a value that meets the rule; opm and operator-sdk apply the same one"
+	fieldFix = "correct the named field; opm and operator-sdk apply the same rule"
 )
 
 // validate runs operator-framework's default validators. Their loader takes only a folder and forgets

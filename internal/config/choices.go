@@ -49,7 +49,7 @@ var Words = []Word{
 	{
 		Key:     "spread",
 		Flag:    "spread",
-		Usage:   "how `far` the labels that a deployment already has travel: none, webhooks or rbac (default: webhooks)",
+		Usage:   "how `far` to copy a deployment's own labels: none, webhooks or rbac (default: webhooks)",
 		Allowed: []string{SpreadNone, SpreadWebhooks, SpreadRBAC},
 		what:    "a way to spread labels",
 		of:      func(c *Choices, o *Options) (**strict.Text, *string) { return &c.Spread, &o.Spread },

@@ -117,7 +117,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.Target().Traits().OneMode {
 		other := targets.With(func(t olm.Target) bool { return t.Traits().OneMode })
 		err = errors.Join(err, diag.Errorf(flag.Pos, "add --olm "+other.Traits().Name+", or leave it out",
-			"it has no meaning here for OLM %s", s.Target().Traits().Name))
+			"this setting has no meaning for OLM %s", s.Target().Traits().Name))
 	}
 	return s, err
 }

@@ -55,7 +55,7 @@ func (in Inputs) noteProfile(last Settings) []diag.Problem {
 	}
 	return []diag.Problem{diag.ProfileFromLock.At(cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
 		"to make that choice yourself, pass --profile NAME or --no-profile",
-		"the profile %q counts, because the bundle's lock file names it", name)}
+		"the profile %q is used, because the bundle's lock file names it", name)}
 }
 
 // Check returns the config file's section for checks, merged with the check section of the chosen profile.

@@ -121,7 +121,7 @@ var (
 		Name:     "crd-version-turned-off",
 		Severity: Note,
 		Finds:    "A release stops serving a version of a CRD that the running CSV owns.",
-		OnV0: "If OLM checks the running CSV before it replaces it, that CSV can fail and hold up the new one. It " +
+		OnV0: "The running CSV can fail its check of the CRD, and then holds up the upgrade. It " +
 			"is a race.",
 		OnV1: "It does not arise.",
 		Fix:  "Take the version out of the CSV's owned CRDs in one release, and stop serving it in the next.",

@@ -93,7 +93,7 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 	}
 	if err == nil && len(c.filesOf)+len(templateFiles) == 0 {
 		err = diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable,
-			"this holds no olm.bundle entry, and no catalog template")
+			"found no olm.bundle entry and no catalog template here")
 	}
 	return templateFiles, err
 }

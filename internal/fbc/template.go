@@ -136,7 +136,7 @@ func (t *catalogTemplate) render(ctx context.Context) ([]*Package, error) {
 	identify := func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
 		e := t.byImage[image]
 		if e == nil {
-			return nil, fmt.Errorf("the image %s is in a place that olmlabel does not know", image)
+			return nil, fmt.Errorf("the template has the image %s in a field that olmlabel cannot edit", image)
 		}
 		return &declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{e.identity()}}, nil
 	}

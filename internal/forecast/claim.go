@@ -122,6 +122,7 @@ func unread(file string, err error) []diag.Problem {
 	if !ok {
 		p = diag.Problemf(diag.Pos{File: file}, "give that field a value of the right type", "%v", err)
 	}
-	return []diag.Problem{diag.EdgesUnread.At(p.Pos, p.Fix, "the CSVs' own edges count in place of this file's: %s",
+	return []diag.Problem{diag.EdgesUnread.At(p.Pos, p.Fix,
+		"this file's edges are left out, and only the CSVs' own are used: %s",
 		p.What)}
 }

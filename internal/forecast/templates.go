@@ -208,7 +208,8 @@ func (f *Forecast) semverChannels(file string, t semverTemplate, claims []*Claim
 	}
 	if len(unmatched) > 0 {
 		f.Unread = append(f.Unread, diag.EdgesUnread.At(diag.Pos{File: file}, "check the rendered catalog too",
-			"left out, because no bundle here has the tag as its version: %s", diag.Some(sets.List(unmatched))).AsNote())
+			"these images are left out of the graph, because their tags match no bundle's version: %s",
+			diag.Some(sets.List(unmatched))).AsNote())
 	}
 	if matched == 0 {
 		return nil, nil

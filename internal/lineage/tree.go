@@ -190,7 +190,7 @@ func (l *Lineage) Judge(s Step, target olm.Target, portable bool) (found []diag.
 	found = u.Judge()
 	if s.Guessed {
 		found = append(found, diag.UpgradeGuessed.At(s.To.Claim.Place(),
-			"to make its findings count, pass --previous or set spec.replaces",
+			"the step's findings are only notes until you pass --previous or set spec.replaces",
 			"the CSV names no earlier release, so it was compared with the next lower version, %s", s.From.Name()))
 	}
 	return found, !u.From.IsSketch() && !u.To.IsSketch(), nil

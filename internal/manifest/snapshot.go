@@ -51,7 +51,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 		return nil, errors.Join(broken...) // one of them may name the package, which the labels depend on
 	}
 	diag.Each(errors.Join(broken...), func(p *diag.Problem) {
-		s.Warnings.Addf(diag.UnreadableFile, p.Pos, p.Fix, "opm passes over this file without a word: %s", p.What)
+		s.Warnings.Addf(diag.UnreadableFile, p.Pos, p.Fix, "opm silently ignores this file: %s", p.What)
 	})
 	err := s.readManifests()
 	if err != nil {
@@ -117,7 +117,7 @@ func (s *Snapshot) readManifests() error {
 	}
 	if len(t.Others) > 0 && t.Real(tree.Manifests) != "." {
 		s.Warnings.Add(diag.StrayFile.At(diag.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
-			"skipped %s here, for not being YAML files with an object", diag.Count(len(t.Others), "file")).AsNote())
+			"skipped %s here, which are not YAML files with an object", diag.Count(len(t.Others), "file")).AsNote())
 	}
 	diag.Each(errors.Join(t.Doubtful...), func(p *diag.Problem) {
 		s.Warnings.Addf(diag.StrayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)

@@ -47,7 +47,7 @@ func (d *declarer) putObjects(declared []config.Object, source string, objects [
 		}
 		if len(c.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
 			d.errs = append(d.errs,
-				diag.Errorf(c.PullSecrets[0].Pos, "aim them at the account that the pods use, with kind: ServiceAccount",
+				diag.Errorf(c.PullSecrets[0].Pos, "declare them for the account that the pods use, with kind: ServiceAccount",
 					"a %s has no imagePullSecrets", aim.Kind))
 		}
 		// As on an entry, an aggregation label must be for one role, and one that its author wrote as a ClusterRole.

@@ -51,9 +51,9 @@ func (p *Plan) checkSize(o *Object, f *field.Field, what string, have map[string
 		return nil
 	}
 	return diag.Problemf(o.Pos(p.Snapshot),
-		fmt.Sprintf("shorten %s (from %s), or aim it at other objects", largest, out.Sources[largest]),
+		fmt.Sprintf("shorten %s (from %s), or declare it for other objects", largest, out.Sources[largest]),
 		"the %s of %s would take %d bytes, and Kubernetes allows %d", f.Name, what, size, f.MaxBytes).
-		ForLibrary(diag.Words{Fix: "shorten " + largest + ", or aim it at other objects"})
+		ForLibrary(diag.Words{Fix: "shorten " + largest + ", or declare it for other objects"})
 }
 
 func (p *Plan) warnOfObeyed(f *field.Field, out *Outcome) {

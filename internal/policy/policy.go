@@ -55,7 +55,7 @@ func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []
 	if s.Extension != "" && !s.Target().Marks().IsByRequest() {
 		other := targets.With(func(t olm.Target) bool { return t.Marks().IsByRequest() })
 		return nil, nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
-			"it has no meaning for OLM %s", s.Target().Traits().Name)
+			"the flag has no meaning for OLM %s", s.Target().Traits().Name)
 	}
 	s.AnyNamespace = false
 	s.EditOnly = false

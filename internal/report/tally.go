@@ -130,7 +130,7 @@ func (t *Tally) shortfall() (lines []string) {
 	}
 	lines = append(lines, slices.Compact(t.pods)...)
 	for _, value := range slices.Sorted(maps.Keys(t.overridden)) {
-		add(`%s gives way to another value on %s; "olmlabel plan --full" shows which.`,
+		add(`%s is not set on %s with another value; "olmlabel plan --full" shows which.`,
 			value, diag.Count(t.overridden[value], "object"))
 	}
 	return lines

@@ -91,7 +91,7 @@ func (r *Result) addsNothing() bool {
 func (b *Bundle) Revert() (*Result, error) {
 	for _, m := range b.Original.All {
 		if manifest.IsStandIn(m.File) {
-			return nil, standin.Leftover(m, "nothing else tells what that run added")
+			return nil, standin.Leftover(m, "only the lock file records what that run added")
 		}
 	}
 	return b.rewrite(plan.Empty(b.Snapshot), nil)
@@ -120,7 +120,7 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 	if p.Target.Traits().LimitsSize && tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
 		return nil, diag.Problemf(diag.Pos{File: b.Tree.Name},
 			"shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
-			"with the labels, the bundle would pass OLM's limit of 1 MiB after compression").
+			"with the labels, the bundle would exceed OLM's limit of 1 MiB after compression").
 			ForLibrary(diag.Words{Fix: "shrink the bundle, such as by dropping CRD descriptions, or set Options.EditOnly"})
 	}
 	return r, nil

@@ -89,7 +89,7 @@ func (r *Result) warnOfComments(file string, comments []string) {
 			r.losesComments[file] = true
 			r.Plan.Warnings.Addf(diag.CommentRemoved, diag.Pos{File: r.b.Tree.Path(file)},
 				"to keep it, put it on a line of your own",
-				"this comment goes with what olmlabel had written: %s", comment)
+				"this comment is removed together with what olmlabel had written: %s", comment)
 		}
 	}
 }

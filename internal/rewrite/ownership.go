@@ -99,7 +99,7 @@ func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings diag.Problems)
 		anew := e.lost > 0 || (loses[e.m] && generatorRan)
 		if anew && len(e.kept) > 0 {
 			warnings.Addf(diag.LabelAdopted, e.m.Pos(e.path...), "if you did not write them, delete them from the file",
-				"this file looks generated anew, so these labels now count as yours: %s", field.Spell(e.kept))
+				"this file looks regenerated, so these labels now count as yours: %s", field.Spell(e.kept))
 		}
 		return anew
 	})

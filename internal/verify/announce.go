@@ -33,7 +33,7 @@ func (a *audit) announce() {
 		}
 	}
 	a.say(diag.VendorLabelsSpread, slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
-		"this also copies the vendor's own labels from deployments to other objects: %s")
+		"--fix also copies the vendor's own labels from deployments to other objects: %s")
 	a.say(diag.DeploymentAnnotated, annotated, "none is needed, and no pod restarts",
 		"a change of annotations bumps the generation of %s. On OLM v0 the CSV is then Failed for a moment")
 	a.say(diag.PodsRestart, restarted, "run it when the operators may restart",

@@ -182,11 +182,11 @@ func (it *item) report(g gap, c cover) {
 	}
 	if len(g.leftOut) > 0 && !restartsPods(it.Object, g.slot) {
 		it.add(diag.LabelLeftOut, "none is needed, unless you select this object by it",
-			"%s lacks %s: it names no CSV, so a version on it would not follow an upgrade", it, spell(f, g.leftOut))
+			"%s lacks %s: the object names no CSV, so a version label would be wrong after an upgrade", it, spell(f, g.leftOut))
 	}
 	if len(g.stale) > 0 {
 		it.add(diag.LabelStale, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
-			"%s has %s from a policy, and nothing here declares it", it, spell(f, g.stale))
+			"%s has %s from a policy, and the config no longer declares that", it, spell(f, g.stale))
 	}
 	if it.op.rebuilt && it.Purpose == olm.Workload {
 		kept := maps.Clone(it.Fields[f].Overridden)
@@ -219,7 +219,7 @@ func (it *item) reportMissing(g gap, c cover) {
 	case slices.ContainsFunc(slices.Collect(maps.Keys(g.missing)), isVendors):
 		fix = keepVendorsOff + "; otherwise --fix adds the vendor's labels too"
 	case len(it.op.policies) > 0:
-		fix = "make the policy again and apply it, since it does not add this; then run again with --fix"
+		fix = "make the policy again and apply it, since the applied one lacks this value; then run again with --fix"
 	case undelivered:
 		what += ", which this bundle does not deliver"
 		fix = `apply the output of "olmlabel policy", then run again with --fix`
@@ -290,7 +290,7 @@ func (it *item) reportSharing() {
 		yielded = append(yielded, g.yielded...)
 	}
 	if len(yielded) > 0 {
-		what += ", and has the other's " + strings.Join(slices.Compact(yielded), ", ")
+		what += ", and has the other operator's value for " + strings.Join(slices.Compact(yielded), ", ")
 	}
 	it.add(diag.ObjectShared, "none is needed: a key can have only one value, so the object keeps the first that it got",
 		"%s", what)

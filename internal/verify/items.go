@@ -126,7 +126,7 @@ func (a *audit) noteUnlisted(op *operator) {
 		a.fail(&op.found, op.title, op.survey.Unlisted[kinds[0]])
 	default:
 		op.found.Addf(diag.KindUnlisted, diag.Pos{File: op.title}, "add --print-rbac to see the access that this call needs",
-			"you may not list %s, so of those only the predicted objects were looked at", diag.Some(kinds))
+			"you may not list %s, so only the predicted objects of those kinds were looked at", diag.Some(kinds))
 	}
 }
 

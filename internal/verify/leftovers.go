@@ -58,7 +58,7 @@ func (l *leftovers) report(left olm.Leftover) {
 		describeLive(u), cmp.Or(left.Operator, "OLM"))
 	switch {
 	case len(left.MayBelongTo) > 0:
-		l.add(u, diag.OwnerUnknown, "keep it; to learn whose it is, verify those operators by their bundles",
+		l.add(u, diag.OwnerUnknown, "keep it; to learn whose it is, pass each of those operators' bundles to verify",
 			"it is not known whose %s is. It may be in use by %s, whose InstallPlan is gone",
 			describeLive(u), diag.Some(left.MayBelongTo))
 	case u.GetKind() == "CustomResourceDefinition":
@@ -152,8 +152,9 @@ func (l *leftovers) showToPolicy(left olm.Leftover) {
 		l.add(u, diag.LabelReplaced, "none is needed",
 			"%s the policy bring the values of %s up to date", l.did("let", "would let"), describeLive(u))
 	default:
-		l.add(u, diag.LabelAdded, "to give it its operator's own values, verify that operator by its bundle",
-			"%s the policy give %s the values for any operator", l.did("let", "would let"), describeLive(u))
+		l.add(u, diag.LabelAdded,
+			"to give the object its operator's own values, run verify --fix with that operator's bundle",
+			"%s the policy give %s the top-level values", l.did("let", "would let"), describeLive(u))
 	}
 }
 

@@ -30,14 +30,14 @@ func (a *audit) checkLookups() (found diag.Problems) {
 				lookup.Name)
 		case lookup.TakesLargeKinds:
 			found.Addf(diag.PolicyOutdated, pos, remakeAll+`; until then, run "`+remove+`"`,
-				"the policy %s is from an earlier release. It runs for large objects such as CRDs, "+
+				"the policy %s is from an earlier olmlabel. It runs for large objects such as CRDs, "+
 					"and can make an install time out", lookup.Name)
 		}
 	}
 	for _, p := range a.policies {
 		if p.LooksUpLargeKinds() {
 			found.Addf(diag.PolicyOutdated, pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
-				"the Kyverno policy %s is from an earlier release. It lists the cluster's operators for objects of every kind",
+				"the Kyverno policy %s is from an earlier olmlabel. It lists the cluster's operators for objects of every kind",
 				p.Name)
 		}
 	}

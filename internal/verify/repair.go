@@ -37,11 +37,12 @@ func (r Repair) Validate() error {
 	if r.Overwrite && !r.Fix {
 		errs = append(errs,
 			diag.Errorf(diag.Pos{File: "--overwrite"}, "add --fix, and --dry-run to see what it would do",
-				"it changes nothing by itself"))
+				"--overwrite changes nothing without --fix"))
 	}
 	if r.DryRun && !r.Changes() {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix, --remove or --undo", "verify changes nothing anyway"))
+			diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix, --remove or --undo",
+				"there is nothing to preview: verify changes nothing by default"))
 	}
 	if r.Undo && (r.Fix || len(r.Remove) > 0) {
 		errs = append(errs,
@@ -224,7 +225,7 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 			"%s %s on %s, in place of another value", a.did("set", "would set"), spell(f, replaced), it)
 	}
 	if len(removed) > 0 {
-		it.add(diag.LabelRemoved, "if its bundle has it, take it out there too",
+		it.add(diag.LabelRemoved, "if the operator's bundle has the key, remove it there too",
 			"%s %s from %s", a.did("removed", "would remove"), spell(f, removed), it)
 	}
 	marks := it.op.plan.Target.Marks()
@@ -259,7 +260,7 @@ func (it *item) reportWritten(check *diag.Check, kept, unseen bool, format strin
 	what := fmt.Sprintf(format, args...)
 	policy := `apply the output of "olmlabel policy --all"`
 	if len(it.op.policies) > 0 {
-		policy = "make the policy again and apply it, since it does not have this"
+		policy = "make the policy again and apply it, since the applied one lacks this value"
 	}
 	switch {
 	case kept:

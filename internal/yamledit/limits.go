@@ -32,7 +32,7 @@ func (d *Doc) measure() error {
 			aliased += e.nodes
 			if !complete || aliased > maxAliased {
 				err = diag.Errorf(d.Pos(n), "write the value out in full",
-					"a YAML alias here contains itself or expands past the limit of %d nodes", maxAliased)
+					"a YAML alias here contains itself or expands beyond the limit of %d nodes", maxAliased)
 			}
 		}
 		if depth+e.depth > maxDepth {

@@ -43,7 +43,7 @@ func Parse(name string, data []byte) (*Stream, error) {
 	}
 	if len(s.byName)+len(s.bindings) == 0 {
 		return nil, diag.Errorf(diag.Pos{File: name}, `give what "kustomize build config/manifests" prints`,
-			"it holds no role, binding or service account")
+			"the file holds no role, binding or service account")
 	}
 	return s, nil
 }

@@ -81,13 +81,13 @@ func checkWebhook(r *kube.Refusals, w kube.Webhook) {
 	switch {
 	case isAdmission && len(validation.IsValidLabelValue(w.GenerateName)) > 0:
 		r.Add(w.Pos("generateName"), "use at most 63 letters, digits, '-' or '.', with a letter or digit at each end",
-			"OLM makes a label's value of %q, which it cannot be", w.GenerateName)
+			"OLM uses %q as a label value, and it is not a valid one", w.GenerateName)
 	case w.SideEffects == nil || w.AdmissionReviewVersions == nil:
 		r.Add(w.Pos("type"), "add both",
 			"OLM needs sideEffects and admissionReviewVersions in the webhook %s", w.GenerateName)
 	case slices.ContainsFunc(w.Rules, interceptsOLM):
 		r.Add(w.Pos("rules"), "name only the groups that the operator needs",
-			"OLM refuses a webhook for all groups, for its own, or for webhook configurations")
+			"OLM refuses a webhook that matches all API groups, OLM's own group, or webhook configurations")
 	default:
 		r.CheckWebhook(w, w.GenerateName)
 	}

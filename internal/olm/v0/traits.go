@@ -83,7 +83,7 @@ func (Target) Unportable(x olm.Expansion) []diag.Problem {
 	if !statesOldest(x.Snapshot) {
 		out.Addf(diag.NotPortable, x.Pos,
 			"set minKubeVersion to 1.28.0 or com.redhat.openshift.versions to v4.15, or "+olm.MakePortable,
-			"nothing keeps the bundle from clusters before OpenShift 4.15 (OLM 0.28), where stand-ins do not work")
+			"the bundle can be installed on clusters before OpenShift 4.15 (OLM 0.28), where stand-ins do not work")
 	}
 	for _, old := range tooOld(x.Snapshot) {
 		out.Addf(diag.NotPortable, old.Pos, old.Fix, "%s", old.What)

@@ -19,7 +19,7 @@ var verdicts = map[olm.Change]olm.Verdict{
 		Sees:    "The InstallPlan fails if a stored object does not fit the new schema",
 	},
 	olm.OwnedVersionUnserved: {
-		Sees: "If OLM checks the running CSV before it replaces it, that CSV can fail and hold up the new one",
+		Sees: "The running CSV can fail its check of the CRD, and then holds up the upgrade",
 	},
 	olm.ServiceChanged: {
 		Outcome: olm.Fails,
@@ -41,7 +41,7 @@ func (Target) Upgrade(step olm.Step) olm.Verdict {
 		return verdicts[step.Change]
 	}
 	if isUnowned(step.Object) || manifest.Kinds[step.Object.Kind].ClusterScoped {
-		return olm.Verdict{Sees: "It stays on the cluster, and no release looks after it", Stays: true}
+		return olm.Verdict{Sees: "It stays on the cluster, and no release updates or deletes it", Stays: true}
 	}
 	return olm.Verdict{Sees: "The upgrade deletes it"}
 }

@@ -106,12 +106,12 @@ func rebuild(name string, e extension, claims []olm.Claim, declared []olm.Declar
 	pos := diag.Pos{File: name}
 	bundle := e.Status.Install.Bundle
 	if i := slices.IndexFunc(declared, func(e olm.DeclaredEntry) bool { return e.HasIndex }); i >= 0 {
-		return out, diag.Errorf(declared[i].Pos, "verify this operator by its bundle",
+		return out, diag.Errorf(declared[i].Pos, "pass the operator's bundle to verify",
 			"OLM v1 keeps no CSV, so the cluster does not say which entry has this index")
 	}
 	t := rebuilt{claims: claims, grants: grantsOf(claims)}
 	for _, account := range sortGrants(t.grants, e.mode().Type == v1alpha1.InstallModeTypeAllNamespaces, declared) {
-		out.Gaps = append(out.Gaps, diag.LabelLeftOut.At(pos, "verify this operator by its bundle",
+		out.Gaps = append(out.Gaps, diag.LabelLeftOut.At(pos, "pass the operator's bundle to verify",
 			"the cluster does not say which roles of %s are from permissions and which from clusterPermissions, "+
 				"so the values of those entries are not looked for", account))
 	}

@@ -41,11 +41,12 @@ func (r *Rules) warn() {
 	r.Warnings.Add(slices.Concat(p.Warnings, p.Refusals)...)
 	if r.Name != r.FormerName {
 		r.Warnings.Add(diag.PolicyRenamed.At(p.NamePos(), "if you applied one for this operator, delete it and its binding",
-			"earlier releases named this policy %s, which another operator's could share", r.FormerName).AsNote())
+			"an earlier olmlabel named this policy %s, a name that another operator's policy could have too",
+			r.FormerName).AsNote())
 	}
 	if r.Versions.Prefix == "" && !p.Target.Marks().IsByRequest() {
 		r.Warnings.Addf(diag.PolicyForOneRelease, p.NamePos(), "make the policy again for each release",
-			"the name %s holds no version, so the policy knows no other release", p.CSV.Name)
+			"the CSV's name %s holds no version, so the policy cannot recognise other releases", p.CSV.Name)
 	}
 	if csv := p.UninstalledCSV; csv != nil {
 		r.Warn(diag.PolicyCannotReach, csv, `deliver it with "olmlabel expand", for catalogs to show`,
@@ -62,8 +63,9 @@ func (r *Rules) warn() {
 					"the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
 			}
 			if lost := r.undecided(o, f); len(lost) > 0 {
-				r.Warn(diag.EntriesLookAlike, o, "pass --namespace, which makes its name known",
-					"admission cannot tell the %s of %s from another entry's, so it gets only what they agree on, and not %s",
+				r.Warn(diag.EntriesLookAlike, o, "pass --namespace, from which the object's name can be computed",
+					"admission cannot tell the %s of %s from another entry's. It gets only the values that both entries have, "+
+						"and not %s",
 					o.Kind, o.Origin(), strings.Join(lost, ", "))
 			}
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"path/filepath"
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
@@ -31,6 +32,12 @@ func BenchmarkPublicBundles(b *testing.B) {
 	b.Run("check", func(b *testing.B) {
 		for b.Loop() {
 			run(b, "check", root)
+		}
+	})
+	b.Run("histories", func(b *testing.B) {
+		operators := filepath.Join(testutil.PublicRepository(b), "operators")
+		for b.Loop() {
+			run(b, "check", operators)
 		}
 	})
 	b.Run("render", func(b *testing.B) {

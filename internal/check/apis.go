@@ -53,11 +53,7 @@ func (c *checker) checkRemovedAPIs() {
 	}
 }
 
-var (
-	kubeMinor = regexp.MustCompile(`^[vV]?1\.(\d{1,4})`)
-	// A range, a list and a single version all start with the oldest.
-	openShiftMinor = regexp.MustCompile(`^\W*[vV]?4\.(\d{1,4})`)
-)
+var kubeMinor = regexp.MustCompile(`^[vV]?1\.(\d{1,4})`)
 
 // oldestKubernetes returns the lowest minor version that the bundle admits, and what says so. It is 0 if nothing does.
 func (c *checker) oldestKubernetes() (minor int, statedBy string) {
@@ -65,12 +61,10 @@ func (c *checker) oldestKubernetes() (minor int, statedBy string) {
 		minor, _ = strconv.Atoi(m[1])
 		statedBy = "minKubeVersion"
 	}
-	const key = "com.redhat.openshift.versions"
 	const openShiftLag = 13 // OpenShift 4.9 is Kubernetes 1.22
-	if m := openShiftMinor.FindStringSubmatch(c.Annotations[key]); m != nil {
-		if n, _ := strconv.Atoi(m[1]); n+openShiftLag > minor {
-			return n + openShiftLag, key
-		}
+	openShift, isStated := manifest.ParseOpenShiftRange(c.Annotations[manifest.OpenShiftKey])
+	if isStated && openShift.Oldest+openShiftLag > minor {
+		return openShift.Oldest + openShiftLag, manifest.OpenShiftKey
 	}
 	return minor, statedBy
 }

@@ -87,6 +87,18 @@ func TestObjectsWhoseNamesFollowTheVersionArePaired(t *testing.T) {
 		report(t, was, now, "", "text", false))
 }
 
+func TestOnlyANarrowerOpenShiftRangeIsADemand(t *testing.T) {
+	admitting := func(versions string) testutil.Tree {
+		files := testutil.Lamp()
+		files["metadata/annotations.yaml"] += "  com.redhat.openshift.versions: " + versions + "\n"
+		return files
+	}
+	for now, isDemand := range map[string]bool{"v4.12-v4.18": false, "v4.12": false, "v4.13-v4.18": true, "=v4.12": true} {
+		text := report(t, admitting("v4.12-v4.16"), admitting(now), "", "text", false)
+		testutil.Same(t, now, isDemand, strings.Contains(text, "a new demand"))
+	}
+}
+
 func TestAWebhookThatFailsClosed(t *testing.T) {
 	open := testutil.Lamp().Replacing(t, "    sideEffects", "    failurePolicy: Ignore\n    sideEffects")
 	testutil.Matches(t, "by default", `check.lamp.example.com now fails closed`,

@@ -266,7 +266,7 @@ func (r *risks) images(was, now Side) {
 // demands are the starts of the paths that say what a cluster must have.
 var demands = []string{
 	"spec.nativeAPIs", "spec.customresourcedefinitions.required", "spec.apiservicedefinitions.required",
-	"dependencies", `annotations["com.redhat.openshift.versions"]`,
+	"dependencies",
 }
 
 // demandingProperty matches the properties that say the same.
@@ -280,6 +280,11 @@ func (r *risks) requirements(d *Diff) {
 			was, _ := semver.ParseTolerant(fmt.Sprint(cmp.Or(c.Old, "0.0.0")))
 			now, err := semver.ParseTolerant(fmt.Sprint(c.New))
 			isDemand = err != nil || now.GT(was)
+		}
+		if c.Path == values.Child("annotations", manifest.OpenShiftKey) {
+			was, _ := manifest.ParseOpenShiftRange(fmt.Sprint(c.Old))
+			now, _ := manifest.ParseOpenShiftRange(fmt.Sprint(c.New))
+			isDemand = !now.Covers(was)
 		}
 		if isDemand && c.New != nil && c.Words == "" {
 			r.add(OfRequirement, "a new demand on the cluster: %s", c.Detail)

@@ -14,16 +14,12 @@ const (
 	oldestKube      = 28
 )
 
-const openShiftVersions = "com.redhat.openshift.versions"
-
-var (
-	openShiftMinor = regexp.MustCompile(`\b[vV]?4\.(\d+)`)
-	kubeMinor      = regexp.MustCompile(`^[vV]?([01])\.(\d+)`)
-)
+var kubeMinor = regexp.MustCompile(`^[vV]?([01])\.(\d+)`)
 
 // statesOldest reports whether a bundle says how old a cluster may be.
 func statesOldest(b *manifest.Snapshot) bool {
-	return openShiftMinor.MatchString(b.Annotations[openShiftVersions]) || kubeMinor.MatchString(minKubeVersion(b))
+	_, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
+	return isStated || kubeMinor.MatchString(minKubeVersion(b))
 }
 
 func minKubeVersion(b *manifest.Snapshot) string {
@@ -34,11 +30,10 @@ func minKubeVersion(b *manifest.Snapshot) string {
 func tooOld(b *manifest.Snapshot) (out []diag.Problem) {
 	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, " +
 		"and OLM's own stay unlabelled"
-	// A range, a list and a single version all start with the oldest.
-	m := openShiftMinor.FindStringSubmatch(b.Annotations[openShiftVersions])
-	if m != nil && number(m[1]) < oldestOpenShift {
-		out = append(out, diag.OldOLM.At(b.AnnotationPos(openShiftVersions), "start it at v4.15, or use --edit-only",
-			"%s admits OpenShift 4.%s, but %s", openShiftVersions, m[1], harm))
+	openShift, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
+	if isStated && openShift.Oldest < oldestOpenShift {
+		out = append(out, diag.OldOLM.At(b.AnnotationPos(manifest.OpenShiftKey), "start it at v4.15, or use --edit-only",
+			"%s admits OpenShift 4.%d, but %s", manifest.OpenShiftKey, openShift.Oldest, harm))
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
 		out = append(out,

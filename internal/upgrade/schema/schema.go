@@ -126,6 +126,8 @@ func (c Change) String() string { return c.Field() + ": " + c.Words() }
 // Words says what changes, without the field's path.
 func (c Change) Words() string {
 	switch {
+	case c.Keyword == "" && c.Old == nil && c.Narrows:
+		return strings.TrimSpace("new "+typeIn(c.New)+" field") + ", where other values were allowed"
 	case c.Keyword == "" && c.Old == nil:
 		return strings.TrimSpace("new " + typeIn(c.New) + " field")
 	case c.Keyword == "":

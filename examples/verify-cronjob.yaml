@@ -1,8 +1,7 @@
-# Audits every operator each night. The Job fails if an object lacks a label, and its log says which.
+# Audits every operator each night. The Job fails on any error or warning, and its log says which.
 #
-#   kubectl create namespace olmlabel
-#   kubectl -n olmlabel create configmap olmlabel --from-file=olmlabel.yaml
 #   olmlabel verify --all --print-rbac | kubectl apply -f -
+#   kubectl -n olmlabel create configmap olmlabel --from-file=olmlabel.yaml
 #   kubectl apply -f verify-cronjob.yaml
 #
 # That role can read every Secret on the cluster. To let the Job mend too, add --fix here and to --print-rbac.
@@ -25,7 +24,7 @@ spec:
           - name: verify
             image: example.com/olmlabel # yours: the binary is static, and needs nothing beside it
             command: [/olmlabel]
-            args: [verify, --all, --config=/config/olmlabel.yaml]
+            args: [verify, --all, --strict, --config=/config/olmlabel.yaml]
             volumeMounts:
             - {name: config, mountPath: /config, readOnly: true}
             securityContext:

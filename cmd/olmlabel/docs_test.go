@@ -63,7 +63,7 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 
 func TestEveryRecipeExpandsTheSample(t *testing.T) {
 	recipes := regexp.MustCompile("(?s)```yaml\n(formatVersion.*?)```").
-		FindAllStringSubmatch(readDocs(t, "recipes.md"), -1)
+		FindAllStringSubmatch(readDocs(t, "author/recipes.md"), -1)
 	same(t, "recipes", 4, len(recipes))
 	for _, recipe := range recipes {
 		dir := testutil.Tree{"c.yaml": recipe[1]}.Write(t, t.TempDir())

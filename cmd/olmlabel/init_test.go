@@ -44,7 +44,7 @@ func TestInitLeavesEveryPublicBundleAsSoundAsItWas(t *testing.T) {
 
 // The recipe's fixture is shaped like an operator that bundles several others.
 func TestTheRecipeForComponents(t *testing.T) {
-	recipe := regexp.MustCompile("(?s)```yaml\n(apis:.*?)```").FindStringSubmatch(readDocs(t, "recipes.md"))[1]
+	recipe := regexp.MustCompile("(?s)```yaml\n(apis:.*?)```").FindStringSubmatch(readDocs(t, "author/recipes.md"))[1]
 	name := filepath.Join(t.TempDir(), "olmlabel.yaml")
 	mustRun(t, "init", "--config", name, fixturePath("shop"))
 	drafted, err := os.ReadFile(name)

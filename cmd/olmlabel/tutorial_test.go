@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,50 +10,13 @@ import (
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
-// step is a command of a page, with the lines that the page shows for it.
-type step struct{ command, output string }
-
-func stepsOf(page string) (steps []step) {
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(page, -1) {
-		for _, text := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-			command, output, _ := strings.Cut(text, "\n")
-			steps = append(steps, step{command, output})
-		}
-	}
-	return steps
-}
-
-// run requires that the command prints those lines in order, and fails only if they show an error.
-func (s step) run(t *testing.T, dir string) {
-	t.Helper()
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("there is no shell")
-	}
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", s.command) // TestMain has put olmlabel on the PATH
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if (err != nil) != strings.Contains(s.output, "error: ") {
-		t.Fatalf("%s: %v\n%s", s.command, err, out)
-	}
-	rest := string(out)
-	for line := range strings.Lines(s.output) {
-		for part := range strings.SplitSeq(line, "...") {
-			_, after, found := strings.Cut(rest, strings.TrimSpace(part))
-			if !found {
-				t.Fatalf("%s does not print %q:\n%s", s.command, line, out)
-			}
-			rest = after
-		}
-	}
-}
-
 func TestTheTutorial(t *testing.T) {
 	dir := t.TempDir()
 	testutil.ReadTree(t, fixturePath("shop")).Write(t, filepath.Join(dir, "shop"))
-	steps := stepsOf(readDocs(t, "tutorial.md"))
+	steps := testutil.StepsOf(readDocs(t, "author/tutorial.md"))
 	same(t, "commands", 14, len(steps))
 	for _, s := range steps {
-		s.run(t, dir)
+		s.Run(t, dir)
 	}
 }
 
@@ -66,21 +28,37 @@ func TestTheREADME(t *testing.T) {
 	testutil.ReadTree(t, fixturePath("shop")).Write(t, filepath.Join(clone, "testdata", "shop"))
 	testutil.ReadTree(t, filepath.Join("..", "..", "examples")).Write(t, filepath.Join(clone, "examples"))
 
-	steps := stepsOf(strings.ReplaceAll(readDocs(t, "../README.md"), "/tmp/try", filepath.Join(t.TempDir(), "try")))
-	same(t, "commands", 12, len(steps))
+	steps := testutil.StepsOf(strings.ReplaceAll(readDocs(t, "../README.md"), "/tmp/try",
+		filepath.Join(t.TempDir(), "try")))
+	same(t, "commands", 11, len(steps))
 	dir := clone
 	for _, s := range steps {
-		if file, isApply := strings.CutPrefix(s.command, "kubectl apply -f "); isApply {
+		if file, isApply := strings.CutPrefix(s.Command, "kubectl apply -f "); isApply {
 			cluster.Add(testutil.ReadTree(t, dir)[file])
 			continue
 		}
-		if s.command == "cd -" {
+		if s.Command == "cd -" {
 			dir = clone
 			continue
 		}
-		s.run(t, dir)
-		if _, to, changes := strings.Cut(s.command, "&& cd "); changes {
+		s.Run(t, dir)
+		if _, to, changes := strings.Cut(s.Command, "&& cd "); changes {
 			dir = to
 		}
 	}
+}
+
+func TestTheGuidesOnUpgradesAndCatalogs(t *testing.T) {
+	steps := testutil.StepsOf(readDocs(t, "author/upgrades.md", "catalog/check.md"))
+	same(t, "commands", 6, len(steps))
+	for _, s := range steps {
+		s.Run(t, filepath.Join("..", ".."))
+	}
+}
+
+func TestThePictureInTheREADME(t *testing.T) {
+	examples := filepath.Join("..", "..", "examples")
+	picture := mustRun(t, "graph", "-omermaid", "--bundles", filepath.Join(examples, "lamp"),
+		filepath.Join(examples, "catalog"))
+	testutil.Matches(t, "the README", regexp.QuoteMeta("```mermaid\n"+picture+"```"), readDocs(t, "../README.md"))
 }

@@ -81,7 +81,7 @@ func TestTheSchemaAndTheParserAgree(t *testing.T) {
 		"formatVersion: 1\nprofiles: {a: {check: {portable: true}}}":    true,
 		"formatVersion: 1\nprofiles: {a: {packages: {}}}":               false,
 	}
-	docs, err := os.ReadFile("../../docs/labels.md")
+	docs, err := os.ReadFile("../../docs/reference/config.md")
 	testutil.Check(t, err)
 	valid[string(regexp.MustCompile("(?s)\nformatVersion: 1\n[^`]*").Find(docs))] = true
 

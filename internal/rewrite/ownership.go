@@ -12,7 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
-// Who owns a value is decided by content alone. "Running again" in docs/build-step.md has the rule.
+// Who owns a value is decided by content alone. "Running again" in docs/reference/files.md has the rule.
 
 // releases are those whose spellings the values of the last run may hold today.
 type releases struct {

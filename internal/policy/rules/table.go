@@ -72,7 +72,8 @@ func nameIsKnown(p *plan.Plan, o *plan.Object) bool {
 	return p.Namespace != "" || !o.NameHashesNamespace
 }
 
-// mayBeLifted holds even if the plan expects no copy: see "Roles that add no right" in docs/limits.md.
+// mayBeLifted holds even if the plan expects no copy. See "Roles that add no right" in
+// docs/reference/limits.md.
 func mayBeLifted(p *plan.Plan, o *plan.Object) bool {
 	return o.Purpose == olm.Grant &&
 		o.CopyOf == nil &&

@@ -188,7 +188,7 @@ func TestBadCatalogs(t *testing.T) {
 		`did you mean "shops"`:                            strings.ReplaceAll(entry(r.image("shop")), "shop\n", "shops\n"),
 		`a document has no schema`:                        entry(r.image("shop")) + "---\nformatVersion: 1\n",
 		`index.yaml:2: there is nothing but a comment`:    "# Copyright\n---\n" + entry(r.image("shop")),
-		`holds no olm.bundle entry`:                       "",
+		`found no olm.bundle entry`:                       "",
 	} {
 		tree := testutil.Tree{"index.yaml": content}
 		dir := tree.Write(t, t.TempDir())

@@ -74,7 +74,7 @@ func TestDiff(t *testing.T) {
 
 	testutil.Matches(t, "text leads with the failure",
 		`^lamp.v1.0.0 -> lamp.v2.0.0 on OLM v0: the upgrade would fail.\n\nWould fail\n`, mustRun(t, "diff", was, now))
-	testutil.Matches(t, "Markdown keeps text in code", "````diff\n\\+ ConfigMap ```\\\\n# @all <b>\n````\n",
+	testutil.Matches(t, "Markdown keeps text in code", "````diff\n\\+ ConfigMap ```\\\\n# @all <b>\n.*\n````\n",
 		mustRun(t, "diff", "-omarkdown", was, now))
 	testutil.Matches(t, "JSON has the finding", `(?s)"check": "crd-scope-changed".*"access": \[\]`,
 		mustRun(t, "diff", "-ojson", was, now))

@@ -42,7 +42,7 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
 			target := name
 			if link[1] != "" {
-				target = path.Join(path.Dir(name), link[1])
+				target = strings.TrimPrefix(path.Join(path.Dir(name), link[1]), "../docs/")
 			}
 			linked[target] = true
 			if _, err := os.Stat(filepath.Join("..", "..", "docs", target)); err != nil {

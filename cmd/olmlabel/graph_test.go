@@ -33,7 +33,7 @@ func TestPullFetchesEachImageOnce(t *testing.T) {
 			"--push="+catalog.Bundles[i].Image, files.Write(t, filepath.Join(t.TempDir(), "lamp")))
 	}
 	dir := testutil.WriteCatalog(t, catalog)
-	testutil.Matches(t, "without contents", "2 steps were not looked into", mustRun(t, "check", dir))
+	testutil.Matches(t, "without contents", "2 not looked into", mustRun(t, "check", dir))
 
 	var pulls atomic.Int32
 	registry.Inject(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) bool {
@@ -45,5 +45,5 @@ func TestPullFetchesEachImageOnce(t *testing.T) {
 	stdout, _, _ := olmlabel(t, "check", "--portable", "--pull", dir)
 	testutil.Matches(t, "the failing step", "crd-scope-changed", stdout)
 	testutil.Same(t, "pulls", 3, pulls.Load())
-	testutil.Matches(t, "the graph", `1.1.0 -> 1.2.0 +fails`, mustRun(t, "graph", "--pull", dir))
+	testutil.Matches(t, "the graph", `1.1.0 -> 1.2.0\n +fails`, mustRun(t, "graph", "--pull", dir))
 }

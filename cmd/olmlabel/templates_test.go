@@ -184,7 +184,7 @@ func TestADeadRegistryIsNotAskedForEveryEntry(t *testing.T) {
 	}
 	_, stderr, _ := olmlabel(t, "catalog", testutil.Tree{"index.json": catalog.String()}.Write(t, t.TempDir()),
 		"--package=a", "--push-to", r.Host+"/ours")
-	if requests.Load() >= int64(entries) || !strings.Contains(stderr, "known to be down") {
+	if requests.Load() >= int64(entries) || !strings.Contains(stderr, "their registry was down") {
 		t.Errorf("%d requests for %d entries:\n%s", requests.Load(), entries, stderr)
 	}
 }

@@ -243,7 +243,7 @@ func TestVerifyLists(t *testing.T) {
 	c.requireVerify(0, []string{"--all", "--list"}, `docs/wiki +Deployment +docs +wiki-operator +owner +-\n`)
 	c.requireVerify(0, []string{"--all", "--list", "-o", "csv", "--label=a=b"},
 		`^operator,olm,installedIn,`,
-		`\nlamp,v1,lamp,false,apps/v1,Deployment,lamp,lamp,extension-label,,a,\n`, `,'=cmd\(\),`)
+		`\nlamp,v1,lamp,false,apps/v1,Deployment,lamp,lamp,extension-label,,a,,lamp,1.0.0,,false,,\n`, `,'=cmd\(\),`)
 }
 
 func TestVerifyPrintsTheAccessForServedKindsAlone(t *testing.T) {

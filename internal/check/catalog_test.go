@@ -45,7 +45,8 @@ func TestWhatIsWrongWithAChannel(t *testing.T) {
 		{
 			"v0 passes over a skipped entry",
 			first + "{name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, replaces: v1.1.0, skips: [v1.1.0]}]",
-			`^index.yaml:10 warning upgrade-stranded: .*1 release .* a.v1.0.0 \| .*skipped.*a.v1.1.0\n$`, "",
+			`^index.yaml:10 warning upgrade-stranded: .*1 release .* a.v1.0.0 \| .*only a.v1.1.0 follows it, and a.v1.2.0 ` +
+				`skips that\n$`, "",
 		},
 		{
 			"v1 takes no lower version",

@@ -169,7 +169,7 @@ func TestErrors(t *testing.T) {
 		{"open quote", "a: b\nm: \"x\nz: b\n", "f.yaml:2: broken YAML"},
 		{"Latin-1", "a: b\nm: caf\xe9\n", "f.yaml:2: the file is not UTF-8"},
 		{"alias in itself", "m: &m\n  <<: *m\n", "f.yaml:2: a YAML alias here contains itself"},
-		{"alias bomb", bomb, "expands past the limit"},
+		{"alias bomb", bomb, "expands beyond the limit"},
 		{
 			"deep nesting",
 			"a: b\nm: " + strings.Repeat("[", 501) + strings.Repeat("]", 501),

@@ -51,6 +51,6 @@ func TestEachExtensionHasAPolicyOfItsOwn(t *testing.T) {
 	dotted := rulesFor(t, "olm: v1\nextension: a.b")
 	testutil.Same(t, "a plain name stays as released", "olmlabel-a-b.v1", dashed.Name)
 	testutil.Matches(t, "another gets a hash", `^olmlabel-a-b--\w{6}\.v1$`, dotted.Name)
-	testutil.Matches(t, "and the user is told", "earlier releases named this policy olmlabel-a-b.v1",
+	testutil.Matches(t, "and the user is told", "an earlier olmlabel named this policy olmlabel-a-b.v1",
 		fixture.Spell(dotted.Warnings))
 }

@@ -45,7 +45,7 @@ func TestEachChangeHasWordsAndADirection(t *testing.T) {
 		{
 			"{x-kubernetes-preserve-unknown-fields: true}",
 			"{x-kubernetes-preserve-unknown-fields: true, properties: {b: {type: string}}}",
-			"a.b: new string field (narrows)",
+			"a.b: new string field, where other values were allowed (narrows)",
 		},
 	} {
 		var got []string

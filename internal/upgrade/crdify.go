@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	crdifyconfig "sigs.k8s.io/crdify/pkg/config"
 	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/crdify/pkg/validations"
@@ -85,8 +85,16 @@ func topmost(paths []string) (out []string) {
 
 type fields = map[string]*apiextv1.JSONSchemaProps
 
+// flatten is crdify's FlattenCRDVersion, without its deep copy of every node.
 func flatten(crd *apiextv1.CustomResourceDefinition, version string) fields {
-	return validations.FlattenCRDVersion(*validations.GetCRDVersionByName(crd, version))
+	out := fields{}
+	root := field.NewPath("^")
+	validations.SchemaHas(validations.GetCRDVersionByName(crd, version).Schema.OpenAPIV3Schema, root, root, nil,
+		func(s *apiextv1.JSONSchemaProps, _, path *field.Path, _ []*apiextv1.JSONSchemaProps) bool {
+			out[path.String()] = new(*s) // crdify reuses s
+			return false
+		})
+	return out
 }
 
 // paths holds how package schema spells each of crdify's paths, in which a list's items look like a field "items".

@@ -57,6 +57,16 @@ func (p pruner) matters(slots []*crd.Schema) bool {
 	return false
 }
 
+// comesOrGoes reports whether all versions gain, or all lose, one and the same field. Its children do not matter then.
+func comesOrGoes(slots []*crd.Schema) bool {
+	for pair := range slices.Chunk(slots, 2) {
+		if pair[0] != slots[0] || pair[1] != slots[1] {
+			return false
+		}
+	}
+	return slots[0] == nil || slots[1] == nil
+}
+
 // prune returns a schema for each slot. It is nil where the slot is, and everywhere if none matters.
 func (p pruner) prune(slots []*crd.Schema) []*apiextv1.JSONSchemaProps {
 	out := make([]*apiextv1.JSONSchemaProps, len(slots))
@@ -70,6 +80,9 @@ func (p pruner) prune(slots []*crd.Schema) []*apiextv1.JSONSchemaProps {
 			out[i].Properties = map[string]apiextv1.JSONSchemaProps{}
 			names.Insert(slices.Collect(maps.Keys(s.Properties))...)
 		}
+	}
+	if comesOrGoes(slots) {
+		return out
 	}
 	for name := range names {
 		for i, child := range p.prune(children(slots, func(s *crd.Schema) *crd.Schema { return s.Properties[name] })) {

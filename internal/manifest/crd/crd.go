@@ -58,11 +58,13 @@ func (o *Outline) Version(name string) *Version {
 
 // Cache decodes each CRD schema once in a run. It is safe for concurrent use.
 type Cache struct {
-	// Outlines asks for them. Set it before the first use.
+	// Outlines asks for an Outline of each CRD. Set it before the first use.
 	Outlines bool
 
 	// decoded holds a func() (Decoded, error) for each cacheKey.
 	decoded sync.Map
+	// parts holds a func() (part, error) for each partKey.
+	parts   sync.Map
 	schemas schemas
 }
 
@@ -111,19 +113,40 @@ func (c *Cache) decode(apiVersion string, data []byte) (Decoded, error) {
 }
 
 func (c *Cache) decodeV1(data []byte) (Decoded, error) {
+	if c.Outlines {
+		if decoded, err := c.decodeInParts(data); err == nil {
+			return decoded, nil
+		}
+	}
+	return c.decodeWhole(data)
+}
+
+func (c *Cache) decodeWhole(data []byte) (Decoded, error) {
 	crd := &apiextv1.CustomResourceDefinition{}
 	if err := decodeInto(data, crd); err != nil {
 		return Decoded{}, err
 	}
-	out := Decoded{V1: crd, Outline: c.outline(crd)}
-	// The validators drop all that they find in a schema, unless a selectable field refers to it.
-	refers := func(v apiextv1.CustomResourceDefinitionVersion) bool { return len(v.SelectableFields) > 0 }
+	out := Decoded{V1: crd, Outline: c.newSkeleton().outline(crd)}
+	if !needsSchemas(crd) {
+		dropSchemas(crd)
+	}
+	return out, nil
+}
+
+// needsSchemas reports whether the validators do. They drop all that they find in a schema, unless a selectable field
+// refers to it.
+func needsSchemas(crd *apiextv1.CustomResourceDefinition) bool {
+	return slices.ContainsFunc(crd.Spec.Versions, func(v apiextv1.CustomResourceDefinitionVersion) bool {
+		return len(v.SelectableFields) > 0
+	})
+}
+
+func dropSchemas(crd *apiextv1.CustomResourceDefinition) {
 	for _, v := range crd.Spec.Versions {
-		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil && !slices.ContainsFunc(crd.Spec.Versions, refers) {
+		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
 			v.Schema.OpenAPIV3Schema = &apiextv1.JSONSchemaProps{Type: "object"}
 		}
 	}
-	return out, nil
 }
 
 // decodeV1beta1 keeps the schemas, since here the validators compare them with one another.
@@ -141,11 +164,11 @@ func (c *Cache) decodeV1beta1(data []byte) (Decoded, error) {
 			&internal, nil),
 		apiextv1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, &converted, nil),
 	)
-	return Decoded{V1beta1: crd, Outline: c.outline(&converted)}, err
+	return Decoded{V1beta1: crd, Outline: c.newSkeleton().outline(&converted)}, err
 }
 
-func (c *Cache) outline(crd *apiextv1.CustomResourceDefinition) *Outline {
-	if !c.Outlines {
+func (s *skeleton) outline(crd *apiextv1.CustomResourceDefinition) *Outline {
+	if !s.cache.Outlines {
 		return nil
 	}
 	out := &Outline{Kind: crd.Spec.Names.Kind, Scope: crd.Spec.Scope}
@@ -158,8 +181,9 @@ func (c *Cache) outline(crd *apiextv1.CustomResourceDefinition) *Outline {
 		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
 			props = *v.Schema.OpenAPIV3Schema
 		}
-		sumDescriptions(&props, &out.Descriptions)
-		out.Versions = append(out.Versions, Version{v.Name, v.Served, v.Storage, c.schemas.intern(props)})
+		whole := s.fill(props)
+		out.Descriptions += whole.descriptions
+		out.Versions = append(out.Versions, Version{v.Name, v.Served, v.Storage, whole.schema})
 	}
 	return out
 }

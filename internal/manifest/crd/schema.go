@@ -37,7 +37,7 @@ func (s *Schema) JSON() json.RawMessage { return s.own }
 func Intern(all ...apiextv1.JSONSchemaProps) (out []*Schema) {
 	var table schemas
 	for _, props := range all {
-		out = append(out, table.intern(props))
+		out = append(out, table.intern(props, func(string) *Schema { return nil }))
 	}
 	return out
 }
@@ -62,11 +62,15 @@ func sumDescriptions(props *apiextv1.JSONSchemaProps, sum *uint64) {
 // schemas holds each *Schema by its sum.
 type schemas struct{ sync.Map }
 
-func (all *schemas) intern(props apiextv1.JSONSchemaProps) *Schema {
+// intern returns the one Schema of a node. stubbed returns the schema that a node's id stands for, or nil.
+func (all *schemas) intern(props apiextv1.JSONSchemaProps, stubbed func(id string) *Schema) *Schema {
+	if s := stubbed(props.ID); s != nil {
+		return s
+	}
 	s := &Schema{}
 	hash := sha256.New()
 	if props.Items != nil && props.Items.Schema != nil {
-		s.Items = all.intern(*props.Items.Schema)
+		s.Items = all.intern(*props.Items.Schema, stubbed)
 		hash.Write(s.Items.sum[:])
 		props.Items = nil
 	}
@@ -74,7 +78,7 @@ func (all *schemas) intern(props apiextv1.JSONSchemaProps) *Schema {
 		s.Properties = make(map[string]*Schema, len(props.Properties))
 	}
 	for _, name := range slices.Sorted(maps.Keys(props.Properties)) {
-		child := all.intern(props.Properties[name])
+		child := all.intern(props.Properties[name], stubbed)
 		s.Properties[name] = child
 		hash.Write(strconv.AppendQuote(nil, name))
 		hash.Write(child.sum[:])

@@ -56,6 +56,7 @@ e2e-core: build olm $(KUBE_BIN)/kube-apiserver
 e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=25m)
 	$(call E2E,-timeout=15m -run=AllOperators) -all-operators
+	$(call E2E,-timeout=15m -run=Routine) -all-operators
 
 e2e-tenants: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=25m -run=ThirtyTenants) -tenants
@@ -72,6 +73,7 @@ bench-cluster: build olm $(KUBE_BIN)/kube-apiserver
 e2e-kyverno: build olm $(KUBE_BIN)/kube-apiserver $(TOOLS)/live-kyverno/kyverno
 	$(call E2E,-timeout=25m -run=LiveKyverno) -live-kyverno=$(TOOLS)/live-kyverno
 	$(call E2E,-timeout=15m -run=AllOperators) -live-kyverno=$(TOOLS)/live-kyverno -all-operators
+	$(call E2E,-timeout=15m -run=Routine) -live-kyverno=$(TOOLS)/live-kyverno -all-operators
 
 $(TOOLS)/live-kyverno/kyverno: e2e/kyverno/go.mod
 	cd e2e/kyverno && go build -o $(@D)/ tool
@@ -81,6 +83,7 @@ $(TOOLS)/live-kyverno/kyverno: e2e/kyverno/go.mod
 e2e-1.36: build olm $(KUBE_BIN)/kube-apiserver $(TOOLS)/kube-1.36/kube-apiserver
 	$(call E2E,-timeout=25m -run='Policy|CostCentre|Neighbour') -kube-apiserver=$(TOOLS)/kube-1.36/kube-apiserver
 	$(call E2E,-timeout=15m -run=AllOperators) -kube-apiserver=$(TOOLS)/kube-1.36/kube-apiserver -all-operators
+	$(call E2E,-timeout=15m -run=Routine) -kube-apiserver=$(TOOLS)/kube-1.36/kube-apiserver -all-operators
 
 # The API server takes its feature gates' defaults from the version that it is built with.
 KUBE_VERSION := -X k8s.io/component-base/version.
@@ -131,6 +134,9 @@ $(TOOLS)/lint/bin/golangci-lint:
 
 $(TOOLS)/actionlint/bin/actionlint:
 	$(call conda,ACTIONLINT) $(TOOLS)/actionlint actionlint=1.7.12
+
+$(TOOLS)/sdk/operator-sdk: e2e/sdk/go.mod
+	cd e2e/sdk && go build $(TAGS) -o $(@D)/ tool
 
 $(TOOLS)/kyverno/bin/kyverno:
 	$(call conda,KYVERNO) $(TOOLS)/kyverno kyverno-cli=1.17.1

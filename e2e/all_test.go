@@ -251,8 +251,8 @@ func (f *fleet) require(tr *trial, pkg, cost string) {
 	f.t.Logf("%s in %s: %d of %d objects are labelled", pkg, tr.namespace, labelled, all)
 }
 
-// isNobodys holds the limits in docs/policy.md: admission cannot look into a namespace that the config does not
-// name, and nothing tells of an InstallPlan that was gone before there was a policy.
+// isNobodys holds the limits in docs/reference/policy.md: admission cannot look into a namespace that the config
+// does not name, and nothing tells of an InstallPlan that was gone before there was a policy.
 func (f *fleet) isNobodys(tr *trial, k key, o object) bool {
 	hasNoOwner := len(o.Owners) == 0 && o.Labels["olm.owner.namespace"] == ""
 	isUnnamed := tr == f.own || (!f.isCaughtUp && (tr == f.grow || tr == f.store))

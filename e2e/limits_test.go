@@ -20,7 +20,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
-// These tests pin down what docs/limits.md tells users they will see.
+// These tests pin down what docs/reference/limits.md tells users they will see.
 
 // scopeTo makes OLM install as an account with only these verbs on the kinds that have stand-ins.
 func (tr *trial) scopeTo(verbs ...string) {

@@ -30,7 +30,7 @@ func needLiveKyverno(t *testing.T) *cluster.Cluster {
 	return started[plain]
 }
 
-// unseenByKyverno is the table in docs/policy.md.
+// unseenByKyverno is the table in docs/admin/kyverno.md.
 func unseenByKyverno(k key) bool {
 	return strings.HasSuffix(k.Kind, "WebhookConfiguration") || k.Kind == "APIService" || k.Namespace == "kube-system"
 }
@@ -177,11 +177,11 @@ func TestLiveKyvernoShowsAPolicyAsReadyWithTheDocumentedRole(t *testing.T) {
 	}
 	awaitReady(false)
 
-	page, err := os.ReadFile(filepath.Join("..", "docs", "policy.md"))
+	page, err := os.ReadFile(filepath.Join("..", "docs", "admin", "kyverno.md"))
 	testutil.Check(t, err)
 	role := regexp.MustCompile("```yaml\n([^`]*aggregate-to-reports-controller[^`]*)```").FindSubmatch(page)
 	if role == nil {
-		t.Fatal("docs/policy.md has no role for Kyverno's reports controller")
+		t.Fatal("docs/admin/kyverno.md has no role for Kyverno's reports controller")
 	}
 	applyObject(t, c, parse(t, string(role[1])))
 	awaitReady(true)

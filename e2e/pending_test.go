@@ -47,7 +47,7 @@ func TestUpgradeThatStaysPending(t *testing.T) {
 		return strings.Contains(plain[service].Body, "9443") && strings.Contains(expanded[service].Body, "7443")
 	})
 
-	// The recovery in docs/limits.md.
+	// The recovery in docs/reference/limits.md.
 	tr.onBoth(func(_ int, c *cluster.Cluster) error {
 		client := c.OLM.OperatorsV1alpha1()
 		return errors.Join(client.Subscriptions(name).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}),

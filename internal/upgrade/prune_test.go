@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -70,7 +71,8 @@ func randomCRD(r *rand.Rand, from *apiextv1.CustomResourceDefinition) *apiextv1.
 	return out
 }
 
-// failures names each version, field and rule that crdify rejects.
+// failures names each version, field and rule that crdify rejects. Like the report, it leaves out the children of a
+// removed field.
 func failures(was, now *apiextv1.CustomResourceDefinition) (out []string) {
 	results := preflight().Run(was, now)
 	for _, result := range results.CRDValidation {
@@ -83,6 +85,14 @@ func failures(was, now *apiextv1.CustomResourceDefinition) (out []string) {
 					out = append(out, v.Version+" "+p.Property+" "+result.Name)
 				}
 			}
+		}
+	}
+	for _, line := range slices.Clone(out) {
+		if removed, isRemoval := strings.CutPrefix(line, "removed field : "); isRemoval {
+			version, path, _ := strings.Cut(removed, ".")
+			out = slices.DeleteFunc(out, func(other string) bool {
+				return strings.HasPrefix(other, line+".") || strings.HasPrefix(other, version+" "+path+".")
+			})
 		}
 	}
 	return slices.Sorted(slices.Values(out))

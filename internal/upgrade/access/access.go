@@ -3,6 +3,7 @@ package access
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,21 +62,21 @@ type Right struct {
 // Compare returns the rights that are gained, lost and kept, whatever the order or the grouping of rules.
 func Compare(was, now *plan.Plan) []Right {
 	left := leftBehind(was, now)
-	before := grantsOf(was, now.Namespace, nil)
-	asked := grantsOf(now, was.Namespace, nil)
-	after := grantsOf(now, was.Namespace, left)
+	before := holdingsOf(grantsOf(was, now.Namespace, nil))
+	asked := holdingsOf(grantsOf(now, was.Namespace, nil))
+	after := holdingsOf(grantsOf(now, was.Namespace, left))
 
 	var all rights
-	for _, g := range after {
-		all.add(Right{Change: Gained}, beyond(g, before))
+	for _, g := range after.grants {
+		all.add(Right{Change: Gained}, before.beyond(g))
 	}
-	for _, g := range before {
-		all.add(Right{Change: Lost}, beyond(g, after))
+	for _, g := range before.grants {
+		all.add(Right{Change: Lost}, after.beyond(g))
 	}
-	for _, g := range after {
+	for _, g := range after.grants {
 		i := slices.IndexFunc(g.through, func(id manifest.ID) bool { return now.Current.Find(id) == nil })
 		if i >= 0 {
-			all.add(Right{Change: Kept, RemoveWith: deleteCommand(g.through[i], now)}, beyond(g, asked))
+			all.add(Right{Change: Kept, RemoveWith: deleteCommand(g.through[i], now)}, asked.beyond(g))
 		}
 	}
 	slices.SortStableFunc(all.list, func(a, b Right) int {
@@ -129,10 +130,43 @@ func (h holder) includes(other holder) bool {
 	return h.subject == other.subject && slices.Index(scopes, h.scope) <= slices.Index(scopes, other.scope)
 }
 
-// beyond returns the part of a grant that none of some others has.
-func beyond(g grant, others []grant) grant {
+// holdings are the grants of one release.
+type holdings struct {
+	grants []grant
+	// verbatim has every rule as it is written. Most rules of a release are those of the last, and need no comparing.
+	verbatim sets.Set[heldRule]
+}
+
+type heldRule struct {
+	holder
+	rule string
+}
+
+func heldBy(h holder, rule rbacv1.PolicyRule) heldRule {
+	lists := [][]string{rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs}
+	return heldRule{h, fmt.Sprintf("%q", lists)}
+}
+
+func holdingsOf(grants []grant) holdings {
+	h := holdings{grants, sets.New[heldRule]()}
+	for _, g := range grants {
+		for _, rule := range g.rules {
+			h.verbatim.Insert(heldBy(g.holder, rule))
+		}
+	}
+	return h
+}
+
+// beyond returns the part of a grant that the holdings lack.
+func (h holdings) beyond(g grant) grant {
+	g.rules = slices.DeleteFunc(slices.Clone(g.rules), func(rule rbacv1.PolicyRule) bool {
+		return h.verbatim.Has(heldBy(g.holder, rule))
+	})
+	if len(g.rules) == 0 && g.outsideRole == "" {
+		return g
+	}
 	var held []rbacv1.PolicyRule
-	for _, other := range others {
+	for _, other := range h.grants {
 		if !other.includes(g.holder) {
 			continue
 		}

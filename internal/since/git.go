@@ -106,10 +106,12 @@ func (r *repository) changed(ctx context.Context) ([]string, error) {
 
 // isIgnored reports whether git tracks nothing of a path, and never would.
 func (r *repository) isIgnored(ctx context.Context, rel string) bool {
+	if tracked, _ := git(ctx, r.root, nil, "ls-tree", "-z", "HEAD", "--", rel); len(tracked) > 0 {
+		return false // without a walk over a large tree
+	}
 	cmd := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", rel}
 	ignored, _ := git(ctx, r.root, nil, cmd...)
-	tracked, _ := git(ctx, r.root, nil, "ls-tree", "-z", "HEAD", "--", rel)
-	return len(ignored) > 0 && len(tracked) == 0
+	return len(ignored) > 0
 }
 
 // export writes some paths as they were at the base into a folder. It leaves out links and submodules.

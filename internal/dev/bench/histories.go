@@ -83,7 +83,13 @@ func (b *bench) commit(dir string) {
 
 // since adds a public package's last release to a repository of that package, and to one with 7,000 more bundles.
 func (b *bench) since(operators string) {
-	const pkg = "rabbitmq-cluster-operator"
+	fmt.Print("\n| `check --since` of one new bundle | Alone | Among 7,000 | Times as long |\n|---|---|---|---|\n")
+	for _, pkg := range []string{"rabbitmq-cluster-operator", "percona-postgresql-operator", "sn-operator"} {
+		b.sinceIn(operators, pkg)
+	}
+}
+
+func (b *bench) sinceIn(operators, pkg string) {
 	gate := func(others int) func() cost {
 		dir := b.fresh()
 		b.run("mkdir", dir)
@@ -106,6 +112,6 @@ func (b *bench) since(operators string) {
 		return func() cost { return b.run(*olmlabel, "check", "--since", "HEAD", dir) }
 	}
 	costs := inTurns(9, gate(0), gate(7000))
-	fmt.Printf("\n`check --since` of one new bundle: %.2f s alone, and %.2f times that among 7,000 other bundles.\n",
-		costs[0].time.Seconds(), ratio(costs[1], costs[0]))
+	fmt.Printf("| %s | %.2f s | %.2f s | %.2f |\n",
+		pkg, costs[0].time.Seconds(), costs[1].time.Seconds(), ratio(costs[1], costs[0]))
 }

@@ -17,6 +17,9 @@ import (
 // minPart is the number of lines below which a part costs more to decode by itself than within its parent.
 const minPart = 12
 
+// maxLines bounds the memory that cutting a CRD takes.
+const maxLines = 1 << 20
+
 // errNotCut means that the CRD must be decoded whole.
 var errNotCut = errors.New("the CRD cannot be cut into parts")
 
@@ -134,7 +137,7 @@ var anchor = []byte(": &")
 
 // decodeInParts gives what decoding the whole CRD does, or errNotCut.
 func (c *Cache) decodeInParts(data []byte) (Decoded, error) {
-	if bytes.Contains(data, anchor) {
+	if bytes.Contains(data, anchor) || bytes.Count(data, []byte("\n")) > maxLines {
 		return Decoded{}, errNotCut
 	}
 	s := c.newSkeleton()

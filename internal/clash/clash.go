@@ -128,7 +128,7 @@ func sharedPods(all []*Footprint) (out []diag.Problem) {
 				}
 			}
 			others := slices.DeleteFunc(slices.Compact(slices.Clone(candidates)), func(other *Footprint) bool {
-				return other == f || !slices.ContainsFunc(other.pods, func(pod labels.Set) bool { return s.Matches(pod) })
+				return other == f || !slices.ContainsFunc(other.pods, s.Matches)
 			})
 			if len(others) > 0 {
 				out = append(out, diag.SelectorShared.At(s.Pos, fixOf(diag.SelectorShared),

@@ -47,26 +47,29 @@ type surveyed struct {
 func (c *Catalog) survey(ctx context.Context, only string, packages []string) (templateFiles []string, err error) {
 	fsys := &boundedFS{FS: os.DirFS(c.dir), dir: c.dir}
 	// An error stays with its file, so that the first file's is reported whichever is read first.
-	visit := func(name string, meta *declcfg.Meta, err error) error {
+	visit := func(name string, meta *declcfg.Meta, err error) {
 		file := fsys.file(name)
 		file.read = 0
 		switch {
 		case file.err != nil || tree.IsStaged(path.Base(name)):
-			return nil
+			return
 		case err != nil:
 			file.err = c.locate(name, err)
 		default:
 			file.err = c.take(file, meta, packages)
 		}
-		return nil
 	}
 	if only == "" {
-		err = declcfg.WalkMetasFS(ctx, fsys, visit)
+		err = declcfg.WalkMetasFS(ctx, fsys, func(name string, meta *declcfg.Meta, err error) error {
+			visit(name, meta, err)
+			return nil
+		})
 	} else if f, openErr := fsys.Open(only); openErr != nil {
 		err = openErr
 	} else {
 		err = errors.Join(declcfg.WalkMetasReader(f, func(meta *declcfg.Meta, err error) error {
-			return visit(only, meta, err)
+			visit(only, meta, err)
+			return nil
 		}), f.Close())
 	}
 

@@ -143,7 +143,8 @@ func (p *Package) strandedFinding(w *Ways, stranded []*Release, noun string) dia
 	if len(ends) > mostReasons {
 		fix = fmt.Sprintf("give %s a skipRange that holds these releases", w.Head.Name)
 	}
-	if highest := slices.MaxFunc(ends, (*Release).Compare); w.choice.WeighsInstalled && highest.Compare(w.Head.Release) > 0 {
+	highest := slices.MaxFunc(ends, (*Release).Compare)
+	if w.choice.WeighsInstalled && highest.Compare(w.Head.Release) > 0 {
 		fix = fmt.Sprintf("publish a head with a higher version than %s that skips it", highest.Name)
 	}
 	subject := p.Subject(w.Channel, ends[0])

@@ -32,10 +32,10 @@ func open(t *testing.T, ref string, args ...string) (*since.Work, error) {
 	return work, err
 }
 
-// pairsSince spells each changed bundle after the release that it follows.
-func pairsSince(t *testing.T, ref string) string {
+// pairsSinceMain spells each changed bundle after the release that it follows.
+func pairsSinceMain(t *testing.T) string {
 	t.Helper()
-	work, err := open(t, ref, ".")
+	work, err := open(t, "main", ".")
 	testutil.Check(t, err)
 	var words []string
 	pairs, alone := work.Pairs()
@@ -50,15 +50,15 @@ func pairsSince(t *testing.T, ref string) string {
 
 func TestWorkCountsWhetherOrNotItIsCommitted(t *testing.T) {
 	clone(t)
-	testutil.Same(t, "no work", "", pairsSince(t, "main"))
+	testutil.Same(t, "no work", "", pairsSinceMain(t))
 	testutil.Git(t, ".", "switch", "--quiet", "--create", "work")
 	testutil.LampRelease(t, "1.2.0", "1.1.0").Write(t, "lamp/1.2.0")
 	const want = "lamp/1.1.0>lamp/1.2.0"
-	testutil.Same(t, "untracked", want, pairsSince(t, "main"))
+	testutil.Same(t, "untracked", want, pairsSinceMain(t))
 	testutil.Git(t, ".", "add", ".")
-	testutil.Same(t, "staged", want, pairsSince(t, "main"))
+	testutil.Same(t, "staged", want, pairsSinceMain(t))
 	testutil.Commit(t, ".")
-	testutil.Same(t, "committed", want, pairsSince(t, "main"))
+	testutil.Same(t, "committed", want, pairsSinceMain(t))
 }
 
 func TestABranchThatIsBehindIsNotBlamed(t *testing.T) {
@@ -67,14 +67,14 @@ func TestABranchThatIsBehindIsNotBlamed(t *testing.T) {
 	testutil.Lamp().Replacing(t, "lamp", "torch", "watts", "volts").Write(t, "torch/1.0.0")
 	testutil.Commit(t, ".")
 	testutil.Git(t, ".", "switch", "--quiet", "work")
-	testutil.Same(t, "the work of main", "", pairsSince(t, "main"))
+	testutil.Same(t, "the work of main", "", pairsSinceMain(t))
 }
 
 func TestAChangedBundleIsPairedWithItsFormerSelf(t *testing.T) {
 	clone(t)
 	testutil.Lamp().Replacing(t, "lamp", "torch", "1.0.0", "2.0.0").Write(t, "torch/1.0.0")
 	testutil.Lamp().Replacing(t, "lamp", "candle").Write(t, "candle/1.0.0")
-	testutil.Same(t, "the pairs", "main:torch/1.0.0>torch/1.0.0 candle/1.0.0", pairsSince(t, "main"))
+	testutil.Same(t, "the pairs", "main:torch/1.0.0>torch/1.0.0 candle/1.0.0", pairsSinceMain(t))
 }
 
 func TestOnlyChangedPackagesAreRead(t *testing.T) {
@@ -130,7 +130,7 @@ func TestNothingIsWrittenOrRun(t *testing.T) {
 	}
 	testutil.LampRelease(t, "1.1.0", "1.0.0").Replacing(t, "watts", "volts").Write(t, "lamp/1.1.0")
 	before := testutil.ReadTree(t, dir)
-	testutil.Same(t, "the pair", "main:lamp/1.1.0>lamp/1.1.0", pairsSince(t, "main"))
+	testutil.Same(t, "the pair", "main:lamp/1.1.0>lamp/1.1.0", pairsSinceMain(t))
 	testutil.Same(t, "the files, .git included", before, testutil.ReadTree(t, dir))
 	_, err := os.Stat(ran)
 	testutil.Same(t, "no program ran", true, os.IsNotExist(err))

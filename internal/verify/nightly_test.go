@@ -129,7 +129,7 @@ func TestWhatANightlyRunNotices(t *testing.T) {
 		{
 			rule: "policies that may not be listed",
 			change: func(c *replay.Cluster) {
-				c.Refuse = refusing("list", "mutatingadmissionpolicies", http.StatusForbidden)
+				c.Refuse = refusingToList("mutatingadmissionpolicies", http.StatusForbidden)
 			},
 			want: "kind-unlisted: you may not list the policies", not: "policy-gone",
 		},

@@ -42,7 +42,7 @@ func TestUndoTakesOffOnlyWhatIsOurs(t *testing.T) {
 
 func TestUndoRefusesIfItCannotSeeThePolicies(t *testing.T) {
 	c := labelled(t)
-	c.Refuse = refusing("list", "mutatingadmissionpolicies", http.StatusForbidden)
+	c.Refuse = refusingToList("mutatingadmissionpolicies", http.StatusForbidden)
 	testutil.Matches(t, "the refusal", "cannot-run: you may not list",
 		findingsOf(run(t, c, "", Request{Repair: Repair{Undo: true}})))
 	testutil.Same(t, "what was patched", nil, c.Patched)

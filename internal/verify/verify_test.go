@@ -164,7 +164,7 @@ metadata: {name: wiki-viewer, labels: {olm.managed: "true", olm.owner: wiki.v1.0
 		},
 		{
 			rule: "a kind that may not be listed is reported", pkg: "wiki", config: teamA,
-			change: func(c *replay.Cluster) { c.Refuse = refusing("list", "configmaps", http.StatusForbidden) },
+			change: func(c *replay.Cluster) { c.Refuse = refusingToList("configmaps", http.StatusForbidden) },
 			want:   "kind-unlisted: you may not list ConfigMap", not: "cannot-run",
 		},
 		{
@@ -185,9 +185,9 @@ metadata: {name: wiki-viewer, labels: {olm.managed: "true", olm.owner: wiki.v1.0
 	}
 }
 
-func refusing(verb, resource string, code int) func(string, string) int {
+func refusingToList(resource string, code int) func(string, string) int {
 	return func(v, r string) int {
-		if v == verb && r == resource {
+		if v == "list" && r == resource {
 			return code
 		}
 		return 0
@@ -235,7 +235,7 @@ func TestASecondFixFinishesTheJob(t *testing.T) {
 
 func TestAnOutageIsNotTakenForAMissingOLM(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
-	c.Refuse = refusing("list", "clusterserviceversions", replay.Hangup)
+	c.Refuse = refusingToList("clusterserviceversions", replay.Hangup)
 	lamp := Request{Bundle: testutil.Lamp().Write(t, t.TempDir())}
 	testutil.Matches(t, "the cause", "the cluster cannot be reached", findingsOf(run(t, c, teamA+"olm: v1", lamp)))
 }

@@ -112,7 +112,8 @@ func (r *randomConfig) someValues() string {
 	for _, key := range []string{"k1", "k2", "k3"} {
 		if r.IntN(2) == 0 {
 			r.values++
-			pairs = append(pairs, fmt.Sprintf("%s: 'v%d%s'", key, r.values, r.pick("", "", "-{{.Package}}", "-{{ .Namespace }}")))
+			variable := r.pick("", "", "-{{.Package}}", "-{{ .Namespace }}")
+			pairs = append(pairs, fmt.Sprintf("%s: 'v%d%s'", key, r.values, variable))
 		}
 	}
 	return "{" + strings.Join(pairs, ", ") + "}"

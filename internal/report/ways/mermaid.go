@@ -21,27 +21,27 @@ func quoted(text string) string {
 
 // picture is a flowchart with one subgraph for each channel. It draws the same rows as the text.
 type picture struct {
-	strings.Builder
+	out          strings.Builder
 	nodes, links int
 }
 
 func mermaid(channels []Channel) string {
 	p := &picture{}
-	p.WriteString("flowchart TB\n")
+	p.out.WriteString("flowchart TB\n")
 	for i, c := range channels {
-		fmt.Fprintf(p, "  subgraph c%d[%s]\n    direction TB\n", i, quoted(c.Walks.Name+", "+c.Title()+", OLM "+c.OLM))
+		fmt.Fprintf(&p.out, "  subgraph c%d[%s]\n    direction TB\n", i, quoted(c.Walks.Name+", "+c.Title()+", OLM "+c.OLM))
 		p.channel(c)
-		p.WriteString("  end\n")
+		p.out.WriteString("  end\n")
 	}
-	p.WriteString("  classDef head fill:#d4f4dd,stroke:#1a7f37,color:#000\n")
-	p.WriteString("  classDef stranded fill:#ffd8d8,stroke:#cf222e,color:#000\n")
-	return p.String()
+	p.out.WriteString("  classDef head fill:#d4f4dd,stroke:#1a7f37,color:#000\n")
+	p.out.WriteString("  classDef stranded fill:#ffd8d8,stroke:#cf222e,color:#000\n")
+	return p.out.String()
 }
 
 func (p *picture) node(text, class string) string {
 	p.nodes++
 	id := fmt.Sprint("n", p.nodes)
-	fmt.Fprintf(p, "    %s[%s]%s\n", id, quoted(text), strings.TrimSuffix(":::"+class, ":::"))
+	fmt.Fprintf(&p.out, "    %s[%s]%s\n", id, quoted(text), strings.TrimSuffix(":::"+class, ":::"))
 	return id
 }
 
@@ -54,9 +54,9 @@ func (p *picture) link(from, to, text string, failure *diag.Problem) {
 	if text != "" {
 		arrow += "|" + quoted(text) + "|"
 	}
-	fmt.Fprintf(p, "    %s %s %s\n", from, arrow, to)
+	fmt.Fprintf(&p.out, "    %s %s %s\n", from, arrow, to)
 	if failure != nil {
-		fmt.Fprintf(p, "    linkStyle %d stroke:#cf222e,stroke-width:3px\n", p.links)
+		fmt.Fprintf(&p.out, "    linkStyle %d stroke:#cf222e,stroke-width:3px\n", p.links)
 	}
 	p.links++
 }

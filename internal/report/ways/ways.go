@@ -79,7 +79,7 @@ func (c Channel) isStranded(r *graph.Release) bool { return c.Next[r] == nil && 
 
 // label is a release's version, or its name if the version does not tell it apart.
 func label(r *graph.Release) string {
-	if r.Version == nil || len(r.Build) > 0 && len(r.Version.Build) == 0 {
+	if r.Version == nil || (len(r.Build) > 0 && len(r.Version.Build) == 0) {
 		return r.Name
 	}
 	return r.VersionText()

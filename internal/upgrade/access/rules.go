@@ -54,7 +54,8 @@ func (b box) allows(list int, value string) bool {
 		case list == resources && b.isURL:
 			return strings.HasSuffix(own, "*") && strings.HasPrefix(value, strings.TrimRight(own, "*"))
 		case list == resources && strings.Contains(value, "/"):
-			return own == "*" || own == "*"+value[strings.Index(value, "/"):]
+			_, subresource, _ := strings.Cut(value, "/")
+			return own == "*" || own == "*/"+subresource
 		}
 		return own == "*"
 	})

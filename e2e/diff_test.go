@@ -46,7 +46,7 @@ func TestDiffAgreesWithTheAuthorizer(t *testing.T) {
 				out, _, _ := tryProgram(t, *olmlabel, "diff", "-ojson", "--olm="+olm, "--namespace="+name, was.dirs[plain],
 					now.dirs[plain])
 				var report struct{ Access []access.Right }
-				testutil.Check(t, json.Unmarshal([]byte(out), &report))
+				testutil.Check(t, json.Unmarshal(out, &report))
 				q.requireAsReported(before, report.Access)
 			})
 		}

@@ -45,7 +45,7 @@ func predictedNext(t *testing.T, config declcfg.DeclarativeConfig, olm string, n
 			Channels []struct{ Entries []struct{ Next string } }
 		}
 	}
-	testutil.Check(t, json.Unmarshal([]byte(out), &graph))
+	testutil.Check(t, json.Unmarshal(out, &graph))
 	return graph.Packages[0].Channels[0].Entries[n].Next
 }
 
@@ -86,7 +86,7 @@ func nextOnV0(t *testing.T, side int, config declcfg.DeclarativeConfig, from str
 		csv, err := yaml.YAMLToJSON([]byte(bareLamp(t, pkg, versionOf(b.Name))["manifests/lamp.clusterserviceversion.yaml"]))
 		testutil.Check(t, err)
 		config.Bundles[i].Image = ""
-		config.Bundles[i].Properties = append(b.Properties, property.MustBuildBundleObject(csv))
+		config.Bundles[i].Properties = append(config.Bundles[i].Properties, property.MustBuildBundleObject(csv))
 	}
 	config.Packages[0].DefaultChannel = "only"
 	config.Channels = append(config.Channels,

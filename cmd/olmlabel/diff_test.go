@@ -56,6 +56,14 @@ func TestAnUnlikelyPreviousIsNoted(t *testing.T) {
 	}
 }
 
+func TestTheSummarySaysWhyNoUpgradeWasChecked(t *testing.T) {
+	lamp := testutil.Lamp().Write(t, t.TempDir())
+	testutil.Matches(t, "without an earlier release", `0 upgrades checked, since no earlier release was given\n`,
+		mustRun(t, "check", lamp))
+	stdout, _, _ := olmlabel(t, "check", "--output=github", "--previous", filepath.Join(lamp, "absent"), lamp)
+	testutil.Matches(t, "with one that cannot be read", `cannot read the earlier release.*\n0 upgrades checked\n`, stdout)
+}
+
 func TestCheckFollowsACatalogsChannel(t *testing.T) {
 	root := lamps(t, map[string]testutil.Tree{"1.0.0": testutil.Lamp(), "2.0.0": clusterScopedLamp(t)})
 	catalog := mustRun(t, "render", "--edit-only", root) +

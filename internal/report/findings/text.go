@@ -165,7 +165,7 @@ func (r Report) upgradesChecked() string {
 	switch {
 	case r.unseen() > 0:
 		return fmt.Sprintf("%s, %d not looked into; --bundles or --pull gives their files", checked, r.unseen())
-	case r.upgrades() == 0 && r.Scope == "":
+	case r.upgrades() == 0 && r.Scope == "" && !r.Incomplete():
 		return checked + ", since no earlier release was given"
 	}
 	return checked

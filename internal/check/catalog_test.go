@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmlabel/olmlabel/internal/check"
@@ -77,12 +78,17 @@ func TestWhatIsWrongWithAChannel(t *testing.T) {
 	}
 }
 
+// deprecate adds a document that deprecates one thing of the package a.
+func deprecate(c *declcfg.DeclarativeConfig, schema, name string) *declcfg.DeclarativeConfig {
+	entry := declcfg.DeprecationEntry{Reference: declcfg.PackageScopedReference{Schema: schema, Name: name}, Message: "old"}
+	c.Deprecations = append(c.Deprecations,
+		declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: "a", Entries: []declcfg.DeprecationEntry{entry}})
+	return c
+}
+
 func TestADeprecatedReleaseMayBeStranded(t *testing.T) {
 	config := catalogOf(t, "[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, skips: [v1.1.0]}]")
-	config.Deprecations = []declcfg.Deprecation{{Schema: declcfg.SchemaDeprecation, Package: "a",
-		Entries: []declcfg.DeprecationEntry{{Reference: declcfg.PackageScopedReference{Schema: "olm.bundle",
-			Name: "a.v1.0.0"}}},
-	}}
+	deprecate(&config, "olm.bundle", "a.v1.0.0")
 	testutil.Matches(t, "as a note", `^\S+ note upgrade-stranded`,
 		spell(t, &check.Request{}, "", testutil.WriteCatalog(t, config)))
 }
@@ -100,10 +106,19 @@ func TestWhatOPMRejectsIsAFinding(t *testing.T) {
 		func(c *declcfg.DeclarativeConfig) { c.Channels = append(c.Channels, c.Channels[0]) },
 		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries = c.Channels[0].Entries[1:] },
 		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries[0].Replaces = c.Channels[0].Entries[2].Name },
+		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Image = "" },
+		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Image = "no image" },
+		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].RelatedImages = []declcfg.RelatedImage{{Image: "A/B"}} },
+		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Properties[0] = property.MustBuildPackage("b", "9.0.0") },
+		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.bundle", c.Bundles[0].Name) },
+		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.bundle", "absent") },
+		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.channel", "stable") },
+		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.channel", "absent") },
+		func(c *declcfg.DeclarativeConfig) { deprecate(deprecate(c, "olm.package", ""), "olm.channel", "stable") },
 	}
-	for i := range 300 {
+	for i := range 600 {
 		config := testutil.CatalogOf("a", testutil.RandomEntries(random, "a"))
-		damages[max(i%20-10, 0)](&config)
+		damages[max(i%(len(damages)+10)-10, 0)](&config)
 		found := spell(t, &check.Request{}, "", testutil.WriteCatalog(t, config))
 		_, err := declcfg.ConvertToModel(config)
 		isError := strings.Contains(found, " error ")

@@ -73,10 +73,10 @@ var (
 	CatalogInvalid = OfCatalog.declare(Check{
 		Name:     "catalog-invalid",
 		Severity: Error,
-		Finds: "The documents of a catalog do not fit together. An entry has no bundle, a bundle is in no channel " +
-			"or has no valid version, or a package, a channel, an entry or a bundle is there twice.",
+		Finds: "A document of a catalog is not valid, or the documents do not fit together. For example, a bundle " +
+			"has no image or is in no channel, an entry has no bundle, or a package is there twice.",
 		Why: "opm rejects the catalog.",
-		Fix: "Add what is missing, or remove what is too much.",
+		Fix: "Correct the document that the finding names.",
 	})
 	EdgesUnread = OfCatalog.declare(Check{
 		Name:     "edges-unread",

@@ -22,17 +22,19 @@ type Bundle struct {
 	Name, Image string
 
 	identity property.Package
+	// rejection is why opm would reject the bundle's document, or "".
+	rejection string
 	// objects and metadata are the values of those properties. They are decoded only when a step needs them.
 	objects  []json.RawMessage
 	metadata json.RawMessage
 }
 
 func bundleOf(declared declcfg.Bundle) *Bundle {
-	b := &Bundle{Name: declared.Name, Image: declared.Image}
+	b := &Bundle{Name: declared.Name, Image: declared.Image, rejection: rejectionOfBundle(declared)}
 	for _, p := range declared.Properties {
 		switch p.Type {
 		case property.TypePackage:
-			_ = json.Unmarshal(p.Value, &b.identity) // the bundle then has no valid version
+			_ = json.Unmarshal(p.Value, &b.identity) // opm then rejects the bundle
 		case property.TypeBundleObject:
 			b.objects = append(b.objects, p.Value)
 		case property.TypeCSVMetadata:

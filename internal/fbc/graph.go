@@ -6,9 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
-	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
@@ -58,12 +56,9 @@ func decode(meta *declcfg.Meta) (d *declared, err error) {
 	case declcfg.SchemaDeprecation:
 		err = json.Unmarshal(meta.Blob, &d.deprecation)
 	case declcfg.SchemaBundle:
-		var b struct {
-			Image      string
-			Properties []property.Property
-		}
+		var b declcfg.Bundle
 		err = json.Unmarshal(meta.Blob, &b)
-		d.bundle = bundleOf(declcfg.Bundle{Name: meta.Name, Package: meta.Package, Image: b.Image, Properties: b.Properties})
+		d.bundle = bundleOf(b)
 	default:
 		return nil, nil
 	}
@@ -108,6 +103,7 @@ func packageOf(name string, documents []*declared) *Package {
 	}
 	graph.Deprecate(p.Channels, deprecated)
 	p.validate()
+	p.askOPM(documents)
 	return p
 }
 
@@ -136,10 +132,6 @@ func (p *Package) addBundle(d *declared) {
 	b.Release = graph.NewRelease(b.Name, b.identity.Version, b.identity.Release, d.place)
 	p.Bundles[b.Name] = b
 	p.Releases[b.Name] = b.Release
-	if _, err := semver.Parse(b.identity.Version); err != nil {
-		p.invalid(d.place, p.Subject(nil, b.Release), "give it an olm.package property with a version such as 1.2.3",
-			"the bundle %s has no valid version: %v", b.Name, err)
-	}
 }
 
 func (p *Package) addChannel(d *declared) {
@@ -152,8 +144,8 @@ func (p *Package) addChannel(d *declared) {
 	p.lists[c] = cmp.Or(d.list, c.Name)
 }
 
-// validate has the rules of opm's declcfg.ConvertToModel, which stops at the first fault, knows no line, and takes
-// quadratic time on a long channel. A test holds the two together.
+// validate has opm's rules on how documents refer to each other. opm's declcfg.ConvertToModel takes quadratic time for
+// those on a long channel. A test holds the two together.
 func (p *Package) validate() {
 	inChannels := sets.New[*graph.Release]()
 	for _, c := range p.Channels {

@@ -184,7 +184,7 @@ func TestBadCatalogs(t *testing.T) {
 		`index.yaml:7: shop.v1.0.0 has no image`:          entry(`""`),
 		`index.yaml:7: the image of shop.v1.0.0 holds an`: entry(r.image("wiki")),
 		`the registry has no such image`:                  entry(r.image("none")),
-		`index.yaml:8: opm cannot read`:                   entry(r.image("shop")) + "---\n: [\n",
+		`index.yaml:9: opm cannot read`:                   entry(r.image("shop")) + "---\n: [\n",
 		`did you mean "shops"`:                            strings.ReplaceAll(entry(r.image("shop")), "shop\n", "shops\n"),
 		`a document has no schema`:                        entry(r.image("shop")) + "---\nformatVersion: 1\n",
 		`index.yaml:2: there is nothing but a comment`:    "# Copyright\n---\n" + entry(r.image("shop")),

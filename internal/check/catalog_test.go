@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
+	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
 	"github.com/olmlabel/olmlabel/internal/check"
@@ -132,6 +134,26 @@ func TestWhatOPMRejectsIsAFinding(t *testing.T) {
 			(err != nil && !isError && !isOffTheChain && !strings.Contains(found, "version-repeated")) {
 			t.Errorf("of %v opm says %v, and check:\n%s", config.Channels, err, found)
 		}
+	}
+}
+
+func TestACatalogThatOPMReadsOnlyInPart(t *testing.T) {
+	var buffer bytes.Buffer
+	testutil.Check(t, declcfg.WriteJSON(catalogOf(t, "[{name: v1.0.0}]"), &buffer))
+	text := buffer.String()
+	inUTF16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	testutil.Check(t, err)
+	withComma := func(after string) string { return strings.Replace(text, after, after+",", 1) }
+	for _, tt := range []struct{ rule, text, want string }{
+		{"sound JSON", text, "^$"},
+		{"a comma in the first document", withComma(`"defaultChannel": "stable"`), `^index.json:5 .*not valid JSON`},
+		{"in the second", withComma(`"name": "a.v1.0.0"`), `^index.json:13 .*not valid JSON`},
+		{"in the third", withComma(`"version": "1.0.0"`), `^index.json:16 .*the document that starts here`},
+		{"a byte order mark", "\ufeff" + text, `^index.json:1 .*byte order mark`},
+		{"UTF-16", inUTF16, `^index.json:1 .*UTF-16`},
+	} {
+		dir := testutil.Tree{"index.json": tt.text, "note.yaml": "{schema: note}"}.Write(t, t.TempDir())
+		testutil.Matches(t, tt.rule, tt.want, spell(t, &check.Request{}, "", dir))
 	}
 }
 

@@ -1,6 +1,7 @@
 package fbc
 
 import (
+	"bytes"
 	"io"
 	"io/fs"
 	"os"
@@ -46,5 +47,6 @@ func startsLikeCatalog(file string) bool {
 	defer func() { _ = f.Close() }() // only read
 	// In YAML the schema is a document's last key, and may follow all of a bundle's inlined objects.
 	start, _ := io.ReadAll(io.LimitReader(f, maxDocument))
-	return namesSchema.Match(start)
+	// Without its zeros, a file in UTF-16 matches too. Reading it then names its encoding as the fault.
+	return namesSchema.Match(start) || namesSchema.Match(bytes.ReplaceAll(start, []byte{0}, nil))
 }

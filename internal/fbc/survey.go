@@ -1,12 +1,10 @@
 package fbc
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,7 +18,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
-	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // A whole public catalog, rendered with inlined objects, has some hundred megabytes, and its largest entry about ten.
@@ -31,7 +28,6 @@ const (
 
 // surveyed is what a first pass finds in one file.
 type surveyed struct {
-	name  string
 	lines *lines
 	// read counts the bytes since the last document, and documents those before that.
 	read, documents int
@@ -54,7 +50,7 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 		case file.err != nil || tree.IsStaged(path.Base(name)):
 			return
 		case err != nil:
-			file.err = c.locate(name, err)
+			file.err = file.unreadable(err)
 		default:
 			file.err = c.take(file, meta, packages)
 		}
@@ -76,6 +72,9 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 	var documents []*declared
 	for _, name := range slices.Sorted(maps.Keys(fsys.files)) {
 		file := fsys.files[name]
+		if file.err == nil && file.documents > 0 {
+			file.err = file.cutShort()
+		}
 		if file.err != nil {
 			return nil, file.err
 		}
@@ -106,7 +105,7 @@ func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string) er
 	file.documents++
 	switch {
 	case len(meta.Blob) == 0 || strings.TrimSpace(string(meta.Blob[:min(len(meta.Blob), len("null\n"))])) == "null":
-		return diag.Errorf(c.emptyDocument(file.name), `remove this "---", or the comment above it`,
+		return diag.Errorf(file.emptyDocument(), `remove this "---", or the comment above it`,
 			`there is nothing but a comment or blank lines above this "---", and opm rejects such an empty document`)
 	case meta.Schema == "":
 		return diag.Errorf(find(""), "move the file out of the catalog, or list it in .indexignore",
@@ -131,44 +130,6 @@ func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string) er
 	return nil
 }
 
-// locate finds the line of a document that opm cannot read, since its own message counts from that document.
-func (c *Catalog) locate(file string, cause error) error {
-	pos, _ := c.find(file, func(part []byte) bool {
-		return declcfg.WalkMetasReader(bytes.NewReader(part), func(_ *declcfg.Meta, err error) error { return err }) != nil
-	})
-	return diag.Errorf(pos, "correct it, or list the file in .indexignore",
-		"opm cannot read the document that starts here: %.300v", cause)
-}
-
-// emptyDocument returns where the first one ends.
-func (c *Catalog) emptyDocument(file string) diag.Pos {
-	pos, lines := c.find(file, func(part []byte) bool {
-		doc, err := yamledit.Parse(file, part)
-		return err == nil && doc.Root == nil
-	})
-	pos.Line += lines
-	return pos
-}
-
-// find returns where a file's first such document starts, and its number of lines.
-func (c *Catalog) find(file string, is func([]byte) bool) (pos diag.Pos, lines int) {
-	pos = diag.Pos{File: tree.Join(c.dir, file), Line: 1}
-	f, err := os.Open(pos.File)
-	if err != nil {
-		return pos, 0
-	}
-	defer func() { _ = f.Close() }()                      // only read
-	data, _ := io.ReadAll(io.LimitReader(f, maxDocument)) // beyond that, the line stays unknown
-	for _, part := range yamledit.Split(data) {
-		lines = bytes.Count(part, []byte("\n"))
-		if is(part) {
-			return pos, lines
-		}
-		pos.Line += lines
-	}
-	return diag.Pos{File: pos.File}, 0
-}
-
 // boundedFS ends the reading of a file, or of one document, that is over its limit. Each file has one reader.
 type boundedFS struct {
 	fs.FS
@@ -185,7 +146,7 @@ func (b *boundedFS) file(name string) *surveyed {
 		b.files = map[string]*surveyed{}
 	}
 	if b.files[name] == nil {
-		b.files[name] = &surveyed{name: name, lines: linesOf(tree.Join(b.dir, name)), packages: sets.New[string]()}
+		b.files[name] = &surveyed{lines: linesOf(tree.Join(b.dir, name)), packages: sets.New[string]()}
 	}
 	return b.files[name]
 }

@@ -1,0 +1,83 @@
+package fbc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
+)
+
+// unreadable gives a line to opm's error about the next document. opm's own message counts from that document.
+func (s *surveyed) unreadable(cause error) error {
+	return diag.Errorf(s.lines.finder(s.documents)(""), "correct it, or list the file in .indexignore",
+		"opm cannot read the document that starts here: %.300v", cause)
+}
+
+// parts cuts the start of the file into documents. A fault beyond that start gets no line.
+func (s *surveyed) parts() [][]byte {
+	f, err := os.Open(s.lines.file)
+	if err != nil {
+		return [][]byte{nil}
+	}
+	defer func() { _ = f.Close() }()                      // only read
+	data, _ := io.ReadAll(io.LimitReader(f, maxDocument)) // opm has read it
+	return yamledit.Split(data)
+}
+
+// lineAfter returns the place that follows some texts from the start of the file.
+func (s *surveyed) lineAfter(texts ...[]byte) diag.Pos {
+	pos := diag.Pos{File: s.lines.file, Line: 1}
+	for _, text := range texts {
+		pos.Line += bytes.Count(text, []byte("\n"))
+	}
+	return pos
+}
+
+// emptyDocument returns where the file's first empty document ends.
+func (s *surveyed) emptyDocument() diag.Pos {
+	parts := s.parts()
+	for i, part := range parts {
+		if doc, err := yamledit.Parse(s.lines.file, part); err == nil && doc.Root == nil {
+			return s.lineAfter(parts[:i+1]...)
+		}
+	}
+	return diag.Pos{File: s.lines.file}
+}
+
+// cutShort returns an error if opm has silently stopped before the end of the file. If the first or the second
+// document is not JSON, opm takes the rest for YAML, and reads only one value between two "---" in UTF-8.
+func (s *surveyed) cutShort() error {
+	if s.documents > 2 {
+		return nil
+	}
+	parts := s.parts()
+	last := len(parts) - 1
+	text, hasBOM := bytes.CutPrefix(parts[last], []byte("\ufeff"))
+	isPlainYAML := utf8.Valid(text) && !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
+	if isPlainYAML || json.Valid(parts[last]) || isOneValue(text) {
+		return nil
+	}
+	const stops = "opm reads nothing after this document, because "
+	if hasBOM || !utf8.Valid(text) {
+		return diag.Errorf(s.lineAfter(), "save the file as UTF-8 without a byte order mark",
+			stops+"the file is UTF-16, or starts with a byte order mark")
+	}
+	cause := json.Unmarshal(text, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](cause); ok {
+		parts[last] = text[:syntax.Offset]
+	}
+	return diag.Errorf(s.lineAfter(parts...), "correct the JSON at or just before this line",
+		stops+"it is not valid JSON: %v", cause)
+}
+
+func isOneValue(text []byte) bool {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	return decoder.Decode(new(yaml.Node)) == nil && errors.Is(decoder.Decode(new(yaml.Node)), io.EOF)
+}

@@ -144,7 +144,7 @@ func (p *Package) strandedFinding(w *Ways, stranded []*Release, noun string) dia
 		fix = fmt.Sprintf("give %s a skipRange that holds these releases", w.Head.Name)
 	}
 	highest := slices.MaxFunc(ends, (*Release).Compare)
-	if w.choice.WeighsInstalled && highest.Compare(w.Head.Release) > 0 {
+	if highest.Compare(w.Head.Release) > 0 { // an edge from there would be a downgrade
 		fix = fmt.Sprintf("publish a head with a higher version than %s that skips it", highest.Name)
 	}
 	subject := p.Subject(w.Channel, ends[0])

@@ -190,8 +190,8 @@ func (l *Lineage) Judge(s Step, target olm.Target, portable bool) (found []diag.
 	found = u.Judge()
 	if s.Guessed {
 		found = append(found, diag.UpgradeGuessed.At(s.To.Claim.Place(),
-			"the step's findings are only notes until you pass --previous or set spec.replaces",
-			"the CSV names no earlier release, so it was compared with the next lower version, %s", s.From.Name()))
+			"the step's findings are only notes until you pass --previous, or spec.replaces names a release that is here",
+			"no edge leads to the CSV, so it was compared with the next lower version, %s", s.From.Name()))
 	}
 	return found, !u.From.IsSketch() && !u.To.IsSketch(), nil
 }

@@ -157,6 +157,17 @@ func TestACatalogThatOPMReadsOnlyInPart(t *testing.T) {
 	}
 }
 
+func TestWhatOPMIgnoresIsReported(t *testing.T) {
+	sound := testutil.ReadTree(t, lampCatalog(t, "[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0, skips: [v1.0.1]}]"))
+	testutil.Matches(t, "a mistyped edge", `^index.yaml:8 warning edges-unread: .*lamp.v1.1.0 .*"skip".*\n$`,
+		spell(t, &check.Request{}, "", sound.Replacing(t, "skips:", "skip:").Write(t, t.TempDir())))
+	testutil.Same(t, "another case", "",
+		spell(t, &check.Request{}, "", sound.Replacing(t, "skips:", "Skips:").Write(t, t.TempDir())))
+	mistyped := testutil.Tree{"t.yaml": "{schema: olm.template.basic, entrys: [{schema: olm.package, name: a}]}"}
+	testutil.Matches(t, "a template without entries", `^t.yaml:1 error cannot-run: .*no package`,
+		spell(t, &check.Request{}, "", mistyped.Write(t, t.TempDir())))
+}
+
 // lampsIn writes each release to a folder of its version's name.
 func lampsIn(t *testing.T, releases map[string]testutil.Tree) (root string) {
 	root = t.TempDir()

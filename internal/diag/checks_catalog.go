@@ -81,8 +81,9 @@ var (
 	EdgesUnread = OfCatalog.declare(Check{
 		Name:     "edges-unread",
 		Severity: Warning,
-		Finds: "A ci.yaml, a release-config.yaml or a catalog template cannot be read. It is a note if only some " +
-			"images of a semver template match no bundle.",
+		Finds: "A ci.yaml, a release-config.yaml or a catalog template cannot be read, or a channel's entry has an " +
+			"unknown field. It is a note if an image of a semver template matches no bundle, or if ci.yaml does not " +
+			"use the package's templates.",
 		Why: "The upgrades are then checked along other edges than those that will be published.",
 		Fix: "Correct the file.",
 	})

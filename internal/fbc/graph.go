@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -19,6 +20,8 @@ type Package struct {
 	Bundles map[string]*Bundle
 	// Invalid says why opm would reject the package's documents. The faults of its edges are the graph's to tell.
 	Invalid []diag.Problem
+	// Ignored tells of what opm accepts, and leaves out of the graph.
+	Ignored []diag.Problem
 	// IsDeclared is set if the catalog has the package's olm.package document.
 	IsDeclared bool
 
@@ -36,6 +39,8 @@ type declared struct {
 	channel        *declcfg.Channel
 	bundle         *Bundle
 	deprecation    *declcfg.Deprecation
+	// ignored holds, for each entry of a channel, the fields that opm does not know.
+	ignored [][]string
 	// list is set on a channel of a semver template.
 	list string
 }
@@ -53,6 +58,7 @@ func decode(meta *declcfg.Meta) (d *declared, err error) {
 		d.defaultChannel = &p.DefaultChannel
 	case declcfg.SchemaChannel:
 		err = json.Unmarshal(meta.Blob, &d.channel)
+		d.ignored = ignoredFields(meta.Blob)
 	case declcfg.SchemaDeprecation:
 		err = json.Unmarshal(meta.Blob, &d.deprecation)
 	case declcfg.SchemaBundle:
@@ -63,6 +69,20 @@ func decode(meta *declcfg.Meta) (d *declared, err error) {
 		return nil, nil
 	}
 	return d, err
+}
+
+var entryFields = []string{"name", "replaces", "skips", "skipRange"}
+
+// ignoredFields returns the unknown fields of each of a channel's entries. Like opm, it disregards case.
+func ignoredFields(blob []byte) (ignored [][]string) {
+	var channel struct{ Entries []map[string]json.RawMessage }
+	_ = json.Unmarshal(blob, &channel) // decode reports that
+	for _, entry := range channel.Entries {
+		ignored = append(ignored, slices.DeleteFunc(slices.Sorted(maps.Keys(entry)), func(key string) bool {
+			return slices.ContainsFunc(entryFields, func(field string) bool { return strings.EqualFold(field, key) })
+		}))
+	}
+	return ignored
 }
 
 // packagesOf joins documents into packages, by name.
@@ -142,6 +162,13 @@ func (p *Package) addChannel(d *declared) {
 	}
 	p.Channels = append(p.Channels, c)
 	p.lists[c] = cmp.Or(d.list, c.Name)
+	for i, fields := range d.ignored {
+		for _, field := range fields {
+			e := c.Entries[i]
+			p.Ignored = append(p.Ignored, diag.EdgesUnread.At(e.Edges(), diag.Suggest(field, entryFields),
+				"the entry %s has the unknown field %q, which opm ignores", e.Name, field).About(p.Subject(c, e.Release)))
+		}
+	}
 }
 
 // validate has opm's rules on how documents refer to each other. opm's declcfg.ConvertToModel takes quadratic time for

@@ -18,7 +18,14 @@ func Read(ctx context.Context, client *image.Client, name string, packages []str
 	if err != nil {
 		return nil, err
 	}
-	return c, c.identify(ctx, client, packages)
+	if err := c.identify(ctx, client, packages); err != nil {
+		return nil, err
+	}
+	if len(c.Packages) == 0 && len(c.templates) > 0 {
+		return nil, diag.Errorf(c.templates[0].pos("schema"), "check the spelling and the indentation of its keys",
+			"opm renders no package from this template")
+	}
+	return c, nil
 }
 
 // Heads returns, for each package, the bundle that a new install would get.

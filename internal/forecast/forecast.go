@@ -47,9 +47,11 @@ func Of(name, dir string, claims []*Claim) *Forecast {
 		f.Unread = append(f.Unread, c.unread...)
 	}
 	settings := f.readCI(dir)
+	var used sets.Set[string]
 	if settings.FBC.Enabled || len(settings.FBC.Mapping) > 0 {
-		f.addTemplates(filepath.Join(dir, Templates), settings, claims)
+		used = f.addTemplates(filepath.Join(dir, Templates), settings, claims)
 	}
+	f.noteUnused(dir, used, claims)
 	if len(f.Channels) == 0 {
 		f.addChannels(settings.UpdateGraph, claims)
 	}

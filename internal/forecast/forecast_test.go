@@ -26,6 +26,11 @@ func TestTheChannelsOfATree(t *testing.T) {
 		{"a slip is a finding", testutil.Tree{"ci.yaml": "updateGraph: semver-mod"}, `^warning edges-unread: .*"semver-mod"`},
 		{"so is broken YAML", testutil.Tree{"1.0.1/release-config.yaml": "a: ["}, `^warning edges-unread`},
 		{
+			"templates that ci.yaml does not use are noted",
+			testutil.Tree{"1.0.2/release-config.yaml": placed, template: "entries: []"},
+			`^note edges-unread: these templates .*a.yaml\nnote edges-unread: these edges .*"a.yaml"\nstable: `,
+		},
+		{
 			"a withdrawn release does not join again",
 			testutil.Tree{
 				"ci.yaml": "fbc: {enabled: true}", "1.0.1/release-config.yaml": placed,

@@ -55,23 +55,25 @@ type semverBundle struct {
 
 const semverSchema = "olm.semver"
 
-// addTemplates adds the channels of each template that ci.yaml names, or of all if it names none.
-func (f *Forecast) addTemplates(dir string, settings ci, claims []*Claim) {
+// addTemplates adds the channels of each template that ci.yaml names, or of all if it names none. It returns the
+// templates that it used.
+func (f *Forecast) addTemplates(dir string, settings ci, claims []*Claim) (used sets.Set[string]) {
+	used = sets.New[string]()
 	names := sets.New[string]()
 	for _, mapping := range settings.FBC.Mapping {
 		names.Insert(filepath.Base(mapping.Template))
 	}
-	files, _ := os.ReadDir(dir) // a package without the folder has its catalogs elsewhere
 	seen := sets.New[string]()
 	count := map[string]int{}
-	for _, file := range files {
-		if !tree.IsYAML(file.Name()) || (len(names) > 0 && !names.Has(file.Name())) {
+	for _, file := range templatesIn(dir) {
+		if len(names) > 0 && !names.Has(file) {
 			continue
 		}
-		for _, c := range f.channelsOf(filepath.Join(dir, file.Name()), claims) {
+		used.Insert(file)
+		for _, c := range f.channelsOf(filepath.Join(dir, file), claims) {
 			if signature := signatureOf(c); !seen.Has(signature) {
 				seen.Insert(signature)
-				c.Source = file.Name()
+				c.Source = file
 				count[c.Name]++
 				f.Channels = append(f.Channels, c)
 			}
@@ -80,6 +82,38 @@ func (f *Forecast) addTemplates(dir string, settings ci, claims []*Claim) {
 	for _, c := range f.Channels {
 		if count[c.Name] == 1 {
 			c.Source = ""
+		}
+	}
+	return used
+}
+
+func templatesIn(dir string) (names []string) {
+	files, _ := os.ReadDir(dir) // a package without the folder has its catalogs elsewhere
+	for _, file := range files {
+		if tree.IsYAML(file.Name()) {
+			names = append(names, file.Name())
+		}
+	}
+	return names
+}
+
+// noteUnused tells of the templates that ci.yaml does not use, and of a release that asks for no template in use.
+func (f *Forecast) noteUnused(dir string, used sets.Set[string], claims []*Claim) {
+	if dir == "" {
+		return
+	}
+	const fix = "if you publish from templates, set fbc.enabled in " + CIFile + ", and list each in fbc.catalog_mapping"
+	if unused := slices.DeleteFunc(templatesIn(filepath.Join(dir, Templates)), used.Has); len(unused) > 0 {
+		f.Unread = append(f.Unread, diag.EdgesUnread.At(diag.Pos{File: filepath.Join(dir, Templates)}, fix,
+			"these templates are left out of the graph, because %s does not use them: %s", CIFile, diag.Some(unused)).AsNote())
+	}
+	// An earlier release may name a template that has been retired since.
+	latest := claims[len(claims)-1]
+	for _, p := range latest.placements {
+		if !used.Has(p.Template) {
+			f.Unread = append(f.Unread, diag.EdgesUnread.At(p.pos, fix,
+				"these edges are left out of the graph, because %s uses no template %q", CIFile, p.Template).
+				About(f.Subject(nil, latest.Release)).AsNote())
 		}
 	}
 }

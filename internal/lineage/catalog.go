@@ -31,7 +31,7 @@ func (r *Reader) Catalog(ctx context.Context, name string, packages []string) (*
 func (r *Reader) lineageOf(ctx context.Context, catalog string, p *fbc.Package) *Lineage {
 	l := &Lineage{Package: p.Package, Source: catalog, byName: map[string]*Member{}, newInstall: p.NewInstall}
 	l.faults = sync.OnceValue(p.Faults)
-	l.Invalid = slices.Concat(p.Invalid, p.RepeatedVersions())
+	l.Invalid = slices.Concat(p.Invalid, p.Ignored, p.RepeatedVersions())
 	for _, release := range p.Sorted() {
 		if b := p.Bundles[release.Name]; b != nil {
 			m := &Member{Package: p.Name, image: b.Image, Contents: r.contentsIn(ctx, catalog, p.Name, b)}

@@ -213,6 +213,12 @@ func TestStoredVersionsFollowTheWayTaken(t *testing.T) {
 		spell(t, &check.Request{}, "", bundles))
 }
 
+func TestAPreviousCatalogWithoutThePackageIsNoted(t *testing.T) {
+	request := &check.Request{Previous: []string{testutil.WriteCatalog(t, catalogOf(t, "[{name: v1.0.0}]"))}}
+	testutil.Matches(t, "the findings", `^\S+ note upgrade-unlikely: --previous has no release of the package lamp.*\n$`,
+		spell(t, request, "", testutil.Lamp().Write(t, t.TempDir())))
+}
+
 func TestWhoIsLeftBehindByTheNextCatalog(t *testing.T) {
 	before := catalogOf(t, "[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, replaces: v1.1.0}]")
 	fast := before.Channels[0]

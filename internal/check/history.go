@@ -85,6 +85,7 @@ func (r *Request) checkStepsInto(l *lineage.Lineage, res *result) {
 	if err != nil {
 		return
 	}
+	res.found = append(res.found, r.previous.lacks(res.member)...)
 	for _, from := range given {
 		res.found = append(res.found, unlikely(from, res.member)...)
 	}
@@ -132,6 +133,7 @@ func (r *Request) graphFindings(l *lineage.Lineage, target olm.Target, portable 
 	}
 	type fault struct {
 		check   *diag.Check
+		level   diag.Severity
 		subject diag.Subject
 	}
 	known := sets.New[fault]()
@@ -140,7 +142,7 @@ func (r *Request) graphFindings(l *lineage.Lineage, target olm.Target, portable 
 			break
 		}
 		for _, f := range slices.Concat(old.Faults(), reach.Of(old.Package)) {
-			known.Insert(fault{f.Check, f.Subject})
+			known.Insert(fault{f.Check, f.Level(), f.Subject})
 		}
 	}
 	for _, old := range before {
@@ -148,7 +150,8 @@ func (r *Request) graphFindings(l *lineage.Lineage, target olm.Target, portable 
 	}
 	reach.OnlyNew = r.Since != ""
 	return slices.DeleteFunc(slices.Concat(l.Faults(), reach.Of(l.Package)), func(f diag.Problem) bool {
-		return known.Has(fault{f.Check, f.Subject}) && f.Check != diag.UpgradeStranded
+		isPassedOver := f.Check == diag.EdgesUnread && f.Level() == diag.Note
+		return known.Has(fault{f.Check, f.Level(), f.Subject}) && f.Check != diag.UpgradeStranded && !isPassedOver
 	})
 }
 

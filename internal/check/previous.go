@@ -68,6 +68,16 @@ func (p previous) given(m *lineage.Member) ([]*lineage.Member, error) {
 		"%s is of the package %q, and %s of %q", p.bundles[0].Ref.Name, p.bundles[0].Package, m.Ref.Name, m.Package)
 }
 
+// lacks returns a note if the earlier trees and catalogs have no release of a bundle's package. It may be a new one.
+func (p previous) lacks(m *lineage.Member) []diag.Problem {
+	isOwn := func(old *lineage.Member) bool { return old.Package == m.Package }
+	if len(p.lineages) == 0 || len(p.of(m.Package)) > 0 || slices.ContainsFunc(p.bundles, isOwn) || m.Ref.Root != "" {
+		return nil
+	}
+	return []diag.Problem{diag.UpgradeUnlikely.At(m.Claim.Place(), "none is needed if the package is new",
+		"--previous has no release of the package %s, so it gives no upgrade to check", m.Package)}
+}
+
 // gone returns a finding for each earlier package that is not among some lineages.
 func (p previous) gone(now []*lineage.Lineage, from string) (out []diag.Problem) {
 	known := sets.New[string]()

@@ -106,9 +106,10 @@ var (
 	UpgradeUnlikely = OfUpgrade.declare(Check{
 		Name:     "upgrade-unlikely",
 		Severity: Note,
-		Finds:    "The bundle has a lower version than --previous, or names only other earlier releases.",
-		Why:      "The comparison may be of a step that no cluster takes.",
-		Fix:      "Swap the two releases, or update spec.replaces.",
+		Finds: "The bundle has a lower version than --previous, or names only other earlier releases. Or --previous " +
+			"is a tree or a catalog without the bundle's package.",
+		Why: "The comparison may be of a step that no cluster takes.",
+		Fix: "Swap the two releases, or update spec.replaces.",
 	})
 	UpgradeGuessed = OfUpgrade.declare(Check{
 		Name:     "upgrade-guessed",

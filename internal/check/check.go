@@ -119,7 +119,7 @@ func (c *checker) checkFiles() {
 	c.checkBundleMetadata()
 	c.checkDockerfile()
 	c.checkRemovedAPIs()
-	c.checkUnknownFields()
+	c.checkFields()
 	c.checkVersionNumbers()
 	c.found.Add(forecast.ClaimOf(c.Snapshot, "").BadRange()...)
 	c.validate()

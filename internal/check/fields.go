@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"go/token"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,22 +22,31 @@ import (
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-// checkUnknownFields warns of the fields that OLM loses when it decodes a deployment or a webhook into its Go type.
-func (c *checker) checkUnknownFields() {
+// checkFields decodes each deployment and each webhook into its Go type, as OLM does.
+func (c *checker) checkFields() {
 	for _, d := range olm.Deployments(c.CSV) {
 		at := slices.Concat(field.Deployments, []string{strconv.Itoa(d.Position), "spec"})
-		warnOfUnknown[appsv1.DeploymentSpec](c, at, "Deployment "+d.Name)
+		checkFieldsOf[appsv1.DeploymentSpec](c, at, "Deployment "+d.Name)
 	}
 	for i, w := range c.CSV.Webhooks {
 		at := []string{"spec", "webhookdefinitions", strconv.Itoa(i)}
-		warnOfUnknown[v1alpha1.WebhookDescription](c, at, "the webhook "+w.GenerateName)
+		checkFieldsOf[v1alpha1.WebhookDescription](c, at, "the webhook "+w.GenerateName)
 	}
 }
 
-func warnOfUnknown[T any](c *checker, at []string, owner string) {
+func checkFieldsOf[T any](c *checker, at []string, owner string) {
 	node := yamledit.Get(c.Current.CSV.Doc.Root, at...)
-	data, _ := json.Marshal(yamledit.Tree(node))           // the tree holds only what JSON can
-	unknown, _ := strictjson.UnmarshalStrict(data, new(T)) // validation reports a value of the wrong type
+	data, _ := json.Marshal(yamledit.Tree(node)) // the tree holds only what JSON can
+	unknown, err := strictjson.UnmarshalStrict(data, new(T))
+	// The validators report the other wrong types, but they turn a number or a boolean into the text that a field needs.
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.String {
+		for _, n := range unquoted(node, strings.Split(wrong.Field, ".")) {
+			if pos := c.Current.CSV.Doc.Pos(n); !c.isReported(pos) {
+				c.found.Addf(diag.NotInstallable, pos, "put it in quotes",
+					"%s has the %s %s where Kubernetes needs text, so the CSV cannot be decoded", owner, wrong.Value, n.Value)
+			}
+		}
+	}
 	for _, err := range unknown {
 		fieldErr, ok := errors.AsType[strictjson.FieldError](err)
 		if !ok {
@@ -43,14 +54,39 @@ func warnOfUnknown[T any](c *checker, at []string, owner string) {
 		}
 		steps := stepsTo(node, fieldErr.FieldPath())
 		pos := c.Current.CSV.Pos(slices.Concat(at, steps)...)
-		isReported := slices.ContainsFunc(c.found, func(f diag.Problem) bool { return f.Pos == pos })
-		if isEmpty(yamledit.Get(node, steps...)) || survives[T](data, steps) || isReported {
+		if isEmpty(yamledit.Get(node, steps...)) || survives[T](data, steps) || c.isReported(pos) {
 			continue
 		}
 		c.found.Addf(diag.UnknownField, pos, "correct its name or its indentation, or remove it",
 			"%s has the unknown field %s, which OLM drops", owner, fieldErr.FieldPath())
 	}
 }
+
+func (c *checker) isReported(pos diag.Pos) bool {
+	return slices.ContainsFunc(c.found, func(f diag.Problem) bool { return f.Pos == pos })
+}
+
+// unquoted returns the numbers and booleans at a decoder's path. That path has no list index and no key of a map, but
+// it has the names of embedded Go structs.
+func unquoted(n *goyaml.Node, path []string) (out []*goyaml.Node) {
+	for _, item := range yamledit.Items(n) {
+		out = append(out, unquoted(item, path)...)
+	}
+	for _, e := range yamledit.Entries(n) {
+		if len(path) == 0 {
+			out = append(out, unquoted(e.Value, nil)...)
+		} else if i := slices.Index(path, e.Key.Value); i >= 0 && !slices.ContainsFunc(path[:i], isKey) {
+			out = append(out, unquoted(e.Value, path[i+1:])...)
+		}
+	}
+	if len(path) == 0 && !yamledit.IsNull(n) && yamledit.Resolve(n).Kind == goyaml.ScalarNode && !yamledit.IsText(n) {
+		out = append(out, yamledit.Resolve(n))
+	}
+	return out
+}
+
+// isKey is false for the name of a Go struct.
+func isKey(step string) bool { return !token.IsExported(step) }
 
 // stepsTo splits a path such as a.b[0].c. Its last key may hold dots, as a label in the wrong place does.
 func stepsTo(node *goyaml.Node, path string) (steps []string) {

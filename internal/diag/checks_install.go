@@ -13,8 +13,8 @@ var (
 		Name:     "not-installable",
 		Severity: Error,
 		Finds: "OLM or Kubernetes would refuse or drop something: a kind that a bundle may not hold, something " +
-			`above a leading "---", or an invalid name, label, annotation, RBAC rule or webhook. plan and ` +
-			"expand warn of the same.",
+			`above a leading "---", an invalid name, label, annotation, RBAC rule or webhook, or a number ` +
+			"where a deployment needs text. plan and expand warn of all but the last.",
 		OnV0: "The InstallPlan or the CSV fails. OLM v0 also refuses a PodMonitor, and one file name in both " +
 			"folders.",
 		OnV1: "The ClusterExtension keeps retrying. OLM v1 also refuses olm.properties that it cannot read.",

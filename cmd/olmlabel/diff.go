@@ -103,6 +103,9 @@ func (f *diffFlags) printChanged(args []string) error {
 			diffs = append(diffs, d)
 		}
 	}
+	for _, p := range work.Unread {
+		f.cmd.PrintErrln(string(p.Level())+":", &p)
+	}
 	for _, ref := range alone {
 		f.cmd.PrintErrln(diag.Printable(diag.OneLine(ref.Name)) + ": there is no earlier release to compare it with")
 	}

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -70,6 +71,60 @@ func TestSinceTakesTheLastReleaseFromGit(t *testing.T) {
 	testutil.Matches(t, "a broken one", `^\S+ error crd-scope-changed.*\n$`, sinceMain(t, "bundle"))
 	testutil.Lamp().Replacing(t, "displayName: Lamp", "displayName: Light").Write(t, "bundle")
 	testutil.Same(t, "an edit that installs the same", "", sinceMain(t, "bundle"))
+
+	testutil.Check(t, os.RemoveAll("bundle"))
+	testutil.LampRelease(t, "1.1.0", "1.0.0").Replacing(t, "Namespaced", "Cluster").Write(t, "renamed")
+	for _, arg := range []string{"renamed", "."} {
+		testutil.Matches(t, "a renamed folder", `^\S+ error crd-scope-changed.*\n$`, sinceMain(t, arg))
+	}
+}
+
+func TestSinceNamesWhatItPassesOver(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.Lamp().Write(t, "lamp/1.0.0")
+	testutil.Commit(t, ".")
+	testutil.Tree{"manifest/a.clusterserviceversion.yaml": "kind: ClusterServiceVersion"}.Write(t, "lamp/1.1.0")
+	report, err := (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
+	testutil.Check(t, err)
+	testutil.Matches(t, "the scope", `1 changed file in no bundle or catalog: \S+a.clusterserviceversion.yaml`, report.Scope)
+	testutil.Matches(t, "the findings", `^\S+ note passed-over: .*in no bundle`, sinceMain(t, "."))
+
+	testutil.Commit(t, testutil.Lamp().Write(t, "other"))
+	_, err = (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
+	testutil.Matches(t, "a clone within the clone", "other: this folder is another git clone", fmt.Sprint(err))
+}
+
+func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
+	lamp := testutil.ReadTree(t, lampCatalog(t, "[{name: v1.0.0}]"))["index.yaml"]
+	const readme = "A catalog.\nIt has: lamps\n"
+	for _, tt := range []struct {
+		rule, want string
+		added      testutil.Tree
+		deleted    string
+	}{
+		{"a renamed folder", "^$", testutil.Tree{"a/light/index.yaml": lamp}, "a/lamp"},
+		{"a renamed file", "^$", testutil.Tree{"a/lamp/all.yaml": lamp}, "a/lamp/index.yaml"},
+		{"a move to another catalog", "package-gone", testutil.Tree{"c/lamp/index.yaml": lamp}, "a/lamp"},
+		{"a copied folder", "catalog-invalid: .*declared twice", testutil.Tree{"a/light/index.yaml": lamp}, ""},
+		{"a copied catalog", "^$", testutil.Tree{"c/lamp/index.yaml": lamp}, ""},
+		{"a file that opm cannot read", "^README.md:1 error", testutil.Tree{"a/lamp/README.md": readme}, ""},
+		{"one that is ignored", "^$", testutil.Tree{"b/lamp/README.md": readme + "more"}, ""},
+		{"one that is no longer ignored", "^README.md:1 error", nil, "b/.indexignore"},
+		{"one beside the catalogs", "^$", testutil.Tree{"README.md": readme}, ""},
+	} {
+		t.Run(tt.rule, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			testutil.Tree{
+				"a/lamp/index.yaml": lamp, "b/lamp/index.yaml": lamp, "b/lamp/README.md": readme, "b/.indexignore": "*.md",
+			}.Write(t, "catalogs")
+			testutil.Commit(t, ".")
+			if tt.deleted != "" {
+				testutil.Check(t, os.RemoveAll(filepath.Join("catalogs", tt.deleted)))
+			}
+			tt.added.Write(t, "catalogs")
+			testutil.Matches(t, "the findings", tt.want, sinceMain(t, "catalogs"))
+		})
+	}
 }
 
 func TestSinceJudgesACatalogAgainstItsFormerSelf(t *testing.T) {

@@ -22,8 +22,8 @@ type Package struct {
 	Invalid []diag.Problem
 	// Ignored tells of what opm accepts, and leaves out of the graph.
 	Ignored []diag.Problem
-	// IsDeclared is set if the catalog has the package's olm.package document.
-	IsDeclared bool
+	// IsDeclared is set if the catalog has the package's olm.package document, and IsRepeated if it has several.
+	IsDeclared, IsRepeated bool
 
 	// lists names the list of a semver template that each channel is made of.
 	lists map[*graph.Channel]string
@@ -135,6 +135,7 @@ const removeOne = "remove one; if this folder holds several catalogs, give each 
 
 func (p *Package) declare(d *declared) {
 	if p.IsDeclared {
+		p.IsRepeated = true
 		p.invalid(d.place, p.Subject(nil, nil), removeOne, "the package %s is declared twice", p.Name)
 		return
 	}

@@ -52,7 +52,7 @@ func (w *Work) readPackages(ctx context.Context, s *sorted) error {
 			w.Bundles = append(w.Bundles, source.Find([]string{w.shown(bundle)})...)
 		}
 	}
-	exported := sets.List(changed)
+	exported := sets.List(changed.Union(s.renamed))
 	for _, folder := range sets.List(folders) {
 		if tree.Within(w.repo.root, folder) {
 			exported = append(exported, filepath.Join(folder, forecast.CIFile), filepath.Join(folder, forecast.Templates))
@@ -62,7 +62,7 @@ func (w *Work) readPackages(ctx context.Context, s *sorted) error {
 		return err
 	}
 	for _, folder := range sets.List(folders) {
-		if err := w.readFolder(ctx, folder, changed, s.packages.Has(folder)); err != nil {
+		if err := w.readFolder(ctx, folder, changed, s); err != nil {
 			return err
 		}
 	}
@@ -85,8 +85,8 @@ func (w *Work) read(ctx context.Context, name string) (*lineage.Member, error) {
 	return members[0], nil
 }
 
-// readFolder adds the packages of one folder that have changed. With isRepublished, all of them have.
-func (w *Work) readFolder(ctx context.Context, folder string, changed sets.Set[string], isRepublished bool) error {
+// readFolder adds the packages of one folder that have changed. If its ci.yaml or its templates changed, all have.
+func (w *Work) readFolder(ctx context.Context, folder string, changed sets.Set[string], s *sorted) error {
 	var now, before []*lineage.Member
 	formerOf := map[*lineage.Member]*lineage.Member{}
 	for _, bundle := range sets.List(changed) {
@@ -99,6 +99,7 @@ func (w *Work) readFolder(ctx context.Context, folder string, changed sets.Set[s
 		}
 		was, err := w.read(ctx, w.former(bundle))
 		if m != nil && err != nil && holdsAnything(w.former(bundle)) {
+			w.formerUnread.Insert(m)
 			w.Unread = append(w.Unread, diag.FormerUnread.At(m.Claim.Place(), "check the upgrade with --previous",
 				"the bundle could not be read at %s, so it was not compared with its former self", w.ref))
 		}
@@ -116,7 +117,12 @@ func (w *Work) readFolder(ctx context.Context, folder string, changed sets.Set[s
 	for _, m := range slices.Concat(now, before) {
 		names.Insert(m.Package)
 	}
-	unchanged, err := w.readUnchanged(ctx, folder, changed, names, isRepublished)
+	for _, bundle := range sets.List(s.renamed) {
+		if was, _ := w.read(ctx, w.former(bundle)); was != nil && filepath.Dir(bundle) == folder {
+			before = append(before, was) // it counts only if its package is among the names
+		}
+	}
+	unchanged, err := w.readUnchanged(ctx, folder, changed, names, s.packages.Has(folder))
 	if err != nil {
 		return err
 	}
@@ -165,6 +171,10 @@ func (w *Work) addPackage(
 	folder string, now, before, unchanged []*lineage.Member, formerOf map[*lineage.Member]*lineage.Member,
 ) {
 	p := &Package{Now: &lineage.Lineage{Source: w.shown(folder)}, Changed: map[*lineage.Member]*lineage.Member{}}
+	// A package's only bundle follows its former self, even if its folder was renamed.
+	if len(now) == 1 && len(before) == 1 && len(unchanged) == 0 && now[0] != before[0] {
+		formerOf[now[0]] = before[0]
+	}
 	members := slices.Concat(now, unchanged)
 	for _, m := range now {
 		was, isChanged := formerOf[m]
@@ -191,7 +201,7 @@ func (w *Work) addPackage(
 }
 
 // Pairs returns each new or changed bundle with the release before it. For a changed bundle, that is its state at the
-// commit.
+// commit. alone holds the bundles that have no earlier release.
 func (w *Work) Pairs() (pairs [][2]source.Ref, alone []source.Ref) {
 	for _, p := range w.Packages {
 		for _, m := range p.Now.Members {
@@ -202,10 +212,10 @@ func (w *Work) Pairs() (pairs [][2]source.Ref, alone []source.Ref) {
 			if steps := p.Into(m); was == nil && len(steps) > 0 {
 				was = steps[0].From
 			}
-			if was == nil {
-				alone = append(alone, m.Ref)
-			} else {
+			if was != nil {
 				pairs = append(pairs, [2]source.Ref{was.Ref, m.Ref})
+			} else if !w.formerUnread.Has(m) {
+				alone = append(alone, m.Ref)
 			}
 		}
 	}

@@ -39,13 +39,15 @@ type Work struct {
 	workDir string
 	// onlyGoverned holds the real paths of the unchanged bundles among Bundles.
 	onlyGoverned sets.Set[string]
-	// unrelated counts the changed files that are of no bundle and no catalog.
-	unrelated int
+	// formerUnread holds the bundles that could not be read as they were.
+	formerUnread sets.Set[*lineage.Member]
+	// unrelated holds the changed files that are of no bundle and no catalog.
+	unrelated []string
 }
 
 // Open compares the folders that some arguments name with the merge base of HEAD and a ref.
 func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader) (w *Work, err error) {
-	w = &Work{ref: ref, reader: reader, workDir: tree.RealPath(".")}
+	w = &Work{ref: ref, reader: reader, workDir: tree.RealPath("."), formerUnread: sets.New[*lineage.Member]()}
 	roots, err := w.roots(ctx, args)
 	if err != nil {
 		return nil, err
@@ -150,16 +152,21 @@ func (w *Work) Scope() string {
 	}
 	var parts []string
 	if len(w.Packages)+len(w.Bundles) > 0 {
-		parts = append(parts, fmt.Sprintf("%s in %s, with %s as history",
-			diag.Count(len(w.Bundles), "bundle"), diag.Count(len(w.Packages), "package"), diag.Count(history, "other")))
+		parts = append(parts, fmt.Sprintf("%s, with %s and %s as history", diag.Count(len(w.Packages), "package"),
+			diag.Count(len(w.Bundles), "changed bundle"), diag.Count(history, "other")))
 	}
 	if len(w.Catalogs) > 0 {
-		parts = append(parts, diag.Count(len(w.Catalogs), "part")+" of catalogs")
+		var names []string
+		for _, c := range w.Catalogs {
+			names = append(names, c.Now)
+		}
+		parts = append(parts, "the catalog in "+diag.Some(names))
 	}
 	scope := fmt.Sprintf("Since %s (%.7s): looked at %s. Passed over all that is unchanged",
 		w.ref, w.repo.base, cmp.Or(strings.Join(parts, ", and "), "nothing, as no bundle or catalog has changed"))
-	if w.unrelated > 0 {
-		scope += ", and " + diag.Count(w.unrelated, "other changed file")
+	if len(w.unrelated) > 0 {
+		scope += fmt.Sprintf(", and %s in no bundle or catalog: %s",
+			diag.Count(len(w.unrelated), "changed file"), diag.Some(slices.Sorted(slices.Values(w.unrelated))))
 	}
 	return scope + "."
 }

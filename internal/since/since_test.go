@@ -86,7 +86,7 @@ func TestOnlyChangedPackagesAreRead(t *testing.T) {
 	work, err := open(t, "main", ".")
 	testutil.Check(t, err)
 	testutil.Same(t, "unread bundles", 0, len(work.Unread)+len(work.Broken))
-	testutil.Matches(t, "the scope", `1 bundle in 1 package, with 2 others as history.*1 other changed file`, work.Scope())
+	testutil.Matches(t, "the scope", `1 changed bundle and 2 others as history.*1 changed file.*README.md`, work.Scope())
 }
 
 func TestWhatCannotBeComparedIsAnError(t *testing.T) {

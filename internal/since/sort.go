@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/lineage"
@@ -23,10 +24,14 @@ type sorted struct {
 	roots []string
 	// bundles holds the folders of those that changed or are gone, and governed those that a changed config governs.
 	bundles, governed sets.Set[string]
+	// renamed holds the bundles that are gone from beside an argument, which may be their new folder.
+	renamed sets.Set[string]
 	// packages holds the folders whose ci.yaml or templates changed.
 	packages sets.Set[string]
 	// catalogs holds changed files, and wholeCatalogs the arguments that a changed config governs.
 	catalogs, wholeCatalogs []string
+	// strays holds the other changed files. Such a file can still break the catalog around it.
+	strays []string
 }
 
 func (s *sorted) rootOf(file string) string {
@@ -40,6 +45,7 @@ func (s *sorted) rootOf(file string) string {
 
 func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, error) {
 	s := &sorted{roots: roots, bundles: sets.New[string](), governed: sets.New[string](), packages: sets.New[string]()}
+	s.renamed = sets.New[string]()
 	var others []string
 	for _, rel := range changed {
 		file := filepath.Join(w.repo.root, rel)
@@ -53,16 +59,23 @@ func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, erro
 		}
 		root := s.rootOf(file)
 		switch {
-		case root == "" || len(governed) > 0 || isHidden(root, file):
+		case len(governed) > 0:
 			continue
+		case root == "":
+			s.addOutside(file)
+		case isHidden(root, file):
+			w.passOver(file)
 		case bundleOf(root, file) != "":
 			s.bundles.Insert(bundleOf(root, file))
 		case packageOf(file) != "":
 			s.packages.Insert(packageOf(file))
+		case isOtherClone(file):
+			return nil, diag.Errorf(diag.Pos{File: w.shown(file)}, "check that clone by itself, and give only the other folders here",
+				"this folder is another git clone or a submodule, so git cannot say which of its bundles or catalogs changed")
 		case tree.IsYAML(file):
 			others = append(others, file)
 		default:
-			w.unrelated++
+			s.strays = append(s.strays, file)
 		}
 	}
 	if err := w.export(ctx, others...); err != nil {
@@ -72,10 +85,38 @@ func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, erro
 		if fbc.IsCatalog(file) || fbc.IsCatalog(w.former(file)) {
 			s.catalogs = append(s.catalogs, file)
 		} else {
-			w.unrelated++
+			s.strays = append(s.strays, file)
 		}
 	}
 	return s, nil
+}
+
+// addOutside takes a changed file that no argument holds.
+func (s *sorted) addOutside(file string) {
+	bundle := filepath.Dir(filepath.Dir(file))
+	isBeside := func(root string) bool {
+		return filepath.Dir(root) == filepath.Dir(bundle) && source.BundleAround(root) == root
+	}
+	if tree.NamedLikeCSV(filepath.Base(file)) && !holdsAnything(bundle) && slices.ContainsFunc(s.roots, isBeside) {
+		s.renamed.Insert(bundle)
+	}
+}
+
+// passOver records a changed file that is of no bundle and no catalog. A CSV gets a note, as in a walk of the tree.
+func (w *Work) passOver(file string) {
+	w.unrelated = append(w.unrelated, w.shown(file))
+	if _, err := os.Stat(file); err == nil && tree.NamedLikeCSV(filepath.Base(file)) {
+		w.Unread = append(w.Unread, diag.PassedOver.At(diag.Pos{File: w.shown(file)},
+			"if it is a bundle's, put it in manifests/, beside metadata/ and outside hidden folders",
+			"passed over: this CSV has changed, and is in no bundle"))
+	}
+}
+
+// isOtherClone reports whether a changed path is a folder with bundles or a catalog. git names a folder only if that
+// is a clone of its own.
+func isOtherClone(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir() && (source.Find([]string{path})[0].Err == nil || fbc.IsCatalog(path))
 }
 
 // isHidden reports whether a walk of the tree would not reach a file.

@@ -42,14 +42,13 @@ func (r *Request) checkCatalog(ctx context.Context, name string, packages []stri
 
 // withoutRepeats drops from the packages' findings those that the bundles have already.
 func withoutRepeats(bundles, packages []findings.Bundle) []findings.Bundle {
+	spell := func(f diag.Problem) string { return f.Subject.Package + " " + string(f.Level()) + " " + f.What }
 	known := sets.New[string]()
 	for _, f := range (findings.Report{Bundles: bundles}).All() {
-		known.Insert(f.Subject.Package + " " + f.What)
+		known.Insert(spell(f))
 	}
 	for i, p := range packages {
-		packages[i].Findings = slices.DeleteFunc(p.Findings, func(f diag.Problem) bool {
-			return known.Has(f.Subject.Package + " " + f.What)
-		})
+		packages[i].Findings = slices.DeleteFunc(p.Findings, func(f diag.Problem) bool { return known.Has(spell(f)) })
 	}
 	return packages
 }
@@ -60,6 +59,8 @@ type catalogRun struct {
 	name   string
 	now    []*lineage.Lineage
 	before previous
+	// edited names the bundles whose files have changed since the commit of --since.
+	edited sets.Set[string]
 	// isWhole is set if now has all of the catalog's packages.
 	judgesSteps, isWhole bool
 }
@@ -103,7 +104,7 @@ func (c catalogRun) check() (out []findings.Bundle) {
 	return out
 }
 
-// walk leaves out, with --since, the steps that the catalog had before.
+// walk leaves out, with --since, the steps that the catalog had before between the same bundles.
 func (c catalogRun) walk(l *lineage.Lineage, target olm.Target) walk {
 	before := c.before.of(l.Name)
 	w := walk{Walks: l.Walk(target, before...)}
@@ -111,9 +112,13 @@ func (c catalogRun) walk(l *lineage.Lineage, target olm.Target) walk {
 		w.steps = slices.Clone(w.Steps)
 	}
 	for _, old := range before {
-		if c.Since != "" {
-			w.steps = slices.DeleteFunc(w.steps, old.Walk(target).Has)
+		if c.Since == "" {
+			break
 		}
+		former := old.Walk(target)
+		w.steps = slices.DeleteFunc(w.steps, func(step *lineage.Taken) bool {
+			return former.Has(step) && !c.edited.HasAny(step.From.Name, step.To.Name)
+		})
 	}
 	return w
 }

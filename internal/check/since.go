@@ -41,8 +41,9 @@ func (r *Request) runSince(ctx context.Context, args []string) (report findings.
 		}
 	}
 	report.Bundles = append(report.Bundles, r.restOf([]source.Ref{{Name: args[0]}}, work.Unread)...)
+	ofTrees := report.Bundles
 	for _, c := range work.Catalogs {
-		report.Bundles = append(report.Bundles, r.checkChangedCatalog(ctx, c)...)
+		report.Bundles = append(report.Bundles, withoutRepeats(ofTrees, r.checkChangedCatalog(ctx, work, c))...)
 	}
 	return report, nil
 }
@@ -121,8 +122,8 @@ func (r *Request) edits(ctx context.Context, was, now *lineage.Member) []diag.Pr
 }
 
 // checkChangedCatalog judges a part of a catalog against its former self. If that cannot be read, all findings are new.
-func (r *Request) checkChangedCatalog(ctx context.Context, c since.Catalog) []findings.Bundle {
-	run := catalogRun{Request: r, name: c.Now, judgesSteps: true, isWhole: true}
+func (r *Request) checkChangedCatalog(ctx context.Context, work *since.Work, c since.Catalog) []findings.Bundle {
+	run := catalogRun{Request: r, name: c.Now, judgesSteps: true, isWhole: true, edited: work.Edited}
 	if c.Before != "" && fbc.IsCatalog(c.Before) {
 		_, run.before.lineages, _ = r.reader.Catalog(ctx, c.Before, nil)
 	}

@@ -141,6 +141,19 @@ func TestSinceJudgesACatalogAgainstItsFormerSelf(t *testing.T) {
 	testutil.Matches(t, "a package that is gone", `warning \S+-gone`, sinceMain(t, "catalog"))
 }
 
+func TestSinceJudgesAChangedBundleAlongACatalogsEdges(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.ReadTree(t, lampCatalog(t, "[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}]")).Write(t, "catalog/lamp")
+	testutil.Lamp().Write(t, "operators/lamp/1.0.0")
+	next := testutil.LampRelease(t, "1.1.0", "").Replacing(t, "Namespaced", "Cluster")
+	next.Write(t, "operators/lamp/1.1.0")
+	testutil.Commit(t, ".")
+	gate := func() string { return spell(t, &check.Request{Since: "main", Bundles: "operators"}, "", "catalog") }
+	testutil.Same(t, "what was broken before", "", gate())
+	next.Replacing(t, "watts", "volts").Write(t, "operators/lamp/1.1.0")
+	testutil.Matches(t, "once the bundle changes", `error crd-scope-changed: .*cut off from lamp.v1.1.0`, gate())
+}
+
 func TestSinceJudgesAChangeOfTheUpdateGraph(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testutil.Lamp().Write(t, "lamp/1.0.0")

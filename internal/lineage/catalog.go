@@ -1,7 +1,10 @@
 package lineage
 
 import (
+	"bytes"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -9,6 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/graph"
+	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
@@ -16,7 +20,7 @@ import (
 func (r *Reader) Catalog(ctx context.Context, name string, packages []string) (*fbc.Catalog, []*Lineage, error) {
 	c, err := fbc.Read(ctx, r.Registry, name, packages)
 	if err == nil {
-		err = r.indexBundles(ctx)
+		err = r.indexBundles(ctx, c.Packages)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -72,21 +76,42 @@ func (r *Reader) contentsIn(ctx context.Context, catalog, pkg string, b *fbc.Bun
 	})
 }
 
-// indexBundles finds the bundles of the tree that Bundles names, by package and CSV. One that cannot be read is as
-// good as absent: the summary counts the steps that it leaves unseen.
-func (r *Reader) indexBundles(ctx context.Context) error {
-	r.indexed.Do(func() {
-		if r.Bundles == "" {
-			return
-		}
-		members, err := r.Members(ctx, source.Find([]string{r.Bundles}))
-		if len(members) == 0 {
-			r.indexErr = err
-		}
+// indexBundles finds the bundles of some packages in the tree that Bundles names. One that cannot be read is as good
+// as absent: the summary counts the steps that it leaves unseen.
+func (r *Reader) indexBundles(ctx context.Context, packages []*fbc.Package) error {
+	if r.Bundles == "" {
+		return nil
+	}
+	if r.index == nil {
 		r.index = map[[2]string]source.Ref{}
-		for _, m := range slices.Backward(members) {
-			r.index[[2]string{m.Package, m.Name()}] = m.Ref
+		r.unindexed = source.Find([]string{r.Bundles})
+	}
+	if len(r.unindexed) == 1 && r.unindexed[0].Err != nil {
+		return r.unindexed[0].Err
+	}
+	var names []string
+	for _, p := range packages {
+		names = append(names, p.Name)
+	}
+	var wanted []source.Ref
+	r.unindexed = slices.DeleteFunc(r.unindexed, func(ref source.Ref) bool {
+		if !MayBeOf(names, ref.Name) {
+			return false
 		}
+		wanted = append(wanted, ref)
+		return true
 	})
-	return r.indexErr
+	members, _ := r.Members(ctx, wanted)
+	for _, m := range slices.Backward(members) {
+		r.index[[2]string{m.Package, m.Name()}] = m.Ref
+	}
+	return nil
+}
+
+// MayBeOf is false for a bundle's folder that is surely of none of some packages. It reads one small file.
+func MayBeOf(packages []string, bundle string) bool {
+	annotations, err := os.ReadFile(filepath.Join(bundle, manifest.AnnotationsFile))
+	return err != nil || slices.ContainsFunc(packages, func(name string) bool {
+		return bytes.Contains(annotations, []byte(name))
+	})
 }

@@ -88,7 +88,7 @@ func (l *Lineage) Current(target olm.Target) *Member {
 // Faults returns what is wrong with the source and with its edges.
 func (l *Lineage) Faults() []diag.Problem { return slices.Concat(l.Invalid, l.faults()) }
 
-// Reader reads the lineages of one run. It may be used from many goroutines.
+// Reader reads the lineages of one run. Many goroutines may read bundles with it, but only one may read catalogs.
 type Reader struct {
 	Registry *image.Client
 	Inputs   config.Inputs
@@ -100,9 +100,9 @@ type Reader struct {
 	// CRDs must make outlines.
 	CRDs *crd.Cache
 
-	indexed  sync.Once
-	indexErr error
-	index    map[[2]string]source.Ref
+	// index holds the bundles of the tree that Bundles names, by package and CSV. unindexed holds those not yet read.
+	index     map[[2]string]source.Ref
+	unindexed []source.Ref
 	// pulled holds a func() (*Contents, error) for each image.
 	pulled sync.Map
 }

@@ -20,6 +20,29 @@ type Catalog struct {
 
 const indexIgnore = ".indexignore"
 
+// addCatalogsOfBundles takes each catalog file that names a changed bundle of a tree as changed too.
+func (w *Work) addCatalogsOfBundles(ctx context.Context, s *sorted, contents string) {
+	w.Edited = sets.New[string]()
+	for _, p := range w.Packages {
+		for m := range p.Changed {
+			if tree.Within(contents, tree.RealPath(m.Ref.Name)) {
+				w.Edited.Insert(m.Name())
+			}
+		}
+	}
+	for _, root := range s.roots {
+		if len(w.Edited) == 0 || tree.Within(contents, root) {
+			continue
+		}
+		for _, rel := range w.repo.filesWith(ctx, sets.List(w.Edited), w.relative(root)) {
+			file := filepath.Join(w.repo.root, rel)
+			if !tree.Within(contents, file) && !isHidden(root, file) && fbc.IsCatalog(file) {
+				s.catalogs = append(s.catalogs, file)
+			}
+		}
+	}
+}
+
 func (w *Work) findCatalogs(ctx context.Context, s *sorted) error {
 	parts := sets.New(s.wholeCatalogs...)
 	isKnown := func(file string) bool {

@@ -104,6 +104,14 @@ func (r *repository) changed(ctx context.Context) ([]string, error) {
 	return sets.List(files), nil
 }
 
+// filesWith lists the tracked files below a path that hold one of some words.
+func (r *repository) filesWith(ctx context.Context, words []string, rel string) []string {
+	patterns := strings.NewReader(strings.Join(words, "\n"))
+	// git grep fails if nothing matches.
+	out, _ := git(ctx, r.root, patterns, "grep", "-z", "--files-with-matches", "--fixed-strings", "-f", "-", "--", rel)
+	return fields(out)
+}
+
 // isIgnored reports whether git tracks nothing of a path, and never would.
 func (r *repository) isIgnored(ctx context.Context, rel string) bool {
 	if tracked, _ := git(ctx, r.root, nil, "ls-tree", "-z", "HEAD", "--", rel); len(tracked) > 0 {

@@ -1,7 +1,6 @@
 package since
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/lineage"
-	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
@@ -148,7 +146,7 @@ func (w *Work) readUnchanged(
 	}
 	var refs []source.Ref
 	for _, bundle := range bundlesIn(folder) {
-		if !changed.Has(bundle) && (all || mayBeOf(packages, bundle)) {
+		if !changed.Has(bundle) && (all || lineage.MayBeOf(packages.UnsortedList(), bundle)) {
 			refs = append(refs, source.Ref{Name: w.shown(bundle), Root: w.shown(folder)})
 		}
 	}
@@ -157,14 +155,6 @@ func (w *Work) readUnchanged(
 		w.Unread = append(w.Unread, diag.PassedOver.At(p.Pos, p.Fix, "passed over as history: %s", p.What))
 	})
 	return slices.DeleteFunc(members, func(m *lineage.Member) bool { return !all && !packages.Has(m.Package) }), ctx.Err()
-}
-
-// mayBeOf spares reading the bundles of other packages, where one folder holds many.
-func mayBeOf(packages sets.Set[string], bundle string) bool {
-	annotations, err := os.ReadFile(filepath.Join(bundle, manifest.AnnotationsFile))
-	return err != nil || slices.ContainsFunc(packages.UnsortedList(), func(name string) bool {
-		return bytes.Contains(annotations, []byte(name))
-	})
 }
 
 func (w *Work) addPackage(

@@ -5,7 +5,6 @@ package since
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +25,8 @@ type Work struct {
 	Bundles  []source.Ref
 	Packages []*Package
 	Catalogs []Catalog
+	// Edited names the CSVs whose files have changed in the tree that gives the catalogs their contents.
+	Edited sets.Set[string]
 	// Unread tells of the history that could not be read. Broken says why some of Bundles cannot be.
 	Unread []diag.Problem
 	Broken []error
@@ -60,15 +61,34 @@ func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader
 	if err != nil {
 		return nil, diag.FileError(os.TempDir(), "set TMPDIR to a folder that you can write to", err)
 	}
-	s, err := w.sort(ctx, roots, changed)
-	if err == nil {
-		err = errors.Join(w.readPackages(ctx, s), w.findCatalogs(ctx, s))
-	}
-	if err != nil {
+	if err := w.find(ctx, roots, changed); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
+}
+
+func (w *Work) find(ctx context.Context, roots, changed []string) error {
+	// The tree that --bundles names counts as an argument, if it is in the same clone.
+	contents := tree.RealPath(w.reader.Bundles)
+	hasContents := w.reader.Bundles != "" && tree.Within(w.repo.root, contents)
+	if hasContents {
+		if _, err := os.Stat(contents); err != nil {
+			return diag.FileError(w.reader.Bundles, "give --bundles a tree of bundles", err)
+		}
+		roots = append(roots, contents)
+	}
+	s, err := w.sort(ctx, roots, changed)
+	if err != nil {
+		return err
+	}
+	if err := w.readPackages(ctx, s); err != nil {
+		return err
+	}
+	if hasContents {
+		w.addCatalogsOfBundles(ctx, s, contents)
+	}
+	return w.findCatalogs(ctx, s)
 }
 
 // Close removes the copies of the earlier state.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff"
 	"github.com/olmlabel/olmlabel/internal/lineage"
@@ -48,6 +49,7 @@ Settings are found as for "check". It exits with 0 whatever it finds: to fail a 
 	}
 	flags.register(cmd)
 	flags.request.Registry = registryFlags(cmd)
+	flags.request.Faults = check.Faults
 	cmd.Flags().Bool("portable", false, "also show what would fail on the other OLM")
 	cmd.Flags().StringVar(&flags.since, "since", "", "compare the bundles that changed since the git commit `REF`")
 	flags.format = choose(cmd, "output", "o", "`format`", review.Formats...)

@@ -74,6 +74,25 @@ func TestCheckFollowsACatalogsChannel(t *testing.T) {
 	testutil.Matches(t, "the edge is in the catalog alone", `error: .*\[crd-scope-changed\]`, stdout)
 }
 
+func TestDiffShowsTheFaultsOfTheNewBundle(t *testing.T) {
+	withJob := testutil.Lamp().With("{apiVersion: batch/v1, kind: Job, metadata: {name: once}}")
+	unreadable := testutil.Lamp()
+	unreadable["metadata/dependencies.yaml"] = "dependencies: ["
+	for _, tt := range []struct {
+		rule     string
+		was, now testutil.Tree
+		want     string
+	}{
+		{"what OLM refuses", testutil.Lamp(), withJob, `(?s)the new bundle has errors.*kind Job.*\[not-installable\]`},
+		{"even if it did before", withJob, withJob, `the new bundle has errors`},
+		{"a file that opm ignores", testutil.Lamp(), unreadable, `! metadata/dependencies.yaml:1: opm silently ignores`},
+		{"but only once", unreadable, unreadable, `nothing else changes`},
+	} {
+		got := mustRun(t, "diff", tt.was.Write(t, t.TempDir()), tt.now.Write(t, t.TempDir()))
+		testutil.Matches(t, tt.rule, tt.want, got)
+	}
+}
+
 func TestDiff(t *testing.T) {
 	odd := clusterScopedLamp(t).With("{apiVersion: v1, kind: ConfigMap, metadata: {name: \"```\\n# @all <b>\"}}")
 	root := lamps(t, map[string]testutil.Tree{"1.0.0": testutil.Lamp(), "2.0.0": odd})

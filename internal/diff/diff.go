@@ -77,8 +77,10 @@ type Diff struct {
 	// Breaks is set if the upgrade can fail, even if the user accepts that.
 	Breaks   bool
 	Problems []diag.Problem
-	Risks    []Risk
-	Access   []access.Right
+	// Faults are about the new bundle alone, such as a file that OLM refuses or ignores.
+	Faults []diag.Problem
+	Risks  []Risk
+	Access []access.Right
 
 	APIs, Webhooks, InstallModes, Objects, Labels []Change
 	// Bundle holds the rest: requirements, dependencies, properties, channels, edges and related images.

@@ -23,6 +23,8 @@ type Request struct {
 	Inputs   config.Inputs
 	// Portable says whether the bundle is for a public catalog. If it is nil, the config file says.
 	Portable *bool
+	// Faults gives a Diff its Faults. It may be nil.
+	Faults func(was, now *inspect.Bundle) []diag.Problem
 }
 
 // Compare loads two bundles, and returns what the new one changes.
@@ -55,6 +57,9 @@ func (r *Request) Compare(ctx context.Context, oldRef, newRef source.Ref) (*Diff
 		return p.Level() != diag.Note
 	})
 	d.Problems = now.Checks.Judged(problems)
+	if r.Faults != nil {
+		d.Faults = r.Faults(was, now)
+	}
 	return d, nil
 }
 

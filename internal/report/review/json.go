@@ -12,6 +12,7 @@ type reportJSON struct {
 	New          sideJSON        `json:"new"`
 	OLM          string          `json:"olm"`
 	Findings     []findings.JSON `json:"findings"`
+	Faults       []findings.JSON `json:"faults"`
 	Risks        []diff.Risk     `json:"risks"`
 	Access       []access.Right  `json:"access"`
 	APIs         []diff.Change   `json:"apis"`
@@ -36,6 +37,7 @@ func jsonOf(d *diff.Diff) reportJSON {
 		New:          side(d.New),
 		OLM:          d.New.Plan.Target.Traits().Name,
 		Findings:     findings.AsJSON(d.Problems),
+		Faults:       findings.AsJSON(d.Faults),
 		Risks:        output.List(d.Risks),
 		Access:       output.List(d.Access),
 		APIs:         output.List(d.APIs),

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,12 +39,23 @@ func (r *renderer) cut(lines []string, limit int, lead string) []string {
 }
 
 // problems prints findings with one fix together. What holds only on another OLM is one line.
-func (r *renderer) problems(severity diag.Severity) (lines []string) {
-	found := slices.DeleteFunc(slices.Clone(r.Problems), func(p diag.Problem) bool { return p.Level() != severity })
+func (r *renderer) problems(level diag.Severity) []string {
+	return r.findings(withLevel(level, r.Problems), func(p diag.Problem) string { return p.What })
+}
+
+// faults names each one's file within the bundle.
+func (r *renderer) faults() []string {
+	return r.findings(r.Faults, func(p diag.Problem) string {
+		place := strings.TrimPrefix(p.Pos.String(), r.New.Path)
+		return filepath.ToSlash(strings.TrimPrefix(place, string(filepath.Separator))) + ": " + p.What
+	})
+}
+
+func (r *renderer) findings(found []diag.Problem, spell func(diag.Problem) string) (lines []string) {
 	for _, group := range findings.Causes(found) {
 		var same []string
 		for _, p := range group {
-			same = append(same, wrapped("! ", p.What+" ["+p.Name()+"]")...)
+			same = append(same, wrapped("! ", spell(p)+" ["+p.Name()+"]")...)
 			for detail := range strings.Lines(p.Detail) {
 				if r.verbose && !strings.Contains(p.What, p.Detail) {
 					same = append(same, wrapped("    ", strings.TrimSpace(detail))...)
@@ -51,7 +63,7 @@ func (r *renderer) problems(severity diag.Severity) (lines []string) {
 			}
 		}
 		lines = append(lines, r.cut(same, linesPerThing, "  ")...)
-		if severity != diag.Note || r.verbose {
+		if group[0].Level() != diag.Note || r.verbose {
 			lines = append(lines, wrapped("  fix: ", group[0].Fix)...)
 		}
 	}

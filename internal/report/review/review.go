@@ -46,6 +46,7 @@ func (r *renderer) sections() []section {
 	all := []section{
 		{"Would fail", r.problems(diag.Error), true},
 		{"Would fail on some clusters", r.problems(diag.Warning), true},
+		{"Faults in the new bundle", r.faults(), true},
 		{"Deserves a second look", r.risks(), true},
 		{"Access gained", r.rights(access.Gained), false},
 		{"Access lost", r.rights(access.Lost), false},
@@ -61,16 +62,20 @@ func (r *renderer) sections() []section {
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
 }
 
-func (r *renderer) has(severity diag.Severity) bool {
-	return slices.ContainsFunc(r.Problems, func(p diag.Problem) bool { return p.Level() == severity })
+func withLevel(level diag.Severity, all []diag.Problem) []diag.Problem {
+	return slices.DeleteFunc(slices.Clone(all), func(p diag.Problem) bool { return p.Level() != level })
 }
+
+func has(level diag.Severity, all []diag.Problem) bool { return len(withLevel(level, all)) > 0 }
 
 func (r *renderer) verdict(sections []section) string {
 	on := "on OLM " + r.New.Plan.Target.Traits().Name + ": "
 	switch {
-	case r.has(diag.Error):
+	case has(diag.Error, r.Problems):
 		return on + "the upgrade would fail."
-	case r.has(diag.Warning):
+	case has(diag.Error, r.Faults):
+		return on + "the new bundle has errors."
+	case has(diag.Warning, r.Problems):
 		return on + "the upgrade would fail on some clusters."
 	case r.Breaks:
 		return on + "the upgrade can fail, and the config file accepts that."
@@ -146,8 +151,9 @@ func RenderAll(all []*diff.Diff, format string, verbose bool) (string, error) {
 		}
 		return output.JSON(map[string][]reportJSON{"diffs": list})
 	}
-	breaking := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return !d.Breaks })
-	harmless := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return d.Breaks })
+	fails := func(d *diff.Diff) bool { return d.Breaks || has(diag.Error, d.Faults) }
+	breaking := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return !fails(d) })
+	harmless := slices.DeleteFunc(slices.Clone(all), fails)
 	var reports []string
 	size := 0
 	for i, d := range slices.Concat(breaking, harmless) {

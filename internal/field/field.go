@@ -138,10 +138,15 @@ func (f *Field) Path(place Place, deployment int) []string {
 // Fill fills in a declared value's template, and checks the result.
 func (f *Field) Fill(in label.Install, pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
 	filled, err := f.Expand(in, pos, f.Noun+" "+key, value)
-	if problem := f.Check(pos, key, filled, mayAggregate); err == nil && problem != nil {
-		err = problem
+	problem := f.Check(pos, key, filled, mayAggregate)
+	if err != nil || problem == nil {
+		return filled, err
 	}
-	return filled, err
+	// The user never wrote the filled value, and it may hold samples in place of the variables.
+	if filled != value && f.Check(pos, key, "", mayAggregate) == nil {
+		return filled, diag.Errorf(pos, problem.Fix, "%s, made from the template %q", problem.What, value)
+	}
+	return filled, problem
 }
 
 // Location is what a path leads to.

@@ -82,7 +82,8 @@ func TestWhatIsWrongWithAChannel(t *testing.T) {
 
 // deprecate adds a document that deprecates one thing of the package a.
 func deprecate(c *declcfg.DeclarativeConfig, schema, name string) *declcfg.DeclarativeConfig {
-	entry := declcfg.DeprecationEntry{Reference: declcfg.PackageScopedReference{Schema: schema, Name: name}, Message: "old"}
+	reference := declcfg.PackageScopedReference{Schema: schema, Name: name}
+	entry := declcfg.DeprecationEntry{Reference: reference, Message: "old"}
 	c.Deprecations = append(c.Deprecations,
 		declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: "a", Entries: []declcfg.DeprecationEntry{entry}})
 	return c
@@ -110,13 +111,19 @@ func TestWhatOPMRejectsIsAFinding(t *testing.T) {
 		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries[0].Replaces = c.Channels[0].Entries[2].Name },
 		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Image = "" },
 		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Image = "no image" },
-		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].RelatedImages = []declcfg.RelatedImage{{Image: "A/B"}} },
-		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Properties[0] = property.MustBuildPackage("b", "9.0.0") },
+		func(c *declcfg.DeclarativeConfig) {
+			c.Bundles[0].RelatedImages = []declcfg.RelatedImage{{Image: "A/B"}}
+		},
+		func(c *declcfg.DeclarativeConfig) {
+			c.Bundles[0].Properties[0] = property.MustBuildPackage("b", "9.0.0")
+		},
 		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.bundle", c.Bundles[0].Name) },
 		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.bundle", "absent") },
 		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.channel", "stable") },
 		func(c *declcfg.DeclarativeConfig) { deprecate(c, "olm.channel", "absent") },
-		func(c *declcfg.DeclarativeConfig) { deprecate(deprecate(c, "olm.package", ""), "olm.channel", "stable") },
+		func(c *declcfg.DeclarativeConfig) {
+			deprecate(deprecate(c, "olm.package", ""), "olm.channel", "stable")
+		},
 	}
 	for i := range 600 {
 		config := testutil.CatalogOf("a", testutil.RandomEntries(random, "a"))

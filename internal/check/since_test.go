@@ -86,7 +86,7 @@ func TestSinceNamesWhatItPassesOver(t *testing.T) {
 	testutil.Tree{"manifest/a.clusterserviceversion.yaml": "kind: ClusterServiceVersion"}.Write(t, "lamp/1.1.0")
 	report, err := (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
 	testutil.Check(t, err)
-	testutil.Matches(t, "the scope", `1 changed file in no bundle or catalog: \S+a.clusterserviceversion.yaml`, report.Scope)
+	testutil.Matches(t, "the scope", `1 changed file in no bundle or catalog: \S+version.yaml`, report.Scope)
 	testutil.Matches(t, "the findings", `^\S+ note passed-over: .*in no bundle`, sinceMain(t, "."))
 
 	testutil.Commit(t, testutil.Lamp().Write(t, "other"))

@@ -70,7 +70,8 @@ func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, erro
 		case packageOf(file) != "":
 			s.packages.Insert(packageOf(file))
 		case isOtherClone(file):
-			return nil, diag.Errorf(diag.Pos{File: w.shown(file)}, "check that clone by itself, and give only the other folders here",
+			return nil, diag.Errorf(diag.Pos{File: w.shown(file)},
+				"check that clone by itself, and give only the other folders here",
 				"this folder is another git clone or a submodule, so git cannot say which of its bundles or catalogs changed")
 		case tree.IsYAML(file):
 			others = append(others, file)

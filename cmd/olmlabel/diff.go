@@ -33,7 +33,8 @@ func diffCommand() *cobra.Command {
 that is gained and lost, and every value that an OLM or a catalog reads. Nothing is written.
 
 With --since, the arguments are bundles or trees, and each new or changed bundle is compared with the release before it.
-Settings are found as for "check". It exits with 0 whatever it finds: to fail a build, use "check".`,
+Settings are found as for "check". It exits with 0 whatever it finds: to fail a build, use "check".
+It exits with 2 if it cannot compare, as when OLM v1 refuses the new bundle outright.`,
 		Example: `  olmlabel diff docker://example.com/my/bundle:v1 ./bundle
   olmlabel diff --olm v1 -o markdown operators/shop/1.0.0 operators/shop/1.1.0
   olmlabel diff --since origin/main ./bundle`,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/check"
@@ -96,6 +97,9 @@ func TestSinceNamesWhatItPassesOver(t *testing.T) {
 
 func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
 	lamp := testutil.ReadTree(t, lampCatalog(t, "[{name: v1.0.0}]"))["index.yaml"]
+	torch := strings.ReplaceAll(lamp, "lamp", "torch")
+	const deprecation = `{schema: olm.deprecations, package: lamp, entries: [{message: old,
+  reference: {schema: olm.bundle, name: lamp.v1.0.0}}]}`
 	const readme = "A catalog.\nIt has: lamps\n"
 	for _, tt := range []struct {
 		rule, want string
@@ -105,9 +109,19 @@ func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
 		{"a renamed folder", "^$", testutil.Tree{"a/light/index.yaml": lamp}, "a/lamp"},
 		{"a renamed file", "^$", testutil.Tree{"a/lamp/all.yaml": lamp}, "a/lamp/index.yaml"},
 		{"a move to another catalog", "package-gone", testutil.Tree{"c/lamp/index.yaml": lamp}, "a/lamp"},
+		{"a renamed catalog", "^$", testutil.Tree{"c/lamp/index.yaml": lamp, "c/torch/index.yaml": torch}, "a"},
 		{"a copied folder", "catalog-invalid: .*declared twice", testutil.Tree{"a/light/index.yaml": lamp}, ""},
+		{"a copied file", "catalog-invalid: .*declared twice", testutil.Tree{"a/lamp/index.yaml.orig": lamp}, ""},
 		{"a copied catalog", "^$", testutil.Tree{"c/lamp/index.yaml": lamp}, ""},
+		{"a new package in two catalogs", "^$", testutil.Tree{"b/torch/i.yaml": torch, "c/torch/i.yaml": torch}, ""},
+		{"a second catalog of one file", "^$", testutil.Tree{"files/2.yaml": lamp}, ""},
+		{"a sound file beside the package", "^$", testutil.Tree{"a/old.yaml": deprecation}, ""},
+		{
+			"a break of the unchanged file beside it", "^old.yaml:1 error catalog-invalid",
+			testutil.Tree{"b/lamp/index.yaml": strings.ReplaceAll(lamp, "1.0.0", "1.1.0")}, "",
+		},
 		{"a file that opm cannot read", "^README.md:1 error", testutil.Tree{"a/lamp/README.md": readme}, ""},
+		{"one beside the packages", "^README.md:1 error", testutil.Tree{"a/README.md": readme}, ""},
 		{"one that is ignored", "^$", testutil.Tree{"b/lamp/README.md": readme + "more"}, ""},
 		{"one that is no longer ignored", "^README.md:1 error", nil, "b/.indexignore"},
 		{"one beside the catalogs", "^$", testutil.Tree{"README.md": readme}, ""},
@@ -115,7 +129,14 @@ func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
 		t.Run(tt.rule, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			testutil.Tree{
-				"a/lamp/index.yaml": lamp, "b/lamp/index.yaml": lamp, "b/lamp/README.md": readme, "b/.indexignore": "*.md",
+				".indexignore":       "OWNERS",
+				"a/lamp/index.yaml":  lamp,
+				"a/torch/index.yaml": torch,
+				"b/.indexignore":     "*.md",
+				"b/lamp/index.yaml":  lamp,
+				"b/lamp/old.yaml":    deprecation,
+				"b/lamp/README.md":   readme,
+				"files/1.yaml":       lamp,
 			}.Write(t, "catalogs")
 			testutil.Commit(t, ".")
 			if tt.deleted != "" {

@@ -59,19 +59,31 @@ func Open(ctx context.Context, name string, packages []string) (*Catalog, error)
 	return c, errors.Join(errs...)
 }
 
-// openGraph reads the graphs of some packages, or of all, and the templates.
-func openGraph(ctx context.Context, name string, packages []string) (*Catalog, error) {
-	c := &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, filesOf: map[string][]string{}}
-	only := ""
+// newCatalog returns a catalog that is not read yet. only is set if the name is that of a file.
+func newCatalog(name string) (c *Catalog, only string, err error) {
+	c = &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, filesOf: map[string][]string{}}
 	if info, err := os.Stat(name); err != nil {
-		return nil, diag.FileError(name, readable, err)
+		return nil, "", diag.FileError(name, readable, err)
 	} else if !info.IsDir() {
 		c.dir = filepath.Dir(name)
 		only = filepath.Base(name)
 	}
+	return c, only, nil
+}
+
+// openGraph reads the graphs of some packages, or of all, and the templates.
+func openGraph(ctx context.Context, name string, packages []string) (*Catalog, error) {
+	c, only, err := newCatalog(name)
+	if err != nil {
+		return nil, err
+	}
 	templateFiles, err := c.survey(ctx, only, packages)
 	if err != nil {
 		return nil, err
+	}
+	if len(c.filesOf)+len(templateFiles) == 0 {
+		return nil, diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable,
+			"found no olm.bundle entry and no catalog template here")
 	}
 	var errs []error
 	for _, pkg := range packages {

@@ -22,9 +22,9 @@ type Package struct {
 	Invalid []diag.Problem
 	// Ignored tells of what opm accepts, and leaves out of the graph.
 	Ignored []diag.Problem
-	// IsDeclared is set if the catalog has the package's olm.package document, and IsRepeated if it has several.
-	IsDeclared, IsRepeated bool
 
+	// isDeclared is set if the catalog has the package's olm.package document, and isRepeated if it has several.
+	isDeclared, isRepeated bool
 	// lists names the list of a semver template that each channel is made of.
 	lists map[*graph.Channel]string
 }
@@ -134,12 +134,12 @@ func (p *Package) invalid(place graph.Place, subject diag.Subject, fix, format s
 const removeOne = "remove one; if this folder holds several catalogs, give each as an argument"
 
 func (p *Package) declare(d *declared) {
-	if p.IsDeclared {
-		p.IsRepeated = true
+	if p.isDeclared {
+		p.isRepeated = true
 		p.invalid(d.place, p.Subject(nil, nil), removeOne, "the package %s is declared twice", p.Name)
 		return
 	}
-	p.IsDeclared = true
+	p.isDeclared = true
 	p.DefaultChannel = *d.defaultChannel
 	p.Place = d.place
 }
@@ -194,7 +194,7 @@ func (p *Package) validate() {
 			p.invalid(r.Place, p.Subject(nil, r), "add it to a channel, or remove it", "the bundle %s is in no channel", r.Name)
 		}
 	}
-	if !p.IsDeclared {
+	if !p.isDeclared {
 		p.invalid(p.Place, p.Subject(nil, nil), "add that document", "the package %s has no olm.package document", p.Name)
 	} else if p.Default() == nil {
 		p.Invalid = append(p.Invalid, diag.DefaultChannelMissing.At(p.Place(), "name one of its channels",

@@ -2,12 +2,15 @@ package fbc
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -34,6 +37,34 @@ func IsCatalog(name string) (is bool) {
 		return nil
 	})
 	return is
+}
+
+// Outline is what a first look at a folder or a file shows. It needs no registry.
+type Outline struct {
+	// IsReadable is set if opm can read every file. The documents need not make a valid catalog.
+	IsReadable bool
+	// Declared names the packages that have an olm.package document. Repeats is set if one has several.
+	Declared sets.Set[string]
+	Repeats  bool
+	// HasTemplates is set if there is a catalog template. A template's packages are not among Declared.
+	HasTemplates bool
+}
+
+// Survey returns the outline of a folder or a file, which may be absent.
+func Survey(ctx context.Context, name string) Outline {
+	c, only, err := newCatalog(name)
+	if err != nil {
+		return Outline{}
+	}
+	templateFiles, err := c.survey(ctx, only, nil)
+	outline := Outline{IsReadable: err == nil, Declared: sets.New[string](), HasTemplates: len(templateFiles) > 0}
+	for _, p := range c.Packages {
+		if p.isDeclared {
+			outline.Declared.Insert(p.Name)
+		}
+		outline.Repeats = outline.Repeats || p.isRepeated
+	}
+	return outline
 }
 
 func startsLikeCatalog(file string) bool {

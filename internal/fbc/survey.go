@@ -93,10 +93,6 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 	if diag.Unexplained(err) {
 		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "%v", err)
 	}
-	if err == nil && len(c.filesOf)+len(templateFiles) == 0 {
-		err = diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable,
-			"found no olm.bundle entry and no catalog template here")
-	}
 	return templateFiles, err
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/olmlabel/olmlabel/e2e/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 	"github.com/olmlabel/olmlabel/internal/report"
 )
 
@@ -262,7 +263,7 @@ func (r *routine) loseThePolicy() {
 func (r *routine) leave() {
 	t := r.t
 	r.shell("kubectl -n team-a label service shop-metrics --overwrite " + tenantKey + "=by-hand")
-	before := len(r.c.Objects())
+	before := r.objectsButThePolicys()
 	r.follow("undo.md")
 	r.store.requireIdle()
 	for _, u := range r.c.Objects() {
@@ -277,5 +278,15 @@ func (r *routine) leave() {
 		testutil.Same(t, keyOf(u).String(), want, u.GetLabels()[tenantKey]+onPods[tenantKey])
 		testutil.Same(t, keyOf(u).String()+" has a record", false, slices.ContainsFunc(u.GetManagedFields(), field.IsOurs))
 	}
-	testutil.Same(t, "no object is deleted", before, len(r.c.Objects()))
+	testutil.Same(t, "no object is deleted", before, r.objectsButThePolicys())
+}
+
+// objectsButThePolicys leaves out the roles that come with a policy for Kyverno.
+func (r *routine) objectsButThePolicys() (names []string) {
+	for _, u := range r.c.Objects() {
+		if _, isOurs := u.GetLabels()[mutation.Mark]; !isOurs {
+			names = append(names, keyOf(u).String())
+		}
+	}
+	return slices.Sorted(slices.Values(names))
 }

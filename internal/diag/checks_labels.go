@@ -124,7 +124,7 @@ var (
 	UnknownPackage = OfLabels.declare(Check{
 		Name:     "unknown-package",
 		Severity: Warning,
-		Finds:    "The config file has no section for this package, but one of nearly its name.",
+		Finds:    "The config file has no section for this package, but one of nearly its name. Or a section is a glob.",
 		Why:      "The section's values do not arrive.",
 		Fix:      "Correct the section's name, or give this package a section too.",
 	})

@@ -124,6 +124,10 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
 		r.add(Scope{Package: name}, file.Packages[name])
+		if config.IsGlob(name) {
+			r.Warnings.Addf(diag.UnknownPackage, file.Packages[name].Pos, "give each package a section of its own",
+				"the section for the package %q applies to no operator, because only namespaces takes globs", name)
+		}
 		if extension := file.Packages[name].Extension; extension != "" {
 			r.Extensions[extension] = name
 		}

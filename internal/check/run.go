@@ -48,15 +48,15 @@ type Request struct {
 
 	reader   *lineage.Reader
 	previous previous
-	crds     crd.Cache
+	crds     *crd.Cache
 }
 
 // Run checks what the arguments name. With an error, it has checked nothing.
 func (r *Request) Run(ctx context.Context, args []string) (report findings.Report, err error) {
+	r.crds = &crd.Cache{Outlines: true}
 	r.reader = &lineage.Reader{
-		Registry: r.Registry, Inputs: r.Inputs, Bundles: r.Bundles, Pull: r.Pull, Progress: r.Progress, CRDs: &r.crds,
+		Registry: r.Registry, Inputs: r.Inputs, Bundles: r.Bundles, Pull: r.Pull, Progress: r.Progress, CRDs: r.crds,
 	}
-	r.crds.Outlines = true
 	if err := errors.Join(r.validateFlags(args), r.readPrevious(ctx)); err != nil {
 		return report, err
 	}

@@ -24,7 +24,7 @@ type Request struct {
 	// Portable says whether the bundle is for a public catalog. If it is nil, the config file says.
 	Portable *bool
 	// Faults gives a Diff its Faults. It may be nil.
-	Faults func(was, now *inspect.Bundle) []diag.Problem
+	Faults func(was, now *inspect.Bundle, crds *crd.Cache) []diag.Problem
 }
 
 // Compare loads two bundles, and returns what the new one changes.
@@ -58,7 +58,7 @@ func (r *Request) Compare(ctx context.Context, oldRef, newRef source.Ref) (*Diff
 	})
 	d.Problems = now.Checks.Judged(problems)
 	if r.Faults != nil {
-		d.Faults = r.Faults(was, now)
+		d.Faults = r.Faults(was, now, crds)
 	}
 	return d, nil
 }

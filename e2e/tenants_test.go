@@ -93,7 +93,7 @@ func (c tenants) installUnderTheReleasedPolicy() *trial {
 	early.subscribe(newRelease(t, shipping(t, lampNamed(t, "early"), "early")))
 	early.install(0)
 	early.requireIdle()
-	c.run(1, `(?s)installplans is from an earlier release.*kubectl delete mutatingadmissionpolicy olmlabel.all.v0.inst`,
+	c.run(1, `\[policy-outdated\]\n.*kubectl delete mutatingadmissionpolicy olmlabel.all.v0.inst`,
 		"--all", "--verbose")
 	return early
 }
@@ -103,7 +103,7 @@ func (c tenants) requireTheReleasedRecordsCount(early *trial) {
 	plans := c.c.OLM.OperatorsV1alpha1().InstallPlans(early.namespace)
 	testutil.Check(c.t, plans.DeleteCollection(c.t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
 	report := c.run(0, `0 errors`, "--all", "--fix", teamLabel)
-	testutil.Same(c.t, "verify still warns of a lookup", false, strings.Contains(string(report), "earlier release"))
+	testutil.Same(c.t, "verify still warns of a lookup", false, strings.Contains(string(report), "[policy-outdated]"))
 	c.requireValues(early, "early", "docs")
 }
 
@@ -167,10 +167,10 @@ func (c tenants) switchToAPlainConfig() {
 	c.config = filepath.Join(
 		testutil.Tree{"c.yaml": "formatVersion: 1\nspread: none\nlabels: {" + costKey + ": one}\n"}.Write(t, t.TempDir()),
 		"c.yaml")
-	c.run(1, `operators slows OLM's writes`, "--all", "--verbose")
+	c.run(1, `olmlabel.all.v0.operators .*\[policy-unneeded\]`, "--all", "--verbose")
 	applyUntil(t, c.c, ownedBy("any.v1.0.0"), hasCost("one"), "--all", "--config", c.config)
 	report := c.run(1, "", "--all", "--verbose")
-	testutil.Same(t, "verify still warns of a lookup", false, strings.Contains(string(report), "slows OLM's writes"))
+	testutil.Same(t, "verify still warns of a lookup", false, strings.Contains(string(report), "[policy-unneeded]"))
 
 	role := parse(t, `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: probe}}`)
 	role.SetLabels(ownedBy("small.v1.0.0"))

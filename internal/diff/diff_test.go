@@ -105,6 +105,15 @@ func TestAWebhookThatFailsClosed(t *testing.T) {
 		report(t, open, testutil.Lamp(), "", "text", false))
 }
 
+func TestAHugeTextIsComparedByItsChecksum(t *testing.T) {
+	huge := func(letter string) testutil.Tree {
+		return testutil.Lamp().With("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {key: " +
+			strings.Repeat(letter, 4<<20) + "}}")
+	}
+	testutil.Matches(t, "the report", `(?s)data.key:.*4194304 bytes with the SHA-256.*->.*4194304 bytes`,
+		report(t, huge("a"), huge("b"), "", "text", true))
+}
+
 func TestASecretsDataNeverPrints(t *testing.T) {
 	secret := func(word string) testutil.Tree {
 		return testutil.Lamp().With("{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {key: " + word + "}}")

@@ -292,7 +292,29 @@ func (s Side) whole(m *manifest.Manifest) values.Value {
 	content, _ := yamledit.Tree(doc.Root).(values.Map)
 	// The author's own metadata, without what expand added.
 	content["metadata"] = yamledit.Tree(yamledit.Get(m.Doc.Root, "metadata"))
-	return content
+	return withoutHugeTexts(content)
+}
+
+// hugeText is more than the API server accepts in one request.
+const hugeText = 3 << 20
+
+// withoutHugeTexts puts a checksum in the place of each huge text, so that two large bundles fit in memory.
+func withoutHugeTexts(v values.Value) values.Value {
+	switch v := v.(type) {
+	case string:
+		if len(v) > hugeText {
+			return fmt.Sprintf("(%d bytes with the SHA-256 %x)", len(v), sha256.Sum256([]byte(v)))
+		}
+	case values.Map:
+		for key, inner := range v {
+			v[key] = withoutHugeTexts(inner)
+		}
+	case []values.Value:
+		for i, item := range v {
+			v[i] = withoutHugeTexts(item)
+		}
+	}
+	return v
 }
 
 // takeOtherFiles takes the files in metadata/ by their top-level keys, as opm does, and the rest for display.

@@ -157,6 +157,7 @@ func TestACatalogThatOPMReadsOnlyInPart(t *testing.T) {
 		{"in the second", withComma(`"name": "a.v1.0.0"`), `^index.json:13 .*not valid JSON`},
 		{"in the third", withComma(`"version": "1.0.0"`), `^index.json:16 .*the document that starts here`},
 		{"a byte order mark", "\ufeff" + text, `^index.json:1 .*byte order mark`},
+		{"a bare CR", "schema: olm.package\rname: a\r---\rschema: olm.channel\r", `^index.json:1 .*bare CR`},
 		{"UTF-16", inUTF16, `^index.json:1 .*UTF-16`},
 	} {
 		dir := testutil.Tree{"index.json": tt.text, "note.yaml": "{schema: note}"}.Write(t, t.TempDir())

@@ -60,11 +60,14 @@ func (s *surveyed) cutShort() error {
 	parts := s.parts()
 	last := len(parts) - 1
 	text, hasBOM := bytes.CutPrefix(parts[last], []byte("\ufeff"))
+	const stops = "opm reads nothing after this document, because "
+	if bytes.Contains(text, []byte("\r---")) {
+		return diag.Errorf(s.lineAfter(), "save the file with LF or CRLF line endings", stops+"its lines end in a bare CR")
+	}
 	isPlainYAML := utf8.Valid(text) && !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
 	if isPlainYAML || json.Valid(parts[last]) || isOneValue(text) {
 		return nil
 	}
-	const stops = "opm reads nothing after this document, because "
 	if hasBOM || !utf8.Valid(text) {
 		return diag.Errorf(s.lineAfter(), "save the file as UTF-8 without a byte order mark",
 			stops+"the file is UTF-16, or starts with a byte order mark")

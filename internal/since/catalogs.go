@@ -57,12 +57,12 @@ func (w *Work) findCatalogs(ctx context.Context, s *sorted) error {
 		return err
 	}
 	parts = sets.List(sets.New(slices.Concat(parts, moved.wider)...))
+	formerPlaces := sets.New(slices.Collect(maps.Values(moved.from))...)
 	for _, part := range parts {
 		isWithinAnother := slices.ContainsFunc(parts, func(other string) bool {
 			return other != part && tree.Within(other, part)
 		})
-		isFormerPlace := slices.Contains(slices.Collect(maps.Values(moved.from)), part)
-		if !isWithinAnother && !isFormerPlace {
+		if !isWithinAnother && !formerPlaces.Has(part) {
 			w.Catalogs = append(w.Catalogs, Catalog{w.shown(part), w.former(cmp.Or(moved.from[part], part))})
 		}
 	}

@@ -30,15 +30,15 @@ func (w *Work) folderOf(ctx context.Context, root, file string, isStray bool) (s
 		return "", nil
 	}
 	above := filepath.Dir(dir)
-	if tree.Within(root, above) && hasIgnore(above) && (isConventional || hasPackageFolder(ctx, above)) {
+	if tree.Within(root, above) && hasIgnore(above) && (isConventional || w.hasPackageFolder(ctx, above)) {
 		dir = above
 		isConventional = true
 	}
 	if err := w.export(ctx, dir); err != nil {
 		return "", err
 	}
-	before := fbc.Survey(ctx, w.former(dir))
-	now := fbc.Survey(ctx, dir)
+	before := w.survey(ctx, w.former(dir))
+	now := w.survey(ctx, dir)
 	wasOneCatalog := before.IsReadable && !before.Repeats
 	if !fbc.IsCatalog(w.former(dir)) { // the folder is new
 		wasOneCatalog = isConventional || now.IsReadable
@@ -53,13 +53,13 @@ func (w *Work) folderOf(ctx context.Context, root, file string, isStray bool) (s
 // catalog's counts only within a package's folder, or directly in a catalog.
 func (w *Work) nearestFolder(ctx context.Context, root, file string, isStray bool) (_ string, isPackage bool) {
 	for level, dir := range w.foldersAbove(root, file) {
-		declared := declaredIn(ctx, dir).Union(declaredIn(ctx, w.former(dir)))
+		declared := w.declaredIn(ctx, dir).Union(w.declaredIn(ctx, w.former(dir)))
 		switch {
 		case declared.Has(filepath.Base(dir)):
 			return dir, true
 		case isStray && level > 0:
 			continue
-		case len(declared) > 0 || filepath.Base(file) == indexIgnore || hasPackageFolder(ctx, dir):
+		case len(declared) > 0 || filepath.Base(file) == indexIgnore || w.hasPackageFolder(ctx, dir):
 			return dir, false
 		}
 	}
@@ -82,21 +82,31 @@ func hasIgnore(dir string) bool {
 	return err == nil
 }
 
+// survey reads a folder or a file only once. A former folder must be exported first.
+func (w *Work) survey(ctx context.Context, path string) fbc.Outline {
+	outline, isKnown := w.outlines[path]
+	if !isKnown {
+		outline = fbc.Survey(ctx, path)
+		w.outlines[path] = outline
+	}
+	return outline
+}
+
 // declaredIn returns the packages that the files directly in a folder declare.
-func declaredIn(ctx context.Context, dir string) sets.Set[string] {
+func (w *Work) declaredIn(ctx context.Context, dir string) sets.Set[string] {
 	declared := sets.New[string]()
 	entries, _ := os.ReadDir(dir) // a folder that is gone has none
 	for _, e := range entries {
 		if file := filepath.Join(dir, e.Name()); !e.IsDir() && tree.IsYAML(file) && fbc.IsCatalog(file) {
-			declared = declared.Union(fbc.Survey(ctx, file).Declared)
+			declared = declared.Union(w.survey(ctx, file).Declared)
 		}
 	}
 	return declared
 }
 
-func hasPackageFolder(ctx context.Context, dir string) bool {
+func (w *Work) hasPackageFolder(ctx context.Context, dir string) bool {
 	entries, _ := os.ReadDir(dir) // a folder that is gone has none
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return e.IsDir() && declaredIn(ctx, filepath.Join(dir, e.Name())).Has(e.Name())
+		return e.IsDir() && w.declaredIn(ctx, filepath.Join(dir, e.Name())).Has(e.Name())
 	})
 }

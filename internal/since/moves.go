@@ -23,8 +23,8 @@ func (w *Work) movesOf(ctx context.Context, s *sorted, parts []string) moves {
 	left := map[string][]string{}
 	came := map[string][]string{}
 	for _, part := range parts {
-		now := fbc.Survey(ctx, part).Declared
-		before := fbc.Survey(ctx, w.former(part)).Declared
+		now := w.survey(ctx, part).Declared
+		before := w.survey(ctx, w.former(part)).Declared
 		for pkg := range before.Difference(now) {
 			left[pkg] = append(left[pkg], part)
 		}
@@ -33,7 +33,6 @@ func (w *Work) movesOf(ctx context.Context, s *sorted, parts []string) moves {
 		}
 	}
 	m := moves{from: map[string]string{}}
-	isOneCatalog := map[string]bool{}
 	for _, pkg := range sets.List(sets.KeySet(came)) {
 		for _, to := range came[pkg] {
 			i := slices.IndexFunc(left[pkg], func(from string) bool { return hasMovedWhole(from, to) })
@@ -47,12 +46,9 @@ func (w *Work) movesOf(ctx context.Context, s *sorted, parts []string) moves {
 				continue
 			}
 			own := filepath.Join(dir, pkg)
-			isCopied := own != to && declaredIn(ctx, own).Has(pkg)
+			isCopied := own != to && w.declaredIn(ctx, own).Has(pkg)
 			hasMoved := slices.ContainsFunc(left[pkg], func(from string) bool { return tree.Within(dir, from) })
-			if _, isKnown := isOneCatalog[dir]; hasMoved && !isKnown {
-				isOneCatalog[dir] = !fbc.Survey(ctx, dir).Repeats
-			}
-			if isCopied || (hasMoved && isOneCatalog[dir]) {
+			if isCopied || (hasMoved && !w.survey(ctx, dir).Repeats) {
 				m.wider = append(m.wider, dir)
 			}
 		}

@@ -116,7 +116,10 @@ func (w *Work) readFolder(ctx context.Context, folder string, changed sets.Set[s
 		names.Insert(m.Package)
 	}
 	for _, bundle := range sets.List(s.renamed) {
-		if was, _ := w.read(ctx, w.former(bundle)); was != nil && filepath.Dir(bundle) == folder {
+		if filepath.Dir(bundle) != folder {
+			continue
+		}
+		if was, _ := w.read(ctx, w.former(bundle)); was != nil {
 			before = append(before, was) // it counts only if its package is among the names
 		}
 	}

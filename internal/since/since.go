@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -36,6 +37,10 @@ type Work struct {
 	reader *lineage.Reader
 	// past is the folder that holds the files as they were.
 	past string
+	// exported holds the real paths whose former selves are in past.
+	exported sets.Set[string]
+	// outlines holds each part of a catalog that has been surveyed, by its path.
+	outlines map[string]fbc.Outline
 	// workDir is the real path of the working directory.
 	workDir string
 	// onlyGoverned holds the real paths of the unchanged bundles among Bundles.
@@ -48,7 +53,14 @@ type Work struct {
 
 // Open compares the folders that some arguments name with the merge base of HEAD and a ref.
 func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader) (w *Work, err error) {
-	w = &Work{ref: ref, reader: reader, workDir: tree.RealPath("."), formerUnread: sets.New[*lineage.Member]()}
+	w = &Work{
+		ref:          ref,
+		reader:       reader,
+		workDir:      tree.RealPath("."),
+		exported:     sets.New[string](),
+		outlines:     map[string]fbc.Outline{},
+		formerUnread: sets.New[*lineage.Member](),
+	}
 	roots, err := w.roots(ctx, args)
 	if err != nil {
 		return nil, err
@@ -150,10 +162,14 @@ func (w *Work) Shown(path string) string {
 // former returns where a real path's former self is, once it is exported.
 func (w *Work) former(real string) string { return filepath.Join(w.past, w.relative(real)) }
 
+// export writes the former selves of some real paths, each once.
 func (w *Work) export(ctx context.Context, reals ...string) error {
 	var paths []string
 	for _, real := range reals {
-		paths = append(paths, w.relative(real))
+		if !w.exported.Has(real) {
+			w.exported.Insert(real)
+			paths = append(paths, w.relative(real))
+		}
 	}
 	// A command line has a limit.
 	for some := range slices.Chunk(paths, 200) {

@@ -71,13 +71,22 @@ func startsLikeCatalog(file string) bool {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
+	// In YAML the schema is a document's last key, and may follow all of a bundle's inlined objects.
+	start := readStart(file)
+	// Without its zeros, a file in UTF-16 matches too. Reading it then names its encoding as the fault.
+	if zero := []byte{0}; bytes.Contains(start, zero) {
+		start = bytes.ReplaceAll(start, zero, nil)
+	}
+	return namesSchema.Match(start)
+}
+
+// readStart returns as much of a file as one document may take, or what could be read of that.
+func readStart(file string) []byte {
 	f, err := os.Open(file)
 	if err != nil {
-		return false
+		return nil
 	}
-	defer func() { _ = f.Close() }() // only read
-	// In YAML the schema is a document's last key, and may follow all of a bundle's inlined objects.
-	start, _ := io.ReadAll(io.LimitReader(f, maxDocument))
-	// Without its zeros, a file in UTF-16 matches too. Reading it then names its encoding as the fault.
-	return namesSchema.Match(start) || namesSchema.Match(bytes.ReplaceAll(start, []byte{0}, nil))
+	defer func() { _ = f.Close() }()                       // only read
+	start, _ := io.ReadAll(io.LimitReader(f, maxDocument)) // opm's reader reports an error
+	return start
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -21,15 +20,7 @@ func (s *surveyed) unreadable(cause error) error {
 }
 
 // parts cuts the start of the file into documents. A fault beyond that start gets no line.
-func (s *surveyed) parts() [][]byte {
-	f, err := os.Open(s.lines.file)
-	if err != nil {
-		return [][]byte{nil}
-	}
-	defer func() { _ = f.Close() }()                      // only read
-	data, _ := io.ReadAll(io.LimitReader(f, maxDocument)) // opm has read it
-	return yamledit.Split(data)
-}
+func (s *surveyed) parts() [][]byte { return yamledit.Split(readStart(s.lines.file)) }
 
 // lineAfter returns the place that follows some texts from the start of the file.
 func (s *surveyed) lineAfter(texts ...[]byte) diag.Pos {

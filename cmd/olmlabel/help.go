@@ -31,7 +31,7 @@ var sharedFlags = []group{
 	{"Flags that say where the bundle installs", []string{
 		"namespace", "any-namespace", "edit-only", "service-accounts", "olm", "install-mode", "cert-provider",
 	}},
-	{"Flags for registries", []string{"use-http", "skip-tls-verify", "registry-timeout"}},
+	{"Flags for registries", []string{"use-http", "skip-tls-verify", "insecure-policy", "registry-timeout"}},
 }
 
 // ownAnnotation marks a shared flag that a command counts among its own.

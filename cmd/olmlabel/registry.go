@@ -21,8 +21,11 @@ func registryFlags(cmd *cobra.Command) *image.Client {
 		defer stderrLock.Unlock()
 		cmd.PrintErrln(diag.Printable(text))
 	}
-	cmd.Flags().BoolVar(&client.UseHTTP, "use-http", false, "reach registries over plain HTTP")
+	cmd.Flags().BoolVar(&client.UseHTTP, "use-http", false,
+		"allow plain HTTP to registries, which sends your password in the clear")
 	cmd.Flags().BoolVar(&client.SkipTLSVerify, "skip-tls-verify", false, "accept any certificate from registries")
+	cmd.Flags().BoolVar(&client.InsecurePolicy, "insecure-policy", false,
+		"pull an image although policy.json rejects it or demands a signature")
 	cmd.Flags().Var((*timeout)(&client.Timeout), "registry-timeout",
 		"give up on a registry after this `time` without progress")
 	return client

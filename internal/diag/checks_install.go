@@ -141,10 +141,10 @@ var (
 	})
 	SignatureUnchecked = OfInstall.declare(Check{
 		Name:     "signature-unchecked",
-		Severity: Warning,
-		Finds:    "policy.json demands a signature for the bundle's image.",
-		Why:      "olmlabel does not check signatures.",
-		Fix:      "Verify the image with another tool, and name it by its digest.",
+		Severity: Note,
+		Finds:    "An image was pulled with --insecure-policy, though policy.json rejects it or demands a signature.",
+		Why:      "olmlabel cannot check signatures, so nothing has checked where the bundle comes from.",
+		Fix:      "Copy the image to an OCI layout with skopeo, which checks it, and give olmlabel that layout.",
 	})
 	V1Dependency = OfInstall.declare(Check{
 		Name:     "v1-dependency",

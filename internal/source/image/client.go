@@ -34,6 +34,8 @@ var ErrDown = errors.New("the registry is down")
 // Client reaches registries with the user's credentials. It may be used from many goroutines.
 type Client struct {
 	UseHTTP, SkipTLSVerify bool
+	// InsecurePolicy pulls an image whatever policy.json says of it.
+	InsecurePolicy bool
 	// Pause is the wait before the second attempt. It doubles each time.
 	Pause time.Duration
 	// Timeout is how long a transfer may go without progress, and how long it waits in all between attempts.
@@ -85,10 +87,7 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 	}
 	var waited time.Duration
 	for n, alive := 1, false; ; n++ {
-		w := &watch{next: c.strict}
-		if e.insecure || c.SkipTLSVerify {
-			w.next = c.lenient
-		}
+		w := &watch{next: c.transportTo(e)}
 		err := w.run(ctx, timeout, func() {
 			c.notify("waiting for %s, which has sent nothing of %s for %s", host, l, timeout/noticeAfter)
 		}, attempt)
@@ -151,16 +150,20 @@ func explain(l Location, err error, tries int) error {
 	}
 	code := status(err)
 	text := err.Error()
+	const allowHTTP = "if you trust the network with your password, pass --use-http, " +
+		"or set insecure = true for the registry in registries.conf"
 	switch {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`,
 			"the registry refused access: %v", err)
 	case code == http.StatusNotFound:
 		return diag.Errorf(l.pos(), "check the repository and the tag", "the registry has no such image: %v", err)
+	case errors.Is(err, errPlainHTTP):
+		return diag.Errorf(l.pos(), "check that the registry can be reached over HTTPS; or, "+allowHTTP, "%v", err)
 	case isTransient(err):
 		return diag.Errorf(l.pos(), "try again later", "the registry still failed after %d attempts: %v", tries, err)
 	case strings.Contains(text, "HTTP response to HTTPS client") && !strings.Contains(text, "http://"):
-		return diag.Errorf(l.pos(), "pass --use-http", "the registry does not use TLS: %v", err)
+		return diag.Errorf(l.pos(), allowHTTP, "the registry does not use TLS: %v", err)
 	}
 	return diag.Errorf(l.pos(), "check the name, and that the registry can be reached", "%v", err)
 }

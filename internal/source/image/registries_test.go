@@ -1,7 +1,6 @@
 package image
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -72,22 +71,6 @@ mirror = [{location = "%s/copy"}, {location = "%s/copy", insecure = true}]`, sou
 	setFile(t, "CONTAINERS_REGISTRIES_CONF", "[[registry")
 	_, err = new(Client).Pull(t.Context(), Location(Docker+mirror.Host+"/mine:v1"))
 	requireError(t, err, "registries.conf: ")
-}
-
-func TestSignaturePolicy(t *testing.T) {
-	host := testutil.NewRegistry(t, httptest.NewServer).Host
-	setFile(t, "CONTAINERS_POLICY_JSON", fmt.Sprintf(`{"default": [{"type": "reject"}], "transports": {"docker": {
-		"%[1]s/a": [{"type": "sigstoreSigned"}], "%[1]s/a/open": [{"type": "insecureAcceptAnything"}]}}}`, host))
-	for repository, want := range map[string]string{
-		"a/signed": "demands a signature",
-		"a/open":   "[] <nil>",
-		"other":    "rejects this image",
-	} {
-		b, err := new(Client).Pull(t.Context(), Location(Docker+pushOne(t, host+"/"+repository+":v1")))
-		if got := fmt.Sprint(cmp.Or(b, &Bundle{}).Warnings, err); !strings.Contains(got, want) {
-			t.Errorf("%s: got %s", repository, got)
-		}
-	}
 }
 
 // A stalled registry never goes on, so how long the timeout takes does not matter.

@@ -26,6 +26,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
+	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -60,7 +61,8 @@ func (c *checker) validate() {
 		if m := byFile[rel]; m != nil && !c.validateHead(m) {
 			continue
 		}
-		if err := c.decode(b, c.Tree.Files[rel].Data, byFile[rel]); err != nil {
+		data := c.Tree.Files[rel].Data
+		if err := c.decode(b, data, byFile[rel]); err != nil {
 			c.found.Addf(diag.BundleValidation, diag.Pos{File: c.Tree.Path(rel), Line: 1},
 				"make it one Kubernetes object whose fields have the right types, or move it out of manifests/",
 				"the file does not decode: %.300s", err)
@@ -122,7 +124,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	u := &unstructured.Unstructured{}
 	switch err := decodeInto(data, u); {
 	case err != nil:
-		return err
+		return stderrors.New(secret.Words(err, data))
 	case m == nil && u.Object == nil:
 		return stderrors.New("it holds no object")
 	case m == nil:
@@ -136,7 +138,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 	}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
 	if err != nil && !c.hasFinding(m, diag.LabelNotText, diag.NotInstallable) {
-		return err
+		return stderrors.New(secret.Words(err, data))
 	}
 	return nil
 }
@@ -237,7 +239,7 @@ func describe(e errors.Error) string {
 	}
 	switch e.BadValue.(type) {
 	case string, error, fmt.Stringer:
-		if value := fmt.Sprint(e.BadValue); !strings.Contains(text, value) {
+		if value := fmt.Sprint(e.BadValue); !strings.Contains(text, value) && !secret.IsIn(value) {
 			first, _, _ := strings.Cut(value, "\n")
 			text += ": " + first
 		}

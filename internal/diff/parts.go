@@ -11,12 +11,14 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diff/values"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
+	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -121,7 +123,7 @@ func (p *parts) forDisplay(word string, v values.Value) {
 }
 
 func (p *parts) takeCSV(s Side) {
-	csv := yamledit.Tree(s.Plan.Original.CSV.Doc.Root)
+	csv := secret.Tree(s.Plan.Original.CSV.Doc.Root)
 	for _, at := range forDisplay {
 		p.forDisplay(path.Base(at[len(at)-1]), values.Take(csv, at...))
 	}
@@ -219,7 +221,7 @@ func (p *parts) takeCRD(m *manifest.Manifest, outline *crd.Outline) {
 	_ = json.Unmarshal(data, &spec)
 	content := values.Map{
 		"apiVersion": m.APIVersion,
-		"metadata":   yamledit.Tree(yamledit.Get(m.Doc.Root, "metadata")),
+		"metadata":   secret.Tree(yamledit.Get(m.Doc.Root, "metadata")),
 		"spec":       spec,
 	}
 	values.Take(content, "metadata", "labels")
@@ -233,9 +235,6 @@ func (p *parts) takeObject(s Side, id manifest.ID, content values.Value, planHas
 		values.Take(content, "metadata", "labels")
 	}
 	dropUnread(content)
-	if id.Kind == "Secret" {
-		hideData(content)
-	}
 	p.add(p.objects, s.withoutVersion(id.String()), thing{id.String(), content, typeOfKind[id.Kind]})
 }
 
@@ -246,39 +245,9 @@ func (p *parts) takeLaterDocuments(s Side, m *manifest.Manifest) {
 	}
 	for root, err := range yamledit.ParseAll(m.File, s.Plan.Tree.Files[m.File].Data) {
 		if err == nil && root.Line >= m.Doc.NextLine {
-			content := yamledit.Tree(root)
+			content := secret.Tree(root)
 			id := manifest.ID{Kind: values.Text(content, "kind"), Name: values.Text(content, "metadata", "name")}
 			p.takeObject(s, id, content, false)
-		}
-	}
-}
-
-// secret stands for one of a Secret's values. It can be compared, and never prints.
-type secret [sha256.Size]byte
-
-const hidden = "(hidden)"
-
-func (secret) String() string { return hidden }
-
-// MarshalText implements encoding.TextMarshaler.
-func (secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
-
-func hideData(content values.Value) {
-	hide := func(v values.Value) secret { return sha256.Sum256([]byte(values.Spell(v))) }
-	object, _ := content.(values.Map)
-	for _, key := range []string{"data", "stringData"} {
-		data, isMap := object[key].(values.Map)
-		if !isMap && object[key] != nil {
-			object[key] = hide(object[key])
-		}
-		for name, value := range data {
-			data[name] = hide(value)
-		}
-	}
-	// kubectl copies the whole object there.
-	if annotations, _ := values.Get(object, "metadata", "annotations").(values.Map); annotations != nil {
-		if applied := annotations[corev1.LastAppliedConfigAnnotation]; applied != nil {
-			annotations[corev1.LastAppliedConfigAnnotation] = hide(applied)
 		}
 	}
 }
@@ -289,10 +258,12 @@ func (s Side) whole(m *manifest.Manifest) values.Value {
 	if err != nil {
 		return fmt.Sprintf("an unreadable file with the SHA-256 %x", sha256.Sum256(s.Plan.Tree.Files[m.File].Data))
 	}
-	content, _ := yamledit.Tree(doc.Root).(values.Map)
-	// The author's own metadata, without what expand added.
-	content["metadata"] = yamledit.Tree(yamledit.Get(m.Doc.Root, "metadata"))
-	return withoutHugeTexts(content)
+	// The author's own metadata, without what expand added, comes last and so wins.
+	root := *doc.Root
+	if metadata := yamledit.Get(m.Doc.Root, "metadata"); metadata != nil {
+		root.Content = append(slices.Clip(root.Content), &yaml.Node{Kind: yaml.ScalarNode, Value: "metadata"}, metadata)
+	}
+	return withoutHugeTexts(secret.Tree(&root))
 }
 
 // hugeText is more than the API server accepts in one request.
@@ -320,7 +291,7 @@ func withoutHugeTexts(v values.Value) values.Value {
 // takeOtherFiles takes the files in metadata/ by their top-level keys, as opm does, and the rest for display.
 func (p *parts) takeOtherFiles(s Side) {
 	for _, doc := range s.Plan.Metadata {
-		content, _ := yamledit.Tree(doc.Root).(values.Map)
+		content, _ := secret.Tree(doc.Root).(values.Map)
 		if content["kind"] != nil { // OLM v0 installs it
 			id := manifest.ID{Kind: values.Text(content, "kind"), Name: values.Text(content, "metadata", "name")}
 			p.takeObject(s, id, content, false)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -43,11 +44,21 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 		}
 		if err != nil {
 			return diag.Errorf(diag.Pos{File: t.Name}, `run "olmlabel check" on the bundle to find the line`,
-				"opm cannot render this bundle: %v", err)
+				"opm cannot render this bundle: %s", secret.Words(err, secretsOf(r)))
 		}
 		return nil
 	})
 	return entry, err
+}
+
+// secretsOf returns the files of the bundle's Secrets.
+func secretsOf(r *rewrite.Result) (data []byte) {
+	for _, f := range r.Files {
+		if len(secret.Lines(f.Data, nil)) > 0 {
+			data = append(data, f.Data...)
+		}
+	}
+	return data
 }
 
 func entryOf(b *registry.Bundle, crds []property.Property) (declcfg.Bundle, error) {

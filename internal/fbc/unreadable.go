@@ -5,18 +5,35 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
-// unreadable gives a line to opm's error about the next document. opm's own message counts from that document.
+// unreadable gives a line to opm's error about the next document. opm's own message counts from that document, and
+// goes on to quote it.
 func (s *surveyed) unreadable(cause error) error {
-	return diag.Errorf(s.lines.finder(s.documents)(""), "correct it, or list the file in .indexignore",
-		"opm cannot read the document that starts here: %.300v", cause)
+	pos := s.lines.finder(s.documents)("")
+	words, _, _ := strings.Cut(secret.Words(cause, s.documentAt(pos.Line)), " at offset ")
+	return diag.Errorf(pos, "correct it, or list the file in .indexignore",
+		"opm cannot read the document that starts here: %.300s", words)
+}
+
+// documentAt returns the document that holds a line, or else the last.
+func (s *surveyed) documentAt(line int) []byte {
+	parts := s.parts()
+	for _, part := range parts {
+		line -= bytes.Count(part, []byte("\n"))
+		if line <= 0 {
+			return part
+		}
+	}
+	return parts[len(parts)-1]
 }
 
 // parts cuts the start of the file into documents. A fault beyond that start gets no line.

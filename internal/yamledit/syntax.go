@@ -73,6 +73,9 @@ func syntaxError(name string, body []byte, err error) error {
 	switch line := newText(body).line(max(pos.Line, 1)); {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return diag.Errorf(pos, "indent with spaces", "broken YAML: this line is indented with a tab")
+	case strings.HasPrefix(what, "unknown anchor"): // the only message of the parser that quotes the file
+		return diag.Errorf(pos, "put the value in quotes, or define the anchor above",
+			"broken YAML: a value starts with *, and no anchor has its name")
 	case strings.Contains(what, "incompatible YAML"):
 		return diag.Errorf(pos, "remove that line", "broken YAML: Kubernetes' tools accept no %%YAML line")
 	}

@@ -158,10 +158,8 @@ func (c *comparison) order(path string, was, now []string) {
 
 // unkeyed matches equal items. If one item goes and one comes, the one has become the other.
 func (c *comparison) unkeyed(path string, was, now []Value, types strategicpatch.LookupPatchMeta) {
-	oldTexts := spellAll(was)
-	newTexts := spellAll(now)
-	gone := without(was, oldTexts, newTexts)
-	come := without(now, newTexts, oldTexts)
+	gone := without(was, now)
+	come := without(now, was)
 	if len(gone) == 1 && len(come) == 1 {
 		c.compare(path+"[]", gone[0], come[0], types, "")
 	} else {
@@ -172,7 +170,7 @@ func (c *comparison) unkeyed(path string, was, now []Value, types strategicpatch
 			c.changes = append(c.changes, Change{Path: path + "[]", New: item})
 		}
 	}
-	c.order(path, oldTexts, newTexts)
+	c.order(path, spellAll(was), spellAll(now))
 }
 
 func spellAll(items []Value) (texts []string) {
@@ -182,16 +180,19 @@ func spellAll(items []Value) (texts []string) {
 	return texts
 }
 
-// without returns the items that are left when each of the other texts takes away one equal item.
-func without(items []Value, texts, others []string) (rest []Value) {
+// without returns the items that are left when each of the others takes away one equal item.
+func without(items, others []Value) (rest []Value) {
+	// Spell will not do, since hidden values all print alike.
+	identity := func(v Value) string { return fmt.Sprintf("%#v", v) }
 	count := map[string]int{}
-	for _, text := range others {
-		count[text]++
+	for _, other := range others {
+		count[identity(other)]++
 	}
-	for i, text := range texts {
-		count[text]--
-		if count[text] < 0 {
-			rest = append(rest, items[i])
+	for _, item := range items {
+		id := identity(item)
+		count[id]--
+		if count[id] < 0 {
+			rest = append(rest, item)
 		}
 	}
 	return rest

@@ -61,15 +61,3 @@ func (tr *trial) isLeftToChance(p probe) bool {
 	}
 	return false
 }
-
-func TestPermissionsThatClusterPermissionsCover(t *testing.T) {
-	t.Parallel()
-	const name = "covered"
-	tree := fixture(t, "backup", name, "supported: false", "supported: true", "backup-worker",
-		"backup-operator", "    strategy:",
-		`      clusterPermissions:
-      - serviceAccountName: backup-operator
-        rules: [{apiGroups: ["*"], resources: [cronjobs, persistentvolumeclaims], verbs: ["*"]}]
-    strategy:`)
-	newTrial(t, name, name, "AllNamespaces").run(newRelease(t, tree, teamLabel, "--namespace="+name))
-}

@@ -79,3 +79,35 @@ func TestUpgradeThatStaysPending(t *testing.T) {
 	})
 	tr.requireSameAccess()
 }
+
+func TestWithoutTheServiceAStuckUpgradeLosesNothing(t *testing.T) {
+	t.Parallel()
+	const name = "spared"
+	ctx := t.Context()
+	flags := []string{teamLabel, "--namespace=" + name, "--skip-kind=Service"}
+	tr := newTrial(t, name, name, "AllNamespaces")
+	tr.subscribe(newRelease(t, shopFixture(t, name), flags...),
+		newRelease(t, shopFixture(t, name, "1.0.0", "2.0.0", "1.28.0", "9.0.0"), flags...))
+	tr.install(0)
+	tr.requireOnlyPromisedLabels(0)
+	tr.onBoth(func(_ int, c *cluster.Cluster) error {
+		client := c.OLM.OperatorsV1alpha1()
+		return errors.Join(c.Approve(ctx, name, tr.csvs[1], false),
+			client.Subscriptions(name).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}),
+			client.ClusterServiceVersions(name).Delete(ctx, tr.csvs[1], metav1.DeleteOptions{}))
+	})
+	testutil.Check(t, tr.settle(catchUp, func(_, expanded snapshot) (lacking []string) {
+		if expanded[key{"ClusterServiceVersion", name, tr.csvs[1]}].Body != "" {
+			return []string{"the stuck CSV is still there"}
+		}
+		for _, k := range []key{
+			{"Service", name, name + "-manager-service"},
+			{"ClusterRoleBinding", "", name + "-manager-service-system:auth-delegator"},
+		} {
+			if expanded[k].Body == "" {
+				lacking = append(lacking, k.String()+" is gone")
+			}
+		}
+		return lacking
+	}))
+}

@@ -64,6 +64,10 @@ func (c *checker) checkStandIns(namespace string) {
 				"OLM would not generate %s from this CSV, so it would be installed on top of what the CSV asks for", m.ID)
 			continue
 		}
+		if why := want.StandIn.Widens; why != "" && c.CountsAsStandIn(m) {
+			c.found.Addf(diag.CoveredPermissions, m.Pos("metadata", "name"), `run "olmlabel expand" again, which removes it`,
+				"%s should be left to OLM: %s", m.ID, why)
+		}
 		isUnedited, isInLock := unedited[m.File]
 		c.checkContent(m, want.StandIn, isInLock && !isUnedited)
 		if namespace == "" && want.StandIn.NeedsNamespace {

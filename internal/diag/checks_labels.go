@@ -191,11 +191,11 @@ var (
 	CoveredPermissions = OfLabels.declare(Check{
 		Name:     "covered-permissions",
 		Severity: Warning,
-		Finds:    "The CSV's clusterPermissions already cover its permissions, and the bundle has stand-ins.",
-		OnV0: "In AllNamespaces mode the operator will likely gain the right to read namespaces. With the plain " +
-			"bundle that depends on OLM's timing.",
+		Finds: "The CSV's clusterPermissions cover all its permissions, so its Roles must be left to OLM. " +
+			"That is a warning if the bundle has their stand-ins, and a note if their labels cannot be delivered.",
+		OnV0: "With such a stand-in, the operator gains the right to list namespaces in AllNamespaces mode.",
 		OnV1: "It does not arise.",
-		Fix:  "Drop the permissions entries, or label the operator with a policy.",
+		Fix:  `Run "olmlabel expand" again. Label those objects with a policy, or drop the permissions entries.`,
 	})
 	HelmAnnotation = OfLabels.declare(Check{
 		Name:     "helm-annotation",

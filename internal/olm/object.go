@@ -108,6 +108,10 @@ type StandIn struct {
 	FailsValidation bool
 	// Moves names the lists that must leave the CSV, or OLM would create the object twice.
 	Moves []List
+	// Widens is set if the stand-in would widen the operator's access in this bundle, and so is never shipped.
+	Widens Obstacle
+	// GoesWith is an earlier object. If the user skips that one, this stand-in is not shipped either.
+	GoesWith *Object
 }
 
 // Replaces reports whether nothing but the stand-in creates the object, once these lists have left the CSV.
@@ -125,6 +129,7 @@ const (
 	NeedsNamespace       Obstacle = "its stand-in needs the install namespace: use --namespace"
 	NeedsManifest        Obstacle = "it needs a stand-in, and --edit-only adds none"
 	NeedsServiceAccounts Obstacle = "bundle validation rejects a deployment's account: use --service-accounts"
+	NeedsItsService      Obstacle = "a stuck upgrade can delete the auth-delegator binding, so it is skipped with the Service"
 )
 
 // ForMany returns words that fit any number of objects. The obstacle's own are part of the plan's JSON.

@@ -27,7 +27,7 @@ type Target interface {
 	Refusals(Install) []diag.Problem
 
 	// Warnings tells of what shipping these stand-ins changes besides labels.
-	Warnings(in Install, objects, standIns []*Object) []diag.Problem
+	Warnings(in Install, standIns []*Object) []diag.Problem
 	// Confinement says where a bundle that was expanded for this OLM installs, if not everywhere.
 	Confinement(Expansion) []string
 	// Unportable returns what this OLM has against an expanded bundle in a public catalog, whichever OLM it was made for.

@@ -126,7 +126,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	p.move()
 	p.nameFiles()
 	p.pin()
-	p.warnOfRoute(objects)
+	p.warnOfRoute()
 	return p, nil
 }
 

@@ -144,3 +144,32 @@ func TestWhenSpreadIsSuggested(t *testing.T) {
 		testutil.Matches(t, tt.rule, tt.want, fixture.Spell(fixture.Plan(t, tt.files, tt.config).SpreadHint()))
 	}
 }
+
+func TestNoStandInChangesMoreThanLabels(t *testing.T) {
+	const pinned = "namespace: ns\nlabels: {a: b}\n"
+	const noService = pinned + "skipKinds: [Service]"
+	covered := testutil.Lamp().Replacing(t, `[list, watch], apiGroups: [""], resources: [nodes]`,
+		`[get], apiGroups: ["*"], resources: [leases]`)
+	confined := covered.Replacing(t, "AllNamespaces, supported: true", "AllNamespaces, supported: false")
+	for _, tt := range []struct {
+		rule    string
+		files   testutil.Tree
+		config  string
+		kind    string
+		purpose olm.Purpose
+		want    plan.Delivery
+	}{
+		{"a covered Role is left to OLM", covered, pinned, "Role", olm.Grant, plan.Impossible},
+		{"and so is its binding", covered, pinned, "RoleBinding", olm.Grant, plan.Impossible},
+		{"the ClusterRole that covers it is not", covered, pinned, "ClusterRole", olm.Grant, plan.ByStandIn},
+		{"without AllNamespaces, OLM lifts nothing", confined, pinned, "Role", olm.Grant, plan.ByStandIn},
+		{"the auth-delegator binding is shipped", covered, pinned, "ClusterRoleBinding", olm.Serving, plan.ByStandIn},
+		{"but not without its Service", covered, noService, "ClusterRoleBinding", olm.Serving, plan.Withheld},
+	} {
+		o := objectOf(t, fixture.Plan(t, tt.files, tt.config), tt.kind, tt.purpose)
+		testutil.Same(t, tt.rule, tt.want, o.Delivery)
+		testutil.Same(t, tt.rule+": a policy gives the label", "b", o.Labels().Wanted()["a"])
+	}
+	testutil.Matches(t, "the user is told", "^note covered-permissions: the Roles and RoleBindings are left to OLM",
+		fixture.Spell(fixture.Plan(t, covered, pinned).RouteWarnings))
+}

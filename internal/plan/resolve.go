@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/csv"
@@ -48,7 +49,7 @@ func (r *resolver) resolveAll(objects []*olm.Object) (out []*Object) {
 		case o.Files != nil:
 			r.editFiles(o)
 		default:
-			r.standIn(o)
+			r.standIn(o, resolved[o.StandIn.GoesWith])
 		}
 		if o.Purpose == olm.CSV {
 			r.installedCSV = o
@@ -159,11 +160,17 @@ func (r *resolver) resolveGenerated(o *Object) (adds bool) {
 	return adds
 }
 
-func (r *resolver) standIn(o *Object) {
-	o.Blocked = obstacle(o.StandIn, r.options)
+// standIn takes the object that the stand-in goes with, or nil.
+func (r *resolver) standIn(o, partner *Object) {
+	o.Blocked = cmp.Or(o.StandIn.Widens, obstacle(o.StandIn, r.options))
+	if partner != nil && partner.SkippedBy != "" && partner.Delivery != ByStandIn {
+		o.Blocked = olm.NeedsItsService
+	}
 	switch adds := r.resolveGenerated(o); {
 	case !adds:
 		o.Delivery = Unneeded
+	case o.StandIn.Widens != "":
+		o.giveUp(Impossible, o.Blocked)
 	case o.Blocked != "":
 		o.giveUp(Withheld, o.Blocked)
 	default:

@@ -79,14 +79,19 @@ func (p *Plan) pin() {
 	}
 }
 
-func (p *Plan) warnOfRoute(objects []*olm.Object) {
+func (p *Plan) warnOfRoute() {
 	var standIns []*olm.Object
 	for _, o := range p.Objects {
 		if o.Delivery == ByStandIn {
 			standIns = append(standIns, o.Object)
 		}
+		if o.Delivery == Impossible && o.StandIn != nil && o.StandIn.Widens != "" && !p.Settings.EditOnly {
+			p.RouteWarnings.Add(diag.CoveredPermissions.At(p.InstallPos("permissions"),
+				`label them with "olmlabel policy"; or, if the operator is yours, drop the permissions entries`,
+				"the Roles and RoleBindings are left to OLM, and get no labels: %s", o.StandIn.Widens).AsNote())
+		}
 	}
-	p.RouteWarnings.Add(p.Target.Warnings(p.Install, objects, standIns)...)
+	p.RouteWarnings.Add(p.Target.Warnings(p.Install, standIns)...)
 	if suggested := p.CSV.SuggestedNamespace; p.PinnedTo != "" && suggested != "" && suggested != p.PinnedTo {
 		pos := p.Original.CSV.Pos("metadata", "annotations", "operatorframework.io/suggested-namespace")
 		p.RouteWarnings.Addf(diag.SuggestedNamespace, pos, "make the two agree",

@@ -6,7 +6,6 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -47,17 +46,25 @@ func grant(in olm.Install, m standin.Object, entries []olm.Entry, needsNamespace
 	return o
 }
 
+// liftedNeedlessly holds if the accounts have all their permissions cluster-wide. OLM then lifts no Role, unless it
+// finds one while an account does not exist yet. Stand-ins precede the generated accounts, so it would find those.
+const liftedNeedlessly olm.Obstacle = "clusterPermissions cover all permissions, " +
+	"so a stand-in would make OLM also grant the right to list namespaces"
+
 func roles(in olm.Install) (out []*olm.Object, _ error) {
 	grants, _ := rbac.Roles(in.CSV, in.Namespace)
 	entries := identical(in, olm.Permissions)
 	copied := !rbac.Covered(in.CSV, shippedGrants(in))
+	mayBeLifted := slices.Contains(in.CSV.InstallModes, v1alpha1.InstallModeTypeAllNamespaces)
 	for i, g := range grants {
 		for _, m := range []standin.Object{g.Role, g.Binding} {
 			o := grant(in, m, entries[i], !rbac.StaysHome(in.CSV) || in.Namespace != "")
-			o.Aggregable = o.IsRole() && slices.Contains(in.CSV.InstallModes, v1alpha1.InstallModeTypeAllNamespaces)
+			o.Aggregable = o.IsRole() && mayBeLifted
 			out = append(out, o)
 			if copied {
 				out = append(out, copies(in, o)...)
+			} else if mayBeLifted {
+				o.StandIn.Widens = liftedNeedlessly
 			}
 		}
 	}
@@ -143,30 +150,4 @@ func shippedGrants(in olm.Install) map[string][]rbacv1.PolicyRule {
 		}
 	}
 	return out
-}
-
-// earlyBindings covers the one known case where stand-ins can change access. While an account does not exist yet,
-// OLM takes its rights for missing and lifts all Roles to ClusterRoles, adding the right to read namespaces.
-// That moment is brief for a plain bundle, but stand-ins precede every generated account.
-func earlyBindings(in olm.Install, objects, standIns []*olm.Object) []diag.Problem {
-	bindsEarly := slices.ContainsFunc(standIns, func(o *olm.Object) bool { return o.Kind == "RoleBinding" })
-	accountIsLate := slices.ContainsFunc(objects, func(o *olm.Object) bool {
-		return o.Purpose == olm.Account && o.Files == nil && !slices.Contains(standIns, o)
-	})
-	if !bindsEarly || !accountIsLate || !slices.Contains(in.Modes, v1alpha1.InstallModeTypeAllNamespaces) {
-		return nil
-	}
-	lifted := *in.CSV
-	lifted.Permissions = slices.Clone(lifted.Permissions)
-	for i := range lifted.Permissions {
-		lifted.Permissions[i].Rules = []rbacv1.PolicyRule{olm.ReadNamespaces}
-	}
-	if granted := shippedGrants(in); !rbac.Covered(in.CSV, granted) || rbac.Covered(&lifted, granted) {
-		return nil
-	}
-	return []diag.Problem{diag.CoveredPermissions.At(in.InstallPos("permissions"),
-		"if the operator is yours, drop the permissions entries, which clusterPermissions already cover; "+
-			"if not, and that right matters, label it with a policy",
-		"in AllNamespaces mode the operator will likely gain the right to read namespaces. "+
-			"With the plain bundle, that depends on OLM's timing")}
 }

@@ -128,8 +128,13 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 			out = append(out, o)
 			return o
 		}
-		add(in.StandInFor(olm.Serving, olm.StandIn{Manifest: s.Service, Subject: s.Service.Name}), "")
-		delegator := olm.StandIn{Manifest: s.AuthDelegator, Subject: d.Name + "-auth-delegator", NeedsNamespace: true}
+		service := add(in.StandInFor(olm.Serving, olm.StandIn{Manifest: s.Service, Subject: s.Service.Name}), "")
+		delegator := olm.StandIn{
+			Manifest:       s.AuthDelegator,
+			Subject:        d.Name + "-auth-delegator",
+			NeedsNamespace: true,
+			GoesWith:       service,
+		}
 		add(in.StandInFor(olm.Serving, delegator), "")
 		for _, o := range []*olm.Object{
 			in.Object(olm.Certificate, "v1", "Secret", s.Cert),
@@ -158,9 +163,9 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 }
 
 // Warnings implements olm.Target.
-func (Target) Warnings(in olm.Install, objects, standIns []*olm.Object) []diag.Problem {
+func (Target) Warnings(in olm.Install, standIns []*olm.Object) []diag.Problem {
 	if len(standIns) == 0 {
 		return nil
 	}
-	return append(earlyBindings(in, objects, standIns), tooOld(in.Snapshot)...)
+	return tooOld(in.Snapshot)
 }

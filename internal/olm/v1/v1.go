@@ -82,7 +82,7 @@ func convertedCRDs(b *manifest.Snapshot) (names []string) {
 }
 
 // Warnings implements olm.Target. Its stand-ins change nothing but labels.
-func (Target) Warnings(olm.Install, []*olm.Object, []*olm.Object) []diag.Problem { return nil }
+func (Target) Warnings(olm.Install, []*olm.Object) []diag.Problem { return nil }
 
 // objectName mirrors ObjectNameForBaseAndSuffix, which does not count the dash.
 func objectName(base, suffix string) string {

@@ -91,9 +91,12 @@ func TestWithoutTheServiceAStuckUpgradeLosesNothing(t *testing.T) {
 	tr.install(0)
 	tr.requireOnlyPromisedLabels(0)
 	tr.onBoth(func(_ int, c *cluster.Cluster) error {
+		err := c.Approve(ctx, name, tr.csvs[1], false)
+		return errors.Join(err, cluster.Eventually(ctx, catchUp, func() error { return c.PlansAreDone(name) }))
+	})
+	tr.onBoth(func(_ int, c *cluster.Cluster) error {
 		client := c.OLM.OperatorsV1alpha1()
-		return errors.Join(c.Approve(ctx, name, tr.csvs[1], false),
-			client.Subscriptions(name).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}),
+		return errors.Join(client.Subscriptions(name).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}),
 			client.ClusterServiceVersions(name).Delete(ctx, tr.csvs[1], metav1.DeleteOptions{}))
 	})
 	testutil.Check(t, tr.settle(catchUp, func(_, expanded snapshot) (lacking []string) {

@@ -117,7 +117,7 @@ func (c *Cluster) Install(ctx context.Context, namespace, csv string) error {
 			return err
 		}
 		if hasSucceededAlone(all, csv) {
-			return c.plansAreDone(namespace)
+			return c.PlansAreDone(namespace)
 		}
 		state := ""
 		for _, have := range all {
@@ -156,9 +156,9 @@ func (c *Cluster) Uninstall(ctx context.Context, namespace string) error {
 	})
 }
 
-// plansAreDone fails while OLM may still run an InstallPlan. It can run a finished one again from its cache, and would
+// PlansAreDone fails while OLM may still run an InstallPlan. It can run a finished one again from its cache, and would
 // then bring back what an uninstall has just deleted. Only its log tells.
-func (c *Cluster) plansAreDone(namespace string) error {
+func (c *Cluster) PlansAreDone(namespace string) error {
 	log, err := os.ReadFile(c.path("catalog.log"))
 	phases := map[string]string{}
 	for line := range strings.Lines(string(log)) {

@@ -127,6 +127,13 @@ var (
 		OnV1: "It does not arise.",
 		Fix:  "Take the version out of the CSV's owned CRDs in one release, and stop serving it in the next.",
 	})
+	BundleUnread = OfUpgrade.declare(Check{
+		Name:     "bundle-unread",
+		Severity: Warning,
+		Finds:    "A bundle in the tree that --bundles names cannot be read, and the catalog may need it.",
+		Why:      "The upgrades to and from that release were not checked.",
+		Fix:      "Repair the bundle.",
+	})
 	FormerUnread = OfUpgrade.declare(Check{
 		Name:     "former-unread",
 		Severity: Warning,

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/clash"
+	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/graph"
@@ -44,6 +45,7 @@ func (r *Reader) lineageOf(ctx context.Context, catalog string, p *fbc.Package) 
 			l.byName[release.Name] = m
 		}
 	}
+	l.Invalid = append(l.Invalid, r.unreadOf(p)...)
 	for _, c := range p.Channels {
 		for _, e := range c.Entries {
 			if m := l.byName[e.Name]; m != nil {
@@ -76,8 +78,7 @@ func (r *Reader) contentsIn(ctx context.Context, catalog, pkg string, b *fbc.Bun
 	})
 }
 
-// indexBundles finds the bundles of some packages in the tree that Bundles names. One that cannot be read is as good
-// as absent: the summary counts the steps that it leaves unseen.
+// indexBundles finds the bundles of some packages in the tree that Bundles names.
 func (r *Reader) indexBundles(ctx context.Context, packages []*fbc.Package) error {
 	if r.Bundles == "" {
 		return nil
@@ -101,11 +102,35 @@ func (r *Reader) indexBundles(ctx context.Context, packages []*fbc.Package) erro
 		wanted = append(wanted, ref)
 		return true
 	})
-	members, _ := r.Members(ctx, wanted)
+	members, errs := r.membersOf(ctx, wanted)
 	for _, m := range slices.Backward(members) {
 		r.index[[2]string{m.Package, m.Name()}] = m.Ref
 	}
+	for i, err := range errs {
+		if err != nil {
+			wanted[i].Err = err
+			r.unread = append(r.unread, wanted[i])
+		}
+	}
 	return nil
+}
+
+// unreadOf names the bundles of that tree which cannot be read, if one of them may be a release that a package lacks.
+func (r *Reader) unreadOf(p *fbc.Package) (out []diag.Problem) {
+	lacksOne := slices.ContainsFunc(p.Sorted(), func(release *graph.Release) bool {
+		_, isInTree := r.index[[2]string{p.Name, release.Name}]
+		return !isInTree
+	})
+	for _, ref := range r.unread {
+		if !lacksOne || !MayBeOf([]string{p.Name}, ref.Name) {
+			continue
+		}
+		diag.Each(ref.Err, func(cause *diag.Problem) {
+			out = append(out, diag.BundleUnread.At(cause.Pos, cause.Fix,
+				"the bundle %s cannot be read, so its upgrades are not checked: %s", ref.Name, cause.What))
+		})
+	}
+	return out
 }
 
 // MayBeOf is false for a bundle's folder that is surely of none of some packages. It reads one small file.

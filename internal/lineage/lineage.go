@@ -103,6 +103,8 @@ type Reader struct {
 	// index holds the bundles of the tree that Bundles names, by package and CSV. unindexed holds those not yet read.
 	index     map[[2]string]source.Ref
 	unindexed []source.Ref
+	// unread holds those that cannot be read, each with its error.
+	unread []source.Ref
 	// pulled holds a func() (*Contents, error) for each image.
 	pulled sync.Map
 }
@@ -142,8 +144,14 @@ func (r *Reader) Member(ctx context.Context, ref source.Ref) (*Member, error) {
 
 // Members reads some bundles. Each is read again when its contents are first asked for, so a long history that few
 // steps need takes little time and memory.
-func (r *Reader) Members(ctx context.Context, refs []source.Ref) (out []*Member, err error) {
-	errs := make([]error, len(refs))
+func (r *Reader) Members(ctx context.Context, refs []source.Ref) ([]*Member, error) {
+	members, errs := r.membersOf(ctx, refs)
+	return members, errors.Join(errs...)
+}
+
+// membersOf returns an error, or nil, for each of the bundles.
+func (r *Reader) membersOf(ctx context.Context, refs []source.Ref) (out []*Member, errs []error) {
+	errs = make([]error, len(refs))
 	batch.Run(len(refs), r.Progress, func(i int) *Member {
 		m, err := r.Member(ctx, refs[i])
 		errs[i] = err
@@ -156,7 +164,7 @@ func (r *Reader) Members(ctx context.Context, refs []source.Ref) (out []*Member,
 			out = append(out, m)
 		}
 	})
-	return out, errors.Join(errs...)
+	return out, errs
 }
 
 func (r *Reader) onDemand(ctx context.Context, ref source.Ref, name string) func() (*Contents, error) {

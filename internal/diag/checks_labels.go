@@ -166,6 +166,21 @@ var (
 		Why: "The label stays on the Deployment alone.",
 		Fix: "Use another key, or declare the label where you want it.",
 	})
+	ProfileGone = OfLabels.declare(Check{
+		Name:     "profile-gone",
+		Severity: Warning,
+		Finds:    "The bundle was expanded with a profile that this run's config file does not have.",
+		Why:      "The result lacks the profile's values.",
+		Fix:      "Pass --config with the file that has the profile, or --no-profile.",
+	})
+	NotCarried = OfLabels.declare(Check{
+		Name:     "not-carried",
+		Severity: Warning,
+		Finds: "From --push: the bundle's Dockerfile has something that the pushed image lacks, such as a label that " +
+			"needs a build argument, a base image or a further file.",
+		Why: "The image differs from the one that the Dockerfile builds.",
+		Fix: "Build the image with a container engine, and give olmlabel that image.",
+	})
 	NotRecovered = OfLabels.declare(Check{
 		Name:     "not-recovered",
 		Severity: Warning,

@@ -67,10 +67,7 @@ func confinement(p *plan.Plan) []string { return p.Target.Confinement(p.Expansio
 
 // Summary says what an expansion did and what it could not do.
 func Summary(r *rewrite.Result, where Where) string {
-	var remarks []string
-	if !where.IsCopy {
-		remarks = retired(r)
-	}
+	remarks := retired(r, where)
 	opts := r.Plan.Settings
 	shipsAccount := func(o *plan.Object) bool {
 		return o.Delivery == plan.ByStandIn && o.Purpose == olm.Account && olm.RunsAs(r.Plan.CSV, o.Name)
@@ -91,15 +88,19 @@ func Reverted(r *rewrite.Result, where Where) string {
 	if len(changes) == 0 {
 		return r.Plan.Tree.Name + ": not expanded, so there is nothing to revert\n"
 	}
-	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where.Text}, retired(r)...),
-		"\n  ") + "\n"
+	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where.Text},
+		retired(r, where)...), "\n  ") + "\n"
 }
 
-func retired(r *rewrite.Result) []string {
+func retired(r *rewrite.Result, where Where) []string {
 	if len(r.Retired)+len(r.Dropped) == 0 {
 		return nil
 	}
-	return []string{"Removed what the last run had added: " + field.Spell(slices.Concat(r.Retired, r.Dropped)) + "."}
+	values := field.Spell(slices.Concat(r.Retired, r.Dropped))
+	if where.IsCopy {
+		return []string{"The result lacks what the last run had added to the bundle: " + values + "."}
+	}
+	return []string{"Removed what the last run had added: " + values + "."}
 }
 
 // FileCounts says how many files changed.

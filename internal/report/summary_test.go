@@ -25,7 +25,7 @@ func TestWarningsWithOneCauseAreCounted(t *testing.T) {
 	testutil.Same(t, "all of them", 10, strings.Count(report.AllWarnings(warnings), "number "))
 }
 
-func TestOnlyARunInPlaceNamesWhatItRemoved(t *testing.T) {
+func TestEveryRunNamesWhatItLeavesOut(t *testing.T) {
 	dir := testutil.Lamp().Write(t, t.TempDir())
 	expand := func(config string) *rewrite.Result {
 		b, err := rewrite.Load("b", os.DirFS(dir))
@@ -40,6 +40,6 @@ func TestOnlyARunInPlaceNamesWhatItRemoved(t *testing.T) {
 	r := expand("editOnly: true\nlabels: {new: x}")
 	for _, isCopy := range []bool{false, true} {
 		got := report.Summary(r, report.Where{IsCopy: isCopy})
-		testutil.Same(t, "the summary names the old label", !isCopy, strings.Contains(got, "old=x"))
+		testutil.Same(t, "the summary names the old label", true, strings.Contains(got, "old=x"))
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/manifest/dockerfile"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -65,7 +67,7 @@ type History int
 
 // The choices.
 const (
-	// Afresh ignores the last run, so that a result does not depend on earlier ones.
+	// Afresh takes only the profile from the last run, so that the flags and the config file decide all values.
 	Afresh History = iota
 	// UnlessFlags shows the bundle as it was expanded, unless flags ask what else it could be.
 	UnlessFlags
@@ -76,9 +78,23 @@ const (
 // Settings resolves the inputs for this bundle.
 func (s *Source) Settings(in config.Inputs, history History) (config.Settings, error) {
 	if history == Afresh || (history == UnlessFlags && in.HasFlags()) {
-		return s.Resolve(in, config.Settings{})
+		return s.afresh(in)
 	}
 	return s.Resolve(in, s.Lock.Settings())
+}
+
+// afresh keeps the last run's profile, unless a flag chooses otherwise or the config file has no such profile.
+func (s *Source) afresh(in config.Inputs) (config.Settings, error) {
+	name := s.Lock.Settings().Profile
+	own, _ := in.For(s.Dir) // Resolve reports that error
+	if _, err := own.File.Profile(name); err == nil || in.Profile != "" || in.NoProfile {
+		return s.Resolve(in, config.Settings{Profile: name})
+	}
+	settings, err := s.Resolve(in, config.Settings{})
+	settings.Warnings = append(settings.Warnings, diag.ProfileGone.At(diag.Pos{File: s.Tree.Path(tree.Lock)},
+		"pass --config with the file that has the profile, or --no-profile to go without it",
+		"the bundle was expanded with the profile %q, which this run cannot find, so its values are left out", name))
+	return settings, err
 }
 
 // Resolve puts the inputs over the settings of the last run, and warns of a config file that is not among them.
@@ -127,11 +143,14 @@ func (s *Source) Reference() string {
 // Image returns the image that the bundle came from, or nil for a folder.
 func (s *Source) Image() *image.Bundle { return s.image }
 
-// Build returns the bundle's image, with the changes of a result.
+// Build returns the bundle's image, with the changes of a result. It adds to the result's warnings what the image lacks
+// of a folder's Dockerfile.
 func (s *Source) Build(r *rewrite.Result) (_ image.Built, err error) {
 	img := s.image
 	if img == nil {
-		img, err = image.FromFolder(s.Tree, s.Annotations)
+		labels, warnings := dockerfile.ImageLabels(s.Dir, s.Annotations)
+		r.Plan.Warnings.Add(warnings...)
+		img, err = image.FromFolder(s.Tree, labels)
 		if err != nil {
 			return nil, err
 		}

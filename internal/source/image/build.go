@@ -30,8 +30,7 @@ type Built interface {
 	mutate.Appendable
 }
 
-// FromFolder returns the image that the bundle.Dockerfile of operator-sdk would make of a folder. Its labels
-// are the bundle's annotations.
+// FromFolder returns the image that the bundle.Dockerfile of operator-sdk would make of a folder.
 func FromFolder(t *tree.Tree, labels map[string]string) (_ *Bundle, err error) {
 	if labels == nil {
 		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage,

@@ -34,12 +34,37 @@ var preflight = sync.OnceValue(func() *runner.Runner {
 				Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow},
 			},
 		},
-	}, runner.DefaultRegistry())
+	}, steadyRegistry{runner.DefaultRegistry()})
 	if err != nil {
 		panic(err) // the settings are constant, and every test uses them
 	}
 	return r
 })
+
+// steadyRegistry makes crdify's verdict the same in every run. crdify knows an old fault by its text, and lists new
+// required fields there in the order of a map. OLM v1 retries until the two texts happen to be equal.
+type steadyRegistry struct{ validations.Registry }
+
+// Validation implements validations.Registry.
+func (r steadyRegistry) Validation(name string, config map[string]any) (validations.Validation, error) {
+	v, err := r.Registry.Validation(name, config)
+	if required, ok := v.(*property.Required); ok {
+		return sortedRequired{required}, err
+	}
+	return v, err
+}
+
+type sortedRequired struct{ *property.Required }
+
+// Compare implements validations.Comparator.
+func (r sortedRequired) Compare(was, now *apiextv1.JSONSchemaProps) validations.ComparisonResult {
+	added := sets.List(sets.New(now.Required...).Delete(was.Required...))
+	result := r.Required.Compare(was, now)
+	for i := range result.Errors {
+		result.Errors[i] = fmt.Sprintf("%v: %q", property.ErrNewRequiredFields, added)
+	}
+	return result
+}
 
 // refusedByCrdify spells each change of a schema that crdify refuses. The scope and the versions are judged apart.
 func refusedByCrdify(was, now *crd.Outline) (lines []string) {

@@ -92,3 +92,12 @@ func TestAChangeOfShape(t *testing.T) {
 		testutil.Matches(t, tt.rule, tt.want, fixture.Spell(u.Judge()))
 	}
 }
+
+func TestAnOldFaultBetweenServedVersionsIsOldInEveryRun(t *testing.T) {
+	was := testutil.AlsoServing(t, "v2")
+	was["manifests/bulbs.yaml"] += "            required: [colour, watts, a, b]\n"
+	now := was.Replacing(t, "              watts:", "              shade: {type: string}\n              watts:")
+	for range 20 {
+		testutil.Matches(t, "an optional field is added", "", fixture.Spell(stepOf(t, was, now, "v1").JudgeAlone()))
+	}
+}

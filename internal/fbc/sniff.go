@@ -23,14 +23,14 @@ var namesSchema = regexp.MustCompile(
 // catalog need not be valid.
 func IsCatalog(name string) (is bool) {
 	if !tree.IsDir(os.DirFS(name), ".") {
-		return startsLikeCatalog(name)
+		return namesAnySchema(name)
 	}
 	// What cannot be read is no catalog.
 	_ = fs.WalkDir(os.DirFS(name), ".", func(file string, e fs.DirEntry, err error) error {
 		switch {
 		case err == nil && e.IsDir() && file != "." && strings.HasPrefix(e.Name(), "."):
 			return fs.SkipDir
-		case tree.IsYAML(file) && startsLikeCatalog(filepath.Join(name, file)):
+		case tree.IsYAML(file) && namesAnySchema(filepath.Join(name, file)):
 			is = true
 			return fs.SkipAll
 		}
@@ -67,17 +67,28 @@ func Survey(ctx context.Context, name string) Outline {
 	return outline
 }
 
-func startsLikeCatalog(file string) bool {
+func namesAnySchema(file string) bool {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	// In YAML the schema is a document's last key, and may follow all of a bundle's inlined objects.
-	start := readStart(file)
-	// Without its zeros, a file in UTF-16 matches too. Reading it then names its encoding as the fault.
-	if zero := []byte{0}; bytes.Contains(start, zero) {
-		start = bytes.ReplaceAll(start, zero, nil)
+	f, err := os.Open(file)
+	if err != nil {
+		return false
 	}
-	return namesSchema.Match(start)
+	defer func() { _ = f.Close() }() // only read
+	// In YAML the schema is a document's last key, so it may stand anywhere.
+	const overlap = 256
+	var window []byte
+	for chunk, read := make([]byte, 64<<10), 0; read <= maxFile && err == nil; read += len(chunk) {
+		var n int
+		n, err = io.ReadFull(f, chunk)
+		// Without its zeros, a file in UTF-16 matches too. Reading it then names its encoding as the fault.
+		window = append(window[max(0, len(window)-overlap):], bytes.ReplaceAll(chunk[:n], []byte{0}, nil)...)
+		if bytes.Contains(window, []byte("olm.")) && namesSchema.Match(window) {
+			return true
+		}
+	}
+	return false
 }
 
 // readStart returns as much of a file as one document may take, or what could be read of that.

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -20,17 +19,12 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
-// A whole public catalog, rendered with inlined objects, has some hundred megabytes, and its largest entry about ten.
-const (
-	maxFile     = 2 << 30
-	maxDocument = 64 << 20
-)
-
 // surveyed is what a first pass finds in one file.
 type surveyed struct {
 	lines *lines
-	// read counts the bytes since the last document, and documents those before that.
-	read, documents int
+	// pending is what has been read since the last document. documents counts those before that.
+	pending   extent
+	documents int
 	declared        []*declared
 	// packages names those that have a bundle in the file.
 	packages    sets.Set[string]
@@ -42,24 +36,25 @@ type surveyed struct {
 // and returns the files that hold templates.
 func (c *Catalog) survey(ctx context.Context, only string, packages []string) (templateFiles []string, err error) {
 	fsys := &boundedFS{FS: os.DirFS(c.dir), dir: c.dir}
+	var parts atomic.Int64
 	// An error stays with its file, so that the first file's is reported whichever is read first.
 	visit := func(name string, meta *declcfg.Meta, err error) {
 		file := fsys.file(name)
-		file.read = 0
+		file.pending = extent{}
 		switch {
 		case file.err != nil || tree.IsStaged(path.Base(name)):
 			return
 		case err != nil:
 			file.err = file.unreadable(err)
 		default:
-			file.err = c.take(file, meta, packages)
+			file.err = c.take(file, meta, packages, &parts)
 		}
 	}
 	if only == "" {
 		err = declcfg.WalkMetasFS(ctx, fsys, func(name string, meta *declcfg.Meta, err error) error {
 			visit(name, meta, err)
 			return nil
-		})
+		}, declcfg.WithConcurrency(min(runtime.GOMAXPROCS(0), filesAtOnce)))
 	} else if f, openErr := fsys.Open(only); openErr != nil {
 		err = openErr
 	} else {
@@ -69,6 +64,10 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 		}), f.Close())
 	}
 
+	if parts.Load() > maxParts {
+		return nil, diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, "split it, or name its packages with --package",
+			"the catalog is too large: it is over the limit of %d packages, channels, entries and bundles", maxParts)
+	}
 	var documents []*declared
 	for _, name := range slices.Sorted(maps.Keys(fsys.files)) {
 		file := fsys.files[name]
@@ -96,7 +95,8 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 	return templateFiles, err
 }
 
-func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string) error {
+// take keeps a document, unless parts, which counts those of all files, has passed its limit.
+func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string, parts *atomic.Int64) error {
 	find := file.lines.finder(file.documents)
 	file.documents++
 	switch {
@@ -119,64 +119,10 @@ func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string) er
 	if err != nil {
 		return diag.Errorf(find(""), readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
 	}
-	if d != nil {
+	if d != nil && parts.Add(1+int64(len(d.ignored))) <= maxParts { // ignored has one for each entry
 		d.find = find
 		file.declared = append(file.declared, d)
 	}
 	return nil
 }
 
-// boundedFS ends the reading of a file, or of one document, that is over its limit. Each file has one reader.
-type boundedFS struct {
-	fs.FS
-	dir string
-
-	mu    sync.Mutex
-	files map[string]*surveyed
-}
-
-func (b *boundedFS) file(name string) *surveyed {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.files == nil {
-		b.files = map[string]*surveyed{}
-	}
-	if b.files[name] == nil {
-		b.files[name] = &surveyed{lines: linesOf(tree.Join(b.dir, name)), packages: sets.New[string]()}
-	}
-	return b.files[name]
-}
-
-func (b *boundedFS) Open(name string) (fs.File, error) {
-	info, err := fs.Stat(b.FS, name)
-	switch {
-	case err != nil || info.IsDir():
-		return b.FS.Open(name)
-	case !info.Mode().IsRegular():
-		return nil, b.file(name).refuse("this is not a regular file")
-	case info.Size() > maxFile:
-		return nil, b.file(name).refuse(fmt.Sprintf("the file is over the limit of %d GiB", maxFile>>30))
-	}
-	f, err := b.FS.Open(name)
-	return &boundedFile{f, b.file(name)}, err
-}
-
-func (s *surveyed) refuse(what string) error {
-	s.err = diag.Errorf(diag.Pos{File: s.lines.file},
-		"move the file out of the catalog, or list it in .indexignore", "%s", what)
-	return s.err
-}
-
-type boundedFile struct {
-	fs.File
-	*surveyed
-}
-
-func (f *boundedFile) Read(p []byte) (int, error) {
-	if f.read > maxDocument {
-		return 0, f.refuse(fmt.Sprintf("a document is over the limit of %d MiB", maxDocument>>20))
-	}
-	n, err := f.File.Read(p)
-	f.read += n
-	return n, err
-}

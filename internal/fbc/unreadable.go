@@ -89,6 +89,9 @@ func (s *surveyed) cutShort() error {
 }
 
 func isOneValue(text []byte) bool {
+	if yamledit.IsTooDense(text) { // opm has read only its start, or the limit would have stopped it
+		return false
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	return decoder.Decode(new(yaml.Node)) == nil && errors.Is(decoder.Decode(new(yaml.Node)), io.EOF)
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// maxAliased bounds the nodes that aliases stand for. The largest CRDs have about 100,000 in all.
 	maxAliased = 1_000_000
+	// bytesPerNode makes a long text count as many nodes: decoders copy it for each alias.
+	bytesPerNode = 32
 	// maxDepth bounds nesting. The deepest CRDs have about 40 levels.
 	maxDepth = 500
 )
@@ -24,7 +26,7 @@ func (d *Doc) measure() error {
 	var aliased int
 	var walk func(n *yaml.Node, depth int) extent
 	walk = func(n *yaml.Node, depth int) extent {
-		e := extent{nodes: 1}
+		e := extent{nodes: 1 + len(n.Value)/bytesPerNode}
 		if n.Kind == yaml.AliasNode {
 			var complete bool
 			e, complete = anchors[n.Alias]

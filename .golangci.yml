@@ -77,6 +77,7 @@ linters:
             - github.com/olmlabel/olmlabel/internal/config
             - github.com/olmlabel/olmlabel/internal/plan
             - github.com/olmlabel/olmlabel/internal/rewrite
+            - github.com/olmlabel/olmlabel/internal/interrupt
           deny:
             - {pkg: github.com/olmlabel/olmlabel, desc: it is a layer above}
         plan:
@@ -144,6 +145,7 @@ linters:
             - github.com/olmlabel/olmlabel/internal/manifest
             - github.com/olmlabel/olmlabel/csv
             - github.com/olmlabel/olmlabel/internal/olm/v0/owner
+            - github.com/olmlabel/olmlabel/internal/interrupt
           deny:
             - {pkg: github.com/olmlabel/olmlabel, desc: it is a layer above}
         base:

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
 // exitCode is an error that has been reported already.
@@ -34,8 +35,10 @@ func tuneCollector() {
 
 func main() {
 	tuneCollector()
+	interrupt.Watch()
 	root := rootCommand()
 	err := root.Execute()
+	interrupt.Postpone() // after a signal, the command may have failed only because of that signal
 	if code, reported := errors.AsType[exitCode](err); reported {
 		os.Exit(int(code))
 	} else if err != nil {

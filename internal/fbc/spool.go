@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
 // spool keeps printed entries in a temporary file, so that memory does not grow with their number. They cannot go
@@ -16,6 +17,7 @@ type spool struct {
 }
 
 func newSpool() (*spool, error) {
+	defer interrupt.Postpone()()
 	file, err := os.CreateTemp("", "olmlabel-")
 	if err != nil {
 		return nil, noRoom(err)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/interrupt"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -149,6 +150,7 @@ func (r *repository) export(ctx context.Context, into string, paths ...string) e
 }
 
 func writeBlobs(into string, files []string, blobs *bufio.Reader) error {
+	defer interrupt.Postpone()()
 	for _, file := range files {
 		var size int
 		if _, err := fmt.Fscanf(blobs, "%d\n", &size); err != nil {

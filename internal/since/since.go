@@ -15,6 +15,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/interrupt"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -31,6 +32,8 @@ type Work struct {
 	// Unread tells of the history that could not be read. Broken says why some of Bundles cannot be.
 	Unread []diag.Problem
 	Broken []error
+	// Close removes the copies of the earlier state.
+	Close func()
 
 	ref    string
 	repo   *repository
@@ -69,7 +72,7 @@ func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader
 	if err != nil {
 		return nil, err
 	}
-	w.past, err = os.MkdirTemp("", "olmlabel-")
+	w.past, w.Close, err = interrupt.TempDir()
 	if err != nil {
 		return nil, diag.FileError(os.TempDir(), "set TMPDIR to a folder that you can write to", err)
 	}
@@ -102,9 +105,6 @@ func (w *Work) find(ctx context.Context, roots, changed []string) error {
 	}
 	return w.findCatalogs(ctx, s)
 }
-
-// Close removes the copies of the earlier state.
-func (w *Work) Close() { _ = os.RemoveAll(w.past) } // what stays is in the temporary folder
 
 // roots opens the repository, and returns the real path of each argument.
 func (w *Work) roots(ctx context.Context, args []string) (roots []string, err error) {

@@ -11,6 +11,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
+const olmPrefix = "operators.operatorframework.io."
+
 // Differing returns the keys of the labels that have another value among a bundle's annotations.
 func (f *File) Differing(annotations map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.Labels)), func(key string) bool {
@@ -26,7 +28,7 @@ func (f *File) SpellDifference(key string, annotations map[string]string) string
 
 // IsReadOnlyFromAnnotations holds for the labels that neither opm nor OLM takes from an image.
 func IsReadOnlyFromAnnotations(key string) bool {
-	rest, isOLMs := strings.CutPrefix(key, "operators.operatorframework.io.")
+	rest, isOLMs := strings.CutPrefix(key, olmPrefix)
 	return isOLMs && slices.ContainsFunc([]string{"bundle.channel", "metrics.", "test."}, func(start string) bool {
 		return strings.HasPrefix(rest, start)
 	})
@@ -57,7 +59,7 @@ func ImageLabels(dir string, annotations map[string]string) (labels map[string]s
 	for _, key := range f.Differing(annotations) {
 		p := diag.NotCarried.At(at(f.Labels[key].Line), "make the two agree",
 			"%s; the image has the annotation's value", f.SpellDifference(key, annotations))
-		if IsReadOnlyFromAnnotations(key) {
+		if strings.HasPrefix(key, olmPrefix) { // OLM and opm go by the annotations, so those are right
 			p = p.AsNote()
 		}
 		warnings.Add(p)

@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
 // The folders that OLM reads.
@@ -191,6 +192,7 @@ func (t *Tree) read(rel string, deep bool) error {
 
 // OnDisk calls use with a temporary copy of fsys, for the libraries that take only a folder.
 func OnDisk(fsys fs.FS, use func(dir string) error) error {
+	defer interrupt.Postpone()()
 	dir, err := os.MkdirTemp("", "olmlabel-")
 	if err == nil {
 		defer func() { _ = os.RemoveAll(dir) }() // nothing depends on it

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/interrupt"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -72,6 +73,7 @@ func Apply(disk Disk, changes []Change) error {
 	if err := refuseLinks(disk, changes); err != nil {
 		return err
 	}
+	defer interrupt.Postpone()()
 	staged := make([]string, len(changes))
 	defer func() {
 		for _, name := range staged {

@@ -91,7 +91,8 @@ func TestADryRunBesideASecretStillApplies(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("there is no git")
 	}
-	files := testutil.Lamp().With("apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  key: " + marker + "\n")
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  key: " + marker + "\n"
+	files := testutil.Lamp().With(secret)
 	want := files.Write(t, t.TempDir())
 	t.Chdir(files.Write(t, t.TempDir()))
 	expand := []string{"expand", "--edit-only", "--label", "a=b", "--annotation", "c=d"}

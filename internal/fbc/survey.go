@@ -25,7 +25,7 @@ type surveyed struct {
 	// pending is what has been read since the last document. documents counts those before that.
 	pending   extent
 	documents int
-	declared        []*declared
+	declared  []*declared
 	// packages names those that have a bundle in the file.
 	packages    sets.Set[string]
 	hasTemplate bool
@@ -125,4 +125,3 @@ func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string, pa
 	}
 	return nil
 }
-

@@ -129,7 +129,7 @@ const (
 	NeedsNamespace       Obstacle = "its stand-in needs the install namespace: use --namespace"
 	NeedsManifest        Obstacle = "it needs a stand-in, and --edit-only adds none"
 	NeedsServiceAccounts Obstacle = "bundle validation rejects a deployment's account: use --service-accounts"
-	NeedsItsService      Obstacle = "a stuck upgrade can delete the auth-delegator binding, so it is skipped with the Service"
+	NeedsItsService      Obstacle = "the auth-delegator binding is skipped with its Service, or a stuck upgrade loses it"
 )
 
 // ForMany returns words that fit any number of objects. The obstacle's own are part of the plan's JSON.

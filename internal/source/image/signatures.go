@@ -143,5 +143,6 @@ func (c *Client) checkPolicy(l Location) (notes []diag.Problem, err error) {
 		return []diag.Problem{diag.SignatureUnchecked.At(l.pos(), safeWay,
 			"pulled with --insecure-policy, though %s %s", p.file, objection)}, nil
 	}
-	return nil, diag.Errorf(l.pos(), safeWay+"; or pass --insecure-policy to pull it unchecked", "%s %s", p.file, objection)
+	return nil, diag.Errorf(l.pos(), safeWay+"; or pass --insecure-policy to pull it unchecked",
+		"%s %s", p.file, objection)
 }

@@ -28,7 +28,7 @@ func TestOnlyWhatPolicyJSONAcceptsUnsignedIsPulled(t *testing.T) {
 		{"a signature for a tag", scoped(`"HOST/a/b:v1": ` + signed), ":v1", demand},
 		{"a digest beside a tag", scoped(`"HOST/a/b@` + digest + `": ` + signed), ":v1@" + digest, demand},
 		{"the narrowest scope wins", scoped(`"HOST": ` + signed + `, "HOST/a": ` + open), ":v1", "^<nil>$"},
-		{"every requirement counts", `{"default": [{"type": "insecureAcceptAnything"}, {"type": "signedBy"}]}`, ":v1", demand},
+		{"each requirement", `{"default": [{"type": "insecureAcceptAnything"}, {"type": "signedBy"}]}`, ":v1", demand},
 		{"an unknown requirement", `{"default": [{"type": "later"}]}`, ":v1", demand},
 		{"a rejection", `{"default": [{"type": "reject"}]}`, ":v1", "rejects this image"},
 		{"no requirement", scoped(`"HOST": []`), ":v1", "list of requirements is empty"},

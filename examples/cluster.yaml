@@ -1,5 +1,4 @@
 formatVersion: 1
-spread: none
 labels:
   example.com/cost-centre: "4711"
 namespaces:

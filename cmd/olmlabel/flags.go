@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func (f *labelFlags) register(cmd *cobra.Command) {
 		"recover the labels, annotations and pull secrets that operator-sdk dropped from the kustomize output in `FILE`, "+
 			"or - for stdin")
 	flags.StringSliceVar(&f.opts.SkipKinds, "skip-kind", nil, "keep inherited labels off a `KIND`; repeatable")
-	complete(cmd, "skip-kind", slices.Sorted(maps.Keys(manifest.Kinds))...)
+	complete(cmd, "skip-kind", manifest.OperatorKinds()...)
 }
 
 func (f *labelFlags) registerConfig() {

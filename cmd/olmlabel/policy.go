@@ -41,7 +41,7 @@ through upgrades, and can also give single deployments and roles their own value
 The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 with a feature gate.
 --engine kyverno prints a Kyverno MutatingPolicy, which needs neither.`,
 		Example: `  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
-  olmlabel verify --all --label example.com/cost-centre=4711 --spread none --fix   # what is installed already
+  olmlabel verify --all --label example.com/cost-centre=4711 --fix   # what is installed already
   olmlabel policy --all --engine kyverno --output-file cluster/labels.yaml
   olmlabel policy --api-version v1beta1 --label a=b docker://example.com/their/bundle:v1`,
 		Args: run.checkArgs,

@@ -33,7 +33,7 @@ another value. Let --all or --package take operators from the cluster, on either
 
 It changes nothing without --fix, --remove or --undo, which patch only metadata. It never deletes an object, and of a
 Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
-		Example: `  olmlabel verify --all --label example.com/cost-centre=4711 --spread none
+		Example: `  olmlabel verify --all --label example.com/cost-centre=4711
   olmlabel verify --package shop --list -o csv
   olmlabel verify --all --fix --print-rbac
   olmlabel verify --namespace my-ns ./bundle`,

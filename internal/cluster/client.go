@@ -85,7 +85,7 @@ func loadConfig(kubeconfig, kubeContext string) (*rest.Config, error) {
 
 // onlyMetadata holds for the kinds whose bodies are secret or large, and of no use here.
 func onlyMetadata(r *Resource) bool {
-	return slices.Contains([]string{"Secret", "ConfigMap", "CustomResourceDefinition"}, r.Kind)
+	return slices.Contains([]string{"Secret", "ConfigMap", "CustomResourceDefinition", "Pod", "Job", "Operator"}, r.Kind)
 }
 
 func (r *Resource) live(m *metav1.PartialObjectMetadata) (*olm.Live, error) {

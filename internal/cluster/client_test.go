@@ -62,7 +62,7 @@ func TestASurveyGoesOnPastAForbiddenKind(t *testing.T) {
 		}
 		return 0
 	}
-	survey := client.Survey(targets.Named("v0"))
+	survey := client.Survey(targets.Named("v0"), []string{"Secret", "Service"})
 	testutil.Check(t, survey.Err)
 	testutil.Same(t, "unlisted kinds", []string{"Secret"}, slices.Collect(maps.Keys(survey.Unlisted)))
 }

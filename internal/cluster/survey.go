@@ -37,13 +37,13 @@ func (c *Client) Having(olms []olm.Target) (present []olm.Target, err error) {
 	return present, nil
 }
 
-// Survey lists all objects that have an OLM's labels, and sorts them by operator.
-func (c *Client) Survey(t olm.Target) *Survey {
+// Survey lists the objects of some kinds that have an OLM's labels, and sorts them by operator.
+func (c *Client) Survey(t olm.Target, kinds []string) *Survey {
 	s := &Survey{Target: t, Unlisted: map[string]error{}, client: c, byPlace: map[olm.Place][]*olm.Live{}}
 	s.byKind = map[string][]*olm.Live{}
 	marks := t.Marks()
 	var marked []*olm.Live
-	for _, kind := range marks.Kinds {
+	for _, kind := range kinds {
 		objects, err := c.List(marks.QueryFor(kind))
 		if apierrors.IsForbidden(err) {
 			s.Unlisted[kind] = err
@@ -55,7 +55,8 @@ func (c *Client) Survey(t olm.Target) *Survey {
 		marked = append(marked, objects...)
 	}
 	for _, u := range marked {
-		s.byPlace[olm.PlaceOf(u)] = append(s.byPlace[olm.PlaceOf(u)], u)
+		place := olm.Place{Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
+		s.byPlace[place] = append(s.byPlace[place], u)
 	}
 	s.Inventory, s.Err = t.Inventory(c, marked)
 	return s

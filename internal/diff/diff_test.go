@@ -48,7 +48,7 @@ func TestWhatADiffShows(t *testing.T) {
 			[]string{nodes, strings.Replace(nodes, "list, ", "", 1) + "\n        - " + strings.Replace(nodes, ", watch", "", 1)},
 			"^.*nothing else changes.\n$"},
 		{"a star loses nothing", []string{nodes, `{verbs: ["*"], apiGroups: ["*"], resources: ["*"]}`},
-			`gains access by wildcard\n\nAccess gained\n  \+ ServiceAccount lamp \(cluster\)\n +\* \*\.\*\n$`},
+			`gains access by wildcard\n\nAccess gained\n  \+ ServiceAccount lamp \(cluster\)\n +\* \*\.\*\n\nLabels\n`},
 		{"a subresource follows the group",
 			[]string{nodes, nodes + "\n        - {verbs: [get], apiGroups: [apps], resources: [deployments/scale]}"},
 			` get deployments.apps/scale\n`},

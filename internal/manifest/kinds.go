@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,6 +19,13 @@ type Kind struct {
 	Shippable bool
 	// Large is set if an object of the kind can hold a megabyte or more.
 	Large bool
+	// IsWorking is set if OLM makes the kind only for its own work, so that no operator has one.
+	IsWorking bool
+}
+
+// OperatorKinds returns, in order, the kinds that an operator may have. A config can name only those.
+func OperatorKinds() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(Kinds)), func(kind string) bool { return Kinds[kind].IsWorking })
 }
 
 // Resource returns the name by which the API serves a kind. The guess is right for all that OLM installs.
@@ -65,6 +73,12 @@ var Kinds = map[string]Kind{
 	"ConsolePlugin":                  {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleQuickStart":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
 	"ConsoleYAMLSample":              {Group: "console.openshift.io", ClusterScoped: true, Shippable: true},
+
+	"Pod":          {IsWorking: true},
+	"Job":          {Group: "batch", IsWorking: true},
+	"InstallPlan":  {Group: "operators.coreos.com", Large: true, IsWorking: true},
+	"Subscription": {Group: "operators.coreos.com", IsWorking: true},
+	"Operator":     {Group: "operators.coreos.com", ClusterScoped: true, IsWorking: true},
 
 	"CustomResourceDefinition": {Group: "apiextensions.k8s.io", ClusterScoped: true, Shippable: true, Large: true},
 }

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func KindOf(word string, others ...ID) string {
 	name, group, _ := strings.Cut(strings.ToLower(word), ".")
 	group = versionPrefix.ReplaceAllString(group, "")
 	var known []ID
-	for _, kind := range slices.Sorted(maps.Keys(Kinds)) {
+	for _, kind := range OperatorKinds() {
 		known = append(known, ID{Group: Kinds[kind].Group, Kind: kind})
 	}
 	for _, id := range append(known, others...) {

@@ -34,6 +34,8 @@ type Cluster interface {
 // Inventory is what an OLM has put on a cluster.
 type Inventory struct {
 	Operators []*Installed
+	// Working holds the OLM's working objects, as one install without a package for each namespace that they serve.
+	Working []*Installed
 	// LeftBehind holds the objects of no operator that is still there.
 	LeftBehind []Leftover
 }

@@ -22,6 +22,9 @@ type Recogniser interface {
 
 	// MatchAll confines a policy to the objects of any operator. All have the returned labels, but for Marks.Unmarked.
 	MatchAll(w cel.Writer) map[string]string
+	// MatchWorking confines a policy to the OLM's working objects, which have the same labels. home is the expression
+	// for the namespace that one of those serves. It gives "" if the object does not say.
+	MatchWorking(w cel.Writer) (marked map[string]string, home string)
 	// Homes returns the list of install namespaces that the object names. Only a shared object names several.
 	Homes(w cel.Writer) string
 	// Operators returns the list of operators that the object names for sure, each as "<namespace>/<package>".

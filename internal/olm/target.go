@@ -6,6 +6,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -91,7 +92,9 @@ const MakePortable = `expand with --edit-only, and publish the output of "olmlab
 type Marks struct {
 	// Kinds lists all that it may create.
 	Kinds []string
-	// Selector finds them. The Unmarked kinds lack those labels, and all their objects are the OLM's.
+	// Working lists the kinds of its working objects, which it makes for its own use and for no single operator.
+	Working []string
+	// Selector finds both sorts. The Unmarked kinds lack those labels, and all their objects are the OLM's.
 	Selector string
 	Unmarked []string
 	// Reads lists what Inventory reads besides. A cluster has this OLM if it serves the first.
@@ -140,6 +143,9 @@ type ProtectedKey struct {
 
 // IsByRequest reports whether an operator's objects are known by the name that the admin gave to its Request.
 func (m Marks) IsByRequest() bool { return m.Request != "" }
+
+// AllKinds returns the kinds of the operators' objects, and those of the working objects.
+func (m Marks) AllKinds() []string { return sets.List(sets.New(m.Kinds...).Insert(m.Working...)) }
 
 // QueryFor returns how to list the OLM's objects of one of its kinds.
 func (m Marks) QueryFor(kind string) Query {

@@ -171,7 +171,7 @@ func (d *declarer) fromRecovered(all []sdk.Recovered) {
 
 // kinds lists all that an OLM may create for the bundle.
 func (d *declarer) kinds() []string {
-	known := slices.Sorted(maps.Keys(manifest.Kinds))
+	known := manifest.OperatorKinds()
 	for _, m := range d.b.Original.All {
 		known = append(known, m.ID.Kind)
 	}

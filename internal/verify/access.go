@@ -75,7 +75,7 @@ func (r Request) rules(serves func(schema.GroupKind) bool) []rbacv1.PolicyRule {
 		for _, q := range marks.Reads {
 			listed = append(listed, q.GroupKind)
 		}
-		for _, kind := range marks.Kinds {
+		for _, kind := range r.kindsOf(t) {
 			labelled = append(labelled, marks.QueryFor(kind).GroupKind)
 		}
 	}

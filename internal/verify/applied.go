@@ -144,7 +144,7 @@ func (a *audit) reportCover(it *item, c cover, g gap) {
 
 const (
 	remake         = "make the policy again, and apply it"
-	keepVendorsOff = `to leave the vendor's labels on its deployments alone, pass --spread none, or set "spread: none"`
+	keepVendorsOff = "to leave the vendor's labels on its deployments alone, take spread out of the config and the flags"
 )
 
 // isVendors reports whether a value is only wanted because a deployment came with it.

@@ -33,6 +33,8 @@ type operator struct {
 	isDeclared bool
 	// expanded is set if its bundle is known to be. rebuilt is set if no bundle was at hand.
 	expanded, rebuilt bool
+	// isOLM is set if it stands for the OLM's working objects in one namespace.
+	isOLM bool
 
 	byPlace  map[olm.Place]*plan.Object
 	policies []*applied.Policy
@@ -80,7 +82,7 @@ func (r Request) targets() []olm.Target {
 // survey adds the operators of each OLM that the cluster has.
 func (a *audit) survey() (surveys []*cluster.Survey) {
 	for _, t := range a.olms {
-		s := a.client.Survey(t)
+		s := a.client.Survey(t, a.kindsOf(t))
 		surveys = append(surveys, s)
 		a.leftovers = append(a.leftovers, s.LeftBehind...)
 		for _, in := range s.Operators {
@@ -102,7 +104,8 @@ func (a *audit) survey() (surveys []*cluster.Survey) {
 }
 
 func (a *audit) chooseFromCluster() error {
-	for _, s := range a.survey() {
+	surveys := a.survey()
+	for _, s := range surveys {
 		if s.Err != nil {
 			a.chosen = append(a.chosen, &operator{title: a.client.Host, err: s.Err, planned: true})
 		}
@@ -127,7 +130,9 @@ func (a *audit) chooseFromCluster() error {
 	if len(a.chosen) == 0 && len(a.leftovers) == 0 {
 		a.addAbsent(diag.Pos{File: a.client.Host}, "pick the cluster with --context", "no operator is installed")
 	}
-	return a.requireLabels()
+	err := a.requireLabels()
+	a.chooseWorking(surveys)
+	return err
 }
 
 // narrowLeftovers drops them all if a flag narrows the choice, since nothing says where their operators were.
@@ -184,7 +189,7 @@ func (a *audit) plan(op *operator) {
 		return
 	}
 	op.planned = true
-	if op.CSV == "" { // it has installed nothing
+	if op.CSV == "" && !op.isOLM { // it has installed nothing
 		return
 	}
 	op.plan, op.err = a.rebuild(op)
@@ -196,6 +201,11 @@ func (a *audit) rebuild(op *operator) (*plan.Plan, error) {
 	if err := cmp.Or(err, op.ModeErr); err != nil {
 		return nil, err
 	}
+	if op.isOLM {
+		settings = settings.ForWorking(op.Namespace != "")
+	}
+	// The policy for all operators knows no vendor's labels, so only a declaration makes those travel.
+	settings.Spread = cmp.Or(settings.Spread, config.SpreadNone)
 	bundle, err := op.Rebuild(op.title, declaredEntries(settings.Section))
 	if err != nil {
 		return nil, err

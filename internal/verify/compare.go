@@ -125,7 +125,7 @@ func (it *item) lacksNothing() bool {
 
 // verify mends an operator's objects as far as was asked, and reports what they lack then.
 func (a *audit) verify(op *operator) {
-	if op.plan == nil || op.err != nil {
+	if op.plan == nil || op.err != nil || (op.isOLM && !op.isDeclared) {
 		return
 	}
 	if !op.isDeclared {

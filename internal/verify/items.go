@@ -116,16 +116,20 @@ func (op *operator) reportAbsent(o *plan.Object) {
 	op.found = append(op.found, finding.As(severity).About(diag.Subject{Object: object}))
 }
 
+const seeAccess = "add --print-rbac to see the access that this call needs"
+
 // noteUnlisted tells of the kinds in which the operator may have objects that its bundle does not predict.
 func (a *audit) noteUnlisted(op *operator) {
-	kinds := slices.Sorted(maps.Keys(op.survey.Unlisted))
+	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(op.survey.Unlisted)), func(kind string) bool {
+		return !slices.Contains(op.survey.Target.Marks().Kinds, kind)
+	})
 	switch {
-	case len(kinds) == 0:
+	case len(kinds) == 0 || op.isOLM:
 		return
 	case op.rebuilt && !op.survey.Target.Marks().KeepsCSV: // nothing else tells of the objects
 		a.fail(&op.found, op.title, op.survey.Unlisted[kinds[0]])
 	default:
-		op.found.Addf(diag.KindUnlisted, diag.Pos{File: op.title}, "add --print-rbac to see the access that this call needs",
+		op.found.Addf(diag.KindUnlisted, diag.Pos{File: op.title}, seeAccess,
 			"you may not list %s, so only the predicted objects of those kinds were looked at", diag.Some(kinds))
 	}
 }

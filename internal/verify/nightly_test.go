@@ -56,7 +56,7 @@ func applyPolicy(t *testing.T, c *replay.Cluster, configText string) {
 func labelled(t *testing.T) *replay.Cluster {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
 	for _, u := range c.Objects {
-		if isOperators(u) {
+		if isOLMs(u) {
 			give(t, u, field.Manager, ownLabels, "team", "a")
 		}
 	}
@@ -248,7 +248,9 @@ func TestFixGivesLostValuesBackToThePolicy(t *testing.T) {
 
 func TestARunningOperatorsObjectsAreNeverLeftBehind(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
-	inUse := rowsOf(run(t, c, "", Request{List: true}), func(row report.Row) bool { return !row.LeftBehind })
+	inUse := rowsOf(run(t, c, "", Request{List: true}), func(row report.Row) bool {
+		return !row.LeftBehind && row.Kind != "InstallPlan"
+	})
 	c.Remove("Subscription", "")
 	c.Remove("InstallPlan", "")
 	c.Add(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role,

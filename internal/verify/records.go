@@ -39,7 +39,7 @@ func (a *audit) reportGonePolicies(op *operator) {
 	}
 	pos := diag.Pos{File: op.title}
 	if len(orphans) > 0 && applied.Unreadable(a.client) != nil {
-		op.found.Addf(diag.KindUnlisted, pos, "add --print-rbac to see the access that this call needs",
+		op.found.Addf(diag.KindUnlisted, pos, seeAccess,
 			"you may not list the policies, so it is not known whether the one that gave the values is still applied")
 		return
 	}

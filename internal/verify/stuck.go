@@ -13,6 +13,8 @@ func (a *audit) reportStuck(op *operator) {
 		return a.listsOtherVersion(op, other) && other.Stuck == op.Stuck
 	})
 	switch {
+	case op.isOLM:
+		return
 	case op.CSV == "":
 		op.found.Addf(diag.NothingInstalled, pos, "remove the cause that OLM names, or delete the extension",
 			"nothing is installed; %s", op.Stuck)

@@ -53,9 +53,8 @@ func (a *audit) undo() (out Result) {
 	for _, op := range a.chosen {
 		op.notePullSecrets()
 		op.isDeclared = false // no object was compared
-		out.Operators = append(out.Operators, a.resultOf(op))
 	}
-	out.Operators = slices.Concat(out.Operators, a.rest(leftBehind, ofLeftovers), a.rest(appliedPolicies, ofPolicies))
+	out.Operators = slices.Concat(a.results(), a.rest(leftBehind, ofLeftovers), a.rest(appliedPolicies, ofPolicies))
 	return out
 }
 

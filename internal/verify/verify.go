@@ -84,9 +84,9 @@ func Run(ctx context.Context, r Request) Result {
 	for _, op := range a.chosen {
 		a.verify(op)
 		a.reportGonePolicies(op)
-		out.Operators = append(out.Operators, a.resultOf(op))
 		out.Rows = append(out.Rows, a.rowsOf(op)...)
 	}
+	out.Operators = a.results()
 	if r.takesAll() && len(a.leftovers) > 0 {
 		out.Operators = append(out.Operators, a.verifyLeftovers())
 		out.Rows = append(out.Rows, a.leftoverRows(out.Rows)...)
@@ -139,7 +139,7 @@ func (op *operator) subject() diag.Subject {
 		return diag.Subject{}
 	}
 	s := diag.Subject{Package: op.Package, Release: op.CSV, OLM: op.survey.Target.Traits().Name, InstalledIn: op.Namespace}
-	if op.plan != nil {
+	if op.plan != nil && !op.isOLM {
 		s.Version = op.plan.Release.Version
 	}
 	return s

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
@@ -25,7 +25,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/report"
 )
 
-const teamA = "spread: none\nlabels: {team: a}\n"
+const teamA = "labels: {team: a}\n"
 
 func run(t *testing.T, c *replay.Cluster, configText string, r Request) Result {
 	r.Kubeconfig = c.Kubeconfig
@@ -88,11 +88,17 @@ func isOperators(u *unstructured.Unstructured) bool {
 	return !slices.Contains(request, u.GetKind()) && u.GetLabels()["olm.owner.kind"] != "OperatorGroup" && !isHelms
 }
 
+// isOLMs holds for all that an OLM made, and that a policy for all operators labels.
+func isOLMs(u *unstructured.Unstructured) bool {
+	byAdmin := []string{"Subscription", "OperatorGroup", "ClusterExtension"}
+	return !slices.Contains(byAdmin, u.GetKind()) && u.GetNamespace() != "olmv1-system"
+}
+
 func TestFixReachesEveryObjectWithoutABundle(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
 	run(t, c, teamA, Request{Repair: Repair{Fix: true}})
 	for _, u := range c.Objects {
-		testutil.Same(t, describeLive(u)+" is labelled", isOperators(u), u.GetLabels()["team"] == "a")
+		testutil.Same(t, describeLive(u)+" is labelled", isOLMs(u), u.GetLabels()["team"] == "a")
 	}
 }
 
@@ -207,9 +213,7 @@ func TestRemoveReachesWhatWasLeftBehind(t *testing.T) {
 	testutil.Matches(t, "a CRD's role goes by its CRD",
 		`\{shop\S+ +true \{\S+ ClusterRole +carts\S+-admin\} owned-api`, left)
 	u := c.Find("CustomResourceDefinition", "carts.shop.example.com")
-	labels := maps.Clone(u.GetLabels())
-	labels["team"] = "a"
-	u.SetLabels(labels)
+	u.SetLabels(labels.Merge(u.GetLabels(), labels.Set{"team": "a"}))
 	run(t, c, "spread: none", Request{Repair: Repair{Remove: []string{"team"}}})
 	testutil.Same(t, "what is patched", []string{u.GetKind() + " " + u.GetName()}, c.Patched)
 	testutil.Same(t, "the label", "", u.GetLabels()["team"])
@@ -269,12 +273,21 @@ func TestRequestsGrowWithKindsAlone(t *testing.T) {
 func TestTheVendorsLabelsAreAnnouncedBeforeAnyWrite(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
 	told := ""
-	run(t, c, "labels: {team: a}",
+	run(t, c, teamA+"spread: webhooks",
 		Request{Packages: []string{"shop"}, Repair: Repair{Fix: true}, Announce: func(p diag.Problem) {
 			testutil.Same(t, "what was patched before", 0, len(c.Patched))
 			told += p.Error()
 		}})
-	testutil.Matches(t, "the note", `(?s)vendor's own labels.*--spread none`, told)
+	testutil.Matches(t, "the note", `(?s)vendor's own labels.*take spread out`, told)
+}
+
+func TestAVendorsLabelsStayWhereTheyAreByDefault(t *testing.T) {
+	c := replay.Serve(t, replay.Read(t, replay.Plain))
+	for _, u := range c.Objects {
+		u.SetLabels(labels.Merge(u.GetLabels(), labels.Set{"team": "a"}))
+	}
+	run(t, c, teamA, Request{Repair: Repair{Fix: true}})
+	testutil.Same(t, "what was patched", 0, len(c.Patched))
 }
 
 func TestThePodsSayWhatAnExtensionWatches(t *testing.T) {

@@ -5,15 +5,9 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
 )
 
-// What OLM makes for an OperatorGroup, a CatalogSource or an unpack Job is no operator's. The Job's objects are owned
-// by its ConfigMap.
-const notOLMsOwn = `object.metadata.?labels[?"olm.owner.kind"].orValue("") != "OperatorGroup" &&
-!object.metadata.?labels[?"olm.catalogSource"].hasValue() &&
-!object.metadata.?ownerReferences.orValue([]).exists(r, r.kind in ["CatalogSource", "ConfigMap", "OperatorGroup"])`
-
 func (recogniser) MatchAll(w cel.Writer) map[string]string {
 	w.Require("written-by-olm", writtenByOLM)
-	w.Require("for-an-operator", notOLMsOwn)
+	w.Require("for-an-operator", "!("+isWorking+")")
 	return map[string]string{managedLabel: "true"}
 }
 

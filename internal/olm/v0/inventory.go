@@ -95,8 +95,9 @@ func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, e
 		}
 	}
 	all.followBindings(marked)
+	out.Working = workingOf(marked)
 	for _, u := range marked {
-		if isOLMsOwn(u) {
+		if isWorkingObject(u) || !slices.Contains(kinds, u.GetKind()) {
 			continue
 		}
 		claimants, isGoing := all.claimants(u)
@@ -231,17 +232,6 @@ func (c *census) locate(owners []csvKey) (located []csvKey) {
 		}
 	}
 	return located
-}
-
-// isOLMsOwn is notOLMsOwn in Go.
-func isOLMsOwn(u *olm.Live) bool {
-	labels := u.GetLabels()
-	if labels["olm.owner.kind"] == "OperatorGroup" || labels["olm.catalogSource"] != "" {
-		return true
-	}
-	return slices.ContainsFunc(u.GetOwnerReferences(), func(r metav1.OwnerReference) bool {
-		return slices.Contains([]string{"CatalogSource", "ConfigMap", "OperatorGroup"}, r.Kind)
-	})
 }
 
 // ownersOf returns the CSVs that an object names.

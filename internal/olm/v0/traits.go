@@ -40,7 +40,8 @@ func (Target) Marks() olm.Marks {
 	return olm.Marks{
 		Kinds:        kinds,
 		Selector:     managedLabel + "=true",
-		Unmarked:     []string{"OperatorCondition"},
+		Working:      workingKinds,
+		Unmarked:     []string{"InstallPlan", "Operator", "OperatorCondition"},
 		Reads:        []olm.Query{csvs, subscriptions, installPlans, operatorGroups},
 		Managers:     []string{"catalog", "olm"},
 		IsHashed:     isHashed,

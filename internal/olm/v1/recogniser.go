@@ -42,6 +42,10 @@ func (recogniser) MatchAll(w cel.Writer) map[string]string {
 	return map[string]string{OwnerKindLabel: OwnerKind}
 }
 
+// Helm's records of a release are in OLM's own namespace. Helm copies their labels to the next record, so a policy
+// could never change a value there.
+func (recogniser) MatchWorking(cel.Writer) (map[string]string, string) { return nil, cel.Unknown }
+
 // Helm annotates every object with the install namespace. Under another applier, only the kinds that cannot be in a
 // watched namespace are sure to name it.
 var homes = cel.Variable{

@@ -39,16 +39,13 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 	if err != nil {
 		return nil, err
 	}
-	// A selector keeps CEL away from the writes that have nothing to do with OLM.
-	marked := e.binding(name, mutation.ForAll, name)
-	marked.Spec.MatchResources = &admissionv1.MatchResources{
-		ObjectSelector: &metav1.LabelSelector{MatchLabels: all.Marked},
-	}
-	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec), marked}
-	if len(all.Unmarked) > 0 {
-		unmarked := e.binding(name+".unmarked", mutation.ForAll, name)
-		unmarked.Spec.MatchResources = mutation.WritesTo(all.Unmarked)
-		objects = append(objects, unmarked)
+	objects := e.bound(name, all)
+	if len(target.Marks().Working) > 0 {
+		working, err := mutation.ForWorking(f, target)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, e.bound(name+rules.WorkingSuffix, working)...)
 	}
 	for _, lookup := range target.Recogniser().Lookups() {
 		lookupName := name + "." + manifest.Resource(lookup.GroupVersionKind).Resource
@@ -62,6 +59,21 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 		f.Warnings.Add(f.OfLookups...)
 	}
 	return objects, nil
+}
+
+// bound returns a policy with its bindings. A selector keeps CEL away from the writes that have nothing to do with OLM.
+func (e Engine) bound(name string, all mutation.All) []metav1.Object {
+	marked := e.binding(name, mutation.ForAll, name)
+	marked.Spec.MatchResources = &admissionv1.MatchResources{
+		ObjectSelector: &metav1.LabelSelector{MatchLabels: all.Marked},
+	}
+	objects := []metav1.Object{e.policy(name, mutation.ForAll, all.Spec), marked}
+	if len(all.Unmarked) > 0 {
+		unmarked := e.binding(name+".unmarked", mutation.ForAll, name)
+		unmarked.Spec.MatchResources = mutation.WritesTo(all.Unmarked)
+		objects = append(objects, unmarked)
+	}
+	return objects
 }
 
 // lookup returns a lookup's policy with its bindings. The API server takes namespaced parameters from the object's

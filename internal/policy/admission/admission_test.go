@@ -14,7 +14,7 @@ import (
 
 func TestLookupsComeOnlyWithValuesThatNeedThem(t *testing.T) {
 	for settings, want := range map[string]string{
-		"labels: {a: b}":                         `^olmlabel.all.v0 olmlabel.all.v0.unmarked $`,
+		"labels: {a: b}":                         `^olmlabel.all.v0 (olmlabel.all.v0.(own|unmarked|own.unmarked) )*$`,
 		"namespaces: {team-b: {labels: {a: b}}}": `olmlabel.all.v0.installplans.team-b `,
 	} {
 		in := config.Inputs{File: fixture.Config(t, settings)}

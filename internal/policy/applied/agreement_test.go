@@ -19,6 +19,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
+	"github.com/olmlabel/olmlabel/internal/policy/rules"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/verify"
 )
@@ -74,9 +75,15 @@ func nominated(c *replay.Cluster, u *olm.Live) *olm.Live {
 	return u
 }
 
+func isWorking(row report.Row) bool { return row.Operator == "" }
+
 func policyOf(t *testing.T, found []*applied.Policy, row report.Row) *applied.Policy {
+	suffix := "." + row.OLM
+	if isWorking(row) {
+		suffix += rules.WorkingSuffix
+	}
 	for _, p := range found {
-		if strings.HasSuffix(p.Name, "."+row.OLM) {
+		if strings.HasSuffix(p.Name, suffix) {
 			return p
 		}
 	}
@@ -85,10 +92,10 @@ func policyOf(t *testing.T, found []*applied.Policy, row report.Row) *applied.Po
 }
 
 func TestGoAndCELAgreeWhoseAnObjectIs(t *testing.T) {
-	const configText = "spread: none\nlabels: {operator: '{{.Package}}'}\n"
+	const configText = "labels: {operator: '{{.Package}}'}\n"
 	_, rows := fixed(t, configText)
 	server, found := findFor(t, admission.Engine{APIVersion: "v1"}, configText, func(*replay.Cluster) {})
-	for _, row := range rows {
+	for _, row := range slices.DeleteFunc(rows, isWorking) {
 		u := nominated(server, objectOf(t, server, row))
 		p := policyOf(t, found, row)
 		pkg := p.Wants(u, "")[field.Slot{Field: field.Labels}]["operator"]
@@ -138,7 +145,7 @@ func (r *randomConfig) section(separator string) string {
 }
 
 func (r *randomConfig) String() string {
-	return fmt.Sprintf("spread: none\n%s\nnamespaces: {%s: {%s}, %q: {%s}, %q: {%s}}\npackages: {%s: {%s}}\n",
+	return fmt.Sprintf("%s\nnamespaces: {%s: {%s}, %q: {%s}, %q: {%s}}\npackages: {%s: {%s}}\n",
 		strings.Replace(r.section("\n"), "labels: {", "labels: {k0: all, ", 1),
 		r.pick("shop-system", "docs", "lamp"), r.section(", "),
 		r.pick("*", "*o*"), r.section(", "),

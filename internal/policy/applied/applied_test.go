@@ -38,7 +38,7 @@ func findFor(t *testing.T, engine policy.Engine, configText string, change func(
 
 func TestAPolicyIsFoundByItsMarkAndEvaluated(t *testing.T) {
 	server, found := find(t, func(*replay.Cluster) {})
-	if len(found) != 2 || !found[0].ForAll {
+	if len(found) != 3 || !found[0].ForAll {
 		t.Fatalf("found %v", found)
 	}
 	wants := found[0].Wants(server.Find("Deployment", "shop-manager"), "shop")

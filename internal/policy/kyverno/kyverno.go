@@ -48,7 +48,11 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 	if all.AsksWhose {
 		objects = slices.Insert(objects, 0, metav1.Object(lookupRole(name, target)))
 	}
-	return objects, err
+	if err != nil || len(target.Marks().Working) == 0 {
+		return objects, err
+	}
+	working, err := mutation.ForWorking(f, target)
+	return append(objects, e.policy(name+rules.WorkingSuffix, mutation.ForAll, working.Spec)), err
 }
 
 // lookupRole lets Kyverno's admission controller list what says whose an object is.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -29,13 +30,27 @@ type fleetBuilder struct {
 	*rules.Fleet
 	// list is nil if other policies do the lookups.
 	list Lister
+	// home is set for working objects, of which only the namespace that they serve is known.
+	home string
 }
 
 // ForFleet builds the policy for all operators. list is nil for an engine that cannot list objects.
-func ForFleet(f *rules.Fleet, target olm.Target, list Lister) (all All, err error) {
-	b := &fleetBuilder{newWriter(target, target.Marks().Kinds), f, list}
-	all.Marked = b.recogniser.MatchAll(b)
-	all.Unmarked = target.Marks().Unmarked
+func ForFleet(f *rules.Fleet, target olm.Target, list Lister) (All, error) {
+	b := &fleetBuilder{writer: newWriter(target, target.Marks().Kinds), Fleet: f, list: list}
+	return b.build(b.recogniser.MatchAll(b), target.Marks().Kinds, target)
+}
+
+// ForWorking builds the policy for an OLM's working objects, which needs no lookup.
+func ForWorking(f *rules.Fleet, target olm.Target) (All, error) {
+	b := &fleetBuilder{writer: newWriter(target, target.Marks().Working), Fleet: f.ForWorking()}
+	marked, home := b.recogniser.MatchWorking(b)
+	b.home = home
+	return b.build(marked, target.Marks().Working, target)
+}
+
+func (b *fleetBuilder) build(marked map[string]string, kinds []string, target olm.Target) (all All, err error) {
+	all.Marked = marked
+	all.Unmarked = sets.List(sets.New(kinds...).Intersection(sets.New(target.Marks().Unmarked...)))
 	// It must have the last word on its record, after the lookups and the policies for single operators.
 	b.spec.ReinvocationPolicy = admissionv1.IfNeededReinvocationPolicy
 
@@ -50,15 +65,18 @@ func ForFleet(f *rules.Fleet, target olm.Target, list Lister) (all All, err erro
 		},
 		yields:  yields,
 		wanted:  b.wanted,
-		hasPods: true,
+		hasPods: slices.Contains(kinds, "Deployment"),
 	}.deliver()
 	all.AsksWhose = b.has(Operator)
 	all.Spec = b.finish()
-	return all, requireFits(diag.Pos{File: "--all"}, all.Spec, fleetProbes(f))
+	return all, requireFits(diag.Pos{File: "--all"}, all.Spec, fleetProbes(b.Fleet))
 }
 
 // fact defines something about the object's operator. The chosen operator wins over what the object tells.
 func (b *fleetBuilder) fact(fact olm.Fact) string {
+	if b.home != "" {
+		return b.workingFact(fact)
+	}
 	told := b.recogniser.Tells(b, fact)
 	switch fact {
 	case olm.InstallNamespace:
@@ -69,6 +87,13 @@ func (b *fleetBuilder) fact(fact olm.Fact) string {
 			cel.Parts{"operator": b.chooseOperator(b.list), "told": b.orExtension(told)})
 	}
 	return b.Define(string(fact), "string("+told+")")
+}
+
+func (b *fleetBuilder) workingFact(fact olm.Fact) string {
+	if fact == olm.InstallNamespace {
+		return b.Define(string(fact), "string("+b.home+")")
+	}
+	return cel.Unknown
 }
 
 // orExtension takes the package from the name of the object's extension, if the OLM has extensions and the object

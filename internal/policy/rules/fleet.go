@@ -37,6 +37,23 @@ type Fleet struct {
 // dash where this has its first dot.
 func NameForAll(target olm.Target) string { return "olmlabel.all." + target.Traits().Name }
 
+// WorkingSuffix makes of that name the name of the policy for the OLM's working objects.
+const WorkingSuffix = ".own"
+
+// ForWorking returns the rules for an OLM's working objects. Those are of no package. They get nothing from objects,
+// whose entries are meant for operators, and could give a catalog's pod an operator's credentials.
+func (f *Fleet) ForWorking() *Fleet {
+	out := &Fleet{}
+	for _, s := range f.Scopes {
+		s.Aims = nil
+		s.Pods = nil
+		if s.Package == "" && !s.isEmpty() {
+			out.Scopes = append(out.Scopes, s)
+		}
+	}
+	return out
+}
+
 // Scope is what one section declares. Its values are templates.
 type Scope struct {
 	// At most one of these is set. Namespace is a name or a glob.
@@ -182,7 +199,7 @@ func (r *fleetReader) add(scope Scope, s config.Section) {
 func (r *fleetReader) kindOf(pos diag.Pos, word string) string {
 	kind := manifest.KindOf(word)
 	if kind == "" {
-		known := slices.Collect(maps.Keys(manifest.Kinds))
+		known := manifest.OperatorKinds()
 		r.errs = append(r.errs, diag.Errorf(pos, diag.Suggest(word, known), "OLM installs no kind %q", word))
 	}
 	return kind

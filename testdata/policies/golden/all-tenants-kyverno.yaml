@@ -282,9 +282,96 @@ spec:
       !(object.kind == "ClusterServiceVersion" && "olm.copiedFrom" in object.metadata.labels)
   - name: for-an-operator
     expression: |-
-      object.metadata.?labels[?"olm.owner.kind"].orValue("") != "OperatorGroup" &&
-      !object.metadata.?labels[?"olm.catalogSource"].hasValue() &&
-      !object.metadata.?ownerReferences.orValue([]).exists(r, r.kind in ["CatalogSource", "ConfigMap", "OperatorGroup"])
+      !(object.metadata.?labels[?"olm.owner.kind"].orValue("") == "OperatorGroup" ||
+      object.metadata.?labels[?"olm.catalogSource"].hasValue() ||
+      object.metadata.?ownerReferences.orValue([]).exists(r, r.kind in ["CatalogSource", "ConfigMap", "OperatorGroup"]))
+  reinvocationPolicy: IfNeeded
+---
+apiVersion: policies.kyverno.io/v1
+kind: MutatingPolicy
+metadata:
+  name: olmlabel.all.v0.own
+  labels: {olmlabel/policy: all}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: ['*'], resources: [configmaps, pods, serviceaccounts, services]}
+    - {operations: [CREATE, UPDATE], apiGroups: [batch], apiVersions: ['*'], resources: [jobs]}
+    - {operations: [CREATE, UPDATE], apiGroups: [networking.k8s.io], apiVersions: ['*'], resources: [networkpolicies]}
+    - {operations: [CREATE, UPDATE], apiGroups: [operators.coreos.com], apiVersions: ['*'], resources: [installplans, operators, subscriptions]}
+    - {operations: [CREATE, UPDATE], apiGroups: [rbac.authorization.k8s.io], apiVersions: ['*'], resources: [clusterroles, rolebindings, roles]}
+  variables:
+  - name: labels
+    expression: object.?metadata.?labels.orValue({})
+  - name: recorded # the keys that this policy has added to the object before
+    expression: (object.metadata.?managedFields.orValue([]).filter(m, m.?manager.orValue("") == "olmlabel" && m.?operation.orValue("") == "Apply").map(m, m.fieldsV1) + [dyn({})])[0]
+  - name: installNamespace
+    expression: |-
+      string(object.kind != "Operator" ?
+        object.metadata.?labels[?"olm.owner.namespace"].or(object.metadata.?namespace).orValue("") :
+      object.metadata.name.size() < 62 ? object.metadata.name.find("[^.]*$") : "")
+  - name: labelsByNamespace
+    expression: '{"docs": {"example.com/cost-centre": "200"}}'
+  - name: skipped # whether the object inherits nothing
+    expression: object.kind in ["Secret"]
+  - name: labelsLayers
+    expression: |-
+      (variables.skipped ? [] : [
+        variables.labelsByNamespace[?variables.installNamespace].orValue({}),
+        {"example.com/cost-centre": "4711", "example.com/operator": "{{.Package}}", "example.com/version": "{{.Version}}"}
+      ])
+  - name: declaredLabels
+    expression: |-
+      variables.labelsLayers.transformMapEntry(i, layer,
+        layer.transformMap(k, v, !variables.labelsLayers.exists(j, higher, j < i && k in higher), string(v)))
+  - name: wantedLabels # the labels that the object should have
+    expression: |-
+      variables.declaredLabels.transformMap(k, v,
+        (!v.contains("{{.Package}}") || "" != "") &&
+        (!v.contains("{{.Version}}") || "" != ""),
+        string(v).replace("{{.Package}}", "").replace("{{.Version}}", ""))
+        .transformMap(k, v, v.replace("+", "_"))
+        .transformMap(k, v, v.matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"), v)
+  - name: labelsManagers # who wrote each label that it has
+    expression: |-
+      variables.labels.transformMap(k, v, object.metadata.?managedFields.orValue([])
+        .filter(m, m.?fieldsV1[?"f:metadata"][?"f:labels"][?("f:" + k)].hasValue()).map(m, string(m.?manager.orValue(""))))
+  - name: ownLabels # the wanted labels that nobody else has written, and so are set
+    expression: |-
+      variables.wantedLabels.filter(k, !(k in variables.labels) || "olmlabel" in variables.labelsManagers[k] && !variables.labelsManagers[k].exists(m, m.startsWith("olmlabel-")) ||
+        has(object.metadata.managedFields) && variables.labels[k] == variables.wantedLabels[k] && (variables.labelsManagers[k].all(m, m == "olm" && "olm.permissions.hash" in variables.labels)))
+  - name: annotations
+    expression: object.?metadata.?annotations.orValue({})
+  - name: annotationsManagers # who wrote each annotation that it has
+    expression: |-
+      variables.annotations.transformMap(k, v, object.metadata.?managedFields.orValue([])
+        .filter(m, m.?fieldsV1[?"f:metadata"][?"f:annotations"][?("f:" + k)].hasValue()).map(m, string(m.?manager.orValue(""))))
+  - name: record # the keys that it has added after this write
+    expression: '{?"f:metadata": optional.ofNonZeroValue(dyn({?"f:labels": optional.ofNonZeroValue(variables.ownLabels.transformMapEntry(i, k, {"f:" + k: {}}))}))}'
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: |-
+        (variables.ownLabels.size() == 0 || has(object.metadata.labels) ? [] : [JSONPatch{op: "add", path: "/metadata/labels", value: {}}]) +
+        variables.ownLabels.map(k, JSONPatch{op: "add", path: "/metadata/labels/" + jsonpatch.escapeKey(k), value: variables.wantedLabels[k]}) +
+        variables.labels.filter(k, !(k in variables.wantedLabels) && variables.recorded[?"f:metadata"][?"f:labels"][?("f:" + k)].hasValue() && !variables.labelsManagers[k].exists(m, m.startsWith("olmlabel-"))).map(k, JSONPatch{op: "remove", path: "/metadata/labels/" + jsonpatch.escapeKey(k)}) +
+        object.?metadata.?annotations.orValue({}).filter(k, variables.recorded[?"f:metadata"][?"f:annotations"][?("f:" + k)].hasValue() && !variables.annotationsManagers[k].exists(m, m.startsWith("olmlabel-"))).map(k, JSONPatch{op: "remove", path: "/metadata/annotations/" + jsonpatch.escapeKey(k)}) +
+        (variables.recorded == variables.record && (variables.record.size() == 0 || object.metadata.managedFields[0].?manager.orValue("") == "olmlabel") ? [] :
+         object.metadata.?managedFields.orValue([])
+           .transformList(i, m, m.?manager.orValue("") == "olmlabel" && m.?operation.orValue("") == "Apply", JSONPatch{op: "remove", path: "/metadata/managedFields/" + string(i)}) +
+         (has(object.metadata.managedFields) ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields", value: []}]) +
+         (variables.record.size() == 0 ? [] : [JSONPatch{op: "add", path: "/metadata/managedFields/0", value: {"manager": dyn("olmlabel"),
+           "operation": dyn("Apply"), "apiVersion": dyn(object.apiVersion), "fieldsType": dyn("FieldsV1"), "fieldsV1": dyn(variables.record)}}]))
+  failurePolicy: Ignore
+  matchConditions:
+  - name: olms-own
+    expression: |-
+      object.kind in ["InstallPlan", "Operator"] ||
+      object.metadata.?labels[?"olm.managed"].orValue("") == "true" && (object.kind == "Subscription" ||
+      object.metadata.?labels[?"operatorframework.io/bundle-unpack-ref"].hasValue() ||
+      object.metadata.?labels[?"olm.owner.kind"].orValue("") == "OperatorGroup" ||
+      object.metadata.?labels[?"olm.catalogSource"].hasValue() ||
+      object.metadata.?ownerReferences.orValue([]).exists(r, r.kind in ["CatalogSource", "ConfigMap", "OperatorGroup"]))
   reinvocationPolicy: IfNeeded
 ---
 # Adds to the objects that OLM v1 creates for any operator: labels example.com/cost-centre, example.com/exposed, example.com/operator, example.com/version; podLabels example.com/cost-centre, example.com/exposed, example.com/operator, example.com/version.

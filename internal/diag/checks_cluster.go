@@ -12,10 +12,17 @@ var (
 	NothingInstalled = OfCluster.declare(Check{
 		Name:     "nothing-installed",
 		Severity: Error,
-		Finds:    "A ClusterExtension has not installed a bundle. The finding quotes OLM's reason.",
-		OnV0:     "It does not arise.",
-		OnV1:     "The operator does not run, and there is nothing to compare with the declared values.",
-		Fix:      "Remove the cause that OLM names, or delete the ClusterExtension.",
+		Finds: "A Subscription has no CSV, or a ClusterExtension has not installed a bundle. The finding quotes OLM's " +
+			"reason. With --all, it is a warning for a Subscription, and a note for one that awaits a manual approval.",
+		Why: "The operator does not run, and there is nothing to compare with the declared values.",
+		Fix: "Remove the cause that OLM names, or delete the Subscription or ClusterExtension.",
+	})
+	RightsElsewhere = OfCluster.declare(Check{
+		Name:     "rights-elsewhere",
+		Severity: Error,
+		Finds:    "A bundle that is pinned to one namespace is installed in another.",
+		Why:      "Its bindings give the operator's rights to accounts in the pinned namespace, whoever owns those.",
+		Fix:      "Uninstall the operator, delete the bindings, and install it in the pinned namespace.",
 	})
 	UpgradeStuck = OfCluster.declare(Check{
 		Name:     "upgrade-stuck",

@@ -199,9 +199,10 @@ var (
 		Name:     "suggested-namespace",
 		Severity: Warning,
 		Finds:    "The CSV suggests another namespace than the one that the bundle is pinned to.",
-		OnV0:     "An install that follows the suggestion stays Pending.",
-		OnV1:     "An install that follows the suggestion gets no rights.",
-		Fix:      "Make the two agree.",
+		OnV0: "An install that follows the suggestion gives its rights to accounts in the pinned namespace. It stays " +
+			"Pending, unless the CSV has only clusterPermissions.",
+		OnV1: "An install that follows the suggestion gets no rights: accounts in the pinned namespace get them.",
+		Fix:  "Make the two agree.",
 	})
 	CoveredPermissions = OfLabels.declare(Check{
 		Name:     "covered-permissions",

@@ -67,9 +67,10 @@ var (
 		Name:     "namespace-changed",
 		Severity: Error,
 		Finds:    "The bundle is pinned to another namespace than the earlier release. A first pin is a warning.",
-		OnV0:     "The new CSV stays Pending.",
-		OnV1:     "The upgrade succeeds, and the operator loses its rights.",
-		Fix:      "Expand the bundle for the same namespace.",
+		OnV0: "Accounts in the other namespace get the operator's rights. The new CSV stays Pending, unless it has " +
+			"only clusterPermissions.",
+		OnV1: "The upgrade succeeds, and the operator loses its rights to accounts in the other namespace.",
+		Fix:  "Expand the bundle for the same namespace.",
 	})
 	OLMChanged = OfUpgrade.declare(Check{
 		Name:     "olm-changed",

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -49,6 +50,10 @@ type Installed struct {
 	CSV string
 	// Stuck has the OLM's reason, if an install or an upgrade has not finished.
 	Stuck string
+	// AwaitsApproval is set if nothing is installed only because an admin has not approved the install yet.
+	AwaitsApproval bool
+	// Misbound holds the bindings that were made for the operator's accounts, and name another namespace.
+	Misbound []Misbinding
 	// IsReplaced is set on the running version while the next one, which is an Installed of its own, is not ready.
 	IsReplaced bool
 	Mode       InstallMode
@@ -60,6 +65,26 @@ type Installed struct {
 	// Rebuild makes a bundle of what the cluster knows, and returns the target to plan it for. The files have no
 	// labels or annotations, since nothing on a cluster says which of those the author wrote.
 	Rebuild func(name string, declared []DeclaredEntry) (Rebuilt, error)
+}
+
+// Misbinding is a binding that gives an operator's rights to an account that is not the operator's.
+type Misbinding struct {
+	Binding *Live
+	Account rbacv1.Subject
+}
+
+// Misbindings returns one for each account of a binding that is in another namespace than home. Any other object has
+// none.
+func Misbindings(u *Live, home string) (out []Misbinding) {
+	if !strings.HasSuffix(u.GetKind(), "RoleBinding") {
+		return nil
+	}
+	for _, s := range Decode[rbacv1.RoleBinding](u).Subjects {
+		if s.Kind == rbacv1.ServiceAccountKind && cmp.Or(s.Namespace, u.GetNamespace()) != home {
+			out = append(out, Misbinding{u, s})
+		}
+	}
+	return out
 }
 
 // DeclaredEntry is an entry of the config's permissions or clusterPermissions.

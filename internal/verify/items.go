@@ -54,6 +54,7 @@ func (a *audit) look(op *operator) {
 		return
 	}
 	a.reportStuck(op)
+	op.reportMisbound()
 	knownBy := map[*olm.Live]olm.Evidence{}
 	for _, claim := range op.Claims {
 		knownBy[claim.Object] = claim.KnownBy

@@ -16,12 +16,39 @@ func (a *audit) reportStuck(op *operator) {
 	case op.isOLM:
 		return
 	case op.CSV == "":
-		op.found.Addf(diag.NothingInstalled, pos, "remove the cause that OLM names, or delete the extension",
-			"nothing is installed; %s", op.Stuck)
+		op.found.Add(a.nothingInstalled(op))
 	case op.Stuck != "" && !isToldByNext:
 		op.found.Addf(diag.UpgradeStuck, pos,
 			"if the upgrade has only just begun, run verify again; otherwise remove the cause that OLM names",
 			"the upgrade is stuck: %s", op.Stuck)
+	}
+}
+
+func (a *audit) nothingInstalled(op *operator) diag.Problem {
+	found := diag.NothingInstalled.At(diag.Pos{File: op.title},
+		"if the install has only just begun, run verify again; otherwise remove the cause, or delete the request",
+		"nothing is installed; %s", op.Stuck)
+	switch {
+	case !a.takesAll(): // whoever names a package relies on it
+		return found
+	case op.AwaitsApproval:
+		found.Fix = "approve the InstallPlan when you want the operator"
+		return found.AsNote()
+	case !op.survey.Target.Marks().IsByRequest():
+		return found.As(diag.Warning)
+	}
+	return found
+}
+
+// reportMisbound tells of the rights that a pinned bundle has given away in the wrong namespace.
+func (op *operator) reportMisbound() {
+	for _, m := range op.Misbound {
+		found := diag.RightsElsewhere.At(diag.Pos{File: op.title},
+			"uninstall the operator and delete the binding; then install it in "+m.Account.Namespace+
+				", or from a bundle that is not pinned there",
+			"%s gives the operator's rights to the account %s in %s, because the bundle is pinned to that namespace",
+			describeLive(m.Binding), m.Account.Name, m.Account.Namespace)
+		op.found = append(op.found, found.About(diag.Subject{Object: refOf(m.Binding)}))
 	}
 }
 

@@ -95,6 +95,7 @@ func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, e
 		}
 	}
 	all.followBindings(marked)
+	all.findMisbound(marked)
 	out.Working = workingOf(marked)
 	for _, u := range marked {
 		if isWorkingObject(u) || !slices.Contains(kinds, u.GetKind()) {
@@ -118,6 +119,7 @@ func (Target) Inventory(c olm.Cluster, marked []*olm.Live) (out olm.Inventory, e
 		op.Rebuild = op.rebuild
 		out.Operators = append(out.Operators, op.Installed)
 	}
+	out.Operators = append(out.Operators, all.awaited(lists[subscriptions], lists[installPlans])...)
 	return out, nil
 }
 

@@ -28,7 +28,10 @@ var verdicts = map[olm.Change]olm.Verdict{
 	olm.ImmutableChanged: {Outcome: olm.Fails, Sees: "The InstallPlan fails"},
 	olm.SelectorChanged:  {Outcome: olm.Fails, Sees: "The CSV goes back and forth between InstallReady and Failed"},
 	olm.ModeDropped:      {Outcome: olm.Depends, Sees: "The new CSV fails for everyone who installed in that mode"},
-	olm.Moved:            {Outcome: olm.Fails, Sees: "The new CSV stays Pending"},
+	olm.Moved: {
+		Outcome: olm.Fails,
+		Sees:    "Accounts in the other namespace get the operator's rights, and the new CSV may stay Pending",
+	},
 }
 
 // Upgrade implements olm.Target.

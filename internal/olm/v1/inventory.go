@@ -105,6 +105,7 @@ func installedOf(e extension, claims []olm.Claim) *olm.Installed {
 	e.complete(claims)
 	return &olm.Installed{
 		Stuck:     e.stuck(),
+		Misbound:  misbound(claims, e.Spec.Namespace),
 		Package:   e.Spec.Source.Catalog.PackageName,
 		Namespace: e.Spec.Namespace,
 		Extension: e.Name,
@@ -116,6 +117,17 @@ func installedOf(e extension, claims []olm.Claim) *olm.Installed {
 			return rebuild(name, e, claims, declared)
 		},
 	}
+}
+
+// misbound finds the stand-ins of a bundle that is pinned to another namespace. They have the names that OLM generates,
+// and OLM itself binds only accounts at home.
+func misbound(claims []olm.Claim, home string) (out []olm.Misbinding) {
+	for _, c := range claims {
+		if isGenerated(c.Object) {
+			out = append(out, olm.Misbindings(c.Object, home)...)
+		}
+	}
+	return out
 }
 
 // installed is OLM v1 for an extension whose bundle is at hand.

@@ -4,7 +4,7 @@
 #   kubectl -n olmlabel create configmap olmlabel --from-file=olmlabel.yaml
 #   kubectl apply -f verify-cronjob.yaml
 #
-# That role can read every Secret on the cluster. To let the Job mend too, add --fix here and to --print-rbac.
+# That role cannot read Secrets. To let the Job mend too, add --fix here and to --print-rbac.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

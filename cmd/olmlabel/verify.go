@@ -31,8 +31,9 @@ func verifyCommand() *cobra.Command {
 		Long: `Count the objects of installed operators, and report those that lack a label or an annotation, or have
 another value. Let --all or --package take operators from the cluster, on either OLM, or name a bundle.
 
-It changes nothing without --fix, --remove or --undo, which patch only metadata. It never deletes an object, and of a
-Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
+It changes nothing without --fix, --remove or --undo, which patch only metadata, and only if the cluster accepts every
+patch as a dry run. It never deletes an object, and of a Secret it reads only the metadata. It exits with 0 if all is
+fine, 1 if it found errors, and 2 if it could not run.`,
 		Example: `  olmlabel verify --all --label example.com/cost-centre=4711
   olmlabel verify --package shop --list -o csv
   olmlabel verify --all --fix --print-rbac
@@ -58,10 +59,12 @@ Secret it reads only the metadata. It exits with 0 if all is fine, 1 if it found
 	flags.BoolVar(&request.Overwrite, "overwrite", false, "with --fix, also replace values that differ")
 	flags.StringSliceVar(&request.Remove, "remove", nil, "take the label or annotation `KEY` off; repeatable")
 	flags.BoolVar(&request.Undo, "undo", false, "take off all that olmlabel's policies and --fix have put on")
-	flags.BoolVar(&request.DryRun, "dry-run", false, "say what --fix, --remove or --undo would change, and change nothing")
+	flags.BoolVar(&request.DryRun, "dry-run", false,
+		"ask the cluster what --fix, --remove or --undo would change or be denied, and change nothing")
 	flags.BoolVar(&request.List, "list", false, "print a row for each object, as text, json or csv")
 	flags.BoolVar(&run.printRBAC, "print-rbac", false,
 		"print the namespace, account, role and binding that this call needs, and do nothing else")
+	flags.BoolVar(&request.Secrets, "secrets", false, "with --print-rbac, let the role read every Secret, to check those too")
 	showFirst(cmd, "namespace", "install-mode")
 	return cmd
 }
@@ -79,6 +82,9 @@ func (r *verifyRun) checkArgs(_ *cobra.Command, args []string) error {
 		return fmt.Errorf("--list has no format %s\n  fix: use one of %s", format, strings.Join(report.RowFormats, ", "))
 	case !r.request.List && format == "csv":
 		return errors.New("only a list can be printed as csv\n  fix: add --list")
+	case r.request.Secrets && !r.printRBAC:
+		return errors.New("--secrets only widens the role that --print-rbac prints\n" +
+			"  fix: leave it out; verify checks Secrets whenever the account may list them")
 	case r.request.List && r.request.Changes():
 		return errors.New(
 			"--list changes nothing, so it takes neither --fix nor --remove nor --undo\n  fix: run the two one after the other")

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
+	"path"
+	"regexp"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,10 +14,45 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // ErrDown is the cause of the error for a cluster that does not answer.
 var ErrDown = errors.New("the cluster does not answer")
+
+// LacksAccess reports whether RBAC has refused a request, and not admission.
+func LacksAccess(err error) bool {
+	var status *apierrors.StatusError
+	if !errors.As(err, &status) || !apierrors.IsForbidden(status) {
+		return false
+	}
+	return byAuthorizer.MatchString(status.Error()) || strings.Contains(status.Error(), escalation)
+}
+
+// The API server gives RBAC's refusals and admission's the same code, so only the words tell them apart.
+var byAuthorizer = regexp.MustCompile(`cannot \w+ resource`)
+
+const escalation = "attempting to grant RBAC permissions"
+
+// isDenial reports whether admission or validation has refused a write. A webhook may choose any code below 500.
+func isDenial(err error) bool {
+	var status *apierrors.StatusError
+	if !errors.As(err, &status) || LacksAccess(err) {
+		return false
+	}
+	isOfRequest := apierrors.IsNotFound(err) || apierrors.IsConflict(err) ||
+		apierrors.IsUnauthorized(err) || apierrors.IsTooManyRequests(err)
+	return !isOfRequest && status.Status().Code < http.StatusInternalServerError
+}
+
+func (c *Client) denied(u *olm.Live, err error) error {
+	return &diag.Problem{
+		Pos:   diag.Pos{File: c.Host},
+		What:  fmt.Sprintf("the cluster denies the write to %s %s: %v", u.GetKind(), path.Join(u.GetNamespace(), u.GetName()), err),
+		Fix:   "change or remove the admission rule that the message names",
+		Cause: err,
+	}
+}
 
 // explain passes on the server's reason, with what to do about it. The server's error stays as the cause.
 func (c *Client) explain(verb string, kind schema.GroupKind, err error) error {
@@ -27,10 +65,10 @@ func (c *Client) explain(verb string, kind schema.GroupKind, err error) error {
 	}
 	reason, _, _ := strings.Cut(err.Error(), "\n") // a list of rules follows
 	switch {
-	case apierrors.IsForbidden(err) && strings.Contains(reason, "attempting to grant RBAC permissions"):
+	case apierrors.IsForbidden(err) && strings.Contains(reason, escalation):
 		return problem(err, `grant the verbs escalate and bind, as "olmlabel verify --fix --print-rbac" does`,
 			"escalation prevention refuses the patch of a %s: %s", name, strings.TrimSuffix(reason, ":"))
-	case apierrors.IsForbidden(err) && strings.Contains(reason, "cannot "+verb+" resource"):
+	case LacksAccess(err):
 		return problem(err, "add --print-rbac to see the access that this call needs, or pick another --context",
 			"you may not %s the kind %s: %s", verb, name, reason)
 	case apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err):

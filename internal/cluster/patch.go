@@ -15,6 +15,8 @@ type Patch struct {
 	PodLabels, PodAnnotations map[string]*string
 	// ManagedFields replaces the object's, unless it is empty.
 	ManagedFields []metav1.ManagedFieldsEntry
+	// DryRun has the API server go through admission, and store nothing.
+	DryRun bool
 }
 
 type metadataPatch struct {
@@ -49,6 +51,9 @@ func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
 	r := c.served[kind] // the object came from there
 	data := patch.marshal(u.GetResourceVersion())
 	opts := metav1.PatchOptions{FieldManager: field.Manager}
+	if patch.DryRun {
+		opts.DryRun = []string{metav1.DryRunAll}
+	}
 	if onlyMetadata(r) {
 		var m *metav1.PartialObjectMetadata
 		client := c.metadata.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
@@ -59,6 +64,9 @@ func (c *Client) Patch(u *olm.Live, patch Patch) (after *olm.Live, err error) {
 	} else {
 		client := c.whole.Resource(r.GroupVersionResource).Namespace(u.GetNamespace())
 		after, err = client.Patch(c.ctx, u.GetName(), types.MergePatchType, data, opts)
+	}
+	if isDenial(err) {
+		return nil, c.denied(u, err)
 	}
 	return after, c.explain("patch", kind, err)
 }

@@ -143,8 +143,8 @@ var (
 	KindUnlisted = OfCluster.declare(Check{
 		Name:     "kind-unlisted",
 		Severity: Note,
-		Finds:    "The account may not list a kind of object, or the policies.",
-		Why:      "Of that kind, only the predicted objects were looked at.",
+		Finds:    "The account may not list a kind of object or the policies, or may not send the patches of a dry run.",
+		Why:      "Of that kind, only the predicted objects were looked at. Secrets are left unchecked.",
 		Fix:      "Pass --print-rbac to see the access that the call needs.",
 	})
 	InstallPlanGone = OfCluster.declare(Check{

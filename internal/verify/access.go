@@ -24,6 +24,9 @@ const (
 	accountNamespace = "olmlabel"
 )
 
+// accessTitle titles the findings about what the account may not do.
+const accessTitle = "access"
+
 // Access returns, as YAML, an account with the least rights that the request needs. Without a cluster to ask, it
 // covers every kind, and says why.
 func Access(ctx context.Context, r Request) (text string, warnings []diag.Problem, err error) {
@@ -51,17 +54,37 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 	return text, r.Inputs.Check(config.Settings{}).Enabled(warnings), nil
 }
 
+// secretKind is left out of the role by default. RBAC has no verb for metadata alone, so to list Secrets is to read them.
+const secretKind = "Secret"
+
 func (r Request) writes() bool { return r.Changes() && !r.DryRun }
 
 func (r Request) accessComment() string {
-	comment := "# This role can read every Secret on the cluster. olmlabel asks only for their metadata, " +
-		"but RBAC cannot say so.\n"
+	comment := "# This role cannot read Secrets, so verify leaves them unchecked. To check them too, pass --secrets.\n"
+	if r.Secrets {
+		comment = "# This role can read every Secret on the cluster. olmlabel asks only for their metadata, " +
+			"but RBAC cannot say so.\n"
+	}
 	if r.writes() {
-		comment += "# It can also change them, and grant any right: Kubernetes wants escalate and bind for even a " +
+		comment += "# It can change objects, and grant any right: Kubernetes wants escalate and bind for even a " +
 			"label on RBAC.\n" +
 			"# Guard the account as you would cluster-admin.\n"
 	}
 	return comment
+}
+
+// noteLimits tells once of what the account's rights have kept from the run.
+func (a *audit) noteLimits() (found diag.Problems) {
+	pos := diag.Pos{File: accessTitle}
+	if a.missedSecrets {
+		found.Addf(diag.KindUnlisted, pos, "none is needed; for a role that can read every Secret, pass --print-rbac --secrets",
+			"Secrets were not checked, but for any that the account may get by name")
+	}
+	if a.previewedLocally {
+		found.Addf(diag.KindUnlisted, pos, `use an account with the role that "verify --fix --print-rbac" prints`,
+			"you may not patch some objects, so the preview does not show whether an admission rule would deny those writes")
+	}
+	return found
 }
 
 func (r Request) rules(serves func(schema.GroupKind) bool) []rbacv1.PolicyRule {
@@ -76,7 +99,9 @@ func (r Request) rules(serves func(schema.GroupKind) bool) []rbacv1.PolicyRule {
 			listed = append(listed, q.GroupKind)
 		}
 		for _, kind := range r.kindsOf(t) {
-			labelled = append(labelled, marks.QueryFor(kind).GroupKind)
+			if kind != secretKind || r.Secrets {
+				labelled = append(labelled, marks.QueryFor(kind).GroupKind)
+			}
 		}
 	}
 	listed = slices.DeleteFunc(listed, func(kind schema.GroupKind) bool { return slices.Contains(labelled, kind) })

@@ -42,6 +42,6 @@ func (a *audit) announce() {
 
 func (a *audit) say(check *diag.Check, names []string, fix, format string) {
 	if len(names) > 0 && a.Announce != nil && a.checks.IsOn(check) {
-		a.Announce(check.At(diag.Pos{File: "before writing"}, fix, format, diag.Some(names)))
+		a.Announce(check.At(diag.Pos{File: beforeWriting}, fix, format, diag.Some(names)))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -76,6 +77,10 @@ func (a *audit) look(op *operator) {
 	}
 	for _, o := range op.plan.Objects {
 		found, err := op.survey.Find(o.Object)
+		if o.Kind == secretKind && cluster.LacksAccess(err) {
+			a.missedSecrets = true
+			continue
+		}
 		a.fail(&op.found, op.title, err)
 		if a.down {
 			return
@@ -121,8 +126,9 @@ const seeAccess = "add --print-rbac to see the access that this call needs"
 
 // noteUnlisted tells of the kinds in which the operator may have objects that its bundle does not predict.
 func (a *audit) noteUnlisted(op *operator) {
+	a.missedSecrets = a.missedSecrets || op.survey.Unlisted[secretKind] != nil
 	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(op.survey.Unlisted)), func(kind string) bool {
-		return !slices.Contains(op.survey.Target.Marks().Kinds, kind)
+		return kind == secretKind || !slices.Contains(op.survey.Target.Marks().Kinds, kind)
 	})
 	switch {
 	case len(kinds) == 0 || op.isOLM:

@@ -42,6 +42,7 @@ func (a *audit) undo() (out Result) {
 	objects := a.undoables(&ofLeftovers)
 	refusal := a.refuseUndo(objects)
 	a.fail(&ofPolicies, appliedPolicies, refusal)
+	a.ignoresServer = refusal != nil // its answer would be the policy's values again
 	if refusal == nil || a.DryRun {
 		a.announceRestarts(objects)
 		for _, u := range objects {
@@ -54,7 +55,8 @@ func (a *audit) undo() (out Result) {
 		op.notePullSecrets()
 		op.isDeclared = false // no object was compared
 	}
-	out.Operators = slices.Concat(a.results(), a.rest(leftBehind, ofLeftovers), a.rest(appliedPolicies, ofPolicies))
+	out.Operators = slices.Concat(a.results(),
+		a.rest(leftBehind, ofLeftovers), a.rest(appliedPolicies, ofPolicies), a.rest(accessTitle, a.noteLimits()))
 	return out
 }
 

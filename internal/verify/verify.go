@@ -33,6 +33,8 @@ type Request struct {
 	Repair
 	// List asks only for the objects, and so needs no declared label.
 	List bool
+	// Secrets lets the role of Access read Secrets.
+	Secrets bool
 	// Announce is told, before anything is written, of the changes that the user may not expect.
 	Announce func(diag.Problem)
 }
@@ -62,11 +64,31 @@ type audit struct {
 	seesAll bool
 	// down is set once the cluster has stopped answering.
 	down bool
+	// missedSecrets and previewedLocally are set if the account may not read Secrets, or may not send a dry run.
+	missedSecrets, previewedLocally bool
+	writer
 }
 
-// Run returns each operator's findings, in the order of its plan.
+// Run returns each operator's findings, in the order of its plan. It writes nothing unless the cluster has accepted
+// every write as a dry run.
 func Run(ctx context.Context, r Request) Result {
-	a := &audit{Request: r, owners: map[*olm.Live][]*operator{}}
+	if r.Changes() && !r.DryRun {
+		rehearsal := &audit{Request: r, writer: writer{isRehearsal: true}}
+		rehearsal.Announce = nil
+		result := rehearsal.run(ctx)
+		switch {
+		case len(rehearsal.denials) > 0:
+			return Result{Operators: []findings.Bundle{findings.Failed(beforeWriting, rehearsal.refusal())}}
+		case rehearsal.sent == 0:
+			return result
+		}
+	}
+	return (&audit{Request: r}).run(ctx)
+}
+
+func (a *audit) run(ctx context.Context) Result {
+	r := a.Request
+	a.owners = map[*olm.Live][]*operator{}
 	a.checks = r.Inputs.Check(config.Settings{})
 	if err := a.choose(ctx); err != nil {
 		return Result{Operators: []findings.Bundle{findings.Failed(cmp.Or(r.Bundle, "cluster"), err)}}
@@ -93,7 +115,8 @@ func Run(ctx context.Context, r Request) Result {
 	}
 	out.Operators = slices.Concat(out.Operators,
 		a.rest(appliedPolicies, slices.Concat(a.checkLookups(), a.checkMissingLookups())),
-		a.rest("config", a.checkSections()))
+		a.rest("config", a.checkSections()),
+		a.rest(accessTitle, a.noteLimits()))
 	return out
 }
 

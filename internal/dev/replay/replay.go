@@ -54,6 +54,8 @@ type Cluster struct {
 	Expiries int
 	// Refuse, if set, gives the status code for a verb on a resource, or 0 to answer. Hangup ends the connection.
 	Refuse func(verb, resource string) int
+	// Denies, if set, stands for an admission rule. It is asked about the outcome of each patch.
+	Denies func(*unstructured.Unstructured) bool
 	// Patched lists the objects that were. Requests counts all but discovery.
 	Patched  []string
 	Requests int

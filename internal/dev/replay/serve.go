@@ -114,7 +114,7 @@ func (c *Cluster) answer(info *request.RequestInfo, r *http.Request) (json.Marsh
 		}
 		list.Items = append(list.Items, *u)
 		if u.GetName() == info.Name && info.Verb == "patch" {
-			return u, c.patch(u, r.Body)
+			return c.patch(u, r)
 		} else if u.GetName() == info.Name {
 			return u, nil
 		}
@@ -125,20 +125,29 @@ func (c *Cluster) answer(info *request.RequestInfo, r *http.Request) (json.Marsh
 	return list, nil
 }
 
-func (c *Cluster) patch(u *unstructured.Unstructured, body io.Reader) *apierrors.StatusError {
+func (c *Cluster) patch(u *unstructured.Unstructured, r *http.Request) (json.Marshaler, *apierrors.StatusError) {
 	if c.Conflicts > 0 {
 		c.Conflicts--
-		return apierrors.NewConflict(schema.GroupResource{}, u.GetName(), io.EOF)
+		return nil, apierrors.NewConflict(schema.GroupResource{}, u.GetName(), io.EOF)
 	}
-	patch, _ := io.ReadAll(body)
+	patch, _ := io.ReadAll(r.Body)
 	before, _ := u.MarshalJSON()
-	after, err := jsonpatch.MergePatch(before, patch)
+	after := &unstructured.Unstructured{}
+	data, err := jsonpatch.MergePatch(before, patch)
 	if err == nil {
-		err = u.UnmarshalJSON(after)
+		err = after.UnmarshalJSON(data)
 	}
 	if err != nil {
-		return apierrors.NewBadRequest(err.Error())
+		return nil, apierrors.NewBadRequest(err.Error())
 	}
-	c.Patched = append(c.Patched, u.GetKind()+" "+u.GetName())
-	return nil
+	if c.Denies != nil && c.Denies(after) {
+		return nil, &apierrors.StatusError{ErrStatus: metav1.Status{
+			Status: metav1.StatusFailure, Code: http.StatusBadRequest, Message: "admission webhook denied the request",
+		}}
+	}
+	if !r.URL.Query().Has("dryRun") {
+		u.Object = after.Object
+		c.Patched = append(c.Patched, u.GetKind()+" "+u.GetName())
+	}
+	return after, nil
 }

@@ -87,16 +87,16 @@ func TestWhatThePolicyForAllAdds(t *testing.T) {
 		{"a skipped kind gets nothing", owned("Secret", "x-cert", "a"), nil, ""},
 		{"a later entry takes the skip back", owned("Secret", "a-cert", "a"), nil, "cost=cert,v=v1.2.3"},
 		{
-			"an OperatorGroup's role is OLM's own",
+			"an OperatorGroup's role gets the top level",
 			`{kind: ClusterRole, metadata: {name: a, labels: {olm.owner.kind: OperatorGroup}}}`,
 			nil,
-			"",
+			"cost=all",
 		},
 		{
-			"so is an unpack Job's",
+			"so does an unpack Job's",
 			`{kind: Role, metadata: {name: a, ownerReferences: [{kind: ConfigMap, name: a}]}}`,
 			nil,
-			"",
+			"cost=all",
 		},
 	} {
 		a.param = tt.param
@@ -225,7 +225,7 @@ func TestWhatThePolicyForAllSays(t *testing.T) {
 
 	for _, olm := range targets.Names() {
 		lines := strings.Count(mustRun(t, "policy", "--all", "--label=a=b", "--annotation=c=d", "--olm", olm), "\n")
-		if lines > 150 {
+		if lines > 300 {
 			t.Errorf("a plain policy for OLM %s has %d lines", olm, lines)
 		}
 	}

@@ -192,7 +192,7 @@ func TestADeadRegistryIsNotAskedForEveryEntry(t *testing.T) {
 func TestAStrayFileInACatalogIsRefused(t *testing.T) {
 	dir := testutil.Tree{"stray": ""}.Write(t, t.TempDir())
 	for size, want := range map[int64]string{
-		100 << 20: "stray: a document is over the limit",
+		100 << 20: "stray: a document is too large",
 		3 << 30:   "stray: the file is over the limit",
 	} {
 		testutil.Check(t, os.Truncate(filepath.Join(dir, "stray"), size))

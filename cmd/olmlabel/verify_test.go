@@ -248,10 +248,11 @@ func TestVerifyLists(t *testing.T) {
 
 func TestVerifyPrintsTheAccessForServedKindsAlone(t *testing.T) {
 	c := serveRecording(t, replay.Plain)
-	got := c.requireVerify(0, []string{"--all", "--print-rbac"}, `can read every Secret`, `- installplans`)
-	for _, word := range []string{"patch", "escalate", "servicemonitors"} {
+	got := c.requireVerify(0, []string{"--all", "--print-rbac"}, `cannot read Secrets`, `- installplans`)
+	for _, word := range []string{"patch", "escalate", "servicemonitors", "- secrets"} {
 		same(t, "the reader's role has "+word, false, strings.Contains(got, word))
 	}
+	c.requireVerify(0, []string{"--all", "--print-rbac", "--secrets"}, `can read every Secret`, `- secrets`)
 	c.requireVerify(0, []string{"--all", "--fix", "--print-rbac"}, `- patch`, `- escalate`)
 	same(t, "requests besides discovery", 0, c.Requests)
 }

@@ -7,11 +7,10 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
-
-const instanceLabel = "app.kubernetes.io/instance"
 
 // checkManifests holds the warnings about the author's own manifests.
 func (c *checker) checkManifests(pinned string) {
@@ -23,10 +22,10 @@ func (c *checker) checkManifests(pinned string) {
 		if manifest.IsStandIn(m.File) {
 			continue
 		}
-		if _, has := m.Labels()[instanceLabel]; has && m.ID.Kind == "CustomResourceDefinition" {
-			c.found.Addf(diag.InstanceOnCRD, m.LabelPos(instanceLabel), c.howToDropInstance(m),
+		if _, has := m.Labels()[label.Instance]; has && m.ID.Kind == "CustomResourceDefinition" {
+			c.found.Addf(diag.InstanceOnCRD, m.LabelPos(label.Instance), c.howToDropInstance(m),
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects",
-				instanceLabel)
+				label.Instance)
 		}
 		for i, s := range m.RBAC.Subjects {
 			// Another account, such as that of Prometheus, is meant to be elsewhere.
@@ -46,7 +45,7 @@ func (c *checker) checkManifests(pinned string) {
 
 func (c *checker) howToDropInstance(crd *manifest.Manifest) string {
 	const skip = "expand with --skip-kind CustomResourceDefinition"
-	if _, isAuthors := c.Original.Find(crd.ID).Labels()[instanceLabel]; !isAuthors {
+	if _, isAuthors := c.Original.Find(crd.ID).Labels()[label.Instance]; !isAuthors {
 		return skip
 	}
 	return "delete this line. If you also declare the label for all objects, " + skip

@@ -170,6 +170,20 @@ func (s Section) Under(higher Section) Section {
 	return s
 }
 
+// Warnings tells of what is wrong with the file, whatever the command. A nil file has none.
+func (f *File) Warnings() (out diag.Problems) {
+	if f == nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
+		if IsGlob(name) {
+			out.Addf(diag.UnknownPackage, f.Packages[name].Pos, "give each package a section of its own",
+				"the section for the package %q applies to no operator, because only namespaces takes globs", name)
+		}
+	}
+	return out
+}
+
 // nearMisses warns of a section that was likely meant for a package that has none. It is no error,
 // because one file may serve bundles of many packages.
 func (f *File) nearMisses(pkg string) (out []diag.Problem) {
@@ -177,7 +191,7 @@ func (f *File) nearMisses(pkg string) (out []diag.Problem) {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
-		if diag.Nearest(name, []string{pkg}) != "" {
+		if !IsGlob(name) && diag.Nearest(name, []string{pkg}) != "" {
 			out = append(out,
 				diag.UnknownPackage.At(f.Packages[name].Pos,
 					diag.Suggest(name, []string{pkg})+" If not, give that package a section too",

@@ -108,7 +108,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	if in.File != nil {
 		s, err = in.File.apply(pkg, in.homeOf(pkg, s), s)
 	}
-	s.Warnings = slices.Concat(s.Warnings, in.shadowed, in.noteProfile(last))
+	s.Warnings = slices.Concat(s.Warnings, in.File.Warnings(), in.shadowed, in.noteProfile(last))
 	s.choose(in.Choices)
 	s.Extension = cmp.Or(in.Extension, s.Extension)
 	s.Labels = merged(s.Labels, in.Labels)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
 
 // Profile is a section that --profile lays over the rest of the file.
@@ -36,6 +38,16 @@ func (f *File) Profile(name string) (Profile, error) {
 		fix = diag.Suggest(name, slices.Collect(maps.Keys(f.Profiles)))
 	}
 	return Profile{}, diag.Errorf(f.Pos, fix, "the file has no profile %q", name)
+}
+
+// OLMs returns those that a command for all operators is about: the one that a flag, the profile or the top level
+// names, or else each.
+func (in Inputs) OLMs() []olm.Target {
+	file := cmp.Or(in.File, &File{})
+	if named := cmp.Or(in.OLM, file.Profiles[in.Profile].OLM, file.OLM); named != nil {
+		return []olm.Target{targets.Named(named.Value)}
+	}
+	return targets.All
 }
 
 // profileAfter returns the name of the profile that counts: the flag's, or else the last run's.

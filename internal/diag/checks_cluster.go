@@ -304,8 +304,8 @@ var (
 	TenantNotNamed = OfCluster.declare(Check{
 		Name:     "tenant-not-named",
 		Severity: Note,
-		Finds:    "The config has a glob under namespaces, or a value that uses {{.Namespace}}.",
-		OnV0: "Admission reads InstallPlans only in namespaces that the config has by name. In other namespaces, " +
+		Finds:    "The config has a glob under namespaces, over 30 namespaces, or a value that uses {{.Namespace}}.",
+		OnV0: "Admission reads InstallPlans only in 30 namespaces that the config has by name. In other namespaces, " +
 			"shipped ClusterRoles and their bindings get the namespace's values late.",
 		OnV1: "It does not arise.",
 		Fix:  `Run "olmlabel verify --all --fix" after each install and upgrade, or each night.`,

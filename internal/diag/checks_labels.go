@@ -87,7 +87,7 @@ var (
 	InstanceOnCRD = OfLabels.declare(Check{
 		Name:     "instance-on-crd",
 		Severity: Warning,
-		Finds:    "A CRD has the label app.kubernetes.io/instance.",
+		Finds:    "A CRD has the label app.kubernetes.io/instance, or a policy gives out that label.",
 		Why:      "Argo CD may take the CRD for part of an application of that name, and prune it with all its objects.",
 		Fix:      "Keep that label off CRDs.",
 	})

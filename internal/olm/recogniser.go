@@ -50,6 +50,8 @@ const (
 // Lookup is a kind whose objects list what belongs to an operator. Its expressions call one such object ${source}.
 type Lookup struct {
 	schema.GroupVersionKind
+	// Names are the endings of its policy's name: first today's, then those that clusters may still have.
+	Names []string
 	// Namespaced is set if the sources are in the install namespace.
 	Namespaced bool
 	// Kinds lists the kinds to look up. It holds no large kind: the API server converts the whole object once for

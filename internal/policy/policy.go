@@ -25,6 +25,8 @@ type Engine interface {
 	ForOne(*rules.Rules) ([]metav1.Object, error)
 	// ForAll returns those for every operator of one OLM. Their names start with the given one.
 	ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1.Object, error)
+	// IdleLookups returns what switches off the lookups that an earlier output of ForAll had.
+	IdleLookups(name string, target olm.Target) []metav1.Object
 }
 
 // Engines holds each engine's constructor by the name that --engine takes.
@@ -89,12 +91,9 @@ func createdFor(target olm.Target, whom string) string {
 	return "OLM " + target.Traits().Name + " creates for " + whom
 }
 
-// CompileAll returns the policies for every operator: of the OLM that a flag names, or else of each.
+// CompileAll returns the policies for every operator: of the OLM that the inputs name, or else of each.
 func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.Problem, err error) {
-	chosen := targets.All
-	if in.OLM != nil {
-		chosen = []olm.Target{targets.Named(in.OLM.Value)}
-	}
+	chosen := in.OLMs()
 	fleet, err := rules.FleetOf(in, chosen, opts.PodTemplates)
 	if err != nil {
 		return nil, nil, err
@@ -118,6 +117,11 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 			return nil, nil, err
 		}
 		out = append(out, p)
+	}
+	for _, other := range targets.All {
+		if !slices.Contains(chosen, other) {
+			out[0].Objects = append(out[0].Objects, opts.Engine.IdleLookups(rules.NameForAll(other), other)...)
+		}
 	}
 	return out, in.Check(config.Settings{}).Enabled(fleet.Warnings), nil
 }

@@ -71,12 +71,12 @@ func (a *audit) connect(ctx context.Context, namespace *strict.Text) (err error)
 	return err
 }
 
-// targets returns the OLMs that the flags leave.
+// targets returns the OLMs to look at. A bundle has settings of its own, so only a flag narrows the search for it.
 func (r Request) targets() []olm.Target {
-	if r.Inputs.OLM != nil {
-		return []olm.Target{targets.Named(r.Inputs.OLM.Value)}
+	if r.Bundle != "" {
+		return config.Inputs{Choices: r.Inputs.Choices}.OLMs()
 	}
-	return targets.All
+	return r.Inputs.OLMs()
 }
 
 // survey adds the operators of each OLM that the cluster has.

@@ -33,7 +33,7 @@ func policyFor(t *testing.T, configText string) string {
 }
 
 func TestLookupsThatShouldGo(t *testing.T) {
-	const all = "olmlabel.all.v0.installplans olmlabel.all.v0.operators olmlabel.all.v1.clusterextensions"
+	const others = " olmlabel.all.v0.operators olmlabel.all.v1.clusterextensions"
 	released := releasedPolicy(t, "admission")
 	for _, tt := range []struct {
 		rule, config string
@@ -41,12 +41,13 @@ func TestLookupsThatShouldGo(t *testing.T) {
 		withoutV1    bool
 		check, want  string
 	}{
-		{"released lookups", tenants, []string{released}, false, "policy-outdated", all},
+		{"released lookups", tenants, []string{released}, false, "policy-outdated", "olmlabel.all.v0.installplans" + others},
 		{"those of Kyverno", tenants, []string{releasedPolicy(t, "kyverno")}, false,
 			"policy-outdated", "olmlabel.all.v0 olmlabel.all.v1"},
 		{"the new output cures them", tenants, []string{released, policyFor(t, tenants)}, false, "", ""},
 		{"so does that of a plain config", teamA, []string{released, policyFor(t, teamA)}, false, "", ""},
-		{"the config has become plain", teamA, []string{policyFor(t, tenants)}, false, "policy-unneeded", all},
+		{"the config has become plain", teamA, []string{policyFor(t, tenants)}, false,
+			"policy-unneeded", "olmlabel.all.v0.plans" + others},
 		{"the cluster lacks an OLM", tenants, []string{policyFor(t, tenants)}, true,
 			"policy-unneeded", "olmlabel.all.v1.clusterextensions"},
 	} {

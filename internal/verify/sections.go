@@ -27,7 +27,7 @@ func (a *audit) checkSections() (found diag.Problems) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
-		if !slices.Contains(packages, name) {
+		if !slices.Contains(packages, name) && !config.IsGlob(name) {
 			found.Add(unmatched(file.Packages[name].Pos, "package", name, without(packages, file.Packages)))
 		}
 	}

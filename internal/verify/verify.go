@@ -115,7 +115,7 @@ func (a *audit) run(ctx context.Context) Result {
 	}
 	out.Operators = slices.Concat(out.Operators,
 		a.rest(appliedPolicies, slices.Concat(a.checkLookups(), a.checkMissingLookups())),
-		a.rest("config", a.checkSections()),
+		a.rest("config", slices.Concat(a.Inputs.File.Warnings(), a.checkSections())),
 		a.rest(accessTitle, a.noteLimits()))
 	return out
 }

@@ -12,6 +12,9 @@ import (
 // Recommended starts the keys of Kubernetes' recommended labels.
 const Recommended = "app.kubernetes.io/"
 
+// Instance is the key by which Argo CD may claim an object for an application, and prune it.
+const Instance = Recommended + "instance"
+
 // Reserved reports whether OLM owns a key.
 func Reserved(key string) bool {
 	return strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "operators.coreos.com/")

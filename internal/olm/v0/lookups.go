@@ -41,8 +41,10 @@ var clueNames = cel.Variable{
 // An InstallPlan lists all that a bundle ships before any of it exists.
 var installPlanLookup = olm.Lookup{
 	GroupVersionKind: v1alpha1.SchemeGroupVersion.WithKind(v1alpha1.InstallPlanKind),
-	Namespaced:       true,
-	Kinds:            lookedUp,
+	// Applied policies have a binding to "installplans" for each of any number of namespaces.
+	Names:      []string{"plans", "installplans"},
+	Namespaced: true,
+	Kinds:      lookedUp,
 	// The RBAC of the CSV's entries names its namespace and gets the Operator's label.
 	Abroad: metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
 		{Key: "olm.permissions.hash", Operator: metav1.LabelSelectorOpDoesNotExist},
@@ -69,6 +71,7 @@ const installedByOperator = `${source}.?status.?components.?refs.orValue([])
 // before the Operator lists it.
 var operatorLookup = olm.Lookup{
 	GroupVersionKind: schema.GroupVersionKind{Group: v1alpha1.GroupName, Version: "v1", Kind: "Operator"},
+	Names:            []string{"operators"},
 	Kinds:            lookedUp,
 	Concerns: `[string(` + statedHome + `)].all(home, home in ["", "kube-system"] ||
   (string(${source}.metadata.name).find("^.*[.]") + home).startsWith(${source}.metadata.name))`,

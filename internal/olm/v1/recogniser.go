@@ -77,6 +77,7 @@ const extensionName = `object.metadata.?labels[?"` + OwnerNameLabel + `"].orValu
 func (recogniser) Lookups() []olm.Lookup {
 	return []olm.Lookup{{
 		GroupVersionKind: extensionKind,
+		Names:            []string{"clusterextensions"},
 		Kinds:            manifest.SmallKinds(kinds),
 		Concerns:         `${source}.metadata.name == ` + extensionName,
 		Owners: `[string(${source}.spec.?namespace.orValue("")) + "/" +

@@ -2,12 +2,14 @@
 package admission
 
 import (
+	"fmt"
+	"slices"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
@@ -47,18 +49,27 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 		}
 		objects = append(objects, e.bound(name+rules.WorkingSuffix, working)...)
 	}
+	idle := e.IdleLookups(name, target)
+	if !all.AsksWhose {
+		return append(objects, idle...), nil
+	}
+	f.Warnings.Add(f.OfLookups...)
 	for _, lookup := range target.Recogniser().Lookups() {
-		lookupName := name + "." + manifest.Resource(lookup.GroupVersionKind).Resource
-		if all.AsksWhose {
-			objects = append(objects, e.lookup(lookupName, mutation.Whose(target, lookup), lookup, f.Homes)...)
-		} else {
-			objects = append(objects, e.policy(lookupName, mutation.ForAll, mutation.Idle()))
+		lookupName := name + "." + lookup.Names[0]
+		objects = append(objects, e.lookup(lookupName, mutation.Whose(target, lookup), lookup, f.Homes)...)
+		idle = slices.DeleteFunc(idle, func(o metav1.Object) bool { return o.GetName() == lookupName })
+	}
+	return append(objects, idle...), nil
+}
+
+// IdleLookups implements policy.Engine. Applying a file deletes nothing, so each name gets a policy that does nothing.
+func (e Engine) IdleLookups(name string, target olm.Target) (objects []metav1.Object) {
+	for _, lookup := range target.Recogniser().Lookups() {
+		for _, suffix := range lookup.Names {
+			objects = append(objects, e.policy(name+"."+suffix, mutation.ForAll, mutation.Idle()))
 		}
 	}
-	if all.AsksWhose {
-		f.Warnings.Add(f.OfLookups...)
-	}
-	return objects, nil
+	return objects
 }
 
 // bound returns a policy with its bindings. A selector keeps CEL away from the writes that have nothing to do with OLM.
@@ -86,8 +97,9 @@ func (e Engine) lookup(name string, spec mutation.Spec, lookup olm.Lookup, homes
 		return objects
 	}
 	binding.Spec.MatchResources = &admissionv1.MatchResources{ResourceRules: namespacedWrites()}
-	for _, home := range homes {
-		binding := e.binding(name+"."+home, mutation.ForAll, name)
+	for i, home := range homes {
+		// Numbered, so that the next output overwrites these bindings and their number stays bounded.
+		binding := e.binding(fmt.Sprintf("%s.%d", name, i+1), mutation.ForAll, name)
 		binding.Spec.ParamRef = everyParameter(home)
 		binding.Spec.MatchResources = &admissionv1.MatchResources{
 			// Cluster-scoped objects pass any namespace selector.

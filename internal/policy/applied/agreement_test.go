@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
@@ -62,7 +63,7 @@ func nominated(c *replay.Cluster, u *olm.Live) *olm.Live {
 			continue
 		}
 		for _, source := range c.Objects {
-			if !strings.HasSuffix(lookup.GetName(), "."+strings.ToLower(source.GetKind())+"s") {
+			if kind, _, _ := unstructured.NestedString(lookup.Object, "spec", "paramKind", "kind"); kind != source.GetKind() {
 				continue
 			}
 			for _, id := range applied.Nominees(lookup, u, source) {

@@ -55,6 +55,9 @@ func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1
 	return append(objects, e.policy(name+rules.WorkingSuffix, mutation.ForAll, working.Spec)), err
 }
 
+// IdleLookups implements policy.Engine. Kyverno looks up only while it handles an object of that OLM.
+func (Engine) IdleLookups(string, olm.Target) []metav1.Object { return nil }
+
 // lookupRole lets Kyverno's admission controller list what says whose an object is.
 func lookupRole(name string, target olm.Target) *rbacv1.ClusterRole {
 	role := &rbacv1.ClusterRole{

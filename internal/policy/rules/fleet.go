@@ -24,7 +24,7 @@ type Fleet struct {
 	Scopes []Scope
 	// Extensions maps the ClusterExtensions that the config names to their packages.
 	Extensions map[string]string
-	// Homes lists the namespaces that the config says operators are installed in.
+	// Homes lists namespaces that the config says operators are installed in: at most maxHomes.
 	Homes []string
 	// Warnings tell of values that no such policy can deliver. OfLookups holds those that are true only of an engine
 	// whose lookups are policies with parameters.
@@ -134,17 +134,10 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	file := cmp.Or(in.File, &config.File{})
 	r.add(Scope{}, file.Section)
 	for _, key := range file.TenantKeys() {
-		if !config.IsGlob(key) {
-			r.Homes = append(r.Homes, key)
-		}
 		r.add(Scope{Namespace: key}, file.Namespaces[key].Section())
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Packages)) {
 		r.add(Scope{Package: name}, file.Packages[name])
-		if config.IsGlob(name) {
-			r.Warnings.Addf(diag.UnknownPackage, file.Packages[name].Pos, "give each package a section of its own",
-				"the section for the package %q applies to no operator, because only namespaces takes globs", name)
-		}
 		if extension := file.Packages[name].Extension; extension != "" {
 			r.Extensions[extension] = name
 		}
@@ -152,10 +145,11 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 	profile, err := in.File.Profile(in.Profile)
 	r.errs = append(r.errs, err)
 	r.add(Scope{IsOverAll: true}, profile.Under(in.AsSection()))
-	r.Homes = slices.Compact(slices.Sorted(slices.Values(r.Homes)))
+	r.chooseHomes(file)
 	if err := errors.Join(r.errs...); err != nil {
 		return nil, err
 	}
+	r.Warnings.Add(in.File.Warnings()...)
 	if in.File == nil {
 		r.Warnings.Add(in.Unread...)
 	}
@@ -226,6 +220,9 @@ func (r *fleetReader) warnOfValue(f *field.Field, key string, value strict.Text)
 			r.Warnings.Addf(protected.Check, value.Pos, protected.Fix, "%s %s: %s", f.Noun, key, protected.Why)
 		}
 	}
+	if f == field.Labels && key == label.Instance {
+		r.Warnings.Add(prunedByArgo(value.Pos))
+	}
 	if label.Uses(value.Value, ".Version") || label.Uses(value.Value, ".Name") {
 		r.Warnings.Add(diag.VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
 			"%s is left off the objects that do not say which version they are of: all on OLM v1, "+
@@ -262,55 +259,6 @@ func (r *fleetReader) warnOfPods() {
 }
 
 func (s Scope) passesToPods() bool { return s.Pods != nil && *s.Pods }
-
-// needsHomes reports whether a lookup works only in the namespaces that the config names.
-func (r *fleetReader) needsHomes() bool {
-	return slices.ContainsFunc(r.targets, func(t olm.Target) bool {
-		return slices.ContainsFunc(t.Recogniser().Lookups(), func(l olm.Lookup) bool { return l.Namespaced })
-	})
-}
-
-// warnOfUnnamedTenants tells of the objects whose namespace admission cannot learn.
-func (r *fleetReader) warnOfUnnamedTenants() {
-	hasGlob := slices.ContainsFunc(r.Scopes, func(s Scope) bool { return config.IsGlob(s.Namespace) })
-	if r.needsHomes() && (hasGlob || r.uses(label.NamespaceVariable)) {
-		r.OfLookups.Add(diag.TenantNotNamed.At(diag.Pos{File: "--all"},
-			`run "olmlabel verify --all --fix" after an install or upgrade, or each night`,
-			"on OLM v0, the ClusterRoles and ClusterRoleBindings that a bundle ships get their namespace's values at once "+
-				"only if the config has that namespace by name"))
-	}
-}
-
-// warnOfHomes tells of the packages whose InstallPlans the API server cannot show to a policy.
-func (r *fleetReader) warnOfHomes(file *config.File) {
-	var homeless []string
-	for _, s := range r.Scopes {
-		if s.Package != "" && file.Packages[s.Package].Namespace == nil {
-			homeless = append(homeless, s.Package)
-		}
-	}
-	if r.needsHomes() && len(homeless) > 0 {
-		r.OfLookups.Add(diag.PackageWithoutNamespace.At(file.Packages[homeless[0]].Pos,
-			`give each section its install namespace, or run "olmlabel verify --all --fix" after an install or upgrade`,
-			"on OLM v0, the ClusterRoles and ClusterRoleBindings that %s ship get their package's values only in a "+
-				"namespace that the config names", diag.Some(homeless)).AsNote())
-	}
-}
-
-// warnOfAbsentOLM tells of what a lookup does on a cluster that lacks the lookup's OLM.
-func (r *fleetReader) warnOfAbsentOLM() {
-	if len(r.targets) < 2 {
-		return
-	}
-	var flags []string
-	for _, t := range r.targets {
-		flags = append(flags, "--olm "+t.Traits().Name)
-	}
-	r.OfLookups.Add(diag.LookupsForBothOLMs.At(diag.Pos{File: "--all"},
-		"if your cluster has only one OLM, pass "+strings.Join(flags, " or "),
-		"the output has lookups for each OLM. On a cluster that lacks one, the API server logs an error every second",
-	).AsNote())
-}
 
 // warnOfExtensions tells of the one case in which a policy takes a package for granted.
 func (r *fleetReader) warnOfExtensions() {

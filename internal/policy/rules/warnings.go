@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -73,10 +74,23 @@ func (r *Rules) warn() {
 	if slices.ContainsFunc(p.Objects, overwritesOwn) {
 		r.Warnings.Add(replacesNothing(p.NamePos()))
 	}
+	if slices.ContainsFunc(p.Objects, getsInstance) {
+		r.Warnings.Add(prunedByArgo(p.NamePos()))
+	}
 	r.warnOfPods()
 	r.noteNamespace()
 	r.warnOfVersions()
 	r.noteSpread()
+}
+
+func getsInstance(o *plan.Object) bool {
+	return o.Labels().Declares(label.Instance) && !o.Labels().Sources[label.Instance].WasOnDeployment
+}
+
+func prunedByArgo(pos diag.Pos) diag.Problem {
+	return diag.InstanceOnCRD.At(pos, "use a key of your own",
+		"Argo CD may take each object with %s for part of an application of that name, and prune it: a CRD with all "+
+			"its objects", label.Instance)
 }
 
 func overwritesOwn(o *plan.Object) bool {

@@ -194,6 +194,21 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicy
 metadata:
+  name: olmlabel.all.v0.plans
+  labels: {olmlabel/policy: all}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {operations: [CREATE], apiGroups: [none.invalid], apiVersions: [v1], resources: [none]}
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "test", path: "/kind", value: object.kind}]'}
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
   name: olmlabel.all.v0.installplans
   labels: {olmlabel/policy: all}
 spec:

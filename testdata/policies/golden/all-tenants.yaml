@@ -369,7 +369,7 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicy
 metadata:
-  name: olmlabel.all.v0.installplans
+  name: olmlabel.all.v0.plans
   labels: {olmlabel/policy: all}
 spec:
   paramKind: {apiVersion: operators.coreos.com/v1alpha1, kind: InstallPlan}
@@ -461,10 +461,10 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding
 metadata:
-  name: olmlabel.all.v0.installplans
+  name: olmlabel.all.v0.plans
   labels: {olmlabel/policy: all}
 spec:
-  policyName: olmlabel.all.v0.installplans
+  policyName: olmlabel.all.v0.plans
   paramRef: {selector: {}, parameterNotFoundAction: Allow}
   matchResources:
     resourceRules:
@@ -473,11 +473,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding
 metadata:
-  name: olmlabel.all.v0.installplans.docs
+  name: olmlabel.all.v0.plans.1
   labels: {olmlabel/policy: all}
 spec:
-  policyName: olmlabel.all.v0.installplans
-  paramRef: {namespace: docs, selector: {}, parameterNotFoundAction: Allow}
+  policyName: olmlabel.all.v0.plans
+  paramRef: {namespace: lamp, selector: {}, parameterNotFoundAction: Allow}
   matchResources:
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
     objectSelector: {matchExpressions: [{key: olm.permissions.hash, operator: DoesNotExist}]}
@@ -485,11 +485,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding
 metadata:
-  name: olmlabel.all.v0.installplans.lamp
+  name: olmlabel.all.v0.plans.2
   labels: {olmlabel/policy: all}
 spec:
-  policyName: olmlabel.all.v0.installplans
-  paramRef: {namespace: lamp, selector: {}, parameterNotFoundAction: Allow}
+  policyName: olmlabel.all.v0.plans
+  paramRef: {namespace: docs, selector: {}, parameterNotFoundAction: Allow}
   matchResources:
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
     objectSelector: {matchExpressions: [{key: olm.permissions.hash, operator: DoesNotExist}]}
@@ -602,6 +602,21 @@ metadata:
 spec:
   policyName: olmlabel.all.v0.operators
   paramRef: {selector: {}, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: olmlabel.all.v0.installplans
+  labels: {olmlabel/policy: all}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {operations: [CREATE], apiGroups: [none.invalid], apiVersions: [v1], resources: [none]}
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "test", path: "/kind", value: object.kind}]'}
+  failurePolicy: Ignore
+  reinvocationPolicy: Never
 ---
 # Adds to the objects that OLM v1 creates for any operator: labels example.com/cost-centre, example.com/exposed, example.com/operator, example.com/version; podLabels example.com/cost-centre, example.com/exposed, example.com/operator, example.com/version.
 # It changes or removes only what it added, which it records in managedFields. If it fails, the request goes on.

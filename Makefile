@@ -57,6 +57,7 @@ e2e: build olm $(KUBE_BIN)/kube-apiserver $(filter $(TOOLS)/%,$(KYVERNO))
 	$(call E2E,-timeout=25m)
 	$(call E2E,-timeout=15m -run=AllOperators) -all-operators
 	$(call E2E,-timeout=15m -run=Routine) -all-operators
+	$(call E2E,-timeout=15m -run=RequiredLabel) -all-operators
 
 e2e-tenants: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=25m -run=ThirtyTenants) -tenants

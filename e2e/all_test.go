@@ -22,7 +22,6 @@ const packageKey = "example.com/package"
 // It names three namespaces and one package. Every other operator is unknown to it.
 const configForAll = `
 formatVersion: 1
-spread: none
 pods: true
 labels:
   example.com/team: payments
@@ -195,8 +194,9 @@ func (f *fleet) changeAndDrop() {
 		if u.GetLabels()["example.com/soon-gone"] != "" && isSeen && !isScaffolding(u) {
 			f.t.Errorf("%s still has the dropped label", keyOf(u))
 		}
-		if u.GetLabels()[teamKey] != "" && isScaffolding(u) && u.GetKind() != "ClusterServiceVersion" {
-			f.t.Errorf("%s is OLM's own, and has %v", keyOf(u), u.GetLabels())
+		isOLMs := u.GetLabels()["olm.managed"] != ""
+		if isScaffolding(u) && isOLMs != (u.GetLabels()[teamKey] != "") {
+			f.t.Errorf("%s is no operator's, and has %v", keyOf(u), u.GetLabels())
 		}
 	}
 	everything := *f.grow

@@ -49,7 +49,7 @@ func (f *fleet) requireListIsTheCluster() {
 // grant applies what --print-rbac prints, after an edit of its rules. It returns the flag that acts as that account.
 func (f *fleet) grant(edit func([]rbacv1.PolicyRule) []rbacv1.PolicyRule, args ...string) string {
 	t := f.t
-	documents := strings.Split(string(f.run(0, "every Secret", append(args, "--print-rbac")...)), "---\n")
+	documents := strings.Split(string(f.run(0, "Secret", append(args, "--print-rbac")...)), "---\n")
 	var role rbacv1.ClusterRole
 	testutil.Check(t, yaml.Unmarshal([]byte(documents[3]), &role))
 	role.Rules = edit(role.Rules)
@@ -72,7 +72,9 @@ func (f *fleet) requireLeastAccess() {
 	whole := func(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule { return rules }
 	args := f.cronJobArgs()
 	asAdmin := f.run(1, "", args...) // one operator has a policy of its own, with another value
-	reader := f.grant(whole, args...)
+	withoutSecrets := f.run(1, "Secrets were not checked", append(args, f.grant(whole, args...))...)
+	testutil.Same(f.t, "errors without Secrets", false, strings.Contains(string(withoutSecrets), "cannot-run"))
+	reader := f.grant(whole, append(args, "--secrets")...)
 	testutil.Same(f.t, "the report of the CronJob's account", string(asAdmin),
 		string(f.run(1, "", append(args, reader)...)))
 

@@ -155,7 +155,7 @@ func (c costs) growTo(operators, named int) {
 }
 
 // measure creates an object on both API servers in turn. want is its cost centre under the policy for tenants.
-func (c costs) measure(name string, runs int, u *unstructured.Unstructured, want string) {
+func (c costs) measure(name string, runs int, u *unstructured.Unstructured, want string) (seconds float64) {
 	var times [2][]time.Duration
 	for i := range 2 * runs {
 		client := []*crowd{c.oneValue, c.byHome}[i%2].Client(u.GetAPIVersion(), u.GetKind(), u.GetNamespace())
@@ -170,6 +170,7 @@ func (c costs) measure(name string, runs int, u *unstructured.Unstructured, want
 	c.b.ReportMetric(1000*median(times[0]), "ms-one-value-"+name)
 	c.b.ReportMetric(1000*median(times[1]), "ms-tenants-"+name)
 	c.b.ReportMetric(median(times[1])/median(times[0]), "times-as-long-"+name)
+	return median(times[1])
 }
 
 func BenchmarkPolicyCost(b *testing.B) {
@@ -199,7 +200,8 @@ func BenchmarkPolicyCost(b *testing.B) {
 	c.growTo(200, tenantCount)
 	c.measure("crd-200", 11, crd, "w029")
 	c.measure("entry-role-200", 50, entryRole, "w029")
-	c.measure("searched-role-200", 21, searchedRole, "w029")
+	withLookup := c.measure("searched-role-200", 21, searchedRole, "w029")
 	c.growTo(200, 200)
-	c.measure("searched-role-200-all-named", 21, searchedRole, "w029")
+	withSections := c.measure("searched-role-200-all-named", 21, searchedRole, "w029")
+	b.ReportMetric(withSections/withLookup, "times-as-long-with-200-sections")
 }

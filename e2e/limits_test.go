@@ -116,6 +116,21 @@ func TestPinnedBundleInTheWrongNamespace(t *testing.T) {
 	}))
 }
 
+// Without permissions, no requirement is unmet: OLM makes its own bindings beside the stand-ins.
+func TestPinnedBundleWithOnlyClusterPermissionsInTheWrongNamespace(t *testing.T) {
+	t.Parallel()
+	const name = "astray"
+	files := lampNamed(t, name).Replacing(t, "      clusterPermissions:\n", "",
+		"      permissions:\n", "      clusterPermissions:\n")
+	tr := newTrialOn(t, name, name, "OwnNamespace", expanded)
+	tr.subscribe(newRelease(t, files, teamLabel, "--namespace=intended"))
+	tr.install(0)
+	stdout, _, code := tryProgram(t, *olmlabel, "verify", "--package="+name, teamLabel,
+		"--kubeconfig="+started[expanded].Kubeconfig())
+	testutil.Same(t, "the exit code", 1, code)
+	testutil.Matches(t, "the report", `ClusterRoleBinding .* in intended, .*\[rights-elsewhere\]`, string(stdout))
+}
+
 // OLM then applies its own accounts, roles and bindings over the stand-ins. All else is as promised.
 func TestCatalogWithInlinedObjects(t *testing.T) {
 	t.Parallel()

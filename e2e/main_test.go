@@ -29,7 +29,7 @@ var (
 
 	apiServer    = flag.String("kube-apiserver", "", "a kube-apiserver of 1.36 or later, to run with no feature gate")
 	allOperators = flag.Bool("all-operators", false,
-		"give one cluster to the policy for all operators; goes with -run=AllOperators or -run=Routine")
+		"give one cluster to the policy for all operators; goes with -run=AllOperators, Routine or RequiredLabel")
 	manyTenants = flag.Bool("tenants", false, "give one cluster to 30 tenants; goes with -run=ThirtyTenants")
 	v0Upgrades  = flag.Bool("v0-upgrades", false,
 		"try each predicted upgrade on OLM v0 too; goes with -run=PredictedUpgrades")

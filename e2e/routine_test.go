@@ -57,7 +57,7 @@ func guide(t *testing.T, name string) string {
 	return string(text)
 }
 
-// prepare installs the operators that the guides show, and writes the config file that they start with.
+// prepare installs the operators that the guides show.
 func (r *routine) prepare() {
 	t := r.t
 	r.store = newTrialOn(t, "shop", "team-a", "AllNamespaces", plain)
@@ -69,8 +69,13 @@ func (r *routine) prepare() {
 	r.extension.install(0)
 	r.store.install(0)
 	r.store.requireIdle()
+	r.startFrom("label.md")
+}
 
-	config := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(guide(t, "label.md"))[1]
+// startFrom makes the admin's working directory, with the config file of a guide.
+func (r *routine) startFrom(name string) {
+	t := r.t
+	config := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(guide(t, name))[1]
 	r.config = filepath.Join(testutil.Tree{"olmlabel.yaml": config}.Write(t, r.dir), "olmlabel.yaml")
 	testutil.ReadTree(t, filepath.Join("..", "examples")).Write(t, filepath.Join(r.dir, "examples"))
 	t.Setenv("PATH", strings.Join([]string{filepath.Dir(*olmlabel), *kubeBin, os.Getenv("PATH")}, ":"))

@@ -61,7 +61,7 @@ linters:
             - {pkg: github.com/olmlabel/olmlabel/internal/verify, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/policy, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/fbc, desc: it is a layer above}
-            - {pkg: github.com/olmlabel/olmlabel/internal/starter, desc: it is a layer above}
+            - {pkg: github.com/olmlabel/olmlabel/internal/scaffold, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/report, desc: it is a layer above}
         rewrite:
           list-mode: lax
@@ -69,7 +69,7 @@ linters:
             - "${base-path}/internal/rewrite/**"
             - "!$test"
           allow:
-            - github.com/olmlabel/olmlabel/internal/diag
+            - github.com/olmlabel/olmlabel/internal/finding
             - github.com/olmlabel/olmlabel/internal/yamledit
             - github.com/olmlabel/olmlabel/internal/field
             - github.com/olmlabel/olmlabel/internal/manifest
@@ -86,7 +86,7 @@ linters:
             - "${base-path}/internal/plan/**"
             - "!$test"
           allow:
-            - github.com/olmlabel/olmlabel/internal/diag
+            - github.com/olmlabel/olmlabel/internal/finding
             - github.com/olmlabel/olmlabel/internal/yamledit
             - github.com/olmlabel/olmlabel/internal/field
             - github.com/olmlabel/olmlabel/internal/manifest
@@ -102,7 +102,7 @@ linters:
             - "${base-path}/internal/config/**"
             - "!$test"
           allow:
-            - github.com/olmlabel/olmlabel/internal/diag
+            - github.com/olmlabel/olmlabel/internal/finding
             - github.com/olmlabel/olmlabel/internal/yamledit
             - github.com/olmlabel/olmlabel/internal/field
             - github.com/olmlabel/olmlabel/internal/manifest
@@ -117,7 +117,7 @@ linters:
             - "${base-path}/internal/olm/**"
             - "!$test"
           allow:
-            - github.com/olmlabel/olmlabel/internal/diag
+            - github.com/olmlabel/olmlabel/internal/finding
             - github.com/olmlabel/olmlabel/internal/yamledit
             - github.com/olmlabel/olmlabel/internal/field
             - github.com/olmlabel/olmlabel/internal/manifest
@@ -139,7 +139,7 @@ linters:
             - "${base-path}/webhooks/**"
             - "!$test"
           allow:
-            - github.com/olmlabel/olmlabel/internal/diag
+            - github.com/olmlabel/olmlabel/internal/finding
             - github.com/olmlabel/olmlabel/internal/yamledit
             - github.com/olmlabel/olmlabel/internal/field
             - github.com/olmlabel/olmlabel/internal/manifest
@@ -151,11 +151,11 @@ linters:
         base:
           list-mode: lax
           files:
-            - "${base-path}/internal/diag/**"
+            - "${base-path}/internal/finding/**"
             - "${base-path}/internal/yamledit/**"
             - "!$test"
           allow:
-            - github.com/olmlabel/olmlabel/internal/diag
+            - github.com/olmlabel/olmlabel/internal/finding
           deny:
             - {pkg: github.com/olmlabel/olmlabel, desc: it is a layer above}
 formatters:

@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -30,7 +30,7 @@ func Load(dir string) (*Bundle, error) {
 func LoadFS(name string, fsys fs.FS) (*Bundle, error) {
 	loaded, err := rewrite.Load(name, fsys)
 	if err != nil {
-		return nil, public(diag.BadBundle, err)
+		return nil, public(finding.BadBundle, err)
 	}
 	return &Bundle{loaded}, nil
 }
@@ -45,7 +45,7 @@ func (b *Bundle) LastOptions() (Options, bool) {
 func (b *Bundle) Plan(opts Options, mode InstallMode) (*Plan, error) {
 	p, err := plan.New(b.loaded.Snapshot, opts.settings(), mode.mode)
 	if err != nil {
-		return nil, public(diag.BadBundle, err)
+		return nil, public(finding.BadBundle, err)
 	}
 	return planOf(p), nil
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Declarations say in Go what the config file's keys of the same names do.
@@ -60,7 +60,7 @@ type ForObjects struct {
 
 // placeOf stands for a declaration's file and line in errors.
 func placeOf(list string, i int) strict.At {
-	return strict.At{Pos: diag.Pos{File: fmt.Sprintf("Options.Declarations.%s[%d]", list, i)}}
+	return strict.At{Pos: finding.Pos{File: fmt.Sprintf("Options.Declarations.%s[%d]", list, i)}}
 }
 
 func texts(at strict.At, values map[string]string) config.Values {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Error is one thing that is wrong. Every error of this package holds at least one, for errors.As. Where
@@ -22,7 +22,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	return (&diag.Problem{Pos: diag.Pos{File: e.File, Line: e.Line}, What: e.Message, Fix: e.Fix}).Error()
+	return (&finding.Problem{Pos: finding.Pos{File: e.File, Line: e.Line}, What: e.Message, Fix: e.Fix}).Error()
 }
 
 // Unwrap returns the cause, such as an error of the file system, or nil.
@@ -34,19 +34,19 @@ type ErrorKind string
 // The kinds.
 const (
 	// BadBundle means that a file cannot be read, or cannot be changed safely.
-	BadBundle = ErrorKind(diag.BadBundle)
+	BadBundle = ErrorKind(finding.BadBundle)
 	// BadDeclaration means that a value, an option or a config file is not valid.
-	BadDeclaration = ErrorKind(diag.BadDeclaration)
+	BadDeclaration = ErrorKind(finding.BadDeclaration)
 	// NoMatch means that a declaration names a deployment, an entry or an object that the bundle lacks.
-	NoMatch = ErrorKind(diag.NoMatch)
+	NoMatch = ErrorKind(finding.NoMatch)
 	// NothingDeclared means that there is nothing to add.
-	NothingDeclared = ErrorKind(diag.NothingDeclared)
+	NothingDeclared = ErrorKind(finding.NothingDeclared)
 	// NeedsNamespace means that Options must have Namespace, AnyNamespace or EditOnly.
-	NeedsNamespace = ErrorKind(diag.NeedsNamespace)
+	NeedsNamespace = ErrorKind(finding.NeedsNamespace)
 	// NotInstallable means that the OLM would not install the bundle, or not in that install mode.
-	NotInstallable = ErrorKind(diag.CannotInstall)
+	NotInstallable = ErrorKind(finding.CannotInstall)
 	// CannotWrite means that the result could not be written.
-	CannotWrite = ErrorKind(diag.CannotWrite)
+	CannotWrite = ErrorKind(finding.CannotWrite)
 )
 
 // fieldOfFlag holds the library's place for an error that the command puts at a flag.
@@ -66,7 +66,7 @@ var fieldOfFlag = map[string]string{
 }
 
 // public returns an internal error as Errors. Those without a kind of their own get the given one.
-func public(kind diag.Kind, err error) error {
+func public(kind finding.Kind, err error) error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		var all []error
 		for _, inner := range joined.Unwrap() {
@@ -77,9 +77,9 @@ func public(kind diag.Kind, err error) error {
 	if err == nil {
 		return nil
 	}
-	p, ok := errors.AsType[*diag.Problem](err)
+	p, ok := errors.AsType[*finding.Problem](err)
 	if !ok {
-		p = &diag.Problem{Pos: diag.Pos{File: "olmlabel"}, What: err.Error(), Fix: "correct that, and try again", Cause: err}
+		p = &finding.Problem{Pos: finding.Pos{File: "olmlabel"}, What: err.Error(), Fix: "correct that, and try again", Cause: err}
 	}
 	place := p.Pos.File
 	if flag, _, _ := strings.Cut(place, " "); fieldOfFlag[flag] != "" { // the flag's value may follow

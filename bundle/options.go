@@ -6,7 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -108,7 +108,7 @@ func optionsOf(s config.Settings) Options {
 }
 
 // Validate checks what can be checked without a bundle. Plan and Expand call it.
-func (o Options) Validate() error { return public(diag.BadDeclaration, o.settings().Validate()) }
+func (o Options) Validate() error { return public(finding.BadDeclaration, o.settings().Validate()) }
 
 // Manifests is the kustomize output that a bundle was generated from.
 type Manifests struct{ stream *sdk.Stream }
@@ -117,7 +117,7 @@ type Manifests struct{ stream *sdk.Stream }
 func ParseManifests(name string, data []byte) (*Manifests, error) {
 	stream, err := sdk.Parse(name, data)
 	if err != nil {
-		return nil, public(diag.BadDeclaration, err)
+		return nil, public(finding.BadDeclaration, err)
 	}
 	return &Manifests{stream}, nil
 }
@@ -129,7 +129,7 @@ type Config struct{ file *config.File }
 func ParseConfig(name string, data []byte) (*Config, error) {
 	file, err := config.Parse(name, data)
 	if err != nil {
-		return nil, public(diag.BadDeclaration, err)
+		return nil, public(finding.BadDeclaration, err)
 	}
 	return &Config{file}, nil
 }
@@ -138,7 +138,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 // config file, by way of LastOptions, is taken out first, unless this one is only for checks.
 func (c *Config) Apply(opts Options, b *Bundle) (Options, error) {
 	s, err := c.file.Apply(b.loaded.Release.Package, opts.settings())
-	return optionsOf(s), public(diag.BadDeclaration, err)
+	return optionsOf(s), public(finding.BadDeclaration, err)
 }
 
 // InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
@@ -148,6 +148,6 @@ type InstallMode struct{ mode olm.InstallMode }
 // ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
 // Without the names, a plan shows UnknownTarget in their place.
 func ParseInstallMode(s string) (InstallMode, error) {
-	mode, err := olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, s)
-	return InstallMode{mode}, public(diag.BadDeclaration, err)
+	mode, err := olm.ParseInstallMode(finding.Pos{File: "--install-mode"}, s)
+	return InstallMode{mode}, public(finding.BadDeclaration, err)
 }

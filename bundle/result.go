@@ -3,8 +3,8 @@ package bundle
 import (
 	"io/fs"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -22,7 +22,7 @@ type Result struct {
 
 func resultOf(r *rewrite.Result, err error) (*Result, error) {
 	if err != nil {
-		return nil, public(diag.BadBundle, err)
+		return nil, public(finding.BadBundle, err)
 	}
 	r.Plan.Warnings.Add(r.Unrestored()...)
 	out := &Result{Plan: planOf(r.Plan), result: r}
@@ -53,16 +53,16 @@ func (r *Result) Changes() []Change {
 // FS returns the whole bundle, with its files outside manifests/ and metadata/.
 func (r *Result) FS() (fs.FS, error) {
 	files, err := r.result.AllFiles()
-	return files, public(diag.BadBundle, err)
+	return files, public(finding.BadBundle, err)
 }
 
 // Write rewrites the bundle in the folder that it was loaded from. If the process is killed, no file is half written,
 // and the next run can undo the partial result.
-func (r *Result) Write() error { return public(diag.CannotWrite, r.result.Write()) }
+func (r *Result) Write() error { return public(finding.CannotWrite, r.result.Write()) }
 
 // WriteCopy writes the expanded bundle to another folder, which must be missing, empty, or hold an earlier copy that
 // nobody has edited. To recognise its own copies, it keeps a record in a hidden folder beside dir. It is as safe
 // against a kill as Write.
 func (r *Result) WriteCopy(dir string) error {
-	return public(diag.CannotWrite, r.result.WriteCopy(dir, ""))
+	return public(finding.CannotWrite, r.result.WriteCopy(dir, ""))
 }

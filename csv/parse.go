@@ -14,7 +14,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -33,7 +33,7 @@ func Parse(file string, data []byte) (*CSV, error) {
 func FromNode(file string, root *yaml.Node) (*CSV, error) {
 	p := &parser{csv: &CSV{File: file}}
 	if kind := yamledit.Get(root, "kind"); yamledit.Text(kind) != v1alpha1.ClusterServiceVersionKind {
-		return nil, diag.Errorf(p.pos(kind), "give the bundle's ClusterServiceVersion", "not a ClusterServiceVersion")
+		return nil, finding.Errorf(p.pos(kind), "give the bundle's ClusterServiceVersion", "not a ClusterServiceVersion")
 	}
 	p.csv.APIVersion = cmp.Or(yamledit.Text(yamledit.Get(root, "apiVersion")), v1alpha1.ClusterServiceVersionAPIVersion)
 	spec := yamledit.Get(root, "spec")
@@ -54,18 +54,18 @@ type parser struct {
 	errs []error
 }
 
-func (p *parser) pos(n *yaml.Node) diag.Pos {
+func (p *parser) pos(n *yaml.Node) finding.Pos {
 	if n == nil {
-		return diag.Pos{File: p.csv.File, Line: 1}
+		return finding.Pos{File: p.csv.File, Line: 1}
 	}
-	return diag.Pos{File: p.csv.File, Line: n.Line}
+	return finding.Pos{File: p.csv.File, Line: n.Line}
 }
 
 func (p *parser) fail(n *yaml.Node, fix, format string, args ...any) {
-	p.errs = append(p.errs, diag.Errorf(p.pos(n), fix, format, args...))
+	p.errs = append(p.errs, finding.Errorf(p.pos(n), fix, format, args...))
 }
 
-func (p *parser) warn(check *diag.Check, n *yaml.Node, fix, format string, args ...any) {
+func (p *parser) warn(check *finding.Check, n *yaml.Node, fix, format string, args ...any) {
 	p.csv.Warnings = append(p.csv.Warnings, Warning{
 		Name: check.Name,
 		Line: n.Line,

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
@@ -102,7 +102,7 @@ func distinct(c *csv.CSV, entries []csv.Permission, name func(csv.Permission) st
 		for _, k := range slices.Sorted(maps.Keys(p.Labels)) {
 			if first, ok := out[i].Labels[k]; ok && first.Value != p.Labels[k].Value {
 				errs = append(errs,
-					diag.Errorf(diag.Pos{File: c.File, Line: p.Labels[k].Line}, "give both the same value, or remove one entry",
+					finding.Errorf(finding.Pos{File: c.File, Line: p.Labels[k].Line}, "give both the same value, or remove one entry",
 						"%s and %s have the same account and rules, so OLM makes one role of them, but they disagree on label %s",
 						out[i].Field, p.Field, k))
 			}

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
 )
 
@@ -60,7 +60,7 @@ func Servers(c *csv.CSV, namespace string) ([]Server, error) {
 			continue
 		}
 		if len(validation.IsDNS1035Label(name)) > 0 {
-			errs = append(errs, diag.Errorf(diag.Pos{File: c.File, Line: d.Line},
+			errs = append(errs, finding.Errorf(finding.Pos{File: c.File, Line: d.Line},
 				"rename the deployment: at most 55 lower-case letters, digits or '-', starting with a letter",
 				"OLM would name this deployment's Service %q, which Kubernetes refuses", name))
 		}
@@ -79,7 +79,7 @@ func (s *Server) addAPIServices(c *csv.CSV) error {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if api := byName[name]; api.Deployment == s.Deployment.Name {
 			s.APIServices = append(s.APIServices, name)
-			errs = append(errs, s.addPort(diag.Pos{File: c.File, Line: api.Line}, api.ContainerPort, nil))
+			errs = append(errs, s.addPort(finding.Pos{File: c.File, Line: api.Line}, api.ContainerPort, nil))
 		}
 	}
 	return errors.Join(errs...)
@@ -91,7 +91,7 @@ func (s *Server) addWebhooks(c *csv.CSV) error {
 		if w.Deployment != s.Deployment.Name {
 			continue
 		}
-		errs = append(errs, s.addPort(diag.Pos{File: c.File, Line: w.Line}, w.ContainerPort, w.TargetPort))
+		errs = append(errs, s.addPort(finding.Pos{File: c.File, Line: w.Line}, w.ContainerPort, w.TargetPort))
 		// A conversion webhook has no object of its own: OLM writes it into the CRD.
 		switch name := w.GenerateName + "-"; {
 		case w.Type == v1alpha1.ValidatingAdmissionWebhook && !slices.Contains(s.Validating, name):
@@ -103,7 +103,7 @@ func (s *Server) addWebhooks(c *csv.CSV) error {
 	return errors.Join(errs...)
 }
 
-func (s *Server) addPort(pos diag.Pos, number int32, target *intstr.IntOrString) error {
+func (s *Server) addPort(pos finding.Pos, number int32, target *intstr.IntOrString) error {
 	if number <= 0 {
 		number = 443
 	}
@@ -117,7 +117,7 @@ func (s *Server) addPort(pos diag.Pos, number int32, target *intstr.IntOrString)
 			return nil
 		}
 		if other.Port == number {
-			return diag.Errorf(pos, "give each targetPort its own containerPort",
+			return finding.Errorf(pos, "give each targetPort its own containerPort",
 				"Service %s would have port %d twice, for targets %s and %s, which Kubernetes refuses",
 				s.Service.Name, number, &other.TargetPort, &port.TargetPort)
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/source/image"
@@ -68,7 +68,7 @@ func (r *catalogRun) run(name string) (err error) {
 	}
 	totals, err := r.relabel(catalog.Entries)
 	if err != nil {
-		r.cmd.PrintErr(diag.Printable(totals.Summary(name + ": left as it was")))
+		r.cmd.PrintErr(finding.Printable(totals.Summary(name + ": left as it was")))
 		return err
 	}
 	changes, err := catalog.Changes()
@@ -85,7 +85,7 @@ func (r *catalogRun) run(name string) (err error) {
 	if err != nil {
 		return err
 	}
-	r.cmd.PrintErr(diag.Printable(totals.Summary(name + ": " + report.FileCounts(changes) + where)))
+	r.cmd.PrintErr(finding.Printable(totals.Summary(name + ": " + report.FileCounts(changes) + where)))
 	if r.check && len(changes) > 0 {
 		return exitCode(exitFindings)
 	}

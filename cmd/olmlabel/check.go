@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/check"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // checkFlags decide what check looks for.
@@ -67,7 +67,7 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
 }
 
 // run also returns its error as a finding, for the reader of a report.
-func (f *checkFlags) run(args []string) (report findings.Report, err error) {
+func (f *checkFlags) run(args []string) (report finding.Result, err error) {
 	f.request.Portable = given(f.cmd, "portable")
 	f.request.Progress = progress(f.cmd)
 	f.request.Inputs, err = f.read()
@@ -79,7 +79,7 @@ func (f *checkFlags) run(args []string) (report findings.Report, err error) {
 		report, err = f.request.Run(f.cmd.Context(), args)
 	}
 	if err != nil {
-		report.Bundles = []findings.Bundle{findings.Failed(args[0], err)}
+		report.Entries = []finding.Entry{finding.Failed(args[0], err)}
 	}
 	return report, err
 }

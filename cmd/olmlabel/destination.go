@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -44,7 +44,7 @@ func (d *destination) rewrite(
 	return each(d.cmd, len(refs), func(i int, out *result) error {
 		defer func() { out.stderr = warningText(d.cmd, refs[i].PassedOver) + out.stderr }()
 		if why := refs[i].WhyNotInPlace(); why != "" && d.InPlace() && !d.dryRun {
-			return diag.Errorf(diag.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir",
+			return finding.Errorf(finding.Pos{File: refs[i].Name}, "say where the result should go, with --push or --output-dir",
 				"%s", why)
 		}
 		src, err := refs[i].Load(d.cmd.Context(), d.Client)
@@ -66,10 +66,10 @@ func (d *destination) rewrite(
 }
 
 // announce prints warnings at once and in full, since the run may be killed after it has dropped what they name.
-func (d *destination) announce(warnings []diag.Problem) {
+func (d *destination) announce(warnings []finding.Problem) {
 	stderrLock.Lock()
 	defer stderrLock.Unlock()
-	d.cmd.PrintErr(diag.Printable(report.AllWarnings(warnings)))
+	d.cmd.PrintErr(finding.Printable(report.AllWarnings(warnings)))
 }
 
 func (d *destination) deliver(

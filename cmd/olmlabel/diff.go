@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/check"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/report/review"
@@ -110,9 +110,9 @@ func (f *diffFlags) printChanged(args []string) error {
 		f.cmd.PrintErrln(string(p.Level())+":", &p)
 	}
 	for _, ref := range alone {
-		f.cmd.PrintErrln(diag.Printable(diag.OneLine(ref.Name)) + ": there is no earlier release to compare it with")
+		f.cmd.PrintErrln(finding.Printable(finding.OneLine(ref.Name)) + ": there is no earlier release to compare it with")
 	}
-	f.cmd.PrintErrln(diag.Printable(diag.OneLine(work.Scope())))
+	f.cmd.PrintErrln(finding.Printable(finding.OneLine(work.Scope())))
 	text, err := review.RenderAll(diffs, f.format.value, isVerbose(f.cmd))
 	return errors.Join(append(errs, err, printOut(f.cmd, text))...)
 }

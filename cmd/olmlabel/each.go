@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -43,7 +43,7 @@ func progress(cmd *cobra.Command) io.Writer {
 func isVerbose(cmd *cobra.Command) bool { return *cmp.Or(given(cmd, "verbose"), new(false)) }
 
 // warningText renders warnings for stderr.
-func warningText(cmd *cobra.Command, warnings []diag.Problem) string {
+func warningText(cmd *cobra.Command, warnings []finding.Problem) string {
 	if isVerbose(cmd) {
 		return report.AllWarnings(warnings)
 	}
@@ -71,10 +71,10 @@ func each(cmd *cobra.Command, n int, work func(i int, out *result) error) error 
 		if err := printOut(cmd, out.stdout); out.err == nil {
 			out.err = err
 		}
-		cmd.PrintErr(diag.Printable(out.stderr))
+		cmd.PrintErr(finding.Printable(out.stderr))
 		if out.err != nil {
 			failed++
-			cmd.PrintErrln("error:", diag.Printable(out.err.Error()))
+			cmd.PrintErrln("error:", finding.Printable(out.err.Error()))
 		}
 	})
 	switch {

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/checks"
 )
 
 func explainCommand() *cobra.Command {
-	names := slices.Sorted(maps.Keys(diag.Checks))
+	names := slices.Sorted(maps.Keys(finding.Checks))
 	return &cobra.Command{
 		Use:   "explain [CHECK]",
 		Short: "List the checks, or explain one",
@@ -25,12 +25,12 @@ matters on each OLM, and how to fix or accept it. Every finding ends in the name
 			if len(args) == 0 {
 				return printOut(cmd, checks.List())
 			}
-			if check := diag.Checks[args[0]]; check != nil {
+			if check := finding.Checks[args[0]]; check != nil {
 				return printOut(cmd, checks.Explain(check))
 			}
 			fix := `run "olmlabel explain" for the list`
-			if diag.Nearest(args[0], names) != "" {
-				fix = diag.Suggest(args[0], names)
+			if finding.Nearest(args[0], names) != "" {
+				fix = finding.Suggest(args[0], names)
 			}
 			return fmt.Errorf("there is no check %q\n  fix: %s", args[0], fix)
 		},

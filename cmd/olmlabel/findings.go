@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -27,7 +27,8 @@ func (f *reportFlags) register(cmd *cobra.Command, moreFormats ...string) {
 }
 
 // print prints the findings, and returns the exit code that they call for.
-func (f *reportFlags) print(r findings.Report) error {
+func (f *reportFlags) print(result finding.Result) error {
+	r := findings.Report{Result: result}
 	r.Strict = f.strict
 	r.Verbose = isVerbose(f.cmd)
 	r.CountsUpgrades = f.countsUpgrades
@@ -42,7 +43,7 @@ func (f *reportFlags) print(r findings.Report) error {
 	case r.Incomplete():
 		// Also on stderr, because a report for machines usually goes to a file that nobody reads.
 		for _, reason := range r.All() {
-			if reason.Check == diag.CannotRun && f.format.value != "text" {
+			if reason.Check == finding.CannotRun && f.format.value != "text" {
 				f.cmd.PrintErrln("error:", &reason)
 			}
 		}

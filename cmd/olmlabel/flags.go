@@ -11,8 +11,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -130,9 +130,9 @@ func (f *labelFlags) notEmpty() error {
 }
 
 func (f *labelFlags) warnOfDroppedConfigs() {
-	var warnings diag.Problems
+	var warnings finding.Problems
 	for _, name := range f.configName.dropped {
-		warnings.Addf(diag.IgnoredConfig, diag.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
+		warnings.Addf(finding.IgnoredConfig, finding.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
 			"this file is not read, because only the last --config counts")
 	}
 	f.cmd.PrintErr(warningText(f.cmd, warnings))
@@ -178,12 +178,12 @@ func pairs(f *field.Field, args []string) (map[string]string, error) {
 	var errs []error
 	for _, arg := range args {
 		k, v, ok := strings.Cut(arg, "=")
-		pos := diag.Pos{File: fmt.Sprintf("%s %q", f.Flag, arg)}
+		pos := finding.Pos{File: fmt.Sprintf("%s %q", f.Flag, arg)}
 		switch earlier, seen := out[k]; {
 		case !ok || (f == field.Labels && strings.Contains(v, "=")):
-			errs = append(errs, diag.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
+			errs = append(errs, finding.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
 		case seen && earlier != v:
-			errs = append(errs, diag.Errorf(pos, "keep one of them", "%s is also given as %q", k, earlier))
+			errs = append(errs, finding.Errorf(pos, "keep one of them", "%s is also given as %q", k, earlier))
 		default:
 			out[k] = v
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
-	"github.com/olmlabel/olmlabel/internal/report/ways"
+	"github.com/olmlabel/olmlabel/internal/report/graphs"
 )
 
 // graphFlags say which ways to show.
@@ -50,14 +50,14 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 	cmd.Flags().StringSliceVar(&flags.packages, "package", nil, "show only the package `NAME`; repeatable")
 	cmd.Flags().StringSliceVar(&flags.channels, "channel", nil, "show only the channel `NAME`; repeatable")
 	cmd.Flags().StringVar(&flags.from, "from", "", "show only the way from `VERSION`, or from the CSV of that name")
-	format := choose(cmd, "output", "o", "`format`", ways.Formats...)
+	format := choose(cmd, "output", "o", "`format`", graphs.Formats...)
 	showFirst(cmd, "olm")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		channels, err := flags.follow(args[0])
 		if err != nil {
 			return err
 		}
-		text, err := ways.Render(channels, format.value)
+		text, err := graphs.Render(channels, format.value)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 }
 
 // follow returns the chosen channels, with their shown steps judged.
-func (f *graphFlags) follow(arg string) (channels []ways.Channel, err error) {
+func (f *graphFlags) follow(arg string) (channels []graphs.Channel, err error) {
 	f.reader.Inputs, err = f.read()
 	if err := errors.Join(err, notEmpty(f.cmd, "from", "bundles")); err != nil {
 		return nil, err
@@ -78,11 +78,11 @@ func (f *graphFlags) follow(arg string) (channels []ways.Channel, err error) {
 	if err != nil {
 		return nil, err
 	}
-	channels, err = ways.Choose(all, f.reader.TargetOf, f.channels, f.from)
+	channels, err = graphs.Choose(all, f.reader.TargetOf, f.channels, f.from)
 	if err != nil {
 		return nil, err
 	}
-	steps := ways.Steps(channels)
+	steps := graphs.Steps(channels)
 	lineage.Judge(steps, f.reader.Progress)
 	for _, step := range steps {
 		if step.Err != nil {

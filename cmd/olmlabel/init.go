@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/scaffold"
 	"github.com/olmlabel/olmlabel/internal/source"
-	"github.com/olmlabel/olmlabel/internal/starter"
 )
 
 func initCommand() *cobra.Command {
@@ -53,10 +53,10 @@ Without a BUNDLE it takes ./bundle, or else the working directory.`,
 			return err
 		}
 		if own := config.NearestTo(src.Dir); own != "" && !cmd.Flags().Changed("config") {
-			return diag.Errorf(diag.Pos{File: own}, "edit that file, or name another with --config",
+			return finding.Errorf(finding.Pos{File: own}, "edit that file, or name another with --config",
 				"the bundle has a config file already")
 		}
-		draft, err := starter.New(src.Bundle, in.Choices, *name)
+		draft, err := scaffold.New(src.Bundle, in.Choices, *name)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -18,5 +18,5 @@ func (f *labelFlags) mode() (olm.InstallMode, error) {
 	if !f.cmd.Flags().Changed("install-mode") {
 		return olm.InstallMode{}, nil
 	}
-	return olm.ParseInstallMode(diag.Pos{File: "--install-mode"}, f.value("install-mode"))
+	return olm.ParseInstallMode(finding.Pos{File: "--install-mode"}, f.value("install-mode"))
 }

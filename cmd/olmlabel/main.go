@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
@@ -42,7 +42,7 @@ func main() {
 	if code, reported := errors.AsType[exitCode](err); reported {
 		os.Exit(int(code))
 	} else if err != nil {
-		root.PrintErrln("error:", diag.Printable(err.Error()))
+		root.PrintErrln("error:", finding.Printable(err.Error()))
 		os.Exit(exitFailed)
 	}
 }

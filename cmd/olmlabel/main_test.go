@@ -83,7 +83,7 @@ func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 			"findings": func(ts *testscript.TestScript, _ bool, args []string) {
 				want := findingsIn(t, ts.ReadFile(args[0]))
 				got := findingsIn(t, ts.ReadFile("stdout"))
-				got = slices.DeleteFunc(got, func(f finding) bool { return f.Severity == "note" && !slices.Contains(want, f) })
+				got = slices.DeleteFunc(got, func(f reported) bool { return f.Severity == "note" && !slices.Contains(want, f) })
 				if diff := cmp.Diff(want, got); diff != "" {
 					ts.Fatalf("(-released +now):\n%s", diff)
 				}
@@ -105,14 +105,14 @@ func runScripts(t *testing.T, dir string, fixtures fs.FS) {
 	})
 }
 
-type finding struct {
+type reported struct {
 	Check, Severity, File, Message, Detail string
 	Line                                   int
 }
 
-func findingsIn(t *testing.T, report string) (all []finding) {
+func findingsIn(t *testing.T, report string) (all []reported) {
 	var parsed struct {
-		Bundles []struct{ Findings []finding }
+		Bundles []struct{ Findings []reported }
 	}
 	testutil.Check(t, json.Unmarshal([]byte(report), &parsed))
 	for _, b := range parsed.Bundles {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
@@ -40,7 +40,7 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 		return []source.Ref{
 			{
 				Name: args[1],
-				Err:  diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args)),
+				Err:  finding.Errorf(finding.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args)),
 			},
 		}
 	}

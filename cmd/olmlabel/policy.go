@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/policy"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -99,7 +99,7 @@ func (r *policyRun) run(args []string) error {
 	if err := source.WriteFile(r.outputFile, text, r.inputs); err != nil {
 		return err
 	}
-	r.cmd.PrintErr(diag.Printable("Wrote " + r.outputFile + ".\n"))
+	r.cmd.PrintErr(finding.Printable("Wrote " + r.outputFile + ".\n"))
 	return nil
 }
 
@@ -119,7 +119,7 @@ func (r *policyRun) compile(args []string, in config.Inputs) ([]*policy.Policy, 
 		if err != nil {
 			return err
 		}
-		var warnings []diag.Problem
+		var warnings []finding.Problem
 		policies[i], warnings, err = policy.Compile(src.Snapshot, settings, opts)
 		out.stderr = warningText(r.cmd, warnings)
 		return err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
@@ -19,7 +19,7 @@ func registryFlags(cmd *cobra.Command) *image.Client {
 	client.Notify = func(text string) {
 		stderrLock.Lock()
 		defer stderrLock.Unlock()
-		cmd.PrintErrln(diag.Printable(text))
+		cmd.PrintErrln(finding.Printable(text))
 	}
 	cmd.Flags().BoolVar(&client.UseHTTP, "use-http", false,
 		"allow plain HTTP to registries, which sends your password in the clear")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
@@ -22,14 +22,14 @@ func validatorOrHelp(root *cobra.Command, args []string) error {
 		for _, cmd := range root.Commands() {
 			names = append(names, cmd.Name())
 		}
-		return fmt.Errorf("unknown command %q\n  fix: %s", args[0], diag.Suggest(args[0], names))
+		return fmt.Errorf("unknown command %q\n  fix: %s", args[0], finding.Suggest(args[0], names))
 	}
 	var flags checkFlags
 	defaults := &cobra.Command{}
 	defaults.SetContext(root.Context())
 	flags.register(defaults)
 	report, _ := flags.run(args) // the error is among the findings
-	text, err := findings.Validator(report)
+	text, err := findings.Validator(findings.Report{Result: report})
 	if err != nil {
 		return err
 	}

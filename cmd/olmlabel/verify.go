@@ -9,9 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/verify"
 )
 
@@ -101,7 +100,7 @@ func (r *verifyRun) run(args []string) error {
 	r.request.Bundle = strings.Join(args, "")
 	r.request.Inputs = in
 	r.request.Mode = mode
-	r.request.Announce = func(p diag.Problem) { r.cmd.PrintErr(warningText(r.cmd, []diag.Problem{p})) }
+	r.request.Announce = func(p finding.Problem) { r.cmd.PrintErr(warningText(r.cmd, []finding.Problem{p})) }
 
 	if r.printRBAC {
 		text, warnings, err := verify.Access(r.cmd.Context(), r.request)
@@ -112,18 +111,18 @@ func (r *verifyRun) run(args []string) error {
 	if r.request.List {
 		return r.printRows(result)
 	}
-	return r.report.print(findings.Report{Bundles: result.Operators})
+	return r.report.print(finding.Result{Entries: result.Operators})
 }
 
 // printRows fails only if the list is not whole.
 func (r *verifyRun) printRows(result verify.Result) error {
 	var failed error
-	for _, f := range (findings.Report{Bundles: result.Operators}).All() {
+	for _, f := range (finding.Result{Entries: result.Operators}).All() {
 		switch f.Check {
-		case diag.CannotRun, diag.NotInstalled:
+		case finding.CannotRun, finding.NotInstalled:
 			failed = errors.Join(failed, &f)
-		case diag.KindUnlisted, diag.InstallPlanGone, diag.NothingInstalled, diag.UpgradeStuck:
-			r.cmd.PrintErr(warningText(r.cmd, []diag.Problem{f}))
+		case finding.KindUnlisted, finding.InstallPlanGone, finding.NothingInstalled, finding.UpgradeStuck:
+			r.cmd.PrintErr(warningText(r.cmd, []finding.Problem{f}))
 		}
 	}
 	if len(result.Rows) == 0 && failed != nil {

@@ -12,7 +12,7 @@ import (
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -44,10 +44,10 @@ func (c *checker) checkRemovedAPIs() {
 		_, removed := beta.APILifecycleRemoved()
 		fix := "move it to " + manifest.Kinds[m.ID.Kind].Group + "/v1"
 		if oldest >= removed {
-			c.found.Addf(diag.APIRemoved, m.Pos("apiVersion"), fix,
+			c.found.Addf(finding.APIRemoved, m.Pos("apiVersion"), fix,
 				"%s is %s, which Kubernetes 1.%d removed, and %s admits no earlier cluster", m.ID, m.APIVersion, removed, statedBy)
 		} else {
-			c.found.Add(diag.APIRemoved.At(m.Pos("apiVersion"), fix,
+			c.found.Add(finding.APIRemoved.At(m.Pos("apiVersion"), fix,
 				"%s is %s, so the bundle installs on Kubernetes 1.%d at the latest", m.ID, m.APIVersion, removed-1).AsNote())
 		}
 	}
@@ -81,7 +81,7 @@ func (c *checker) checkOwned(crd *apiextv1.CustomResourceDefinition) {
 		}
 		for _, v := range crd.Spec.Versions {
 			if v.Name == owned.Version && !v.Served {
-				c.found.Addf(diag.OwnedVersionUnserved, diag.Pos{File: c.CSV.File, Line: owned.Line},
+				c.found.Addf(finding.OwnedVersionUnserved, finding.Pos{File: c.CSV.File, Line: owned.Line},
 					"list a served version last for this CRD, or remove this entry",
 					"the last owned entry for %s names %s, which the CRD does not serve. On OLM v0 the CSV stays Pending",
 					crd.Name, v.Name)

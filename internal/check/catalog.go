@@ -7,29 +7,28 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/upgrade"
 )
 
 // checkCatalog judges every package of a catalog, or those of some names. For the named packages, and for those that
 // the config file lists, it also checks the bundle that a new install would get.
-func (r *Request) checkCatalog(ctx context.Context, name string, packages []string) []findings.Bundle {
+func (r *Request) checkCatalog(ctx context.Context, name string, packages []string) []finding.Entry {
 	catalog, all, err := r.reader.Catalog(ctx, name, packages)
 	if err != nil {
-		return []findings.Bundle{findings.Failed(name, err)}
+		return []finding.Entry{finding.Failed(name, err)}
 	}
 	heads := packages
 	if len(heads) == 0 {
 		heads = r.Inputs.Packages()
 	}
-	var out []findings.Bundle
+	var out []finding.Entry
 	if len(heads) > 0 {
 		out = r.checkBundles(ctx, catalog.Heads(heads, r.Inputs))
 	} else if len(r.previous.bundles) > 0 {
-		return []findings.Bundle{findings.Failed(name, diag.Errorf(diag.Pos{File: "--previous"},
+		return []finding.Entry{finding.Failed(name, finding.Errorf(finding.Pos{File: "--previous"},
 			"give the earlier catalog, or name a package with --package",
 			"--previous names a bundle, but a whole catalog can only be compared with a catalog or a tree"))}
 	}
@@ -41,14 +40,14 @@ func (r *Request) checkCatalog(ctx context.Context, name string, packages []stri
 }
 
 // withoutRepeats drops from the packages' findings those that the bundles have already.
-func withoutRepeats(bundles, packages []findings.Bundle) []findings.Bundle {
-	spell := func(f diag.Problem) string { return f.Subject.Package + " " + string(f.Level()) + " " + f.What }
+func withoutRepeats(bundles, packages []finding.Entry) []finding.Entry {
+	spell := func(f finding.Problem) string { return f.Subject.Package + " " + string(f.Level()) + " " + f.What }
 	known := sets.New[string]()
-	for _, f := range (findings.Report{Bundles: bundles}).All() {
+	for _, f := range (finding.Result{Entries: bundles}).All() {
 		known.Insert(spell(f))
 	}
 	for i, p := range packages {
-		packages[i].Findings = slices.DeleteFunc(p.Findings, func(f diag.Problem) bool { return known.Has(spell(f)) })
+		packages[i].Findings = slices.DeleteFunc(p.Findings, func(f finding.Problem) bool { return known.Has(spell(f)) })
 	}
 	return packages
 }
@@ -71,7 +70,7 @@ type walk struct {
 	steps []*lineage.Taken
 }
 
-func (c catalogRun) check() (out []findings.Bundle) {
+func (c catalogRun) check() (out []finding.Entry) {
 	checks := c.Inputs.Check(config.Settings{})
 	portable := checks.IsPortable(c.Portable)
 	walks := map[*lineage.Lineage][]walk{}
@@ -85,21 +84,21 @@ func (c catalogRun) check() (out []findings.Bundle) {
 	}
 	lineage.Judge(steps, c.Progress)
 
-	ofClashes := map[string][]diag.Problem{}
+	ofClashes := map[string][]finding.Problem{}
 	if c.judgesSteps && c.Since == "" {
 		for _, f := range clashes(currentOf(c.now, c.reader.TargetOf)) {
 			ofClashes[f.Subject.Package] = append(ofClashes[f.Subject.Package], f)
 		}
 	}
 	for _, l := range c.now {
-		b := findings.Bundle{Path: c.name, Subject: l.Subject(nil, nil), IsPackage: true}
+		b := finding.Entry{Path: c.name, Subject: l.Subject(nil, nil), IsPackage: true}
 		b.Findings = c.graphFindings(l, walks[l][0].Target, portable, c.before.of(l.Name))
 		c.addSteps(&b, walks[l])
 		b.Findings = checks.Judged(append(b.Findings, ofClashes[l.Name]...))
 		out = append(out, b)
 	}
 	if gone := checks.Judged(c.before.gone(c.now, c.name)); c.isWhole && len(gone) > 0 {
-		out = append(out, findings.Bundle{Path: c.name, Findings: gone, IsRest: true})
+		out = append(out, finding.Entry{Path: c.name, Findings: gone, IsRest: true})
 	}
 	return out
 }
@@ -124,7 +123,7 @@ func (c catalogRun) walk(l *lineage.Lineage, target olm.Target) walk {
 }
 
 // addSteps adds what the judged steps show. The chosen OLM's walk comes first.
-func (c catalogRun) addSteps(b *findings.Bundle, walks []walk) {
+func (c catalogRun) addSteps(b *finding.Entry, walks []walk) {
 	chosen := walks[0].Findings(walks[0].steps)
 	b.Findings = append(b.Findings, chosen...)
 	for _, other := range walks[1:] {
@@ -136,7 +135,7 @@ func (c catalogRun) addSteps(b *findings.Bundle, walks []walk) {
 		for _, step := range w.steps {
 			if step.Err != nil && !failures.Has(step.Err.Error()) {
 				failures.Insert(step.Err.Error())
-				b.Findings = append(b.Findings, findings.FromError(diag.CannotRun, c.name, step.Err)...)
+				b.Findings = append(b.Findings, finding.FromError(finding.CannotRun, c.name, step.Err)...)
 			}
 			pair := [2]string{step.From.Name, step.To.Name}
 			if step.Looked && !counted.Has(pair) {

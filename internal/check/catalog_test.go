@@ -203,7 +203,7 @@ func TestTheStepsThatAnOLMTakesAreJudged(t *testing.T) {
 
 	report, err := new(check.Request).Run(t.Context(), []string{lampCatalog(t, "["+chain+"}]")})
 	testutil.Check(t, err)
-	testutil.Same(t, "without the bundles, the steps are counted as unseen", 2, report.Bundles[0].Unseen)
+	testutil.Same(t, "without the bundles, the steps are counted as unseen", 2, report.Entries[0].Unseen)
 }
 
 func TestStoredVersionsFollowTheWayTaken(t *testing.T) {

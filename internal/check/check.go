@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
@@ -23,19 +22,19 @@ type checker struct {
 
 	// outdated holds the stand-ins of an earlier version. They are reported only as drift.
 	outdated map[string]bool
-	found    diag.Problems
+	found    finding.Problems
 }
 
 // result is what was found in one bundle.
 type result struct {
 	ref    source.Ref
-	found  diag.Problems
+	found  finding.Problems
 	checks config.Check
 	// target is nil if the bundle cannot be read.
 	target   olm.Target
 	portable bool
 	// subject is what all its findings are about, unless they say more.
-	subject diag.Subject
+	subject finding.Subject
 	// versionLike holds the value that each message of version-in-selector is about.
 	versionLike map[string]inspect.SelectorValue
 
@@ -47,7 +46,7 @@ type result struct {
 	upgrades, unseen int
 }
 
-func byPlace(a, b diag.Problem) int {
+func byPlace(a, b finding.Problem) int {
 	return cmp.Or(
 		cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
 		cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.What, b.What))
@@ -56,7 +55,7 @@ func byPlace(a, b diag.Problem) int {
 func (r *Request) check(ctx context.Context, ref source.Ref) *result {
 	b, err := inspect.Open(ctx, ref, r.Registry, r.Inputs)
 	if err != nil {
-		return &result{ref: ref, found: findings.Failed(ref.Name, err).Findings, checks: r.Inputs.Check(config.Settings{})}
+		return &result{ref: ref, found: finding.Failed(ref.Name, err).Findings, checks: r.Inputs.Check(config.Settings{})}
 	}
 	c := &checker{Bundle: b, Request: r}
 	c.checkFiles()
@@ -85,13 +84,13 @@ func (r *Request) earlierOf(ctx context.Context, ref source.Ref) (out []*lineage
 }
 
 // withObjects makes each finding in a manifest's file one about that manifest's object.
-func (c *checker) withObjects(found []diag.Problem) (out []diag.Problem) {
-	objects := map[string]diag.Object{}
+func (c *checker) withObjects(found []finding.Problem) (out []finding.Problem) {
+	objects := map[string]finding.Object{}
 	for _, m := range c.Current.All {
 		objects[c.Tree.Path(m.File)] = m.Ref()
 	}
 	for _, f := range found {
-		out = append(out, f.About(diag.Subject{Object: objects[f.Pos.File]}))
+		out = append(out, f.About(finding.Subject{Object: objects[f.Pos.File]}))
 	}
 	return out
 }
@@ -126,24 +125,24 @@ func (c *checker) checkFiles() {
 }
 
 func (c *checker) cannotRun(err error) {
-	c.found.Add(findings.FromError(diag.CannotRun, c.Tree.Name, err)...)
+	c.found.Add(finding.FromError(finding.CannotRun, c.Tree.Name, err)...)
 }
 
 func (c *checker) checkLock() {
 	if c.Tree.Files[lock.Path] == nil && len(c.StandIns) > 0 {
-		c.found.Addf(diag.LockMissing, c.StandIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
+		c.found.Addf(finding.LockMissing, c.StandIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
 			"the bundle has stand-ins but no lock file, so the next run cannot undo the last")
 	}
-	c.found.Add(findings.FromError(diag.LockDamaged, c.Tree.Name, c.LockError)...)
+	c.found.Add(finding.FromError(finding.LockDamaged, c.Tree.Name, c.LockError)...)
 }
 
 // addWarnings leaves out those that matter only once labels are spread, if none are.
 func (c *checker) addWarnings() {
 	if c.UsesOlmlabel() {
-		c.found.Add(without(diag.CommentRemoved, c.Plan.AllWarnings())...)
+		c.found.Add(without(finding.CommentRemoved, c.Plan.AllWarnings())...)
 		return
 	}
-	c.found.Add(without(diag.LabelNotSpread, slices.Concat(c.Warnings, c.Settings.Warnings))...)
+	c.found.Add(without(finding.LabelNotSpread, slices.Concat(c.Warnings, c.Settings.Warnings))...)
 	if c.Plan != nil {
 		c.found.Add(c.Plan.Refusals...)
 	} else {
@@ -151,6 +150,6 @@ func (c *checker) addWarnings() {
 	}
 }
 
-func without(check *diag.Check, found []diag.Problem) []diag.Problem {
-	return slices.DeleteFunc(found, func(p diag.Problem) bool { return p.Check == check })
+func without(check *finding.Check, found []finding.Problem) []finding.Problem {
+	return slices.DeleteFunc(found, func(p finding.Problem) bool { return p.Check == check })
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/olmlabel/olmlabel/bundle"
 	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
-func run(t *testing.T, dir string) []diag.Problem {
+func run(t *testing.T, dir string) []finding.Problem {
 	report, err := new(check.Request).Run(t.Context(), []string{dir})
 	testutil.Check(t, err)
 	return report.All()
@@ -32,7 +32,7 @@ func TestSizeLimit(t *testing.T) {
 		tree["manifests/noise.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: noise}, data: {a: " +
 			base64.StdEncoding.EncodeToString(noise) + "}}"
 		found := run(t, tree.Write(t, t.TempDir()))
-		if got := slices.ContainsFunc(found, func(f diag.Problem) bool { return f.Check == diag.BundleSize }); got != over {
+		if got := slices.ContainsFunc(found, func(f finding.Problem) bool { return f.Check == finding.BundleSize }); got != over {
 			t.Errorf("with %d bytes of noise, bundle-size is %v", size, got)
 		}
 	}
@@ -51,9 +51,9 @@ func TestPublicBundles(t *testing.T) {
 			copied := t.TempDir()
 			testutil.Check(t, r.WriteCopy(copied))
 
-			errs := slices.DeleteFunc(run(t, copied), func(f diag.Problem) bool { return f.Level() != diag.Error })
+			errs := slices.DeleteFunc(run(t, copied), func(f finding.Problem) bool { return f.Level() != finding.Error })
 			for _, f := range errs {
-				if f.Check != diag.BundleValidation && f.Check != diag.BundleSize {
+				if f.Check != finding.BundleValidation && f.Check != finding.BundleSize {
 					t.Errorf("%v", &f)
 				}
 			}

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 )
@@ -34,7 +34,7 @@ func constantsOf(l *lineage.Lineage, previous []*lineage.Member) sets.Set[inspec
 
 // dropConstants takes back the warnings about values that do not follow the version after all.
 func (res *result) dropConstants(constant sets.Set[inspect.SelectorValue]) {
-	res.found = slices.DeleteFunc(res.found, func(f diag.Problem) bool {
+	res.found = slices.DeleteFunc(res.found, func(f finding.Problem) bool {
 		v, isOfValue := res.versionLike[f.What]
 		return isOfValue && constant.Has(v)
 	})

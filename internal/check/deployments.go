@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -25,10 +25,10 @@ func (c *checker) checkDeployments() {
 		spelled := metav1.FormatLabelSelector(&d.Selector)
 
 		if len(d.Selector.MatchLabels)+len(d.Selector.MatchExpressions) == 0 {
-			c.found.Addf(diag.SelectorMismatch, s.Pos, "set spec.selector.matchLabels to labels of the pod template",
+			c.found.Addf(finding.SelectorMismatch, s.Pos, "set spec.selector.matchLabels to labels of the pod template",
 				"Deployment %s has no selector", d.Name)
 		} else if !s.Matches(file.Strings(field.Labels.Path(field.Pods, i))) {
-			c.found.Addf(diag.SelectorMismatch, s.Pos, "give the pod template the selector's labels",
+			c.found.Addf(finding.SelectorMismatch, s.Pos, "give the pod template the selector's labels",
 				"the selector of Deployment %s (%s) does not match its pod template, so Kubernetes would refuse it",
 				d.Name, spelled)
 		}
@@ -39,7 +39,7 @@ func (c *checker) checkDeployments() {
 			_, has := delivered[k]
 			return !has
 		}) {
-			c.found.Addf(diag.IgnoredField, file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
+			c.found.Addf(finding.IgnoredField, file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
 				`OLM ignores "labels" here, so Deployment %s does not get them`, d.Name)
 		}
 	}
@@ -61,7 +61,7 @@ func (c *checker) checkOverlaps() {
 			return other != d && s.Matches(pods[other.Position])
 		})
 		if i >= 0 {
-			c.found.Addf(diag.SelectorOverlap, d.SelectorIn(c.Snapshot).Pos,
+			c.found.Addf(finding.SelectorOverlap, d.SelectorIn(c.Snapshot).Pos,
 				"in a new deployment, select by a label that only its own pods have",
 				"the selector of Deployment %s also matches the pods of %s, and so would a webhook Service for it",
 				d.Name, deployments[i].Name)
@@ -79,7 +79,7 @@ func (c *checker) checkVersionsInSelectors() map[string]inspect.SelectorValue {
 			risk = "the upgrade to a release that changes the value would fail"
 			fix = "keep this value as it is in later releases, because Kubernetes lets no Deployment change its selector"
 		}
-		f := diag.VersionInSelector.At(v.Pos, fix,
+		f := finding.VersionInSelector.At(v.Pos, fix,
 			"%s selects by %s=%s, which looks like a version; %s", v.Owner, v.Key, v.Value, risk)
 		c.found.Add(f)
 		values[f.What] = v.SelectorValue

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/dockerfile"
 )
 
@@ -14,7 +14,7 @@ func (c *checker) checkDockerfile() {
 		return
 	}
 	f, err := dockerfile.Find(c.Dir)
-	diag.Each(err, func(p *diag.Problem) { c.found.Addf(diag.DockerfileDiffers, p.Pos, p.Fix, "%s", p.What) })
+	finding.Each(err, func(p *finding.Problem) { c.found.Addf(finding.DockerfileDiffers, p.Pos, p.Fix, "%s", p.What) })
 	if f == nil {
 		return
 	}
@@ -26,6 +26,6 @@ func (c *checker) checkDockerfile() {
 	for _, key := range keys {
 		differences = append(differences, f.SpellDifference(key, c.Annotations))
 	}
-	c.found.Addf(diag.DockerfileDiffers, diag.Pos{File: f.Name, Line: f.Labels[keys[0]].Line}, "make the two agree",
+	c.found.Addf(finding.DockerfileDiffers, finding.Pos{File: f.Name, Line: f.Labels[keys[0]].Line}, "make the two agree",
 		"%s", strings.Join(differences, "; "))
 }

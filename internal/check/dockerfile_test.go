@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 func TestDockerfile(t *testing.T) {
@@ -23,8 +23,8 @@ func TestDockerfile(t *testing.T) {
 		files["metadata/annotations.yaml"] = "annotations:\n  " + prefix + "package.v1: lamp\n  " +
 			prefix + "channels.v1: stable\n  " + prefix + "manifests.v1: manifests/\n"
 		files["bundle.Dockerfile"] = "FROM scratch\n" + tt.labels + "\n"
-		found := slices.DeleteFunc(run(t, files.Write(t, t.TempDir())), func(f diag.Problem) bool {
-			return f.Check != diag.DockerfileDiffers
+		found := slices.DeleteFunc(run(t, files.Write(t, t.TempDir())), func(f finding.Problem) bool {
+			return f.Check != finding.DockerfileDiffers
 		})
 		testutil.Same(t, tt.rule, tt.findings, len(found))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -54,13 +54,13 @@ func (c *checker) checkDrift() {
 	if len(c.outdated) > 0 {
 		what = "the bundle was expanded for another version"
 	}
-	c.found.Add(diag.Drift.At(c.firstChange(changes), fix,
-		"%s: %s would change", what, diag.Count(len(changes), "file")).WithDetail(report.Diff(c.Tree.Name, changes)))
+	c.found.Add(finding.Drift.At(c.firstChange(changes), fix,
+		"%s: %s would change", what, finding.Count(len(changes), "file")).WithDetail(report.Diff(c.Tree.Name, changes)))
 }
 
 // ofAnotherVersion returns the unedited stand-ins of a bundle whose version has changed since it was expanded.
 func (c *checker) ofAnotherVersion() map[string]bool {
-	if c.Lock == nil || !c.Checks.IsOn(diag.Drift) {
+	if c.Lock == nil || !c.Checks.IsOn(finding.Drift) {
 		return nil
 	}
 	unedited := c.Unedited()
@@ -93,7 +93,7 @@ func (c *checker) checkVersions() {
 				strings.Contains(lost, c.CSV.Version) &&
 				!o.Labels().Declares(k) &&
 				inspect.VersionLike.MatchString(kept) {
-				c.found.Addf(diag.VersionKept, o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file",
+				c.found.Addf(finding.VersionKept, o.Pos(c.Snapshot), "if it should follow the CSV's version, delete it from the file",
 					"%s keeps its own %s=%s, in place of %s", o.ID(), k, kept, lost)
 			}
 		}
@@ -107,7 +107,7 @@ func matters(c fsedit.Change) bool {
 }
 
 // firstChange returns the first line that would change in a file that exists.
-func (c *checker) firstChange(changes []fsedit.Change) diag.Pos {
+func (c *checker) firstChange(changes []fsedit.Change) finding.Pos {
 	for _, change := range changes {
 		if change.Before == nil {
 			continue
@@ -118,7 +118,7 @@ func (c *checker) firstChange(changes []fsedit.Change) diag.Pos {
 		for line < len(before)-1 && line < len(after) && bytes.Equal(before[line], after[line]) {
 			line++
 		}
-		return diag.Pos{File: tree.Join(c.Tree.Name, change.Path), Line: line + 1}
+		return finding.Pos{File: tree.Join(c.Tree.Name, change.Path), Line: line + 1}
 	}
 	return c.InstallPos()
 }

@@ -16,8 +16,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	strictjson "sigs.k8s.io/json"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -42,7 +42,7 @@ func checkFieldsOf[T any](c *checker, at []string, owner string) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.String {
 		for _, n := range unquoted(node, strings.Split(wrong.Field, ".")) {
 			if pos := c.Current.CSV.Doc.Pos(n); !c.isReported(pos) {
-				c.found.Addf(diag.NotInstallable, pos, "put it in quotes",
+				c.found.Addf(finding.NotInstallable, pos, "put it in quotes",
 					"%s has the %s %s where Kubernetes needs text, so the CSV cannot be decoded", owner, wrong.Value, n.Value)
 			}
 		}
@@ -57,13 +57,13 @@ func checkFieldsOf[T any](c *checker, at []string, owner string) {
 		if isEmpty(yamledit.Get(node, steps...)) || survives[T](data, steps) || c.isReported(pos) {
 			continue
 		}
-		c.found.Addf(diag.UnknownField, pos, "correct its name or its indentation, or remove it",
+		c.found.Addf(finding.UnknownField, pos, "correct its name or its indentation, or remove it",
 			"%s has the unknown field %s, which OLM drops", owner, fieldErr.FieldPath())
 	}
 }
 
-func (c *checker) isReported(pos diag.Pos) bool {
-	return slices.ContainsFunc(c.found, func(f diag.Problem) bool { return f.Pos == pos })
+func (c *checker) isReported(pos finding.Pos) bool {
+	return slices.ContainsFunc(c.found, func(f finding.Problem) bool { return f.Pos == pos })
 }
 
 // unquoted returns the numbers and booleans at a decoder's path. That path has no list index and no key of a map, but
@@ -121,8 +121,8 @@ var losesZero = regexp.MustCompile(`^\d+\.\d+0$`)
 
 // checkVersionNumbers looks at the properties, annotations and dependencies.
 func (c *checker) checkVersionNumbers() {
-	warn := func(pos diag.Pos, key, number string) {
-		c.found.Addf(diag.VersionAsNumber, pos, "put it in quotes",
+	warn := func(pos finding.Pos, key, number string) {
+		c.found.Addf(finding.VersionAsNumber, pos, "put it in quotes",
 			"%s is the number %s, which opm can turn into %s", key, number, strings.TrimRight(number, "0"))
 	}
 	for _, doc := range c.Metadata {

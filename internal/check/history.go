@@ -8,20 +8,19 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/clash"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/upgrade"
 )
 
 // checkHistories judges the steps between a run's bundles, their graphs, and the clashes between their packages.
 // It adds each finding to the result of the bundle that it is about, and returns those that are about none.
-func (r *Request) checkHistories(results []*result) (rest []diag.Problem) {
+func (r *Request) checkHistories(results []*result) (rest []finding.Problem) {
 	var members []*lineage.Member
 	further := r.previous.members()
 	resultOf := map[*lineage.Member]*result{}
@@ -81,7 +80,7 @@ func (r *Request) checkSteps(histories []*lineage.Lineage, resultOf map[*lineage
 
 func (r *Request) checkStepsInto(l *lineage.Lineage, res *result) {
 	given, err := r.previous.given(res.member)
-	res.found.Add(findings.FromError(diag.CannotRun, res.ref.Name, err)...)
+	res.found.Add(finding.FromError(finding.CannotRun, res.ref.Name, err)...)
 	if err != nil {
 		return
 	}
@@ -94,10 +93,10 @@ func (r *Request) checkStepsInto(l *lineage.Lineage, res *result) {
 
 // judge adds the findings of some steps into one release. Of several findings about one thing it keeps the worst.
 func (res *result) judge(l *lineage.Lineage, steps []lineage.Step) {
-	var all []diag.Problem
+	var all []finding.Problem
 	for _, s := range steps {
 		found, looked, err := l.Judge(s, res.target, res.portable)
-		res.found.Add(findings.FromError(diag.CannotRun, res.ref.Name, inspect.AsEarlier(err))...)
+		res.found.Add(finding.FromError(finding.CannotRun, res.ref.Name, inspect.AsEarlier(err))...)
 		for _, f := range found {
 			all = append(all, f.About(l.Subject(nil, s.To.Claim.Release)))
 		}
@@ -125,16 +124,16 @@ func targetsOf(chosen olm.Target, portable bool) []olm.Target {
 
 // graphFindings returns what is wrong with a package's edges. With --since, only what is new counts.
 func (r *Request) graphFindings(l *lineage.Lineage, target olm.Target, portable bool, before []*lineage.Lineage) (
-	found []diag.Problem,
+	found []finding.Problem,
 ) {
 	var reach graph.Reach
 	for _, t := range targetsOf(target, portable) {
 		reach.OLMs = append(reach.OLMs, olm.Follower(t))
 	}
 	type fault struct {
-		check   *diag.Check
-		level   diag.Severity
-		subject diag.Subject
+		check   *finding.Check
+		level   finding.Severity
+		subject finding.Subject
 	}
 	known := sets.New[fault]()
 	for _, old := range before {
@@ -149,9 +148,9 @@ func (r *Request) graphFindings(l *lineage.Lineage, target olm.Target, portable 
 		reach.Before = append(reach.Before, old.Package)
 	}
 	reach.OnlyNew = r.Since != ""
-	return slices.DeleteFunc(slices.Concat(l.Faults(), reach.Of(l.Package)), func(f diag.Problem) bool {
-		isPassedOver := f.Check == diag.EdgesUnread && f.Level() == diag.Note
-		return known.Has(fault{f.Check, f.Level(), f.Subject}) && f.Check != diag.UpgradeStranded && !isPassedOver
+	return slices.DeleteFunc(slices.Concat(l.Faults(), reach.Of(l.Package)), func(f finding.Problem) bool {
+		isPassedOver := f.Check == finding.EdgesUnread && f.Level() == finding.Note
+		return known.Has(fault{f.Check, f.Level(), f.Subject}) && f.Check != finding.UpgradeStranded && !isPassedOver
 	})
 }
 
@@ -166,7 +165,7 @@ func currentOf(all []*lineage.Lineage, targetOf func(pkg string) olm.Target) map
 	return current
 }
 
-func clashes(current map[string]*lineage.Member) []diag.Problem {
+func clashes(current map[string]*lineage.Member) []finding.Problem {
 	if len(current) < 2 {
 		return nil
 	}

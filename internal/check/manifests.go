@@ -6,8 +6,8 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -16,14 +16,14 @@ import (
 func (c *checker) checkManifests(pinned string) {
 	for _, m := range c.Current.All {
 		if first := c.Current.Find(m.ID); first != m && !m.HasGenerateName {
-			c.found.Addf(diag.DuplicateObject, m.Pos("metadata", "name"), "delete one of the two files",
+			c.found.Addf(finding.DuplicateObject, m.Pos("metadata", "name"), "delete one of the two files",
 				"%s is also in %s, and the cluster will hold only one of the two", m.ID, first.File)
 		}
 		if manifest.IsStandIn(m.File) {
 			continue
 		}
 		if _, has := m.Labels()[label.Instance]; has && m.ID.Kind == "CustomResourceDefinition" {
-			c.found.Addf(diag.InstanceOnCRD, m.LabelPos(label.Instance), c.howToDropInstance(m),
+			c.found.Addf(finding.InstanceOnCRD, m.LabelPos(label.Instance), c.howToDropInstance(m),
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects",
 				label.Instance)
 		}
@@ -34,7 +34,7 @@ func (c *checker) checkManifests(pinned string) {
 				!slices.ContainsFunc(m.RBAC.Subjects, func(o rbacv1.Subject) bool {
 					return o.Name == s.Name && o.Namespace == pinned
 				}) {
-				c.found.Addf(diag.BindingNamespace, m.Pos("subjects", strconv.Itoa(i), "namespace"),
+				c.found.Addf(finding.BindingNamespace, m.Pos("subjects", strconv.Itoa(i), "namespace"),
 					"make the two namespaces agree",
 					"%s binds the account %s in %q, but the bundle is for %q, so the operator would not get these rights", m.ID,
 					s.Name, s.Namespace, pinned)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/pkg/registry"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -20,17 +20,17 @@ func (c *checker) checkBundleMetadata() {
 		isFor := func(key string) bool { return yamledit.Get(doc.Root, key) != nil }
 		line := doc.EmptyFirst()
 		if line > 0 && slices.ContainsFunc([]string{"annotations", "dependencies", "properties"}, isFor) {
-			c.found.Addf(diag.NotInstallable, diag.Pos{File: doc.Pos(nil).File, Line: line}, manifest.RemoveEmptyFirst,
+			c.found.Addf(finding.NotInstallable, finding.Pos{File: doc.Pos(nil).File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees the rest`)
 		}
 		if isFor("kind") && isFor("apiVersion") {
-			c.found.Addf(diag.StrayFile, doc.PosOf("kind"), "move it to manifests/",
+			c.found.Addf(finding.StrayFile, doc.PosOf("kind"), "move it to manifests/",
 				"not labelled: this object is in metadata/, where OLM v0 installs it and opm does not see it")
 		}
 		c.checkDependencies(doc)
 	}
 	if c.Release.Package == "" {
-		c.found.Addf(diag.BundleValidation, diag.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
+		c.found.Addf(finding.BundleValidation, finding.Pos{File: c.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
 			"no annotation names the bundle's package")
 		return
 	}
@@ -42,15 +42,15 @@ func (c *checker) checkBundleMetadata() {
 	} {
 		switch value, has := c.Annotations[key]; {
 		case !has || (value == "" && key == manifest.ChannelsKey):
-			c.found.Addf(diag.BundleValidation, c.AnnotationPos(key), "set it in "+manifest.AnnotationsFile,
+			c.found.Addf(finding.BundleValidation, c.AnnotationPos(key), "set it in "+manifest.AnnotationsFile,
 				"the annotation %s is missing or empty", key)
 		case want != "" && value != want:
-			c.found.Addf(diag.BundleValidation, c.AnnotationPos(key), "set it to "+want,
+			c.found.Addf(finding.BundleValidation, c.AnnotationPos(key), "set it to "+want,
 				"%s is %q, and the bundle has a CSV", key, value)
 		}
 	}
 	if value, has := c.Annotations[bundleKeys+"channel.default.v1"]; has && value == "" {
-		c.found.Addf(diag.BundleValidation, c.AnnotationPos(bundleKeys+"channel.default.v1"),
+		c.found.Addf(finding.BundleValidation, c.AnnotationPos(bundleKeys+"channel.default.v1"),
 			"name a channel, or remove the line",
 			"the default channel is empty")
 	}
@@ -73,7 +73,7 @@ func (c *checker) checkDependencies(doc *yamledit.Doc) {
 			errs = append(errs, fmt.Errorf("cannot read a dependency of the type %q", d.Type))
 		}
 		if err := cmp.Or(errs...); err != nil {
-			c.found.Addf(diag.BundleValidation, doc.Pos(n), "give it a type that OLM knows, and the fields of that type",
+			c.found.Addf(finding.BundleValidation, doc.Pos(n), "give it a type that OLM knows, and the fields of that type",
 				"this dependency is not valid: %v", err)
 		}
 	}

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -19,13 +19,13 @@ func (c *checker) checkPortable() {
 	for _, target := range targets.All {
 		for _, problem := range target.Unportable(x) {
 			// It takes the place of a note in the same words.
-			c.found = slices.DeleteFunc(c.found, func(p diag.Problem) bool { return p.What == problem.What })
+			c.found = slices.DeleteFunc(c.found, func(p finding.Problem) bool { return p.What == problem.What })
 			c.found.Add(problem)
 		}
 	}
 	for _, m := range c.Current.All {
 		if kind := manifest.Kinds[m.ID.Kind]; kind.NeedsCRD() {
-			c.found.Addf(diag.KindNeedsCRD, m.Pos("kind"),
+			c.found.Addf(finding.KindNeedsCRD, m.Pos("kind"),
 				"let the operator create it where the kind exists, or say that it is required",
 				"the install fails on a cluster that lacks the kind %s of %s", m.ID.Kind, kind.Group)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -64,22 +64,22 @@ func (p previous) given(m *lineage.Member) ([]*lineage.Member, error) {
 	if len(own) > 0 || len(p.bundles) == 0 || len(p.of(m.Package)) > 0 {
 		return own, nil
 	}
-	return nil, diag.Errorf(diag.Pos{File: "--previous"}, "give an earlier release of the same operator",
+	return nil, finding.Errorf(finding.Pos{File: "--previous"}, "give an earlier release of the same operator",
 		"%s is of the package %q, and %s of %q", p.bundles[0].Ref.Name, p.bundles[0].Package, m.Ref.Name, m.Package)
 }
 
 // lacks returns a note if the earlier trees and catalogs have no release of a bundle's package. It may be a new one.
-func (p previous) lacks(m *lineage.Member) []diag.Problem {
+func (p previous) lacks(m *lineage.Member) []finding.Problem {
 	isOwn := func(old *lineage.Member) bool { return old.Package == m.Package }
 	if len(p.lineages) == 0 || len(p.of(m.Package)) > 0 || slices.ContainsFunc(p.bundles, isOwn) || m.Ref.Root != "" {
 		return nil
 	}
-	return []diag.Problem{diag.UpgradeUnlikely.At(m.Claim.Place(), "none is needed if the package is new",
+	return []finding.Problem{finding.UpgradeUnlikely.At(m.Claim.Place(), "none is needed if the package is new",
 		"--previous has no release of the package %s, so it gives no upgrade to check", m.Package)}
 }
 
 // gone returns a finding for each earlier package that is not among some lineages.
-func (p previous) gone(now []*lineage.Lineage, from string) (out []diag.Problem) {
+func (p previous) gone(now []*lineage.Lineage, from string) (out []finding.Problem) {
 	known := sets.New[string]()
 	for _, l := range now {
 		known.Insert(l.Name)
@@ -94,16 +94,16 @@ func (p previous) gone(now []*lineage.Lineage, from string) (out []diag.Problem)
 }
 
 // unlikely returns a note if the user may have named the wrong release, since a catalog has the last word on edges.
-func unlikely(from, to *lineage.Member) []diag.Problem {
+func unlikely(from, to *lineage.Member) []finding.Problem {
 	if to.Claim.IsBelow(from.Claim.Release) {
-		return []diag.Problem{diag.UpgradeUnlikely.At(to.Claim.Place(), "swap the two, unless you mean to go back",
+		return []finding.Problem{finding.UpgradeUnlikely.At(to.Claim.Place(), "swap the two, unless you mean to go back",
 			"%s has a lower version than %s, so this is no upgrade", to.Name(), from.Name())}
 	}
 	named := to.Claim.Named()
 	if !from.Claim.IsBelow(to.Claim.Release) || len(named) == 0 || to.Claim.Follows(from.Claim.Release) {
 		return nil
 	}
-	return []diag.Problem{diag.UpgradeUnlikely.At(to.Claim.Place(),
+	return []finding.Problem{finding.UpgradeUnlikely.At(to.Claim.Place(),
 		"update spec.replaces, unless your catalog has this edge or you mean to span several releases",
-		"the CSV follows %s, and not %s", diag.Some(named), from.Name())}
+		"the CSV follows %s, and not %s", finding.Some(named), from.Name())}
 }

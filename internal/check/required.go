@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -45,12 +45,12 @@ func (c *checker) requireOnObjects(p *plan.Plan, key string) {
 			}
 			continue
 		}
-		c.found.Addf(diag.RequiredLabel, o.Pos(c.Snapshot), `declare the label, and run "olmlabel expand"`,
+		c.found.Addf(finding.RequiredLabel, o.Pos(c.Snapshot), `declare the label, and run "olmlabel expand"`,
 			"%s lacks the label %s", o.ID(), key)
 	}
 	if len(beyond) > 0 {
-		c.found.Add(diag.BeyondReach.At(c.NamePos(), strings.Join(fixes, "; "),
-			"%s cannot get %s from this bundle", diag.Count(len(beyond), "object"), key).WithDetail(beyond...))
+		c.found.Add(finding.BeyondReach.At(c.NamePos(), strings.Join(fixes, "; "),
+			"%s cannot get %s from this bundle", finding.Count(len(beyond), "object"), key).WithDetail(beyond...))
 	}
 }
 
@@ -79,9 +79,9 @@ func (c *checker) requireOnPods(key string) {
 		}
 	}
 	if len(lacking) > 0 {
-		c.found.Addf(diag.PodsLackLabel, c.InstallPos("deployments"),
+		c.found.Addf(finding.PodsLackLabel, c.InstallPos("deployments"),
 			"if pods need it too, declare it and expand with --pods",
-			"the pods of %s lack %s, which is no error: --require does not apply to pods", diag.Some(lacking), key)
+			"the pods of %s lack %s, which is no error: --require does not apply to pods", finding.Some(lacking), key)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 func TestRulesOfOneBundle(t *testing.T) {
@@ -74,20 +74,20 @@ func TestWhetherOLMv1InstallsABundle(t *testing.T) {
 	for _, tt := range []struct {
 		files        testutil.Tree
 		config, want string
-		installs     findings.Installs
+		installs     finding.Installs
 	}{
-		{lamp, "", "", findings.Yes},
-		{gated, "", "error v1-gate", findings.WithGate},
-		{gated, "installMode: OwnNamespace", "note v1-gate", findings.WithGate},
-		{needy, "", "error v1-dependency", findings.No},
-		{needy, "check: {disable: [v1-dependency]}", "", findings.No},
-		{gated.Replacing(t, "OwnNamespace", "MultiNamespace"), "", "error not-installable", findings.No},
+		{lamp, "", "", finding.Yes},
+		{gated, "", "error v1-gate", finding.WithGate},
+		{gated, "installMode: OwnNamespace", "note v1-gate", finding.WithGate},
+		{needy, "", "error v1-dependency", finding.No},
+		{needy, "check: {disable: [v1-dependency]}", "", finding.No},
+		{gated.Replacing(t, "OwnNamespace", "MultiNamespace"), "", "error not-installable", finding.No},
 	} {
 		request := check.Request{Inputs: config.Inputs{File: fixture.Config(t, "olm: v1\n"+tt.config)}}
 		report, err := request.Run(t.Context(), []string{tt.files.Write(t, t.TempDir())})
 		testutil.Check(t, err)
 		testutil.Matches(t, "the findings", tt.want, fixture.Spell(report.All()))
-		testutil.Same(t, "the verdict with "+tt.want, tt.installs, report.Bundles[0].Verdict.Installs)
+		testutil.Same(t, "the verdict with "+tt.want, tt.installs, report.Entries[0].Verdict.Installs)
 	}
 }
 

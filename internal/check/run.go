@@ -14,13 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/source/image"
@@ -52,7 +51,7 @@ type Request struct {
 }
 
 // Run checks what the arguments name. With an error, it has checked nothing.
-func (r *Request) Run(ctx context.Context, args []string) (report findings.Report, err error) {
+func (r *Request) Run(ctx context.Context, args []string) (report finding.Result, err error) {
 	r.crds = &crd.Cache{Outlines: true}
 	r.reader = &lineage.Reader{
 		Registry: r.Registry, Inputs: r.Inputs, Bundles: r.Bundles, Pull: r.Pull, Progress: r.Progress, CRDs: r.crds,
@@ -64,11 +63,11 @@ func (r *Request) Run(ctx context.Context, args []string) (report findings.Repor
 		return r.runSince(ctx, args)
 	}
 	if len(r.Packages) > 0 {
-		report.Bundles = r.checkCatalog(ctx, args[0], r.Packages)
+		report.Entries = r.checkCatalog(ctx, args[0], r.Packages)
 		return report, nil
 	}
 	var bundles []source.Ref
-	var ofCatalogs []findings.Bundle
+	var ofCatalogs []finding.Entry
 	for _, ref := range source.Find(args) {
 		if lineage.IsCatalog(ref) {
 			ofCatalogs = append(ofCatalogs, r.checkCatalog(ctx, ref.Name, nil)...)
@@ -77,28 +76,28 @@ func (r *Request) Run(ctx context.Context, args []string) (report findings.Repor
 		}
 	}
 	if len(ofCatalogs) == 0 && (r.Bundles != "" || r.Pull) && !r.previous.hasCatalog {
-		return report, diag.Errorf(diag.Pos{File: args[0]}, "leave out --bundles and --pull, or give a catalog",
+		return report, finding.Errorf(finding.Pos{File: args[0]}, "leave out --bundles and --pull, or give a catalog",
 			"--bundles and --pull are for a catalog, and this argument is not a catalog")
 	}
 	// One bundle alone has no upgrade, and outlines take time.
 	if len(ofCatalogs)+len(r.Previous) == 0 && len(bundles) == 1 {
 		r.crds.Outlines = false
 	}
-	report.Bundles = append(r.checkBundles(ctx, bundles), ofCatalogs...)
+	report.Entries = append(r.checkBundles(ctx, bundles), ofCatalogs...)
 	return report, nil
 }
 
 func (r *Request) validateFlags(args []string) error {
 	var errs []error
 	for _, key := range r.Require {
-		errs = append(errs, label.CheckKey(diag.Pos{File: "--require"}, key))
+		errs = append(errs, label.CheckKey(finding.Pos{File: "--require"}, key))
 	}
 	if len(r.Packages) > 0 && len(args) > 1 {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args)))
+			finding.Errorf(finding.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args)))
 	}
 	if r.Since != "" && len(r.Previous)+len(r.Packages) > 0 {
-		errs = append(errs, diag.Errorf(diag.Pos{File: "--since"},
+		errs = append(errs, finding.Errorf(finding.Pos{File: "--since"},
 			"leave out --previous and --package: git tells what came before, and what changed",
 			"cannot be combined with --previous or --package"))
 	}
@@ -106,9 +105,9 @@ func (r *Request) validateFlags(args []string) error {
 }
 
 // checkBundles returns each bundle's findings, with those of the steps into it and of its package's graph.
-func (r *Request) checkBundles(ctx context.Context, refs []source.Ref) []findings.Bundle {
+func (r *Request) checkBundles(ctx context.Context, refs []source.Ref) []finding.Entry {
 	results := r.checkEach(ctx, refs)
-	var rest []diag.Problem
+	var rest []finding.Problem
 	if r.crds.Outlines {
 		rest = r.checkHistories(results)
 	}
@@ -122,7 +121,7 @@ func (r *Request) checkEach(ctx context.Context, refs []source.Ref) (results []*
 	return results
 }
 
-func (r *Request) reportsOf(results []*result) (out []findings.Bundle) {
+func (r *Request) reportsOf(results []*result) (out []finding.Entry) {
 	for _, res := range results {
 		slices.SortStableFunc(res.found, byPlace)
 		found := slices.Clone(res.ref.PassedOver)
@@ -130,7 +129,7 @@ func (r *Request) reportsOf(results []*result) (out []findings.Bundle) {
 			found = append(found, f.About(res.subject))
 		}
 		found = res.checks.Judged(found)
-		out = append(out, findings.Bundle{
+		out = append(out, finding.Entry{
 			Path:     res.ref.Name,
 			Subject:  res.subject,
 			Findings: found,
@@ -143,16 +142,16 @@ func (r *Request) reportsOf(results []*result) (out []findings.Bundle) {
 }
 
 // restOf returns the findings that are about no bundle of the run.
-func (r *Request) restOf(refs []source.Ref, found []diag.Problem) []findings.Bundle {
+func (r *Request) restOf(refs []source.Ref, found []finding.Problem) []finding.Entry {
 	found = r.Inputs.Check(config.Settings{}).Judged(found)
 	if len(found) == 0 {
 		return nil
 	}
-	return []findings.Bundle{{Path: cmp.Or(refs[0].Root, refs[0].Name), Findings: found, IsRest: true}}
+	return []finding.Entry{{Path: cmp.Or(refs[0].Root, refs[0].Name), Findings: found, IsRest: true}}
 }
 
 // catalogsWithin tells of the catalogs beside a tree's bundles, which only an argument of their own gets checked.
-func catalogsWithin(refs []source.Ref) (out []diag.Problem) {
+func catalogsWithin(refs []source.Ref) (out []finding.Problem) {
 	holdsBundles := map[string]sets.Set[string]{}
 	for _, ref := range refs {
 		if rel, err := filepath.Rel(ref.Root, ref.Name); err == nil && ref.Root != "" {
@@ -168,7 +167,7 @@ func catalogsWithin(refs []source.Ref) (out []diag.Problem) {
 		for _, e := range entries {
 			dir := filepath.Join(root, e.Name())
 			if e.IsDir() && !strings.HasPrefix(e.Name(), ".") && !holdsBundles[root].Has(e.Name()) && fbc.IsCatalog(dir) {
-				out = append(out, diag.PassedOver.At(diag.Pos{File: dir}, "name each catalog as an argument, if you mean it",
+				out = append(out, finding.PassedOver.At(finding.Pos{File: dir}, "name each catalog as an argument, if you mean it",
 					"passed over: this folder holds a catalog"))
 			}
 		}

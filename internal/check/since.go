@@ -6,17 +6,16 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/lineage"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/since"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 // runSince reports what the work since a commit is to blame for.
-func (r *Request) runSince(ctx context.Context, args []string) (report findings.Report, err error) {
+func (r *Request) runSince(ctx context.Context, args []string) (report finding.Result, err error) {
 	work, err := since.Open(ctx, r.Since, args, r.reader)
 	if err != nil {
 		return report, err
@@ -33,17 +32,17 @@ func (r *Request) runSince(ctx context.Context, args []string) (report findings.
 	for _, p := range work.Packages {
 		ofHistory = append(ofHistory, r.checkChanged(ctx, p, byPath))
 	}
-	report.Bundles = r.reportsOf(results)
+	report.Entries = r.reportsOf(results)
 	for _, b := range r.reportsOf(ofHistory) {
 		b.IsRest = true
 		if len(b.Findings)+b.Upgrades > 0 {
-			report.Bundles = append(report.Bundles, b)
+			report.Entries = append(report.Entries, b)
 		}
 	}
-	report.Bundles = append(report.Bundles, r.restOf([]source.Ref{{Name: args[0]}}, work.Unread)...)
-	ofTrees := report.Bundles
+	report.Entries = append(report.Entries, r.restOf([]source.Ref{{Name: args[0]}}, work.Unread)...)
+	ofTrees := report.Entries
 	for _, c := range work.Catalogs {
-		report.Bundles = append(report.Bundles, withoutRepeats(ofTrees, r.checkChangedCatalog(ctx, work, c))...)
+		report.Entries = append(report.Entries, withoutRepeats(ofTrees, r.checkChangedCatalog(ctx, work, c))...)
 	}
 	return report, nil
 }
@@ -107,7 +106,7 @@ func hadStep(before *lineage.Lineage, s lineage.Step) bool {
 }
 
 // edits returns a note if a bundle keeps its name, and installs something else than it did.
-func (r *Request) edits(ctx context.Context, was, now *lineage.Member) []diag.Problem {
+func (r *Request) edits(ctx context.Context, was, now *lineage.Member) []finding.Problem {
 	if was == nil || was.Name() != now.Name() {
 		return nil
 	}
@@ -115,14 +114,14 @@ func (r *Request) edits(ctx context.Context, was, now *lineage.Member) []diag.Pr
 	if err != nil || !d.ChangesInstall() { // the bundle's own check has the error
 		return nil
 	}
-	return []diag.Problem{diag.ReleaseEdited.At(now.Claim.Place(),
+	return []finding.Problem{finding.ReleaseEdited.At(now.Claim.Place(),
 		"none is needed if "+now.Name()+" is not released yet; otherwise publish the change as a new version",
 		"%s installs other objects or values than at %s. Clusters that already run this version never get the change",
 		now.Name(), r.Since)}
 }
 
 // checkChangedCatalog judges a part of a catalog against its former self. If that cannot be read, all findings are new.
-func (r *Request) checkChangedCatalog(ctx context.Context, work *since.Work, c since.Catalog) []findings.Bundle {
+func (r *Request) checkChangedCatalog(ctx context.Context, work *since.Work, c since.Catalog) []finding.Entry {
 	run := catalogRun{Request: r, name: c.Now, judgesSteps: true, isWhole: true, edited: work.Edited}
 	if c.Before != "" && fbc.IsCatalog(c.Before) {
 		_, run.before.lineages, _ = r.reader.Catalog(ctx, c.Before, nil)
@@ -131,7 +130,7 @@ func (r *Request) checkChangedCatalog(ctx context.Context, work *since.Work, c s
 		var err error
 		_, run.now, err = r.reader.Catalog(ctx, c.Now, nil)
 		if err != nil {
-			return []findings.Bundle{findings.Failed(c.Now, err)}
+			return []finding.Entry{finding.Failed(c.Now, err)}
 		}
 	}
 	return run.check()

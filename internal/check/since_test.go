@@ -193,6 +193,6 @@ func TestSinceChecksAllThatAChangedConfigGoverns(t *testing.T) {
 	testutil.Tree{"olmlabel.yaml": "formatVersion: 1"}.Write(t, "torch")
 	report, err := (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
 	testutil.Check(t, err)
-	testutil.Same(t, "bundles", 1, len(report.Bundles))
-	testutil.Same(t, "the bundle", filepath.Join("torch", "1.0.0"), report.Bundles[0].Path)
+	testutil.Same(t, "bundles", 1, len(report.Entries))
+	testutil.Same(t, "the bundle", filepath.Join("torch", "1.0.0"), report.Entries[0].Path)
 }

@@ -7,7 +7,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -60,18 +60,18 @@ func (c *checker) checkStandIns(namespace string) {
 			continue
 		}
 		if !isGenerated {
-			c.found.Addf(diag.StandInOrphaned, m.Pos("metadata", "name"), expandAgain,
+			c.found.Addf(finding.StandInOrphaned, m.Pos("metadata", "name"), expandAgain,
 				"OLM would not generate %s from this CSV, so it would be installed on top of what the CSV asks for", m.ID)
 			continue
 		}
 		if why := want.StandIn.Widens; why != "" && c.CountsAsStandIn(m) {
-			c.found.Addf(diag.CoveredPermissions, m.Pos("metadata", "name"), `run "olmlabel expand" again, which removes it`,
+			c.found.Addf(finding.CoveredPermissions, m.Pos("metadata", "name"), `run "olmlabel expand" again, which removes it`,
 				"%s should be left to OLM: %s", m.ID, why)
 		}
 		isUnedited, isInLock := unedited[m.File]
 		c.checkContent(m, want.StandIn, isInLock && !isUnedited)
 		if namespace == "" && want.StandIn.NeedsNamespace {
-			c.found.Addf(diag.StandInDiffers, m.Pos("metadata"), expandAgain,
+			c.found.Addf(finding.StandInDiffers, m.Pos("metadata"), expandAgain,
 				"%s names no namespace, so OLM would not copy it to the namespaces that the operator watches", m.ID)
 		}
 		if c.Plan != nil && want.IsRole() {
@@ -87,12 +87,12 @@ func (c *checker) checkStandIns(namespace string) {
 func (c *checker) checkContent(m *manifest.Manifest, want *olm.StandIn, isEdited bool) {
 	differences := standin.Differences(m.Doc, want.Manifest)
 	if isEdited && len(differences) == 0 {
-		c.found.Addf(diag.StandInDiffers, m.LabelPos(), "declare the labels, "+expandAgain,
+		c.found.Addf(finding.StandInDiffers, m.LabelPos(), "declare the labels, "+expandAgain,
 			"the labels of %s were edited by hand", m.ID)
 	}
 	for _, path := range differences {
 		if c.CountsAsStandIn(m) || path[0] != "metadata" {
-			c.found.Addf(diag.StandInDiffers, m.Pos(path...), expandAgain,
+			c.found.Addf(finding.StandInDiffers, m.Pos(path...), expandAgain,
 				"%s of %s is not what OLM would generate from the CSV", strings.Join(path, "."), m.ID)
 		}
 	}
@@ -107,7 +107,7 @@ func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
 	}
 	for _, k := range slices.Sorted(maps.Keys(labels)) {
 		if v, ok := declared[k]; c.Current.MayAggregate(k) && (!ok || v != labels[k]) {
-			c.found.Addf(diag.StandInDiffers, m.LabelPos(k),
+			c.found.Addf(finding.StandInDiffers, m.LabelPos(k),
 				expandAgain+", or declare the label on its clusterPermissions entry",
 				"%s would hand its rules to other roles through %s, which nothing declares", m.ID, k)
 		}
@@ -117,7 +117,7 @@ func (c *checker) checkAggregation(m *manifest.Manifest, planned *plan.Object) {
 func (c *checker) checkNoneMissing(generated map[manifest.ID]*olm.Object) {
 	for id, o := range generated {
 		if o.StandIn.Replaces(c.Moved) && c.Current.Find(id) == nil {
-			c.found.Addf(diag.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
+			c.found.Addf(finding.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, and the CSV's permissions are moved, so nothing would create it", id)
 		}
 	}
@@ -126,7 +126,7 @@ func (c *checker) checkNoneMissing(generated map[manifest.ID]*olm.Object) {
 	}
 	for _, o := range c.Plan.Objects {
 		if o.Delivery == plan.ByStandIn && !o.StandIn.Replaces(c.Moved) && c.Current.Find(o.ID()) == nil {
-			c.found.Addf(diag.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
+			c.found.Addf(finding.StandInMissing, o.Pos(c.Snapshot), `run "olmlabel expand" again`,
 				"%s has no stand-in, so OLM would create it without your labels", o.ID())
 		}
 	}

@@ -23,7 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/manifest/secret"
@@ -40,12 +40,12 @@ const (
 // which file an object came from, so the files are decoded here, by the same rules.
 func (c *checker) validate() {
 	if c.Settings.Target().Traits().LimitsSize && tree.Oversize(c.Tree.Files) {
-		c.found.Addf(diag.BundleSize, c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
+		c.found.Addf(finding.BundleSize, c.NamePos(), "shrink the bundle, such as by dropping the descriptions from its CRDs",
 			"the bundle is over OLM's limit of 1 MiB after compression, so it cannot be unpacked")
 	}
 	for _, rel := range c.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			c.found.Addf(diag.BundleValidation, diag.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/",
+			c.found.Addf(finding.BundleValidation, finding.Pos{File: c.Tree.Path(rel)}, "move it out of manifests/",
 				"manifests/ may hold no folder and no hidden file")
 		}
 	}
@@ -63,7 +63,7 @@ func (c *checker) validate() {
 		}
 		data := c.Tree.Files[rel].Data
 		if err := c.decode(b, data, byFile[rel]); err != nil {
-			c.found.Addf(diag.BundleValidation, diag.Pos{File: c.Tree.Path(rel), Line: 1},
+			c.found.Addf(finding.BundleValidation, finding.Pos{File: c.Tree.Path(rel), Line: 1},
 				"make it one Kubernetes object whose fields have the right types, or move it out of manifests/",
 				"the file does not decode: %.300s", err)
 		}
@@ -76,8 +76,8 @@ func (c *checker) validate() {
 // validateHead mirrors what operator-sdk asks of any manifest. It reports whether the validators would see the object.
 func (c *checker) validateHead(m *manifest.Manifest) bool {
 	if line := m.Doc.EmptyFirst(); line > 0 {
-		if !c.hasFinding(m, diag.NotInstallable) {
-			c.found.Addf(diag.BundleValidation, diag.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
+		if !c.hasFinding(m, finding.NotInstallable) {
+			c.found.Addf(finding.BundleValidation, finding.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees %s`, m.ID)
 		}
 		return false
@@ -87,7 +87,7 @@ func (c *checker) validateHead(m *manifest.Manifest) bool {
 		return true
 	}
 	if m.Text("metadata", "namespace") != "" {
-		c.found.Addf(diag.BundleValidation, m.Pos("metadata", "namespace"), "remove it: OLM sets the namespace",
+		c.found.Addf(finding.BundleValidation, m.Pos("metadata", "namespace"), "remove it: OLM sets the namespace",
 			`"operator-sdk bundle validate" rejects the namespace of %s`, m.ID)
 	}
 	var meta metav1.ObjectMeta
@@ -98,7 +98,7 @@ func (c *checker) validateHead(m *manifest.Manifest) bool {
 		apivalidation.ValidateOwnerReferences(meta.OwnerReferences, nil),
 		apivalidation.ValidateFinalizers(meta.Finalizers, nil))
 	if len(errs) > 0 {
-		c.found.Addf(diag.BundleValidation, m.Pos("metadata"), "correct them, or remove them",
+		c.found.Addf(finding.BundleValidation, m.Pos("metadata"), "correct them, or remove them",
 			"the owners or finalizers of %s are not valid: %s", m.ID, errs[0].Detail)
 	}
 	return true
@@ -137,7 +137,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 		return nil
 	}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
-	if err != nil && !c.hasFinding(m, diag.LabelNotText, diag.NotInstallable) {
+	if err != nil && !c.hasFinding(m, finding.LabelNotText, finding.NotInstallable) {
 		return stderrors.New(secret.Words(err, data))
 	}
 	return nil
@@ -155,8 +155,8 @@ var typedByOLM = map[string]func() runtime.Object{
 	"ClusterRoleBinding": func() runtime.Object { return &rbacv1.ClusterRoleBinding{} },
 }
 
-func (c *checker) hasFinding(m *manifest.Manifest, checks ...*diag.Check) bool {
-	return slices.ContainsFunc(c.found, func(p diag.Problem) bool {
+func (c *checker) hasFinding(m *manifest.Manifest, checks ...*finding.Check) bool {
+	return slices.ContainsFunc(c.found, func(p finding.Problem) bool {
 		return p.Pos.File == m.Pos().File && slices.Contains(checks, p.Check)
 	})
 }
@@ -192,18 +192,18 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 			account := c.Current.Find(manifest.ID{Kind: "ServiceAccount", Name: name})
 			switch {
 			case account == nil || !strings.HasPrefix(e.Detail, "invalid service account"):
-				c.found.Addf(diag.BundleValidation, c.fieldPos(m, e), fieldFix, "%s", describe(e))
+				c.found.Addf(finding.BundleValidation, c.fieldPos(m, e), fieldFix, "%s", describe(e))
 			case len(c.Moved) > 0:
-				note := diag.ShippedAccount.At(account.Pos("metadata", "name"), "run that validation before expand",
+				note := finding.ShippedAccount.At(account.Pos("metadata", "name"), "run that validation before expand",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM v1 needs it shipped`, name)
 				c.found.Add(note.AsNote())
 			case c.Lock.Settings().ServiceAccounts:
-				c.found.Addf(diag.ShippedAccount, account.Pos("metadata", "name"),
+				c.found.Addf(finding.ShippedAccount, account.Pos("metadata", "name"),
 					"expand without --service-accounts if the bundle must pass that validation",
 					`"operator-sdk bundle validate" rejects the account %s, which a deployment uses; OLM installs it all the same`,
 					name)
 			default:
-				c.found.Addf(diag.BundleValidation, account.Pos("metadata", "name"),
+				c.found.Addf(finding.BundleValidation, account.Pos("metadata", "name"),
 					"delete this file, since OLM creates the account; or disable the check if you need its settings",
 					"the bundle ships the account %s, which a deployment uses", name)
 			}
@@ -214,7 +214,7 @@ func (c *checker) report(m *manifest.Manifest, results []errors.ManifestResult) 
 var fieldStep = regexp.MustCompile(`[^.\[\]]+`)
 
 // fieldPos parses a CRD whole, since m shows only its metadata.
-func (c *checker) fieldPos(m *manifest.Manifest, e errors.Error) diag.Pos {
+func (c *checker) fieldPos(m *manifest.Manifest, e errors.Error) finding.Pos {
 	doc := m.Doc
 	if m != c.Current.CSV {
 		if whole, err := yamledit.Parse(c.Tree.Path(m.File), c.Tree.Files[m.File].Data); err == nil {

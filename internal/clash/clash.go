@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
@@ -54,10 +54,10 @@ func FootprintOf(b *manifest.Snapshot) *Footprint {
 
 // Find returns a note for each set of packages that occupy the same CRD, name or selector. Each footprint must be of
 // another package.
-func Find(all []*Footprint) []diag.Problem {
+func Find(all []*Footprint) []finding.Problem {
 	return slices.Concat(
-		shared(all, diag.CRDShared, "own the CRD", func(f *Footprint) sets.Set[string] { return f.CRDs }),
-		shared(all, diag.NameShared, "ship", func(f *Footprint) sets.Set[string] { return f.names }),
+		shared(all, finding.CRDShared, "own the CRD", func(f *Footprint) sets.Set[string] { return f.CRDs }),
+		shared(all, finding.NameShared, "ship", func(f *Footprint) sets.Set[string] { return f.names }),
 		sharedPods(all))
 }
 
@@ -69,8 +69,8 @@ func packagesOf(all []*Footprint) (names []string) {
 }
 
 // shared has one note for all that the same packages share.
-func shared(all []*Footprint, check *diag.Check, verb string, claims func(*Footprint) sets.Set[string]) (
-	out []diag.Problem,
+func shared(all []*Footprint, check *finding.Check, verb string, claims func(*Footprint) sets.Set[string]) (
+	out []finding.Problem,
 ) {
 	claimants := map[string][]*Footprint{}
 	for _, f := range all {
@@ -90,21 +90,21 @@ func shared(all []*Footprint, check *diag.Check, verb string, claims func(*Footp
 		group := claimants[things[0]]
 		last := group[len(group)-1]
 		out = append(out, check.At(last.Place(), fixOf(check), "the packages %s each %s %s",
-			diag.Some(packagesOf(group)), verb, diag.Some(things)).
+			finding.Some(packagesOf(group)), verb, finding.Some(things)).
 			WithDetail("OLM v0: "+check.OnV0, "OLM v1: "+check.OnV1, "packages: "+packages).
-			About(diag.Subject{Package: last.Package}))
+			About(finding.Subject{Package: last.Package}))
 	}
 	return out
 }
 
 // fixOf spells a check's usual fix as a finding's.
-func fixOf(check *diag.Check) string {
+func fixOf(check *finding.Check) string {
 	return strings.ToLower(check.Fix[:1]) + strings.TrimSuffix(check.Fix[1:], ".")
 }
 
 // sharedPods has one note for each selector that matches the pods of several packages. It tries a selector only on the
 // pods that have one of its labels, so that it does not compare every pair of packages.
-func sharedPods(all []*Footprint) (out []diag.Problem) {
+func sharedPods(all []*Footprint) (out []finding.Problem) {
 	withLabel := map[[2]string][]*Footprint{}
 	for _, f := range all {
 		for _, pod := range f.pods {
@@ -131,10 +131,10 @@ func sharedPods(all []*Footprint) (out []diag.Problem) {
 				return other == f || !slices.ContainsFunc(other.pods, s.Matches)
 			})
 			if len(others) > 0 {
-				out = append(out, diag.SelectorShared.At(s.Pos, fixOf(diag.SelectorShared),
-					"the selector %s of %s also matches the pods of %s", spelled, f.Package, diag.Some(packagesOf(others))).
-					WithDetail(diag.SelectorShared.Why, "packages: "+strings.Join(packagesOf(others), ", ")).
-					About(diag.Subject{Package: f.Package}))
+				out = append(out, finding.SelectorShared.At(s.Pos, fixOf(finding.SelectorShared),
+					"the selector %s of %s also matches the pods of %s", spelled, f.Package, finding.Some(packagesOf(others))).
+					WithDetail(finding.SelectorShared.Why, "packages: "+strings.Join(packagesOf(others), ", ")).
+					About(finding.Subject{Package: f.Package}))
 			}
 		}
 	}

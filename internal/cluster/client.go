@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/pager"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -51,14 +51,14 @@ type listing struct {
 func Connect(ctx context.Context, kubeconfig, kubeContext string) (*Client, error) {
 	config, err := loadConfig(kubeconfig, kubeContext)
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "kubeconfig"}, "set KUBECONFIG, or pass --kubeconfig and --context", "%v", err)
+		return nil, finding.Errorf(finding.Pos{File: "kubeconfig"}, "set KUBECONFIG, or pass --kubeconfig and --context", "%v", err)
 	}
 	c := &Client{Host: config.Host, ctx: ctx, served: map[schema.GroupKind]*Resource{}, lists: map[olm.Query]listing{}}
 	var metadataErr, restErr error
 	c.metadata, metadataErr = metadata.NewForConfig(config)
 	c.rest, restErr = rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
 	if err := cmp.Or(metadataErr, restErr); err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "kubeconfig"}, "correct it", "%v", err)
+		return nil, finding.Errorf(finding.Pos{File: "kubeconfig"}, "correct it", "%v", err)
 	}
 	c.whole = dynamic.New(c.rest)
 	return c, c.findGroups()

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -46,8 +46,8 @@ func isDenial(err error) bool {
 }
 
 func (c *Client) denied(u *olm.Live, err error) error {
-	return &diag.Problem{
-		Pos:   diag.Pos{File: c.Host},
+	return &finding.Problem{
+		Pos:   finding.Pos{File: c.Host},
 		What:  fmt.Sprintf("the cluster denies the write to %s %s: %v", u.GetKind(), path.Join(u.GetNamespace(), u.GetName()), err),
 		Fix:   "change or remove the admission rule that the message names",
 		Cause: err,
@@ -61,7 +61,7 @@ func (c *Client) explain(verb string, kind schema.GroupKind, err error) error {
 	}
 	name := kind.Kind + " of the API group " + cmp.Or(kind.Group, `""`)
 	problem := func(cause error, fix, format string, args ...any) error {
-		return &diag.Problem{Pos: diag.Pos{File: c.Host}, What: fmt.Sprintf(format, args...), Fix: fix, Cause: cause}
+		return &finding.Problem{Pos: finding.Pos{File: c.Host}, What: fmt.Sprintf(format, args...), Fix: fix, Cause: cause}
 	}
 	reason, _, _ := strings.Cut(err.Error(), "\n") // a list of rules follows
 	switch {

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Check is the config file's check section, which check, diff and verify read.
@@ -39,8 +39,8 @@ type Accepted struct {
 
 // Optional returns the checks that a file may switch off.
 func Optional() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(diag.Checks)), func(name string) bool {
-		return !diag.Checks[name].CanBeDisabled()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(finding.Checks)), func(name string) bool {
+		return !finding.Checks[name].CanBeDisabled()
 	})
 }
 
@@ -50,9 +50,9 @@ func (c Check) validate() error {
 		errs = append(errs, label.CheckKey(key.Pos, key.Value))
 	}
 	known := Optional()
-	requireKnown := func(pos diag.Pos, name, purpose string) {
+	requireKnown := func(pos finding.Pos, name, purpose string) {
 		if !slices.Contains(known, name) {
-			errs = append(errs, diag.Errorf(pos, diag.Suggest(name, known), "there is no check %q to %s", name, purpose))
+			errs = append(errs, finding.Errorf(pos, finding.Suggest(name, known), "there is no check %q to %s", name, purpose))
 		}
 	}
 	for _, name := range c.Disable {
@@ -61,7 +61,7 @@ func (c Check) validate() error {
 	for _, a := range c.Accept {
 		requireKnown(a.Pos, a.Check.Value, "accept")
 		if a.Version == "" {
-			errs = append(errs, diag.Errorf(a.Pos, "add the release's spec.version; for all releases, use check.disable",
+			errs = append(errs, finding.Errorf(a.Pos, "add the release's spec.version; for all releases, use check.disable",
 				"this entry of accept has no version"))
 		}
 	}
@@ -76,17 +76,17 @@ func (c Check) isEmpty() bool {
 func (c Check) IsPortable(flag *bool) bool { return *cmp.Or(flag, c.Portable, new(false)) }
 
 // IsOn reports whether a check is not disabled.
-func (c Check) IsOn(check *diag.Check) bool {
+func (c Check) IsOn(check *finding.Check) bool {
 	return check == nil || !slices.ContainsFunc(c.Disable, func(name strict.Text) bool { return name.Value == check.Name })
 }
 
 // Enabled returns the findings without those of the disabled checks.
-func (c Check) Enabled(found []diag.Problem) []diag.Problem {
-	return slices.DeleteFunc(slices.Clone(found), func(f diag.Problem) bool { return !c.IsOn(f.Check) })
+func (c Check) Enabled(found []finding.Problem) []finding.Problem {
+	return slices.DeleteFunc(slices.Clone(found), func(f finding.Problem) bool { return !c.IsOn(f.Check) })
 }
 
 // Judged drops the findings of disabled checks, and turns the accepted findings into notes.
-func (c Check) Judged(found []diag.Problem) (out []diag.Problem) {
+func (c Check) Judged(found []finding.Problem) (out []finding.Problem) {
 	for _, f := range c.Enabled(found) {
 		if i := slices.IndexFunc(c.Accept, func(a Accepted) bool { return a.covers(f) }); i >= 0 {
 			fix := "none is needed: " + c.Accept[i].Pos.String() + " accepts it"
@@ -97,7 +97,7 @@ func (c Check) Judged(found []diag.Problem) (out []diag.Problem) {
 	return out
 }
 
-func (a Accepted) covers(f diag.Problem) bool {
+func (a Accepted) covers(f finding.Problem) bool {
 	isOfPackage := a.Package == "" || a.Package == f.Subject.Package
-	return a.Check.Value == f.Name() && isOfPackage && a.Version == f.Subject.Version && f.Level() != diag.Note
+	return a.Check.Value == f.Name() && isOfPackage && a.Version == f.Subject.Version && f.Level() != finding.Note
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
@@ -113,7 +113,7 @@ func (s Switch) Of(c Choices) *bool { return *s.in(&c) }
 
 // Set makes the choice, as its flag does.
 func (w Word) Set(c *Choices, value string) {
-	*w.in(c) = &strict.Text{Value: value, Pos: diag.Pos{File: "--" + w.Flag}}
+	*w.in(c) = &strict.Text{Value: value, Pos: finding.Pos{File: "--" + w.Flag}}
 }
 
 // Set makes the choice.
@@ -222,7 +222,7 @@ func (w Word) validate(choice strict.Text) error {
 		return err
 	}
 	if !slices.Contains(w.Allowed, choice.Value) {
-		return diag.Errorf(choice.Pos, "use "+strings.Join(w.Allowed, " or "), "%q is not %s", choice.Value, w.what)
+		return finding.Errorf(choice.Pos, "use "+strings.Join(w.Allowed, " or "), "%q is not %s", choice.Value, w.what)
 	}
 	return nil
 }

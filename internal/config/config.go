@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // File is a parsed olmlabel.yaml.
@@ -98,12 +98,12 @@ func (s Section) validate() error {
 		errs = append(errs, label.CheckNamespace(s.Namespace.Pos, s.Namespace.Value))
 		if IsOn(s.AnyNamespace) {
 			errs = append(errs,
-				diag.Errorf(s.Namespace.Pos, "choose one of them", "namespace cannot be combined with anyNamespace"))
+				finding.Errorf(s.Namespace.Pos, "choose one of them", "namespace cannot be combined with anyNamespace"))
 		}
 	}
 	if IsOn(s.EditOnly) && IsOn(s.ServiceAccounts) {
 		errs = append(errs,
-			diag.Errorf(s.Pos, "choose one of them", "serviceAccounts adds manifests, which editOnly forbids"))
+			finding.Errorf(s.Pos, "choose one of them", "serviceAccounts adds manifests, which editOnly forbids"))
 	}
 	return errors.Join(errs...)
 }
@@ -113,7 +113,7 @@ func (s Section) validateSpreadKeys() error {
 		return nil
 	}
 	if len(*s.SpreadKeys) == 0 {
-		return diag.Errorf(s.Pos, `name a key, or write "spread: none"`, "spreadKeys is empty")
+		return finding.Errorf(s.Pos, `name a key, or write "spread: none"`, "spreadKeys is empty")
 	}
 	var errs []error
 	for _, key := range *s.SpreadKeys {
@@ -171,13 +171,13 @@ func (s Section) Under(higher Section) Section {
 }
 
 // Warnings tells of what is wrong with the file, whatever the command. A nil file has none.
-func (f *File) Warnings() (out diag.Problems) {
+func (f *File) Warnings() (out finding.Problems) {
 	if f == nil {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		if IsGlob(name) {
-			out.Addf(diag.UnknownPackage, f.Packages[name].Pos, "give each package a section of its own",
+			out.Addf(finding.UnknownPackage, f.Packages[name].Pos, "give each package a section of its own",
 				"the section for the package %q applies to no operator, because only namespaces takes globs", name)
 		}
 	}
@@ -186,15 +186,15 @@ func (f *File) Warnings() (out diag.Problems) {
 
 // nearMisses warns of a section that was likely meant for a package that has none. It is no error,
 // because one file may serve bundles of many packages.
-func (f *File) nearMisses(pkg string) (out []diag.Problem) {
+func (f *File) nearMisses(pkg string) (out []finding.Problem) {
 	if _, has := f.Packages[pkg]; has {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
-		if !IsGlob(name) && diag.Nearest(name, []string{pkg}) != "" {
+		if !IsGlob(name) && finding.Nearest(name, []string{pkg}) != "" {
 			out = append(out,
-				diag.UnknownPackage.At(f.Packages[name].Pos,
-					diag.Suggest(name, []string{pkg})+" If not, give that package a section too",
+				finding.UnknownPackage.At(f.Packages[name].Pos,
+					finding.Suggest(name, []string{pkg})+" If not, give that package a section too",
 					"the section for the package %q does not apply to this bundle", name))
 		}
 	}

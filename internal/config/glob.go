@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Glob matches names: * is any text, ? one character, [a-z] one of a set, and [!a-z] or [^a-z] one outside it.
@@ -65,11 +65,11 @@ func (g Glob) Matcher() func(name string) bool {
 	return pattern.MatchString
 }
 
-func (g Glob) validate(pos diag.Pos) error {
+func (g Glob) validate(pos finding.Pos) error {
 	_, syntax := path.Match(string(g), "")
 	if _, err := regexp.Compile(g.Pattern()); err == nil && syntax == nil {
 		return nil
 	}
-	return diag.Errorf(pos, "use * for any text, ? for one character, [a-z] for one of a range and [!a-z] for any other",
+	return finding.Errorf(pos, "use * for any text, ? for one character, [a-z] for one of a range and [!a-z] for any other",
 		"the name %q is not a glob", g)
 }

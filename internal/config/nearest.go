@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -73,14 +73,14 @@ func (in Inputs) For(dir string) (Inputs, error) {
 		return in, nil
 	}
 	if !tree.IsSameFile(name, in.File.Pos.File) && !in.File.extends(file) {
-		in.shadowed = []diag.Problem{shadowed(name)}
+		in.shadowed = []finding.Problem{shadowed(name)}
 	}
 	return in, nil
 }
 
-func shadowed(name string) diag.Problem {
+func shadowed(name string) finding.Problem {
 	way := strings.Repeat("../", strings.Count(filepath.ToSlash(name), "/")) + DefaultName
 	fix := fmt.Sprintf("to use both, add the line %q; to use this one alone, pass --config %s", "extends: "+way, name)
-	return diag.IgnoredConfig.At(diag.Pos{File: name}, fix,
+	return finding.IgnoredConfig.At(finding.Pos{File: name}, fix,
 		"this file is not used, because the working directory has its own %s", DefaultName).AsNote()
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -39,9 +39,9 @@ type Inputs struct {
 	File *File
 	// Nearest is set if a bundle's own file may take the place of File. shadowed tells of one that did not.
 	Nearest  *Nearest
-	shadowed []diag.Problem
+	shadowed []finding.Problem
 	// Unread tells of what the user may have meant for File.
-	Unread []diag.Problem
+	Unread []finding.Problem
 	// The rest is from flags.
 	Choices
 	Labels, Annotations map[string]string
@@ -65,7 +65,7 @@ func (in Inputs) AsSection() Section {
 	texts := func(f *field.Field, values map[string]string) Values {
 		out := Values{}
 		for k, v := range values {
-			out[k] = strict.Text{Value: v, Pos: diag.Pos{File: f.Flag}}
+			out[k] = strict.Text{Value: v, Pos: finding.Pos{File: f.Flag}}
 		}
 		return out
 	}
@@ -79,7 +79,7 @@ func (in Inputs) AsSection() Section {
 		s.FromManifests.Value = "--from-manifests"
 	}
 	for _, kind := range in.SkipKinds {
-		s.SkipKinds = append(s.SkipKinds, strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}})
+		s.SkipKinds = append(s.SkipKinds, strict.Text{Value: kind, Pos: finding.Pos{File: "--skip-kind"}})
 	}
 	return s
 }
@@ -116,7 +116,7 @@ func (in Inputs) Resolve(pkg string, last Settings) (s Settings, err error) {
 	s.SkipKinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.SkipKinds, in.SkipKinds))))
 	if flag := cmp.Or(in.CertProvider, in.InstallMode); flag != nil && !s.Target().Traits().OneMode {
 		other := targets.With(func(t olm.Target) bool { return t.Traits().OneMode })
-		err = errors.Join(err, diag.Errorf(flag.Pos, "add --olm "+other.Traits().Name+", or leave it out",
+		err = errors.Join(err, finding.Errorf(flag.Pos, "add --olm "+other.Traits().Name+", or leave it out",
 			"this setting has no meaning for OLM %s", s.Target().Traits().Name))
 	}
 	return s, err
@@ -148,8 +148,8 @@ func (f *File) apply(pkg string, at home, s Settings) (Settings, error) {
 	}
 	profile, err := f.Profile(s.Profile)
 	if err != nil {
-		diag.Each(err, func(p *diag.Problem) {
-			p.InGo = diag.Words{What: p.What} // a program may have chosen the profile itself
+		finding.Each(err, func(p *finding.Problem) {
+			p.InGo = finding.Words{What: p.What} // a program may have chosen the profile itself
 			p.What += ", which the bundle was expanded with"
 		})
 		return s, err
@@ -165,12 +165,12 @@ func (f *File) apply(pkg string, at home, s Settings) (Settings, error) {
 	s.Warnings = f.nearMisses(pkg)
 	if len(f.Namespaces) > 0 && at.namespace == "" {
 		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
-		s.Warnings = append(s.Warnings, diag.IgnoredConfig.At(first.Pos, label.NameTheNamespace,
+		s.Warnings = append(s.Warnings, finding.IgnoredConfig.At(first.Pos, label.NameTheNamespace,
 			"the values under namespaces are left out, because the install namespace is not known").AsNote())
 	}
 	s.choose(section.Choices)
 	if IsOn(section.ServiceAccounts) && s.EditOnly {
-		s.Warnings = append(s.Warnings, diag.IgnoredConfig.At(section.Pos, `set "editOnly: false" beside it`,
+		s.Warnings = append(s.Warnings, finding.IgnoredConfig.At(section.Pos, `set "editOnly: false" beside it`,
 			"serviceAccounts has no effect here, because editOnly is set too, and forbids new manifests").AsNote())
 	}
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly

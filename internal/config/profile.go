@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
@@ -27,7 +27,7 @@ func (f *File) Profile(name string) (Profile, error) {
 		return Profile{}, nil
 	}
 	if f == nil {
-		return Profile{}, diag.Errorf(diag.Pos{File: "--profile"}, "pass --config, or run this beside "+DefaultName,
+		return Profile{}, finding.Errorf(finding.Pos{File: "--profile"}, "pass --config, or run this beside "+DefaultName,
 			"there is no config file to take the profile %q from", name)
 	}
 	if profile, has := f.Profiles[name]; has {
@@ -35,9 +35,9 @@ func (f *File) Profile(name string) (Profile, error) {
 	}
 	fix := "add it under profiles"
 	if len(f.Profiles) > 0 {
-		fix = diag.Suggest(name, slices.Collect(maps.Keys(f.Profiles)))
+		fix = finding.Suggest(name, slices.Collect(maps.Keys(f.Profiles)))
 	}
-	return Profile{}, diag.Errorf(f.Pos, fix, "the file has no profile %q", name)
+	return Profile{}, finding.Errorf(f.Pos, fix, "the file has no profile %q", name)
 }
 
 // OLMs returns those that a command for all operators is about: the one that a flag, the profile or the top level
@@ -60,12 +60,12 @@ func (in Inputs) profileAfter(last Settings) string {
 
 // noteProfile tells of a profile that a bundle's lock file picks from a file that the caller named. Whoever can change
 // the bundle can change that choice, and a profile can switch checks off.
-func (in Inputs) noteProfile(last Settings) []diag.Problem {
+func (in Inputs) noteProfile(last Settings) []finding.Problem {
 	name := in.profileAfter(last)
 	if !in.FileIsNamed || in.File == nil || in.Profile != "" || name == "" {
 		return nil
 	}
-	return []diag.Problem{diag.ProfileFromLock.At(cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
+	return []finding.Problem{finding.ProfileFromLock.At(cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
 		"to make that choice yourself, pass --profile NAME or --no-profile",
 		"the profile %q is used, because the bundle's lock file names it", name)}
 }
@@ -76,7 +76,7 @@ func (in Inputs) Check(last Settings) Check {
 	ofProfile := file.Profiles[in.profileAfter(last)].Check
 	// A profile cannot hide that it was picked.
 	ofProfile.Disable = slices.DeleteFunc(slices.Clone(ofProfile.Disable), func(name strict.Text) bool {
-		return name.Value == diag.ProfileFromLock.Name
+		return name.Value == finding.ProfileFromLock.Name
 	})
 	return file.Check.under(ofProfile)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -62,12 +62,12 @@ func readBase(chain []string, extends strict.Text) (*File, error) {
 	isCycle := slices.ContainsFunc(chain, func(earlier string) bool { return tree.IsSameFile(earlier, name) })
 	chain = append(chain, name)
 	if isCycle {
-		return nil, diag.Errorf(extends.Pos, "remove extends from the file that is the base",
+		return nil, finding.Errorf(extends.Pos, "remove extends from the file that is the base",
 			"the files extend each other in a circle: %s", strings.Join(chain, ", "))
 	}
 	data, err := tree.ReadInputFile(name)
-	if problem, failed := errors.AsType[*diag.Problem](err); failed {
-		return nil, diag.Errorf(extends.Pos, "give its path from this file's folder",
+	if problem, failed := errors.AsType[*finding.Problem](err); failed {
+		return nil, finding.Errorf(extends.Pos, "give its path from this file's folder",
 			"cannot read %s, which this file extends: %s", name, problem.What)
 	}
 	return parse(chain, data)
@@ -130,7 +130,7 @@ func (f *File) sources() []string {
 var configLike = regexp.MustCompile(`(?i)^\.?olm-?labels?\.(ya?ml|json)(\.txt)?$`)
 
 // Unread warns of each file in a folder that looks like a config file. Call it only if none was read.
-func Unread(dir string) (out []diag.Problem) {
+func Unread(dir string) (out []finding.Problem) {
 	entries, _ := os.ReadDir(dir) // then nothing looks like one
 	for _, e := range entries {
 		if !configLike.MatchString(e.Name()) {
@@ -138,7 +138,7 @@ func Unread(dir string) (out []diag.Problem) {
 		}
 		name := filepath.Join(dir, e.Name())
 		fix := "pass --config " + name + ", or make it " + DefaultName + " in the working directory"
-		out = append(out, diag.IgnoredConfig.At(diag.Pos{File: name}, fix,
+		out = append(out, finding.IgnoredConfig.At(finding.Pos{File: name}, fix,
 			"this looks like a config file, but it is not read"))
 	}
 	return out

@@ -8,9 +8,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
@@ -33,7 +33,7 @@ type Settings struct {
 	Lenient bool
 	// Check says which warnings the user wants to see.
 	Check    Check
-	Warnings []diag.Problem
+	Warnings []finding.Problem
 }
 
 // Options are the flags of the same names.
@@ -60,7 +60,7 @@ func (o Options) Target() olm.Target { return targets.Named(o.OLM) }
 
 // Mode returns the parsed install mode. The options must be valid.
 func (o Options) Mode() olm.InstallMode {
-	mode, _ := olm.ParseInstallMode(diag.Pos{}, o.InstallMode) // none gives the zero value
+	mode, _ := olm.ParseInstallMode(finding.Pos{}, o.InstallMode) // none gives the zero value
 	return mode
 }
 
@@ -75,7 +75,7 @@ func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, er
 	for _, f := range field.All {
 		out[f] = csv.Labels{}
 		for _, k := range slices.Sorted(maps.Keys(given[f])) {
-			pos := diag.Pos{File: fmt.Sprintf("%s %.400q", f.Flag, k+"="+given[f][k])}
+			pos := finding.Pos{File: fmt.Sprintf("%s %.400q", f.Flag, k+"="+given[f][k])}
 			value, err := f.Fill(label.Install{Release: release, Namespace: o.Namespace}, pos, k, given[f][k], false)
 			out[f][k] = csv.Label{Value: value, Source: f.Flag}
 			errs = append(errs, err)
@@ -86,7 +86,7 @@ func (o Options) Install(release label.Release) (map[*field.Field]csv.Labels, er
 
 // Validate checks what can be checked without a bundle.
 func (s Settings) Validate() error {
-	return diag.Mark(diag.BadDeclaration, errors.Join(s.Options.Validate(), s.Places.validate()))
+	return finding.Mark(finding.BadDeclaration, errors.Join(s.Options.Validate(), s.Places.validate()))
 }
 
 // Validate checks the options.
@@ -96,18 +96,18 @@ func (o Options) Validate() error {
 	_, err := anywhere.Install(label.AnyRelease)
 	errs := []error{err, o.choices().validateWords()}
 	if o.Namespace != "" {
-		errs = append(errs, label.CheckNamespace(diag.Pos{File: "--namespace"}, o.Namespace))
+		errs = append(errs, label.CheckNamespace(finding.Pos{File: "--namespace"}, o.Namespace))
 	}
 	if o.Namespace != "" && o.AnyNamespace {
 		errs = append(errs,
-			diag.Problemf(diag.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace").
-				ForLibrary(diag.Words{What: "cannot be combined with Options.Namespace"}))
+			finding.Problemf(finding.Pos{File: "--any-namespace"}, "choose one of them", "cannot be combined with --namespace").
+				ForLibrary(finding.Words{What: "cannot be combined with Options.Namespace"}))
 	}
 	if o.EditOnly && o.ServiceAccounts {
 		errs = append(errs,
-			diag.Problemf(diag.Pos{File: "--service-accounts"}, "choose one of them",
+			finding.Problemf(finding.Pos{File: "--service-accounts"}, "choose one of them",
 				"adds manifests, which --edit-only forbids").
-				ForLibrary(diag.Words{What: "adds manifests, which Options.EditOnly forbids"}))
+				ForLibrary(finding.Words{What: "adds manifests, which Options.EditOnly forbids"}))
 	}
 	return errors.Join(errs...)
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Tenant is the part of a Section that a namespace can have.
@@ -80,12 +80,12 @@ func (f *File) tenant(namespace string) (joined Section) {
 
 var namespaceGlob = regexp.MustCompile(`^[-a-z0-9*?\[\]!^]+$`)
 
-func validateTenantKey(pos diag.Pos, key string) error {
+func validateTenantKey(pos finding.Pos, key string) error {
 	switch {
 	case !IsGlob(key):
 		return label.CheckNamespace(pos, key)
 	case !namespaceGlob.MatchString(key):
-		return diag.Errorf(pos, `use lower-case letters, digits and dashes beside the wildcards, as in "team-*"`,
+		return finding.Errorf(pos, `use lower-case letters, digits and dashes beside the wildcards, as in "team-*"`,
 			"the glob %q can match no namespace", key)
 	}
 	return Glob(key).validate(pos)

@@ -12,8 +12,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff/values"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -76,9 +76,9 @@ type Diff struct {
 	Old, New Side
 	// Breaks is set if the upgrade can fail, even if the user accepts that.
 	Breaks   bool
-	Problems []diag.Problem
+	Problems []finding.Problem
 	// Faults are about the new bundle alone, such as a file that OLM refuses or ignores.
-	Faults []diag.Problem
+	Faults []finding.Problem
 	Risks  []Risk
 	Access []access.Right
 

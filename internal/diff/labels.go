@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -50,7 +50,7 @@ func labelChanges(was, now Side) (out []Change) {
 
 func (c labelChange) on(objects []string) Change {
 	slices.Sort(objects)
-	where := "on " + diag.Count(len(objects), "object")
+	where := "on " + finding.Count(len(objects), "object")
 	if len(objects) == 1 {
 		where = "on " + objects[0]
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -24,7 +24,7 @@ type Request struct {
 	// Portable says whether the bundle is for a public catalog. If it is nil, the config file says.
 	Portable *bool
 	// Faults gives a Diff its Faults. It may be nil.
-	Faults func(was, now *inspect.Bundle, crds *crd.Cache) []diag.Problem
+	Faults func(was, now *inspect.Bundle, crds *crd.Cache) []finding.Problem
 }
 
 // Compare loads two bundles, and returns what the new one changes.
@@ -35,7 +35,7 @@ func (r *Request) Compare(ctx context.Context, oldRef, newRef source.Ref) (*Diff
 		return nil, err
 	}
 	if was.Release.Package != now.Release.Package {
-		return nil, diag.Errorf(diag.Pos{File: "OLD"}, "give an earlier release of the same operator",
+		return nil, finding.Errorf(finding.Pos{File: "OLD"}, "give an earlier release of the same operator",
 			"%s is of the package %q, and %s of %q", oldRef.Name, was.Release.Package, newRef.Name, now.Release.Package)
 	}
 	if err := now.MakePlan(); err != nil {
@@ -49,12 +49,12 @@ func (r *Request) Compare(ctx context.Context, oldRef, newRef source.Ref) (*Diff
 
 	step := upgrade.Upgrade{From: d.Old.Release, To: d.New.Release, Target: now.Plan.Target}
 	step.Portable = now.Checks.IsPortable(r.Portable)
-	var problems []diag.Problem
+	var problems []finding.Problem
 	for _, p := range slices.Concat(step.Backwards(), step.Judge()) {
 		problems = append(problems, p.About(now.Subject()))
 	}
-	d.Breaks = slices.ContainsFunc(now.Checks.Enabled(problems), func(p diag.Problem) bool {
-		return p.Level() != diag.Note
+	d.Breaks = slices.ContainsFunc(now.Checks.Enabled(problems), func(p finding.Problem) bool {
+		return p.Level() != finding.Note
 	})
 	d.Problems = now.Checks.Judged(problems)
 	if r.Faults != nil {

@@ -20,9 +20,9 @@ import (
 	psapi "k8s.io/pod-security-admission/api"
 	pspolicy "k8s.io/pod-security-admission/policy"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff/values"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -206,7 +206,7 @@ func spellRequests(rules []rbacv1.PolicyRule) string {
 	for _, rule := range rules {
 		parts = append(parts, strings.Join(rule.Verbs, ",")+" "+strings.Join(rule.Resources, ","))
 	}
-	return diag.Some(parts)
+	return finding.Some(parts)
 }
 
 func failsClosed(w v1alpha1.WebhookDescription) bool {

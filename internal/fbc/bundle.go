@@ -7,7 +7,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -66,7 +66,7 @@ func (b *Bundle) Inlined(catalog string) source.Ref {
 		objects = append(objects, o.Data)
 	}
 	if len(objects) == 0 {
-		ref.Err = diag.Errorf(b.Place(), "name its bundle image", "%s has neither an image nor objects that can be read",
+		ref.Err = finding.Errorf(b.Place(), "name its bundle image", "%s has neither an image nor objects that can be read",
 			b.Name)
 		return ref
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -63,7 +63,7 @@ func Open(ctx context.Context, name string, packages []string) (*Catalog, error)
 func newCatalog(name string) (c *Catalog, only string, err error) {
 	c = &Catalog{dir: name, files: tree.Files{}, parts: map[string][][]byte{}, filesOf: map[string][]string{}}
 	if info, err := os.Stat(name); err != nil {
-		return nil, "", diag.FileError(name, readable, err)
+		return nil, "", finding.FileError(name, readable, err)
 	} else if !info.IsDir() {
 		c.dir = filepath.Dir(name)
 		only = filepath.Base(name)
@@ -82,7 +82,7 @@ func openGraph(ctx context.Context, name string, packages []string) (*Catalog, e
 		return nil, err
 	}
 	if len(c.filesOf)+len(templateFiles) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, readable,
+		return nil, finding.Errorf(finding.Pos{File: tree.Join(c.dir, only)}, readable,
 			"found no olm.bundle entry and no catalog template here")
 	}
 	var errs []error
@@ -101,7 +101,7 @@ func openGraph(ctx context.Context, name string, packages []string) (*Catalog, e
 func (c *Catalog) Dir() string { return c.dir }
 
 func (c *Catalog) noSuchPackage(pkg string, known []string) error {
-	return diag.Errorf(diag.Pos{File: c.dir}, diag.Suggest(pkg, known), "the catalog has no bundle of the package %q", pkg)
+	return finding.Errorf(finding.Pos{File: c.dir}, finding.Suggest(pkg, known), "the catalog has no bundle of the package %q", pkg)
 }
 
 // document is one of a file's, which entries may change.
@@ -112,7 +112,7 @@ type document struct {
 	linesBefore int
 }
 
-func (d document) pos(path ...string) diag.Pos {
+func (d document) pos(path ...string) finding.Pos {
 	pos := d.PosOf(path...)
 	pos.Line += d.linesBefore
 	return pos
@@ -140,10 +140,10 @@ func (c *Catalog) read(file string, words []string, visit func(document) error) 
 		info, statErr := os.Lstat(name)
 		data, err := os.ReadFile(name)
 		if err := errors.Join(err, statErr); err != nil {
-			return diag.FileError(name, readable, err)
+			return finding.FileError(name, readable, err)
 		}
 		if !info.Mode().IsRegular() {
-			return diag.Errorf(diag.Pos{File: name}, "replace the link with a copy",
+			return finding.Errorf(finding.Pos{File: name}, "replace the link with a copy",
 				"this is a symbolic link, so writing through it would change a file that others may use")
 		}
 		c.files[file] = &tree.File{Data: data, Mode: info.Mode().Perm()}
@@ -181,7 +181,7 @@ func (c *Catalog) readEntries(file string, packages []string) error {
 
 // shift makes the lines in err count from the start of the file.
 func shift(err error, lines int) error {
-	diag.Each(err, func(p *diag.Problem) { p.Pos.Line += lines })
+	finding.Each(err, func(p *finding.Problem) { p.Pos.Line += lines })
 	return err
 }
 
@@ -204,7 +204,7 @@ func (c *Catalog) Write(changes []fsedit.Change) error {
 	for _, change := range changes {
 		name := tree.Join(c.dir, change.Path)
 		if now, err := os.ReadFile(name); err != nil || !bytes.Equal(now, change.Before.Data) {
-			return diag.Errorf(diag.Pos{File: name}, "run the command again",
+			return finding.Errorf(finding.Pos{File: name}, "run the command again",
 				"the file changed while the images were being pushed")
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/source/image"
@@ -29,14 +29,14 @@ func (c Choice) hasChannel(name string) bool { return slices.Contains(c.Channels
 func Choose(ctx context.Context, client *image.Client, name string, choice Choice) (*Catalog, error) {
 	inRange, err := graph.ParseRange(cmp.Or(choice.Versions, ">=0.0.0-0"))
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "--versions"}, `write a range such as ">=1.2.0 <2.0.0"`, "%v", err)
+		return nil, finding.Errorf(finding.Pos{File: "--versions"}, `write a range such as ">=1.2.0 <2.0.0"`, "%v", err)
 	}
 	c, err := Open(ctx, name, choice.Packages)
 	if err != nil {
 		return nil, err
 	}
 	if len(choice.Packages)+len(c.templates) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: "--package"},
+		return nil, finding.Errorf(finding.Pos{File: "--package"},
 			"name one, or list packages in the config file", "no package is chosen")
 	}
 	if err := c.identify(ctx, client, choice.Packages); err != nil {
@@ -51,7 +51,7 @@ func Choose(ctx context.Context, client *image.Client, name string, choice Choic
 			(choice.Versions != "" && (e.Version == "" || !inRange(e.semver())))
 	})
 	if len(c.Entries) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: name}, "widen --channel, --versions or --heads", "no bundle is chosen")
+		return nil, finding.Errorf(finding.Pos{File: name}, "widen --channel, --versions or --heads", "no bundle is chosen")
 	}
 	return c, nil
 }
@@ -124,7 +124,7 @@ func (c *Catalog) members(choice Choice) (map[[2]string]bool, error) {
 	}
 	for _, name := range choice.Channels {
 		if !slices.Contains(known, name) {
-			return nil, diag.Errorf(diag.Pos{File: "--channel"}, diag.Suggest(name, known),
+			return nil, finding.Errorf(finding.Pos{File: "--channel"}, finding.Suggest(name, known),
 				"no chosen package has the channel %q", name)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"github.com/operator-framework/operator-registry/pkg/registry"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -22,7 +22,7 @@ import (
 type Entry struct {
 	Name, Package, Version, Image string
 	// Pos is where the image is named.
-	Pos diag.Pos
+	Pos finding.Pos
 
 	// release tells builds of one version apart.
 	release string
@@ -63,12 +63,12 @@ func propertiesOf(doc *yamledit.Doc, at []string, typ string) (paths [][]string)
 
 func (e *Entry) load(ctx context.Context, client *image.Client) (*source.Source, error) {
 	if e.Image == "" {
-		return nil, diag.Errorf(e.Pos, `build one with "olmlabel expand --push", and name it here`,
+		return nil, finding.Errorf(e.Pos, `build one with "olmlabel expand --push", and name it here`,
 			"%s has no image, and from inlined objects OLM installs the RBAC without labels", cmp.Or(e.Name, "this entry"))
 	}
 	src, err := source.Ref{Name: image.Docker + e.Image, IsImage: true}.Load(ctx, client)
 	if err == nil && e.Name != "" && src.CSV.Name != e.Name {
-		return nil, diag.Errorf(e.Pos, "correct the entry's image",
+		return nil, finding.Errorf(e.Pos, "correct the entry's image",
 			"the image of %s holds another bundle, %s", e.Name, src.CSV.Name)
 	}
 	return src, err
@@ -90,7 +90,7 @@ func (e *Entry) identify(ctx context.Context, client *image.Client) error {
 		e.release, err = csv.GetRelease()
 	}
 	if err != nil {
-		return diag.Errorf(src.Current.CSV.Pos("spec", "release"), "write spec.release as a string, or remove it", "%v", err)
+		return finding.Errorf(src.Current.CSV.Pos("spec", "release"), "write spec.release as a string, or remove it", "%v", err)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 )
 
@@ -19,9 +19,9 @@ type Package struct {
 	*graph.Package
 	Bundles map[string]*Bundle
 	// Invalid says why opm would reject the package's documents. The faults of its edges are the graph's to tell.
-	Invalid []diag.Problem
+	Invalid []finding.Problem
 	// Ignored tells of what opm accepts, and leaves out of the graph.
-	Ignored []diag.Problem
+	Ignored []finding.Problem
 
 	// isDeclared is set if the catalog has the package's olm.package document, and isRepeated if it has several.
 	isDeclared, isRepeated bool
@@ -33,7 +33,7 @@ type Package struct {
 type declared struct {
 	pkg string
 	// find returns where the document starts, or where it has a channel's entry.
-	find func(entry string) diag.Pos
+	find func(entry string) finding.Pos
 
 	defaultChannel *string
 	channel        *declcfg.Channel
@@ -45,7 +45,7 @@ type declared struct {
 	list string
 }
 
-func (d declared) place() diag.Pos { return d.find("") }
+func (d declared) place() finding.Pos { return d.find("") }
 
 // decode returns nil for a document of another schema.
 func decode(meta *declcfg.Meta) (d *declared, err error) {
@@ -127,8 +127,8 @@ func packageOf(name string, documents []*declared) *Package {
 	return p
 }
 
-func (p *Package) invalid(place graph.Place, subject diag.Subject, fix, format string, args ...any) {
-	p.Invalid = append(p.Invalid, diag.CatalogInvalid.At(place(), fix, format, args...).About(subject))
+func (p *Package) invalid(place graph.Place, subject finding.Subject, fix, format string, args ...any) {
+	p.Invalid = append(p.Invalid, finding.CatalogInvalid.At(place(), fix, format, args...).About(subject))
 }
 
 const removeOne = "remove one; if this folder holds several catalogs, give each as an argument"
@@ -166,7 +166,7 @@ func (p *Package) addChannel(d *declared) {
 	for i, fields := range d.ignored {
 		for _, field := range fields {
 			e := c.Entries[i]
-			p.Ignored = append(p.Ignored, diag.EdgesUnread.At(e.Edges(), diag.Suggest(field, entryFields),
+			p.Ignored = append(p.Ignored, finding.EdgesUnread.At(e.Edges(), finding.Suggest(field, entryFields),
 				"the entry %s has the unknown field %q, which opm ignores", e.Name, field).About(p.Subject(c, e.Release)))
 		}
 	}
@@ -197,7 +197,7 @@ func (p *Package) validate() {
 	if !p.isDeclared {
 		p.invalid(p.Place, p.Subject(nil, nil), "add that document", "the package %s has no olm.package document", p.Name)
 	} else if p.Default() == nil {
-		p.Invalid = append(p.Invalid, diag.DefaultChannelMissing.At(p.Place(), "name one of its channels",
+		p.Invalid = append(p.Invalid, finding.DefaultChannelMissing.At(p.Place(), "name one of its channels",
 			"the default channel of %s is %q, which it does not have", p.Name, p.DefaultChannel).About(p.Subject(nil, nil)))
 	}
 }

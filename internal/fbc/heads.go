@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -22,7 +22,7 @@ func Read(ctx context.Context, client *image.Client, name string, packages []str
 		return nil, err
 	}
 	if len(c.Packages) == 0 && len(c.templates) > 0 {
-		return nil, diag.Errorf(c.templates[0].pos("schema"), "check the spelling and the indentation of its keys",
+		return nil, finding.Errorf(c.templates[0].pos("schema"), "check the spelling and the indentation of its keys",
 			"opm renders no package from this template")
 	}
 	return c, nil
@@ -57,7 +57,7 @@ func (c *Catalog) headOf(name string, target olm.Target) source.Ref {
 		}
 		return ref
 	}
-	return source.Ref{Name: c.dir, Err: diag.Errorf(diag.Pos{File: c.dir}, readable,
+	return source.Ref{Name: c.dir, Err: finding.Errorf(finding.Pos{File: c.dir}, readable,
 		"the default channel of %s has no single head among the catalog's bundles", name)}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -68,7 +68,7 @@ func (b *boundedFS) Open(name string) (fs.File, error) {
 }
 
 func (s *surveyed) refuse(what string) error {
-	s.err = diag.Errorf(diag.Pos{File: s.lines.file},
+	s.err = finding.Errorf(finding.Pos{File: s.lines.file},
 		"move the file out of the catalog, or list it in .indexignore", "%s", what)
 	return s.err
 }
@@ -115,7 +115,7 @@ func (b *boundedFS) aliasFault(name string) string {
 		}
 		var why string
 		_, err := yamledit.Parse(name, documents.Bytes())
-		diag.Each(err, func(p *diag.Problem) { why = p.What })
+		finding.Each(err, func(p *finding.Problem) { why = p.What })
 		if why != "" {
 			return why
 		}

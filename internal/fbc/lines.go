@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -58,9 +58,9 @@ func entryLines(text []byte, offset int) map[string]int {
 }
 
 // finder returns what finds the nth document, or one of its entries.
-func (l *lines) finder(n int) func(entry string) diag.Pos {
-	return func(entry string) diag.Pos {
-		pos := diag.Pos{File: l.file}
+func (l *lines) finder(n int) func(entry string) finding.Pos {
+	return func(entry string) finding.Pos {
+		pos := finding.Pos{File: l.file}
 		if parts := l.parts(); n < len(parts) {
 			pos.Line = parts[n].firstLine
 			if entry != "" {

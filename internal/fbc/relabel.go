@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/source/image"
@@ -32,21 +32,21 @@ func (r Relabeler) Validate() error {
 		return nil
 	}
 	if r.Repository == "" {
-		return diag.Errorf(diag.Pos{File: "--push-to"}, "name a repository that you may push to", "the flag is missing")
+		return finding.Errorf(finding.Pos{File: "--push-to"}, "name a repository that you may push to", "the flag is missing")
 	}
 	_, err := r.target(label.AnyRelease, "tag")
 	return err
 }
 
 func (r Relabeler) target(release label.Release, tag string) (image.Location, error) {
-	pos := diag.Pos{File: "--push-to"}
+	pos := finding.Pos{File: "--push-to"}
 	repository, err := release.Expand(pos, "it", strings.TrimPrefix(r.Repository, image.Docker))
 	if err != nil {
 		return "", err
 	}
 	if strings.HasPrefix(repository, "oci:") ||
 		strings.ContainsAny(repository[strings.LastIndex(repository, "/")+1:], ":@") {
-		return "", diag.Errorf(pos, "give HOST/REPOSITORY, without a tag: each bundle gets its own",
+		return "", finding.Errorf(pos, "give HOST/REPOSITORY, without a tag: each bundle gets its own",
 			"%q is not a repository", r.Repository)
 	}
 	l := image.Location(image.Docker + repository + ":" + tag)
@@ -71,7 +71,7 @@ const (
 type Done struct {
 	Fate     Fate
 	Result   *rewrite.Result
-	Warnings []diag.Problem
+	Warnings []finding.Problem
 }
 
 // Run updates an entry in memory, once its new image is pushed.
@@ -118,7 +118,7 @@ func (r Relabeler) revert(ctx context.Context, e *Entry, src *source.Source) (Do
 	case src.Lock == nil:
 		return Done{Fate: Untouched}, nil
 	case !r.isOurs(e, src):
-		return Done{Fate: Untouched, Warnings: []diag.Problem{diag.OriginUnknown.At(e.Pos,
+		return Done{Fate: Untouched, Warnings: []finding.Problem{finding.OriginUnknown.At(e.Pos,
 			"if the labels are yours, give its repository with --push-to, and a copy without them is pushed there",
 			"%s is expanded, but its image does not say which it was made of", e.Name)}}, nil
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/operator-framework/operator-registry/pkg/registry"
 	"github.com/sirupsen/logrus"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -33,7 +33,7 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 	silence()
 	t := r.Plan.Tree
 	if r.Plan.Annotations == nil { // opm would print nothing, without a word
-		return entry, diag.Errorf(diag.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
+		return entry, finding.Errorf(finding.Pos{File: t.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
 			"no annotation names the bundle's package")
 	}
 	files, crds := setCRDsAside(r.Files)
@@ -43,7 +43,7 @@ func render(r *rewrite.Result, imageRef string) (entry declcfg.Bundle, err error
 			entry, err = entryOf(input.Bundle, crds)
 		}
 		if err != nil {
-			return diag.Errorf(diag.Pos{File: t.Name}, `run "olmlabel check" on the bundle to find the line`,
+			return finding.Errorf(finding.Pos{File: t.Name}, `run "olmlabel check" on the bundle to find the line`,
 				"opm cannot render this bundle: %s", secret.Words(err, secretsOf(r)))
 		}
 		return nil

@@ -11,8 +11,8 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/action/migrations"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
@@ -43,7 +43,7 @@ func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err e
 	}
 	r.migrations, err = migrations.NewMigrations(cmp.Or(level, migrations.NoMigrations))
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "--migrate-level"},
+		return nil, finding.Errorf(finding.Pos{File: "--migrate-level"},
 			"use none, bundle-object-to-csv-metadata or all", "%v", err)
 	}
 	r.template, err = template.New("").Parse(imageTemplate)
@@ -51,7 +51,7 @@ func NewRenderer(imageTemplate, level, format string, n int) (r *Renderer, err e
 		_, err = r.imageOf(label.AnyRelease)
 	}
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "--image-ref-template"},
+		return nil, finding.Errorf(finding.Pos{File: "--image-ref-template"},
 			"use {{.Package}}, {{.Name}} and {{.Version}}", "%v", err)
 	}
 	r.spool, err = newSpool()
@@ -71,7 +71,7 @@ func (r *Renderer) imageOf(release label.Release) (string, error) {
 }
 
 // Add renders bundle i. Different bundles may be added at the same time.
-func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warnings []diag.Problem, err error) {
+func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warnings []finding.Problem, err error) {
 	// An image that lacks the labels is not the entry's.
 	image := src.Reference()
 	if image == "" || slices.ContainsFunc(result.Changes(), func(c fsedit.Change) bool { return c.Path != lock.Path }) {
@@ -86,7 +86,7 @@ func (r *Renderer) Add(i int, src *source.Source, result *rewrite.Result) (warni
 	}
 	r.entries[i], err = r.print(entry)
 	if image == "" {
-		warnings = []diag.Problem{diag.EntryWithoutImage.At(diag.Pos{File: src.Tree.Name},
+		warnings = []finding.Problem{finding.EntryWithoutImage.At(finding.Pos{File: src.Tree.Name},
 			`push the result with "olmlabel expand --push", and render that or name it with --image-ref-template`,
 			"the entry has no image, and from inlined objects OLM installs the RBAC without labels")}
 	}

@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
@@ -42,5 +42,5 @@ func (s *spool) close() {
 }
 
 func noRoom(err error) error {
-	return diag.FileError(os.TempDir(), "point TMPDIR at a folder that can be written and has room", err)
+	return finding.FileError(os.TempDir(), "point TMPDIR at a folder that can be written and has room", err)
 }

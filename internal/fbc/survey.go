@@ -15,7 +15,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -65,7 +65,7 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 	}
 
 	if parts.Load() > maxParts {
-		return nil, diag.Errorf(diag.Pos{File: tree.Join(c.dir, only)}, "split it, or name its packages with --package",
+		return nil, finding.Errorf(finding.Pos{File: tree.Join(c.dir, only)}, "split it, or name its packages with --package",
 			"the catalog is too large: it is over the limit of %d packages, channels, entries and bundles", maxParts)
 	}
 	var documents []*declared
@@ -89,8 +89,8 @@ func (c *Catalog) survey(ctx context.Context, only string, packages []string) (t
 		}
 	}
 	c.Packages = packagesOf(documents)
-	if diag.Unexplained(err) {
-		err = diag.Errorf(diag.Pos{File: c.dir}, readable, "%v", err)
+	if finding.Unexplained(err) {
+		err = finding.Errorf(finding.Pos{File: c.dir}, readable, "%v", err)
 	}
 	return templateFiles, err
 }
@@ -101,10 +101,10 @@ func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string, pa
 	file.documents++
 	switch {
 	case len(meta.Blob) == 0 || strings.TrimSpace(string(meta.Blob[:min(len(meta.Blob), len("null\n"))])) == "null":
-		return diag.Errorf(file.emptyDocument(), `remove this "---", or the comment above it`,
+		return finding.Errorf(file.emptyDocument(), `remove this "---", or the comment above it`,
 			`there is nothing but a comment or blank lines above this "---", and opm rejects such an empty document`)
 	case meta.Schema == "":
-		return diag.Errorf(find(""), "move the file out of the catalog, or list it in .indexignore",
+		return finding.Errorf(find(""), "move the file out of the catalog, or list it in .indexignore",
 			"a document has no schema, so opm would reject the catalog")
 	case templates.HasSchema(meta.Schema):
 		file.hasTemplate = true
@@ -117,7 +117,7 @@ func (c *Catalog) take(file *surveyed, meta *declcfg.Meta, packages []string, pa
 	}
 	d, err := decode(meta)
 	if err != nil {
-		return diag.Errorf(find(""), readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
+		return finding.Errorf(find(""), readable, "cannot read the %s %s: %v", meta.Schema, meta.Name, err)
 	}
 	if d != nil && parts.Add(1+int64(len(d.ignored))) <= maxParts { // ignored has one for each entry
 		d.find = find

@@ -12,7 +12,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	opmtemplate "github.com/operator-framework/operator-registry/alpha/template"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -146,7 +146,7 @@ func (t *catalogTemplate) render(ctx context.Context) ([]*Package, error) {
 		rendered, err = template.Render(ctx, text)
 	}
 	if err != nil {
-		return nil, diag.Errorf(t.pos("schema"), `correct it until "opm alpha render-template" accepts it`,
+		return nil, finding.Errorf(t.pos("schema"), `correct it until "opm alpha render-template" accepts it`,
 			"opm cannot render this template: %v", err)
 	}
 
@@ -156,7 +156,7 @@ func (t *catalogTemplate) render(ctx context.Context) ([]*Package, error) {
 	}
 	for _, b := range rendered.Bundles {
 		place := cmp.Or(t.byImage[b.Image], &Entry{Pos: t.pos("schema")}).Pos
-		find := func(string) diag.Pos { return place }
+		find := func(string) finding.Pos { return place }
 		documents = append(documents, &declared{pkg: b.Package, find: find, bundle: bundleOf(b)})
 	}
 	for _, c := range rendered.Channels {
@@ -173,7 +173,7 @@ func (t *catalogTemplate) render(ctx context.Context) ([]*Package, error) {
 }
 
 // finder returns what finds the package or the channel of a name in a basic template, or an entry of that channel.
-func (t *catalogTemplate) finder(name string) func(entry string) diag.Pos {
+func (t *catalogTemplate) finder(name string) func(entry string) finding.Pos {
 	named := func(name string, list ...string) []string {
 		for _, at := range t.itemsOf(list...) {
 			if t.textAt(below(at, "name")...) == name {
@@ -182,7 +182,7 @@ func (t *catalogTemplate) finder(name string) func(entry string) diag.Pos {
 		}
 		return list
 	}
-	return func(entry string) diag.Pos {
+	return func(entry string) finding.Pos {
 		at := named(name, "entries")
 		if entry != "" {
 			at = named(entry, below(at, "entries")...)

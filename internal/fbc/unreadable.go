@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -20,7 +20,7 @@ import (
 func (s *surveyed) unreadable(cause error) error {
 	pos := s.lines.finder(s.documents)("")
 	words, _, _ := strings.Cut(secret.Words(cause, s.documentAt(pos.Line)), " at offset ")
-	return diag.Errorf(pos, "correct it, or list the file in .indexignore",
+	return finding.Errorf(pos, "correct it, or list the file in .indexignore",
 		"opm cannot read the document that starts here: %.300s", words)
 }
 
@@ -40,8 +40,8 @@ func (s *surveyed) documentAt(line int) []byte {
 func (s *surveyed) parts() [][]byte { return yamledit.Split(readStart(s.lines.file)) }
 
 // lineAfter returns the place that follows some texts from the start of the file.
-func (s *surveyed) lineAfter(texts ...[]byte) diag.Pos {
-	pos := diag.Pos{File: s.lines.file, Line: 1}
+func (s *surveyed) lineAfter(texts ...[]byte) finding.Pos {
+	pos := finding.Pos{File: s.lines.file, Line: 1}
 	for _, text := range texts {
 		pos.Line += bytes.Count(text, []byte("\n"))
 	}
@@ -49,14 +49,14 @@ func (s *surveyed) lineAfter(texts ...[]byte) diag.Pos {
 }
 
 // emptyDocument returns where the file's first empty document ends.
-func (s *surveyed) emptyDocument() diag.Pos {
+func (s *surveyed) emptyDocument() finding.Pos {
 	parts := s.parts()
 	for i, part := range parts {
 		if doc, err := yamledit.Parse(s.lines.file, part); err == nil && doc.Root == nil {
 			return s.lineAfter(parts[:i+1]...)
 		}
 	}
-	return diag.Pos{File: s.lines.file}
+	return finding.Pos{File: s.lines.file}
 }
 
 // cutShort returns an error if opm has silently stopped before the end of the file. If the first or the second
@@ -70,21 +70,21 @@ func (s *surveyed) cutShort() error {
 	text, hasBOM := bytes.CutPrefix(parts[last], []byte("\ufeff"))
 	const stops = "opm reads nothing after this document, because "
 	if bytes.Contains(text, []byte("\r---")) {
-		return diag.Errorf(s.lineAfter(), "save the file with LF or CRLF line endings", stops+"its lines end in a bare CR")
+		return finding.Errorf(s.lineAfter(), "save the file with LF or CRLF line endings", stops+"its lines end in a bare CR")
 	}
 	isPlainYAML := utf8.Valid(text) && !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
 	if isPlainYAML || json.Valid(parts[last]) || isOneValue(text) {
 		return nil
 	}
 	if hasBOM || !utf8.Valid(text) {
-		return diag.Errorf(s.lineAfter(), "save the file as UTF-8 without a byte order mark",
+		return finding.Errorf(s.lineAfter(), "save the file as UTF-8 without a byte order mark",
 			stops+"the file is UTF-16, or starts with a byte order mark")
 	}
 	cause := json.Unmarshal(text, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](cause); ok {
 		parts[last] = text[:syntax.Offset]
 	}
-	return diag.Errorf(s.lineAfter(parts...), "correct the JSON at or just before this line",
+	return finding.Errorf(s.lineAfter(parts...), "correct the JSON at or just before this line",
 		stops+"it is not valid JSON: %v", cause)
 }
 

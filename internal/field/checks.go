@@ -7,8 +7,8 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // maxAnnotations is Kubernetes' limit for the keys and values of one object together.
@@ -19,26 +19,26 @@ func reservedAnnotation(key string) bool {
 		strings.HasPrefix(key, "operatorframework.io/installed-alongside-")
 }
 
-func checkAnnotation(pos diag.Pos, key, value string, _ bool) *diag.Problem {
+func checkAnnotation(pos finding.Pos, key, value string, _ bool) *finding.Problem {
 	switch {
 	case len(validation.IsQualifiedName(strings.ToLower(key))) > 0:
-		return diag.Problemf(pos, label.KeySyntax, "invalid annotation key %q", key)
+		return finding.Problemf(pos, label.KeySyntax, "invalid annotation key %q", key)
 	case reservedAnnotation(strings.ToLower(key)):
-		return diag.Problemf(pos, "use a key of your own, such as example.com/owner",
+		return finding.Problemf(pos, "use a key of your own, such as example.com/owner",
 			"OLM owns the annotation key %s", key)
 	case !utf8.ValidString(value):
-		return diag.Problemf(pos, "give it as UTF-8, or in base64", "the value of annotation %s is not UTF-8 text", key)
+		return finding.Problemf(pos, "give it as UTF-8, or in base64", "the value of annotation %s is not UTF-8 text", key)
 	case len(key)+len(value) > maxAnnotations:
-		return diag.Problemf(pos, "shorten it",
+		return finding.Problemf(pos, "shorten it",
 			"annotation %s is over Kubernetes' limit of %d KiB", key, maxAnnotations>>10)
 	}
 	return nil
 }
 
-func checkSecretName(pos diag.Pos, name, _ string, _ bool) *diag.Problem {
+func checkSecretName(pos finding.Pos, name, _ string, _ bool) *finding.Problem {
 	if len(validation.IsDNS1123Subdomain(name)) == 0 {
 		return nil
 	}
-	return diag.Problemf(pos, "name a Secret of the install namespace: lower-case letters, digits, '-' and '.'",
+	return finding.Problemf(pos, "name a Secret of the install namespace: lower-case letters, digits, '-' and '.'",
 		"%q is not a Secret's name", name)
 }

@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -45,9 +45,9 @@ type Field struct {
 	// MaxBytes limits the keys and values of one object together, if it is set.
 	MaxBytes int
 	// Expand fills in a value's template.
-	Expand func(in label.Install, pos diag.Pos, what, template string) (string, error)
+	Expand func(in label.Install, pos finding.Pos, what, template string) (string, error)
 	// Check returns why a value may not be declared, or nil.
-	Check func(pos diag.Pos, key, value string, mayAggregate bool) *diag.Problem
+	Check func(pos finding.Pos, key, value string, mayAggregate bool) *finding.Problem
 	// Reserved reports whether OLM owns a key.
 	Reserved func(key string) bool
 	// Selectable is set if selectors look at the field, so that a new value can change what they match.
@@ -136,7 +136,7 @@ func (f *Field) Path(place Place, deployment int) []string {
 }
 
 // Fill fills in a declared value's template, and checks the result.
-func (f *Field) Fill(in label.Install, pos diag.Pos, key, value string, mayAggregate bool) (string, error) {
+func (f *Field) Fill(in label.Install, pos finding.Pos, key, value string, mayAggregate bool) (string, error) {
 	filled, err := f.Expand(in, pos, f.Noun+" "+key, value)
 	problem := f.Check(pos, key, filled, mayAggregate)
 	if err != nil || problem == nil {
@@ -144,7 +144,7 @@ func (f *Field) Fill(in label.Install, pos diag.Pos, key, value string, mayAggre
 	}
 	// The user never wrote the filled value, and it may hold samples in place of the variables.
 	if filled != value && f.Check(pos, key, "", mayAggregate) == nil {
-		return filled, diag.Errorf(pos, problem.Fix, "%s, made from the template %q", problem.What, value)
+		return filled, finding.Errorf(pos, problem.Fix, "%s, made from the template %q", problem.What, value)
 	}
 	return filled, problem
 }

@@ -7,9 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 func TestLocateReversesPath(t *testing.T) {
@@ -33,7 +33,7 @@ func TestFill(t *testing.T) {
 		{field.PullSecrets, "Key", "", "not a Secret's name"},
 	} {
 		install := label.Install{Release: label.Release{Version: "1.0.0"}}
-		got, err := tt.field.Fill(install, diag.Pos{}, tt.key, tt.value, false)
+		got, err := tt.field.Fill(install, finding.Pos{}, tt.key, tt.value, false)
 		testutil.Matches(t, tt.key+"="+tt.value, tt.want, fmt.Sprintf("%s %v", got, err))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -34,7 +34,7 @@ type Claim struct {
 
 	// placements come from release-config.yaml.
 	placements []placement
-	unread     []diag.Problem
+	unread     []finding.Problem
 }
 
 // placement puts a release into some channels of a template.
@@ -45,7 +45,7 @@ type placement struct {
 	Skips     []string `json:"skips"`
 	SkipRange string   `json:"skipRange"`
 
-	pos diag.Pos
+	pos finding.Pos
 }
 
 // ClaimOf reads a bundle's claim. dir is its folder, or "" if it has none.
@@ -98,7 +98,7 @@ func readYAML[T any](file string, into *T) (*yamledit.Doc, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, diag.FileError(file, "make the file readable", err)
+		return nil, finding.FileError(file, "make the file readable", err)
 	}
 	// These files often have a comment above their "---".
 	for _, part := range yamledit.Split(data) {
@@ -114,15 +114,15 @@ func readYAML[T any](file string, into *T) (*yamledit.Doc, error) {
 }
 
 // unread turns an error into the finding that a file's edges are missing from the graph.
-func unread(file string, err error) []diag.Problem {
+func unread(file string, err error) []finding.Problem {
 	if err == nil {
 		return nil
 	}
-	p, ok := errors.AsType[*diag.Problem](err)
+	p, ok := errors.AsType[*finding.Problem](err)
 	if !ok {
-		p = diag.Problemf(diag.Pos{File: file}, "give that field a value of the right type", "%v", err)
+		p = finding.Problemf(finding.Pos{File: file}, "give that field a value of the right type", "%v", err)
 	}
-	return []diag.Problem{diag.EdgesUnread.At(p.Pos, p.Fix,
+	return []finding.Problem{finding.EdgesUnread.At(p.Pos, p.Fix,
 		"this file's edges are left out, and only the CSVs' own are used: %s",
 		p.What)}
 }

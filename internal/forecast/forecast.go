@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 )
 
@@ -21,7 +21,7 @@ type Forecast struct {
 	// Ordered holds the releases whose edges are known, even if they have none.
 	Ordered sets.Set[*graph.Release]
 	// Unread tells of the files whose edges are missing.
-	Unread []diag.Problem
+	Unread []finding.Problem
 }
 
 // ci is a package's ci.yaml.
@@ -84,7 +84,7 @@ func (f *Forecast) readCI(dir string) (settings ci) {
 	file := filepath.Join(dir, CIFile)
 	doc, err := readYAML(file, &settings)
 	if err == nil && settings.UpdateGraph != "" && !slices.Contains(updateGraphs, settings.UpdateGraph) {
-		err = diag.Errorf(doc.PosOf("updateGraph"), diag.Suggest(settings.UpdateGraph, updateGraphs),
+		err = finding.Errorf(doc.PosOf("updateGraph"), finding.Suggest(settings.UpdateGraph, updateGraphs),
 			"there is no updateGraph %q", settings.UpdateGraph)
 	}
 	if err != nil {
@@ -149,11 +149,11 @@ func isSameMinor(a, b *graph.Release) bool {
 }
 
 // MissingDefault returns a note if no bundle is in the default channel. The tree may hold only some of the releases.
-func (f *Forecast) MissingDefault() []diag.Problem {
+func (f *Forecast) MissingDefault() []finding.Problem {
 	if f.DefaultChannel == "" || f.Default() != nil {
 		return nil
 	}
-	return []diag.Problem{diag.DefaultChannelMissing.At(f.Place(), "name one of its channels",
+	return []finding.Problem{finding.DefaultChannelMissing.At(f.Place(), "name one of its channels",
 		"the default channel of %s is %q, and no release here is in it", f.Name, f.DefaultChannel).
 		About(f.Subject(nil, nil)).AsNote()}
 }

@@ -16,7 +16,7 @@ import (
 	opmtemplate "github.com/operator-framework/operator-registry/alpha/template"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -104,14 +104,14 @@ func (f *Forecast) noteUnused(dir string, used sets.Set[string], claims []*Claim
 	}
 	const fix = "if you publish from templates, set fbc.enabled in " + CIFile + ", and list each in fbc.catalog_mapping"
 	if unused := slices.DeleteFunc(templatesIn(filepath.Join(dir, Templates)), used.Has); len(unused) > 0 {
-		f.Unread = append(f.Unread, diag.EdgesUnread.At(diag.Pos{File: filepath.Join(dir, Templates)}, fix,
-			"these templates are left out of the graph, because %s does not use them: %s", CIFile, diag.Some(unused)).AsNote())
+		f.Unread = append(f.Unread, finding.EdgesUnread.At(finding.Pos{File: filepath.Join(dir, Templates)}, fix,
+			"these templates are left out of the graph, because %s does not use them: %s", CIFile, finding.Some(unused)).AsNote())
 	}
 	// An earlier release may name a template that has been retired since.
 	latest := claims[len(claims)-1]
 	for _, p := range latest.placements {
 		if !used.Has(p.Template) {
-			f.Unread = append(f.Unread, diag.EdgesUnread.At(p.pos, fix,
+			f.Unread = append(f.Unread, finding.EdgesUnread.At(p.pos, fix,
 				"these edges are left out of the graph, because %s uses no template %q", CIFile, p.Template).
 				About(f.Subject(nil, latest.Release)).AsNote())
 		}
@@ -241,9 +241,9 @@ func (f *Forecast) semverChannels(file string, t semverTemplate, claims []*Claim
 		matched += len(tags)
 	}
 	if len(unmatched) > 0 {
-		f.Unread = append(f.Unread, diag.EdgesUnread.At(diag.Pos{File: file}, "check the rendered catalog too",
+		f.Unread = append(f.Unread, finding.EdgesUnread.At(finding.Pos{File: file}, "check the rendered catalog too",
 			"these images are left out of the graph, because their tags match no bundle's version: %s",
-			diag.Some(sets.List(unmatched))).AsNote())
+			finding.Some(sets.List(unmatched))).AsNote())
 	}
 	if matched == 0 {
 		return nil, nil
@@ -271,13 +271,13 @@ func (f *Forecast) render(file string, t semverTemplate, byTag map[string]*Claim
 		rendered, err = renderer.Render(context.Background(), text)
 	}
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: file}, `correct it until "opm alpha render-template" accepts it`, "%v", err)
+		return nil, finding.Errorf(finding.Pos{File: file}, `correct it until "opm alpha render-template" accepts it`, "%v", err)
 	}
 	for _, p := range rendered.Packages {
 		f.DefaultChannel = p.DefaultChannel
 	}
 	for _, c := range rendered.Channels {
-		out = append(out, f.ChannelOf(c, func(string) diag.Pos { return diag.Pos{File: file} }))
+		out = append(out, f.ChannelOf(c, func(string) finding.Pos { return finding.Pos{File: file} }))
 	}
 	slices.SortFunc(out, func(a, b *graph.Channel) int { return strings.Compare(a.Name, b.Name) })
 	return out, nil

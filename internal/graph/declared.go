@@ -4,7 +4,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // EntryOf converts a catalog's channel entry to an Entry of the package.
@@ -20,10 +20,10 @@ func (p *Package) EntryOf(e declcfg.ChannelEntry, edges Place) *Entry {
 
 // ChannelOf converts a catalog's channel to a Channel of the package. find returns where the channel has an entry, or
 // where the channel starts if the name is "".
-func (p *Package) ChannelOf(declared declcfg.Channel, find func(entry string) diag.Pos) *Channel {
-	c := &Channel{Name: declared.Name, Place: func() diag.Pos { return find("") }}
+func (p *Package) ChannelOf(declared declcfg.Channel, find func(entry string) finding.Pos) *Channel {
+	c := &Channel{Name: declared.Name, Place: func() finding.Pos { return find("") }}
 	for _, e := range declared.Entries {
-		c.Entries = append(c.Entries, p.EntryOf(e, func() diag.Pos { return find(e.Name) }))
+		c.Entries = append(c.Entries, p.EntryOf(e, func() finding.Pos { return find(e.Name) }))
 	}
 	return c
 }

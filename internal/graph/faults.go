@@ -5,12 +5,12 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/model"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Subject returns the subject of a finding about the package. The release and the channel may each be absent.
-func (p *Package) Subject(c *Channel, r *Release) diag.Subject {
-	s := diag.Subject{Package: p.Name}
+func (p *Package) Subject(c *Channel, r *Release) finding.Subject {
+	s := finding.Subject{Package: p.Name}
 	if c != nil {
 		s.Channel = c.Name
 	}
@@ -22,7 +22,7 @@ func (p *Package) Subject(c *Channel, r *Release) diag.Subject {
 }
 
 // Faults returns what is wrong with the edges, on any OLM.
-func (p *Package) Faults() (out []diag.Problem) {
+func (p *Package) Faults() (out []finding.Problem) {
 	for _, c := range p.Channels {
 		out = slices.Concat(out, p.badShape(c), p.badEdges(c))
 	}
@@ -30,10 +30,10 @@ func (p *Package) Faults() (out []diag.Problem) {
 }
 
 // badShape asks opm for the head. opm's own test for cycles takes quadratic time, so Chain does that.
-func (p *Package) badShape(c *Channel) []diag.Problem {
+func (p *Package) badShape(c *Channel) []finding.Problem {
 	if chain, isCycle := c.Chain(); isCycle {
 		last := chain[len(chain)-1]
-		return []diag.Problem{diag.ChannelCycle.At(last.Edges(), "let each release replace an earlier one",
+		return []finding.Problem{finding.ChannelCycle.At(last.Edges(), "let each release replace an earlier one",
 			"in the channel %s, %s replaces %s, which leads back to it", c.Title(), last.Name, last.Replaces).
 			About(p.Subject(c, last.Release))}
 	}
@@ -47,27 +47,27 @@ func (p *Package) badShape(c *Channel) []diag.Problem {
 	case err == nil || (c.IsForecast && len(heads) > 1): // the lower heads are then reported as stranded
 		return nil
 	case len(heads) == 0 && len(c.Entries) > 0:
-		return []diag.Problem{diag.ChannelCycle.At(c.Place(), "let each release replace an earlier one",
+		return []finding.Problem{finding.ChannelCycle.At(c.Place(), "let each release replace an earlier one",
 			"in the channel %s, every entry is replaced or skipped by another: %v", c.Title(), err).About(p.Subject(c, nil))}
 	case len(heads) == 0:
-		return []diag.Problem{diag.ChannelHeads.At(c.Place(), "add an entry, or remove the channel",
+		return []finding.Problem{finding.ChannelHeads.At(c.Place(), "add an entry, or remove the channel",
 			"the channel %s is empty", c.Title()).About(p.Subject(c, nil))}
 	}
 	head := heads[len(heads)-1]
-	return []diag.Problem{diag.ChannelHeads.At(head.Edges(), "let "+head.Name+" replace or skip the others",
+	return []finding.Problem{finding.ChannelHeads.At(head.Edges(), "let "+head.Name+" replace or skip the others",
 		"the channel %s is not valid: %v", c.Title(), err).About(p.Subject(c, head.Release))}
 }
 
 // BadRange returns a finding if the entry's skipRange cannot be read.
-func (e *Entry) BadRange() []diag.Problem {
+func (e *Entry) BadRange() []finding.Problem {
 	if _, err := ParseRange(e.SkipRange); err != nil && e.SkipRange != "" {
-		return []diag.Problem{diag.SkipRangeInvalid.At(e.Edges(), `write a range such as ">=1.0.0 <1.2.0"`,
+		return []finding.Problem{finding.SkipRangeInvalid.At(e.Edges(), `write a range such as ">=1.0.0 <1.2.0"`,
 			"the skipRange %q of %s cannot be read: %v", e.SkipRange, e.Name, err)}
 	}
 	return nil
 }
 
-func (p *Package) badEdges(c *Channel) (out []diag.Problem) {
+func (p *Package) badEdges(c *Channel) (out []finding.Problem) {
 	if !c.IsForecast { // there the bundle's own check has it
 		for _, e := range c.Entries {
 			for _, f := range e.BadRange() {
@@ -87,7 +87,7 @@ func (p *Package) badEdges(c *Channel) (out []diag.Problem) {
 			withoutSuccessor = slices.DeleteFunc(releases, func(r *Release) bool { return next[r] != nil })
 		}
 		if below := highestBelow(withoutSuccessor, e.Release); below != nil {
-			out = append(out, diag.ReplacesUnknown.At(e.Edges(), "if "+below.Name+" is meant, correct the name",
+			out = append(out, finding.ReplacesUnknown.At(e.Edges(), "if "+below.Name+" is meant, correct the name",
 				"%s replaces %s, which the package does not have, and in the channel %s nothing follows %s",
 				e.Name, e.Replaces, c.Title(), below.Name).About(p.Subject(c, e.Release)))
 		}
@@ -106,7 +106,7 @@ func highestBelow(sorted []*Release, r *Release) *Release {
 }
 
 // RepeatedVersions returns a finding for each release that has the version and the build of another.
-func (p *Package) RepeatedVersions() (out []diag.Problem) {
+func (p *Package) RepeatedVersions() (out []finding.Problem) {
 	first := map[[2]string]*Release{}
 	for _, r := range withVersions(p.Sorted()) {
 		key := [2]string{r.VersionText(), r.Build.String()}
@@ -114,7 +114,7 @@ func (p *Package) RepeatedVersions() (out []diag.Problem) {
 			first[key] = r
 			continue
 		}
-		out = append(out, diag.VersionRepeated.At(r.Place(), "give each release a version of its own",
+		out = append(out, finding.VersionRepeated.At(r.Place(), "give each release a version of its own",
 			"%s has the version %s, as %s does", r.Name, r.VersionText(), first[key].Name).About(p.Subject(nil, r)))
 	}
 	return out

@@ -13,14 +13,14 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Place returns a position. It is a function because finding a line in a catalog is costly, and seldom needed.
-type Place func() diag.Pos
+type Place func() finding.Pos
 
 // At returns the Place of a known position.
-func At(pos diag.Pos) Place { return func() diag.Pos { return pos } }
+func At(pos finding.Pos) Place { return func() finding.Pos { return pos } }
 
 // Package is an operator with all its releases.
 type Package struct {

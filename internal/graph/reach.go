@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Reach finds the releases that do not get to the head of their channel.
@@ -21,7 +21,7 @@ type Reach struct {
 }
 
 // Of judges every channel of a package.
-func (r Reach) Of(p *Package) (out []diag.Problem) {
+func (r Reach) Of(p *Package) (out []finding.Problem) {
 	for _, c := range p.Channels {
 		var seen [][]*Release
 		for _, olm := range r.OLMs {
@@ -95,7 +95,7 @@ func namesOf(releases []*Release) (names []string) {
 }
 
 // strandedFindings has one finding for the deprecated releases, and one for the others.
-func (p *Package) strandedFindings(w *Ways, stranded []*Release) (out []diag.Problem) {
+func (p *Package) strandedFindings(w *Ways, stranded []*Release) (out []finding.Problem) {
 	var current, deprecated []*Release
 	for _, r := range stranded {
 		if r.Deprecated || w.Deprecated || w.Head.Deprecated {
@@ -120,7 +120,7 @@ func (p *Package) strandedFindings(w *Ways, stranded []*Release) (out []diag.Pro
 // mostReasons bounds the dead ends that a finding explains, since each takes a pass over the channel.
 const mostReasons = 20
 
-func (p *Package) strandedFinding(w *Ways, stranded []*Release, noun string) diag.Problem {
+func (p *Package) strandedFinding(w *Ways, stranded []*Release, noun string) finding.Problem {
 	var ends []*Release
 	var lines []string
 	seen := sets.New[*Release]()
@@ -149,13 +149,13 @@ func (p *Package) strandedFinding(w *Ways, stranded []*Release, noun string) dia
 	}
 	subject := p.Subject(w.Channel, ends[0])
 	subject.OLM = w.OLM
-	return diag.UpgradeStranded.At(w.Head.Edges(), fix, "on OLM %s, %s of the channel %s cannot reach its head %s: %s",
-		w.OLM, diag.Count(len(stranded), noun), w.Title(), w.Head.Name, diag.Some(namesOf(stranded))).
+	return finding.UpgradeStranded.At(w.Head.Edges(), fix, "on OLM %s, %s of the channel %s cannot reach its head %s: %s",
+		w.OLM, finding.Count(len(stranded), noun), w.Title(), w.Head.Name, finding.Some(namesOf(stranded))).
 		WithDetail(lines...).About(subject)
 }
 
 // loops reports a way that goes in a circle. A head that the OLM leaves again is the usual cause.
-func (p *Package) loops(w *Ways) []diag.Problem {
+func (p *Package) loops(w *Ways) []finding.Problem {
 	starts := slices.DeleteFunc(slices.Clone(w.From), func(r *Release) bool { return w.End(r) != nil })
 	if w.Head != nil && w.Next[w.Head.Release] != nil {
 		starts = slices.Insert(starts, 0, w.Head.Release)
@@ -170,7 +170,7 @@ func (p *Package) loops(w *Ways) []diag.Problem {
 		lowest := w.Next[slices.MaxFunc(circle, (*Release).Compare)]
 		subject := p.Subject(w.Channel, lowest.Release)
 		subject.OLM = w.OLM
-		return []diag.Problem{diag.UpgradeLoops.At(lowest.Edges(), "take the later release out of the edges of "+lowest.Name,
+		return []finding.Problem{finding.UpgradeLoops.At(lowest.Edges(), "take the later release out of the edges of "+lowest.Name,
 			"on OLM %s, the channel %s never settles: %s -> %s",
 			w.OLM, w.Title(), strings.Join(namesOf(circle), " -> "), again.Name).About(subject)}
 	}
@@ -178,7 +178,7 @@ func (p *Package) loops(w *Ways) []diag.Problem {
 }
 
 // stepsBack reports each release that the OLM installs over a higher version.
-func (p *Package) stepsBack(w *Ways) (out []diag.Problem) {
+func (p *Package) stepsBack(w *Ways) (out []finding.Problem) {
 	seen := sets.New[*Entry]()
 	for _, from := range slices.Backward(w.From) {
 		to := w.Next[from]
@@ -189,7 +189,7 @@ func (p *Package) stepsBack(w *Ways) (out []diag.Problem) {
 		subject := p.Subject(w.Channel, to.Release)
 		subject.Earlier = from.Name
 		subject.OLM = w.OLM
-		f := diag.UpgradeGoesBack.At(to.Edges(), "correct the edges of "+to.Name+", or give it a higher version",
+		f := finding.UpgradeGoesBack.At(to.Edges(), "correct the edges of "+to.Name+", or give it a higher version",
 			"on OLM %s, the channel %s goes from %s to %s, which has a lower version", w.OLM, w.Title(), from.Name, to.Name)
 		// A suffix such as -1 makes a rebuild sort below its original.
 		if w.IsForecast || w.Deprecated || from.Version.FinalizeVersion() == to.Version.FinalizeVersion() {
@@ -200,7 +200,7 @@ func (p *Package) stepsBack(w *Ways) (out []diag.Problem) {
 	return out
 }
 
-func (r Reach) goneChannels(p *Package) (out []diag.Problem) {
+func (r Reach) goneChannels(p *Package) (out []finding.Problem) {
 	known := sets.New[string]()
 	for _, c := range p.Channels {
 		known.Insert(c.Name)
@@ -211,9 +211,9 @@ func (r Reach) goneChannels(p *Package) (out []diag.Problem) {
 				continue
 			}
 			known.Insert(c.Name)
-			f := diag.ChannelGone.At(p.Place(), "keep the channel and deprecate it, or tell its users which to switch to",
+			f := finding.ChannelGone.At(p.Place(), "keep the channel and deprecate it, or tell its users which to switch to",
 				"the channel %s of %s is gone, so its subscribers get no upgrade", c.Name, p.Name).
-				WithDetail("it had " + diag.Some(namesOf(c.Releases())))
+				WithDetail("it had " + finding.Some(namesOf(c.Releases())))
 			if c.Deprecated {
 				f = f.AsNote()
 			}
@@ -224,8 +224,8 @@ func (r Reach) goneChannels(p *Package) (out []diag.Problem) {
 }
 
 // Gone returns the finding for a package that a catalog or a tree no longer has.
-func (p *Package) Gone(from string) diag.Problem {
-	f := diag.PackageGone.At(diag.Pos{File: from}, "keep the package and deprecate it, or tell its users what replaces it",
+func (p *Package) Gone(from string) finding.Problem {
+	f := finding.PackageGone.At(finding.Pos{File: from}, "keep the package and deprecate it, or tell its users what replaces it",
 		"the package %s is gone, so its subscribers get no upgrade", p.Name).About(p.Subject(nil, nil))
 	if !slices.ContainsFunc(p.Channels, func(c *Channel) bool { return !c.Deprecated }) {
 		return f.AsNote()

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Choice is how an OLM picks the next release in a channel.
@@ -177,7 +177,7 @@ func (w *Ways) WhyStays(r *Release) string {
 	case highest == nil:
 		return "no entry replaces or skips it"
 	case w.choice.WeighsInstalled && highest.Compare(r) < 0:
-		return "only lower versions follow it: " + diag.Some(followers)
+		return "only lower versions follow it: " + finding.Some(followers)
 	case len(followers) == 1:
 		return fmt.Sprintf("only %s follows it, and %s", highest.Name, w.choice.WhyNot(highest))
 	}

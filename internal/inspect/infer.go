@@ -10,9 +10,9 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -36,7 +36,7 @@ func (b *Bundle) inferOptions() config.Options {
 		maps.DeleteFunc(opts.Labels, func(k, v string) bool {
 			_, has := labels[k]
 			_, declared := b.CSV.Labels[k]
-			return !has || declared || label.Check(diag.Pos{}, k, v, false) != nil
+			return !has || declared || label.Check(finding.Pos{}, k, v, false) != nil
 		})
 		opts.ServiceAccounts = opts.ServiceAccounts || (m.ID.Kind == "ServiceAccount" && olm.RunsAs(b.CSV, m.ID.Name))
 	}
@@ -72,7 +72,7 @@ func (b *Bundle) PinnedTo() string {
 	votes := map[string]int{}
 	for _, m := range b.Current.All {
 		_, ns := standin.Owner(m)
-		if b.CountsAsStandIn(m) && label.CheckNamespace(diag.Pos{}, ns) == nil {
+		if b.CountsAsStandIn(m) && label.CheckNamespace(finding.Pos{}, ns) == nil {
 			votes[ns]++
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -53,7 +53,7 @@ func Open(ctx context.Context, ref source.Ref, client *image.Client, in config.I
 
 // AsEarlier says in an error that the bundle was needed as the start of an upgrade.
 func AsEarlier(err error) error {
-	diag.Each(err, func(p *diag.Problem) { p.What = "cannot read the earlier release: " + p.What })
+	finding.Each(err, func(p *finding.Problem) { p.What = "cannot read the earlier release: " + p.What })
 	return err
 }
 

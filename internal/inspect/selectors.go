@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -17,7 +17,7 @@ type SelectorValue struct{ Owner, Key, Value string }
 // VersionInSelector is a selector's value that looks like a version.
 type VersionInSelector struct {
 	SelectorValue
-	Pos diag.Pos
+	Pos finding.Pos
 	// OfDeployment is set for the selector of one of the CSV's deployments.
 	OfDeployment bool
 }

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/clash"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -116,7 +116,7 @@ func (r *Reader) indexBundles(ctx context.Context, packages []*fbc.Package) erro
 }
 
 // unreadOf names the bundles of that tree which cannot be read, if one of them may be a release that a package lacks.
-func (r *Reader) unreadOf(p *fbc.Package) (out []diag.Problem) {
+func (r *Reader) unreadOf(p *fbc.Package) (out []finding.Problem) {
 	lacksOne := slices.ContainsFunc(p.Sorted(), func(release *graph.Release) bool {
 		_, isInTree := r.index[[2]string{p.Name, release.Name}]
 		return !isInTree
@@ -125,8 +125,8 @@ func (r *Reader) unreadOf(p *fbc.Package) (out []diag.Problem) {
 		if !lacksOne || !MayBeOf([]string{p.Name}, ref.Name) {
 			continue
 		}
-		diag.Each(ref.Err, func(cause *diag.Problem) {
-			out = append(out, diag.BundleUnread.At(cause.Pos, cause.Fix,
+		finding.Each(ref.Err, func(cause *finding.Problem) {
+			out = append(out, finding.BundleUnread.At(cause.Pos, cause.Fix,
 				"the bundle %s cannot be read, so its upgrades are not checked: %s", ref.Name, cause.What))
 		})
 	}

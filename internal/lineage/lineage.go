@@ -14,8 +14,8 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/clash"
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/inspect"
@@ -34,7 +34,7 @@ type Lineage struct {
 	// Source is the catalog or the folder that the package is from.
 	Source string
 	// Invalid holds what is wrong with the source, besides the graph's own faults.
-	Invalid []diag.Problem
+	Invalid []finding.Problem
 	// Members holds the package's bundles, lowest first. In a tree, several may have one name.
 	Members []*Member
 
@@ -43,7 +43,7 @@ type Lineage struct {
 	earlier map[*graph.Release][]*graph.Release
 	ordered sets.Set[*graph.Release]
 	// faults returns those of the graph.
-	faults func() []diag.Problem
+	faults func() []finding.Problem
 	// newInstall is set for a catalog.
 	newInstall func(olm.Target) *fbc.Bundle
 }
@@ -86,7 +86,7 @@ func (l *Lineage) Current(target olm.Target) *Member {
 }
 
 // Faults returns what is wrong with the source and with its edges.
-func (l *Lineage) Faults() []diag.Problem { return slices.Concat(l.Invalid, l.faults()) }
+func (l *Lineage) Faults() []finding.Problem { return slices.Concat(l.Invalid, l.faults()) }
 
 // Reader reads the lineages of one run. Many goroutines may read bundles with it, but only one may read catalogs.
 type Reader struct {
@@ -174,7 +174,7 @@ func (r *Reader) onDemand(ctx context.Context, ref source.Ref, name string) func
 			return nil, err
 		}
 		if b.CSV.Name != name {
-			return nil, diag.Errorf(diag.Pos{File: ref.Name}, "correct the entry in the catalog",
+			return nil, finding.Errorf(finding.Pos{File: ref.Name}, "correct the entry in the catalog",
 				"the bundle of %s holds another CSV, %s", name, b.CSV.Name)
 		}
 		return r.contentsOf(b), nil
@@ -196,7 +196,7 @@ func (r *Reader) Read(ctx context.Context, arg string, packages []string) ([]*Li
 	})
 	for _, name := range packages {
 		if err == nil && !slices.Contains(known, name) {
-			err = diag.Errorf(diag.Pos{File: arg}, diag.Suggest(name, known), "there is no bundle of the package %q", name)
+			err = finding.Errorf(finding.Pos{File: arg}, finding.Suggest(name, known), "there is no bundle of the package %q", name)
 		}
 	}
 	return Histories(members), err

@@ -12,7 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -115,14 +115,14 @@ func History(dir string, members []*Member) *Lineage {
 var namedAfterVersion = regexp.MustCompile(`^v?\d`)
 
 // notRaised reports two folders that are named after versions and hold one CSV. Other folders may be copies.
-func notRaised(first, second *Member) []diag.Problem {
+func notRaised(first, second *Member) []finding.Problem {
 	for _, m := range []*Member{first, second} {
 		if !namedAfterVersion.MatchString(filepath.Base(m.Ref.Name)) {
 			return nil
 		}
 	}
-	subject := diag.Subject{Package: second.Package, Release: second.Name(), Version: second.Claim.VersionText()}
-	return []diag.Problem{diag.VersionRepeated.At(second.Claim.Place(), "raise the CSV's name and version",
+	subject := finding.Subject{Package: second.Package, Release: second.Name(), Version: second.Claim.VersionText()}
+	return []finding.Problem{finding.VersionRepeated.At(second.Claim.Place(), "raise the CSV's name and version",
 		"%s is also in %s, so no upgrade leads from the one to the other", second.Name(), first.Ref.Name).About(subject)}
 }
 
@@ -163,7 +163,9 @@ func (l *Lineage) Into(m *Member, given ...*Member) (steps []Step) {
 
 // guess returns no step if the edges name an absent release that may well stand between the two.
 func (l *Lineage) guess(from, to *Member) []Step {
-	isMistaken := func(f diag.Problem) bool { return f.Check == diag.ReplacesUnknown && f.Subject.Release == to.Name() }
+	isMistaken := func(f finding.Problem) bool {
+		return f.Check == finding.ReplacesUnknown && f.Subject.Release == to.Name()
+	}
 	hasEdges := len(to.Claim.Named()) > 0 || to.Claim.SkipRange != ""
 	isInTree := to.Ref.Root != ""
 	if hasEdges && len(to.Claim.BadRange()) == 0 && (!isInTree || !slices.ContainsFunc(l.faults(), isMistaken)) {
@@ -174,7 +176,7 @@ func (l *Lineage) guess(from, to *Member) []Step {
 
 // Judge returns the findings of a step in a tree. Any lower release counts for the versions that a cluster has stored.
 // looked is false if the files of one side are unknown.
-func (l *Lineage) Judge(s Step, target olm.Target, portable bool) (found []diag.Problem, looked bool, err error) {
+func (l *Lineage) Judge(s Step, target olm.Target, portable bool) (found []finding.Problem, looked bool, err error) {
 	lower := func(yield func(*Member) bool) {
 		for _, m := range l.Members {
 			if m.Claim.IsBelow(s.From.Claim.Release) && !yield(m) {
@@ -189,7 +191,7 @@ func (l *Lineage) Judge(s Step, target olm.Target, portable bool) (found []diag.
 	u.Portable = portable
 	found = u.Judge()
 	if s.Guessed {
-		found = append(found, diag.UpgradeGuessed.At(s.To.Claim.Place(),
+		found = append(found, finding.UpgradeGuessed.At(s.To.Claim.Place(),
 			"the step's findings are only notes until you pass --previous, or spec.replaces names a release that is here",
 			"no edge leads to the CSV, so it was compared with the next lower version, %s", s.From.Name()))
 	}

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
@@ -32,7 +32,7 @@ type Walks struct {
 type Taken struct {
 	From, To *graph.Release
 	// Findings, Looked and Err are set by Judge. Looked is false if the files of one side are unknown.
-	Findings []diag.Problem
+	Findings []finding.Problem
 	Looked   bool
 	Err      error
 
@@ -134,7 +134,7 @@ func (t *Taken) judge() {
 	t.Looked = !u.From.IsSketch() && !u.To.IsSketch()
 	found := u.JudgeAlone()
 	if t.Looked && target.Traits().RefusesMany && u.From.InstallsOn(target) && !u.To.InstallsOn(target) {
-		found = append(found, diag.NotInstallable.At(u.To.Pos(), `run "olmlabel check" on that bundle to see why`,
+		found = append(found, finding.NotInstallable.At(u.To.Pos(), `run "olmlabel check" on that bundle to see why`,
 			"OLM %s installs %s, and refuses %s", target.Traits().Name, t.From.Name, t.To.Name))
 	}
 	for _, f := range found {
@@ -149,9 +149,9 @@ const mostCutOff = 50
 
 // Findings returns the findings of some judged steps. What several steps into one release have in common is one
 // finding, which names the releases that it cuts off.
-func (w *Walks) Findings(steps []*Taken) (out []diag.Problem) {
+func (w *Walks) Findings(steps []*Taken) (out []finding.Problem) {
 	var order []*graph.Release
-	into := map[*graph.Release][]diag.Problem{}
+	into := map[*graph.Release][]finding.Problem{}
 	for _, step := range slices.Backward(steps) {
 		if into[step.To] == nil && len(step.Findings) > 0 {
 			order = append(order, step.To)
@@ -166,15 +166,15 @@ func (w *Walks) Findings(steps []*Taken) (out []diag.Problem) {
 	return out
 }
 
-func (w *Walks) withCutOff(group []diag.Problem) diag.Problem {
+func (w *Walks) withCutOff(group []finding.Problem) finding.Problem {
 	worst := group[0]
-	if worst.Level() == diag.Note {
+	if worst.Level() == finding.Note {
 		return worst
 	}
 	cutOff := sets.New[*graph.Release]()
 	more := ""
 	for _, f := range group {
-		if f.Level() == diag.Note {
+		if f.Level() == finding.Note {
 			break
 		}
 		for r := range w.Step(f.Subject.Earlier, f.Subject.Release).Upstream() {

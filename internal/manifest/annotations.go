@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -67,7 +67,7 @@ func annotationsIn(doc *yamledit.Doc) map[string]string {
 }
 
 // AnnotationPos returns where the bundle has one of its annotations.
-func (s *Snapshot) AnnotationPos(key string) diag.Pos {
+func (s *Snapshot) AnnotationPos(key string) finding.Pos {
 	return s.AnnotationsDoc().PosOf("annotations", key)
 }
 

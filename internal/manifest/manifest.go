@@ -10,8 +10,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -64,11 +64,11 @@ type RBAC struct {
 }
 
 // Pos returns where a path leads, or as far as it does.
-func (m *Manifest) Pos(path ...string) diag.Pos { return m.Doc.PosOf(path...) }
+func (m *Manifest) Pos(path ...string) finding.Pos { return m.Doc.PosOf(path...) }
 
 // Ref names the object in a finding.
-func (m *Manifest) Ref() diag.Object {
-	return diag.Object{APIVersion: m.APIVersion, Kind: m.ID.Kind, Name: m.ID.Name}
+func (m *Manifest) Ref() finding.Object {
+	return finding.Object{APIVersion: m.APIVersion, Kind: m.ID.Kind, Name: m.ID.Name}
 }
 
 // Text returns the scalar at a path.
@@ -85,7 +85,7 @@ func (m *Manifest) Strings(path []string) map[string]string {
 func (m *Manifest) Labels() map[string]string { return m.Strings(field.Labels.Path(field.Manifest, 0)) }
 
 // LabelPos returns where the object has its labels, or one of them.
-func (m *Manifest) LabelPos(key ...string) diag.Pos {
+func (m *Manifest) LabelPos(key ...string) finding.Pos {
 	return m.Pos(append(field.Labels.Path(field.Manifest, 0), key...)...)
 }
 
@@ -97,7 +97,7 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
-		s.Warnings.Addf(diag.StrayFile, diag.Pos{File: name}, "move it out of manifests/",
+		s.Warnings.Addf(finding.StrayFile, finding.Pos{File: name}, "move it out of manifests/",
 			"skipped; it is not a Kubernetes manifest")
 		return nil, nil
 	}
@@ -109,11 +109,11 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		m.HasGenerateName = true
 	}
 	if m.ID.Name == "" && !Kinds[m.ID.Kind].Shippable && m.ID.Kind != "List" {
-		return nil, diag.Errorf(m.Pos("kind"), "keep this file out of the bundle's manifests folder",
+		return nil, finding.Errorf(m.Pos("kind"), "keep this file out of the bundle's manifests folder",
 			"OLM cannot install the kind %s", m.ID.Kind)
 	}
 	if m.ID.Name == "" {
-		return nil, diag.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file",
+		return nil, finding.Errorf(m.Pos("kind"), "set metadata.name, and keep one object in each file",
 			"the %s has no name", m.ID.Kind)
 	}
 	s.warnOfOddities(m)
@@ -136,14 +136,14 @@ func (s *Snapshot) warnOfOddities(m *Manifest) {
 	path := field.Labels.Path(field.Manifest, 0)
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
-			s.Warnings.Addf(diag.LabelNotText, doc.Pos(e.Key), "put it in quotes",
+			s.Warnings.Addf(finding.LabelNotText, doc.Pos(e.Key), "put it in quotes",
 				"label %s is not a string, which OLM cannot install", e.Key.Value)
 		}
 	}
 	for i := range len(path) + 1 {
 		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, path[:i]...)) {
 			if i == len(path) || key.Value == path[i] {
-				s.Warnings.Addf(diag.DuplicateKey, doc.Pos(key), "keep one of them",
+				s.Warnings.Addf(finding.DuplicateKey, doc.Pos(key), "keep one of them",
 					"%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
 			}
 		}

@@ -16,14 +16,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Aggregators returns the selectors of a ClusterRole's aggregation rule.
-func (r RBAC) Aggregators(pos diag.Pos) (out []selector.Selector) {
+func (r RBAC) Aggregators(pos finding.Pos) (out []selector.Selector) {
 	if r.AggregationRule != nil {
 		for _, s := range r.AggregationRule.ClusterRoleSelectors {
 			out = append(out, selector.Selector{LabelSelector: s, Kind: "ClusterRole", Pos: pos})

@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -29,14 +29,14 @@ type Snapshot struct {
 	// CSV is read from Original.
 	CSV      *csv.CSV
 	Release  label.Release
-	Warnings diag.Problems
+	Warnings finding.Problems
 }
 
 // Undo returns the manifests as their author wrote them. It leaves current as it is.
-type Undo func(current *Set) (original *Set, warnings []diag.Problem, err error)
+type Undo func(current *Set) (original *Set, warnings []finding.Problem, err error)
 
 // NothingToUndo is the Undo of a bundle that was never expanded.
-func NothingToUndo(current *Set) (*Set, []diag.Problem, error) { return current, nil, nil }
+func NothingToUndo(current *Set) (*Set, []finding.Problem, error) { return current, nil, nil }
 
 // Read reads a bundle, which must have exactly one CSV.
 func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
@@ -50,14 +50,14 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 	if s.Annotations == nil && broken != nil {
 		return nil, errors.Join(broken...) // one of them may name the package, which the labels depend on
 	}
-	diag.Each(errors.Join(broken...), func(p *diag.Problem) {
-		s.Warnings.Addf(diag.UnreadableFile, p.Pos, p.Fix, "opm silently ignores this file: %s", p.What)
+	finding.Each(errors.Join(broken...), func(p *finding.Problem) {
+		s.Warnings.Addf(finding.UnreadableFile, p.Pos, p.Fix, "opm silently ignores this file: %s", p.What)
 	})
 	err := s.readManifests()
 	if err != nil {
 		return nil, err
 	}
-	var warnings []diag.Problem
+	var warnings []finding.Problem
 	s.Original, warnings, err = undo(s.Current)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 		return nil, err
 	}
 	for _, w := range s.CSV.Warnings {
-		s.Warnings.Addf(diag.Checks[w.Name], diag.Pos{File: s.CSV.File, Line: w.Line}, w.Fix, "%s", w.Text)
+		s.Warnings.Addf(finding.Checks[w.Name], finding.Pos{File: s.CSV.File, Line: w.Line}, w.Fix, "%s", w.Text)
 	}
 	s.warnOfOwners()
 	s.Release = label.Release{Package: s.Annotations[PackageKey], Name: s.CSV.Name, Version: s.CSV.Version}
@@ -95,32 +95,32 @@ func (s *Snapshot) Predecessors() (names []string) {
 }
 
 // Subject names the release in a finding.
-func (s *Snapshot) Subject() diag.Subject {
-	return diag.Subject{Package: s.Release.Package, Release: s.Release.Name, Version: s.Release.Version}
+func (s *Snapshot) Subject() finding.Subject {
+	return finding.Subject{Package: s.Release.Package, Release: s.Release.Name, Version: s.Release.Version}
 }
 
 // InstallPos returns where a path leads from the CSV's install strategy.
-func (s *Snapshot) InstallPos(path ...string) diag.Pos {
+func (s *Snapshot) InstallPos(path ...string) finding.Pos {
 	return s.Original.CSV.Pos(append([]string{"spec", "install", "spec"}, path...)...)
 }
 
 // NamePos returns where the CSV has its name.
-func (s *Snapshot) NamePos() diag.Pos { return s.Original.CSV.Pos("metadata", "name") }
+func (s *Snapshot) NamePos() finding.Pos { return s.Original.CSV.Pos("metadata", "name") }
 
 func (s *Snapshot) readManifests() error {
 	t := s.Tree
 	for _, rel := range t.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			s.Warnings.Addf(diag.StrayFile, diag.Pos{File: t.Path(rel)}, "move it out of manifests/",
+			s.Warnings.Addf(finding.StrayFile, finding.Pos{File: t.Path(rel)}, "move it out of manifests/",
 				"skipped; bundle validation rejects folders and hidden files here")
 		}
 	}
 	if len(t.Others) > 0 && t.Real(tree.Manifests) != "." {
-		s.Warnings.Add(diag.StrayFile.At(diag.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
-			"skipped %s here, which are not YAML files with an object", diag.Count(len(t.Others), "file")).AsNote())
+		s.Warnings.Add(finding.StrayFile.At(finding.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
+			"skipped %s here, which are not YAML files with an object", finding.Count(len(t.Others), "file")).AsNote())
 	}
-	diag.Each(errors.Join(t.Doubtful...), func(p *diag.Problem) {
-		s.Warnings.Addf(diag.StrayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
+	finding.Each(errors.Join(t.Doubtful...), func(p *finding.Problem) {
+		s.Warnings.Addf(finding.StrayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
 	})
 	var all []*Manifest
 	var errs []error
@@ -137,7 +137,7 @@ func (s *Snapshot) readManifests() error {
 	s.Current = NewSet(all)
 	for _, m := range all {
 		if m.ID.Kind == v1alpha1.ClusterServiceVersionKind && m != s.Current.CSV {
-			errs = append(errs, diag.Errorf(m.Pos("kind"), "a bundle holds exactly one: remove the other",
+			errs = append(errs, finding.Errorf(m.Pos("kind"), "a bundle holds exactly one: remove the other",
 				"a second ClusterServiceVersion; the first is at %s", s.Current.CSV.Pos("kind")))
 		}
 	}
@@ -148,7 +148,7 @@ func (s *Snapshot) readManifests() error {
 	for _, w := range s.Warnings {
 		fix += "\n  note: " + w.Pos.String() + ": " + w.What
 	}
-	return diag.Errorf(diag.Pos{File: t.Path(tree.Manifests)}, fix, "no ClusterServiceVersion found")
+	return finding.Errorf(finding.Pos{File: t.Path(tree.Manifests)}, fix, "no ClusterServiceVersion found")
 }
 
 // warnOfOwners catches what was a stand-in, and still names the CSV of its time. OLM v0 looks that CSV up, and fails.
@@ -157,7 +157,7 @@ func (s *Snapshot) warnOfOwners() {
 		for i, ref := range yamledit.Items(yamledit.Get(m.Doc.Root, "metadata", "ownerReferences")) {
 			owner := yamledit.Strings(ref)
 			if owner["kind"] == v1alpha1.ClusterServiceVersionKind && owner["name"] != s.CSV.Name && !IsStandIn(m.File) {
-				s.Warnings.Addf(diag.StaleOwner, m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
+				s.Warnings.Addf(finding.StaleOwner, m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
 					"remove ownerReferences, or name "+s.CSV.Name+" there",
 					"%s is owned by %s, so OLM cannot install it with %s", m.ID, owner["name"], s.CSV.Name)
 			}

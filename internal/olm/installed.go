@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -92,7 +92,7 @@ type DeclaredEntry struct {
 	List     List
 	Account  string
 	HasIndex bool
-	Pos      diag.Pos
+	Pos      finding.Pos
 }
 
 // Rebuilt is the result of Rebuild.
@@ -100,7 +100,7 @@ type Rebuilt struct {
 	*manifest.Snapshot
 	Target Target
 	// Gaps tells of what the cluster no longer knows.
-	Gaps []diag.Problem
+	Gaps []finding.Problem
 }
 
 // Claim says that an object is an operator's, and how that is known.

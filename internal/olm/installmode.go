@@ -9,8 +9,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // InstallMode is how an OperatorGroup scopes the operator. The zero value stands for every mode that
@@ -22,7 +22,7 @@ type InstallMode struct {
 
 // ParseInstallMode reads AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b.
 // Without the names, a plan shows UnknownTarget in their place.
-func ParseInstallMode(pos diag.Pos, s string) (InstallMode, error) {
+func ParseInstallMode(pos finding.Pos, s string) (InstallMode, error) {
 	name, list, hasTargets := strings.Cut(s, "=")
 	m := InstallMode{Type: v1alpha1.InstallModeType(name)}
 	var errs []error
@@ -45,7 +45,7 @@ func ParseInstallMode(pos diag.Pos, s string) (InstallMode, error) {
 		valid = true
 	}
 	if !valid {
-		return InstallMode{}, diag.Errorf(pos,
+		return InstallMode{}, finding.Errorf(pos,
 			"use AllNamespaces, OwnNamespace, SingleNamespace=a or MultiNamespace=a,b", "%q is not an install mode", s)
 	}
 	return m, errors.Join(errs...)
@@ -70,9 +70,9 @@ func (m InstallMode) ModesOf(c *csv.CSV) ([]v1alpha1.InstallModeType, error) {
 		return c.InstallModes, nil
 	}
 	if !slices.Contains(c.InstallModes, m.Type) {
-		return nil, diag.Problemf(diag.Pos{File: c.File}, fmt.Sprintf("give --install-mode one of %v", c.InstallModes),
+		return nil, finding.Problemf(finding.Pos{File: c.File}, fmt.Sprintf("give --install-mode one of %v", c.InstallModes),
 			"the CSV does not support the install mode %s", m.Type).
-			ForLibrary(diag.Words{Fix: fmt.Sprintf("give InstallMode one of %v", c.InstallModes)})
+			ForLibrary(finding.Words{Fix: fmt.Sprintf("give InstallMode one of %v", c.InstallModes)})
 	}
 	return []v1alpha1.InstallModeType{m.Type}, nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
 )
@@ -180,7 +180,7 @@ func (o *Object) Origin() string {
 }
 
 // Pos returns the line that makes OLM create the object: its manifest, or else its cause in the CSV.
-func (o *Object) Pos(b *manifest.Snapshot) diag.Pos {
+func (o *Object) Pos(b *manifest.Snapshot) finding.Pos {
 	switch m := b.Current.Find(o.ID()); {
 	case m != nil:
 		return m.Pos("metadata", "name")

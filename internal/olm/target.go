@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
@@ -25,14 +25,14 @@ type Target interface {
 	// The CSV, if it is installed, comes before the Deployments, and an object before its copies.
 	Objects(Install) ([]*Object, error)
 	// Refusals returns what the OLM or Kubernetes would refuse or pass over, on every cluster or on some.
-	Refusals(Install) []diag.Problem
+	Refusals(Install) []finding.Problem
 
 	// Warnings tells of what shipping these stand-ins changes besides labels.
-	Warnings(in Install, standIns []*Object) []diag.Problem
+	Warnings(in Install, standIns []*Object) []finding.Problem
 	// Confinement says where a bundle that was expanded for this OLM installs, if not everywhere.
 	Confinement(Expansion) []string
 	// Unportable returns what this OLM has against an expanded bundle in a public catalog, whichever OLM it was made for.
-	Unportable(Expansion) []diag.Problem
+	Unportable(Expansion) []finding.Problem
 
 	// Upgrade returns what the OLM does about one change between two releases.
 	Upgrade(Step) Verdict
@@ -82,7 +82,7 @@ type Expansion struct {
 	Moved       []List
 	HasStandIns bool
 	// Pos is that of the first stand-in, if it is a file already.
-	Pos diag.Pos
+	Pos finding.Pos
 }
 
 // MakePortable is the usual fix for what Unportable returns.
@@ -137,7 +137,7 @@ type ProtectedKey struct {
 	// Key is a whole key, or a prefix that ends in a slash.
 	Key string
 	// Check is that of the finding for declaring the key.
-	Check    *diag.Check
+	Check    *finding.Check
 	Why, Fix string
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -47,7 +47,7 @@ func (d *declarer) putObjects(declared []config.Object, source string, objects [
 		}
 		if len(c.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
 			d.errs = append(d.errs,
-				diag.Errorf(c.PullSecrets[0].Pos, "declare them for the account that the pods use, with kind: ServiceAccount",
+				finding.Errorf(c.PullSecrets[0].Pos, "declare them for the account that the pods use, with kind: ServiceAccount",
 					"a %s has no imagePullSecrets", aim.Kind))
 		}
 		// As on an entry, an aggregation label must be for one role, and one that its author wrote as a ClusterRole.
@@ -66,10 +66,10 @@ func (d *declarer) noObject(c config.Object, kind string, objects []*olm.Object)
 		}
 	}
 	if len(names) == 0 {
-		d.noMatch(c.Pos, diag.Suggest(c.Kind, kinds), "this bundle has no object of the kind %q", c.Kind)
+		d.noMatch(c.Pos, finding.Suggest(c.Kind, kinds), "this bundle has no object of the kind %q", c.Kind)
 		return
 	}
-	d.noMatch(c.Pos, diag.Suggest(c.Name, names), "no %s of this bundle matches the name %q", kind, c.Name)
+	d.noMatch(c.Pos, finding.Suggest(c.Name, names), "no %s of this bundle matches the name %q", kind, c.Name)
 }
 
 // aimedAt returns the values of the entries that match an object. A later one wins.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -30,7 +30,7 @@ func (d *declarer) putAPIs(declared []config.API, source string, objects []*olm.
 			d.put(api.values, c.Fields(), fmt.Sprintf("%sapis[%d].", source, n), false)
 			d.apis = append(d.apis, api)
 		} else if !c.Optional {
-			d.noMatch(c.Pos, diag.Suggest(c.Name, names), "no CRD or APIService matches the name %q", c.Name)
+			d.noMatch(c.Pos, finding.Suggest(c.Name, names), "no CRD or APIService matches the name %q", c.Name)
 		}
 	}
 }

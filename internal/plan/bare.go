@@ -5,7 +5,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -56,6 +56,6 @@ func BareFor(target olm.Target, b *manifest.Snapshot) *Bare {
 
 // Installs reports whether the OLM takes the bundle in some install mode.
 func (p *Bare) Installs() bool {
-	isError := func(refusal diag.Problem) bool { return refusal.Level() == diag.Error }
+	isError := func(refusal finding.Problem) bool { return refusal.Level() == finding.Error }
 	return p.Refused == nil && !slices.ContainsFunc(p.Target.Refusals(p.Install), isError)
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -23,7 +23,7 @@ func (d *declarer) fromConfig(s *config.Section, objects []*olm.Object) {
 		d.skip(kind)
 	}
 	// One file may serve many bundles.
-	diag.Each(errors.Join(d.errs[earlier:]...), func(p *diag.Problem) { p.What += " (bundle " + d.b.Tree.Name + ")" })
+	finding.Each(errors.Join(d.errs[earlier:]...), func(p *finding.Problem) { p.What += " (bundle " + d.b.Tree.Name + ")" })
 }
 
 // fromPlaces declares what is below the install level. source starts the name of each declaration.
@@ -35,9 +35,9 @@ func (d *declarer) fromPlaces(p config.Places, source string, objects []*olm.Obj
 	d.putObjects(p.Objects, source, objects)
 }
 
-func (d *declarer) noMatch(pos diag.Pos, fix, format string, args ...any) {
+func (d *declarer) noMatch(pos finding.Pos, fix, format string, args ...any) {
 	if !d.lenient {
-		d.errs = append(d.errs, diag.Mark(diag.NoMatch, diag.Errorf(pos, fix, format, args...)))
+		d.errs = append(d.errs, finding.Mark(finding.NoMatch, finding.Errorf(pos, fix, format, args...)))
 	}
 }
 
@@ -63,7 +63,7 @@ func (d *declarer) put(place Values, fields config.Fields, source string, mayAgg
 // noteUnfilled tells of an annotation whose {{.Namespace}} stays as it is typed. In a label, that is an error.
 func (d *declarer) noteUnfilled(f *field.Field, key string, template strict.Text) {
 	if f == field.Annotations && d.install.Namespace == "" && label.Uses(template.Value, label.NamespaceVariable) {
-		d.notes.Addf(diag.NamespaceUnknown, template.Pos, label.NameTheNamespace,
+		d.notes.Addf(finding.NamespaceUnknown, template.Pos, label.NameTheNamespace,
 			"the annotation %s keeps its {{.Namespace}} as text, because the install namespace is not known", key)
 	}
 }
@@ -79,7 +79,7 @@ func (d *declarer) putDeployments(declared []config.Deployment, source string) {
 			continue
 		}
 		if i < 0 {
-			d.noMatch(c.Pos, diag.Suggest(c.Name, names), "%s has no deployment with the name %q", d.b.CSV.Name, c.Name)
+			d.noMatch(c.Pos, finding.Suggest(c.Name, names), "%s has no deployment with the name %q", d.b.CSV.Name, c.Name)
 			continue
 		}
 		own, pods := c.Fields()
@@ -119,7 +119,7 @@ func (d *declarer) entriesNamedBy(c config.Entry, list olm.List, byAccount map[s
 	case c.Optional:
 		return nil
 	case len(all) == 0:
-		d.noMatch(c.Pos, diag.Suggest(c.ServiceAccount, slices.Collect(maps.Keys(byAccount))),
+		d.noMatch(c.Pos, finding.Suggest(c.ServiceAccount, slices.Collect(maps.Keys(byAccount))),
 			"%s has no %s entry with the serviceAccountName %q", d.b.CSV.Name, list, c.ServiceAccount)
 	default:
 		d.noMatch(c.Pos, fmt.Sprintf("did you mean %d? The index counts this account's entries, from 0", len(all)-1),

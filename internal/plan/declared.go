@@ -8,9 +8,9 @@ import (
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -59,10 +59,10 @@ func (p *Plan) RequireLabels() error {
 
 // NothingDeclared returns the error for a plan without any declared value.
 func (p *Plan) NothingDeclared() error {
-	err := diag.Mark(diag.NothingDeclared, diag.Problemf(p.InstallPos(),
+	err := finding.Mark(finding.NothingDeclared, finding.Problemf(p.InstallPos(),
 		"pass --label key=value, or declare labels in olmlabel.yaml or in the CSV's spec.install.spec.labels",
 		"no labels are declared").
-		ForLibrary(diag.Words{Fix: "set Options.Labels, or declare labels in a Config or in the CSV"}))
+		ForLibrary(finding.Words{Fix: "set Options.Labels, or declare labels in a Config or in the CSV"}))
 	return p.withLikelyCauses(err)
 }
 
@@ -85,7 +85,7 @@ type declarer struct {
 	// install fills in the templates.
 	install label.Install
 	errs    []error
-	notes   *diag.Problems
+	notes   *finding.Problems
 	// lenient lets every declaration match nothing.
 	lenient bool
 }
@@ -96,7 +96,7 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	d := &declarer{b: p.Snapshot, errs: []error{err}, notes: &p.Warnings, lenient: s.Lenient}
 	d.install = label.Install{Release: p.Release, Namespace: s.Namespace}
 	for _, key := range slices.Sorted(maps.Keys(s.Annotations)) {
-		d.noteUnfilled(field.Annotations, key, strict.Text{Value: s.Annotations[key], Pos: diag.Pos{File: "--annotation"}})
+		d.noteUnfilled(field.Annotations, key, strict.Text{Value: s.Annotations[key], Pos: finding.Pos{File: "--annotation"}})
 	}
 	d.fromCSV()
 	if s.Section != nil {
@@ -107,7 +107,7 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 		d.Install[f] = overlay(d.Install[f], levelOf(values))
 	}
 	for _, kind := range s.SkipKinds {
-		d.skip(strict.Text{Value: kind, Pos: diag.Pos{File: "--skip-kind"}})
+		d.skip(strict.Text{Value: kind, Pos: finding.Pos{File: "--skip-kind"}})
 	}
 	d.SkipKinds = slices.Compact(slices.Sorted(slices.Values(d.SkipKinds)))
 	d.fromRecovered(s.Recovered)
@@ -116,7 +116,7 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 	travels := s.Pods || d.accounts != nil
 	d.HasDeclarations = d.HasDeclarations || len(d.recovered) > 0 || (travels && anyIn(d.shared)) ||
 		anyIn(slices.Concat([]Values{d.Install}, d.pods, d.entries[olm.Permissions], d.entries[olm.ClusterPermissions]))
-	return d.Declared, diag.Mark(diag.BadDeclaration, errors.Join(d.errs...))
+	return d.Declared, finding.Mark(finding.BadDeclaration, errors.Join(d.errs...))
 }
 
 func (d *declarer) fromCSV() {
@@ -144,7 +144,7 @@ func (d *declarer) fromCSV() {
 
 func (d *declarer) refuseAggregation(labels csv.Labels) {
 	for _, k := range slices.Sorted(maps.Keys(labels)) {
-		problem := label.Check(diag.Pos{File: d.b.CSV.File, Line: labels[k].Line}, k, labels[k].Value, false)
+		problem := label.Check(finding.Pos{File: d.b.CSV.File, Line: labels[k].Line}, k, labels[k].Value, false)
 		if problem != nil {
 			d.errs = append(d.errs, problem)
 		}
@@ -160,7 +160,7 @@ func (d *declarer) fromRecovered(all []sdk.Recovered) {
 			values[f] = Level{}
 			for _, k := range slices.Sorted(maps.Keys(r.Values()[f])) {
 				values[f][k] = Value{Text: r.Values()[f][k], Source: Source{Name: "--from-manifests"}}
-				if problem := f.Check(diag.Pos{File: d.b.Tree.Path(tree.Lock)}, k, values[f][k].Text, false); problem != nil {
+				if problem := f.Check(finding.Pos{File: d.b.Tree.Path(tree.Lock)}, k, values[f][k].Text, false); problem != nil {
 					d.errs = append(d.errs, problem)
 				}
 			}
@@ -196,5 +196,5 @@ func (d *declarer) skip(word strict.Text) {
 		return
 	}
 	d.errs = append(d.errs,
-		diag.Errorf(word.Pos, diag.Suggest(word.Value, d.kinds()), "OLM installs no kind %q", word.Value))
+		finding.Errorf(word.Pos, finding.Suggest(word.Value, d.kinds()), "OLM installs no kind %q", word.Value))
 }

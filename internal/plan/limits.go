@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -50,10 +50,10 @@ func (p *Plan) checkSize(o *Object, f *field.Field, what string, have map[string
 	if size <= f.MaxBytes {
 		return nil
 	}
-	return diag.Problemf(o.Pos(p.Snapshot),
+	return finding.Problemf(o.Pos(p.Snapshot),
 		fmt.Sprintf("shorten %s (from %s), or declare it for other objects", largest, out.Sources[largest]),
 		"the %s of %s would take %d bytes, and Kubernetes allows %d", f.Name, what, size, f.MaxBytes).
-		ForLibrary(diag.Words{Fix: "shorten " + largest + ", or declare it for other objects"})
+		ForLibrary(finding.Words{Fix: "shorten " + largest + ", or declare it for other objects"})
 }
 
 func (p *Plan) warnOfObeyed(f *field.Field, out *Outcome) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // overwrite takes the keys whose declared values replace the bundle's own.
@@ -20,7 +20,7 @@ func (d *declarer) overwrite(keys []strict.Text) {
 	for _, key := range keys {
 		d.Overwrite = append(d.Overwrite, key.Value)
 		if why := all.whyFixed(key.Value); why != "" {
-			d.errs = append(d.errs, diag.Errorf(key.Pos, "take it out of overwrite, or use another key",
+			d.errs = append(d.errs, finding.Errorf(key.Pos, "take it out of overwrite, or use another key",
 				"%s cannot be overwritten, because %s", key.Value, why))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -27,9 +27,9 @@ type Plan struct {
 	// Moved names the lists that leave the CSV, for stand-ins to take their place.
 	Moved []olm.List
 	// Warnings holds the snapshot's too. RouteWarnings are true only of an expanded bundle.
-	Warnings, RouteWarnings diag.Problems
+	Warnings, RouteWarnings finding.Problems
 	// Refusals are what the OLM or Kubernetes would refuse in the bundle, with or without labels.
-	Refusals []diag.Problem
+	Refusals []finding.Problem
 }
 
 // Object is an object and what becomes of the values for it.
@@ -90,7 +90,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	}
 	modes, err := target.Modes(b, mode)
 	if err != nil {
-		return nil, diag.Mark(diag.CannotInstall, err)
+		return nil, finding.Mark(finding.CannotInstall, err)
 	}
 	p := Empty(b)
 	p.Install = olm.Install{
@@ -101,7 +101,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	p.Refusals = target.Refusals(p.Install)
 	p.Warnings.Add(s.Warnings...)
 	if s.Manifests != nil {
-		var warnings []diag.Problem
+		var warnings []finding.Problem
 		p.Settings.Recovered, warnings = s.Manifests.Recover(b.CSV)
 		p.Warnings.Add(warnings...)
 	}
@@ -111,8 +111,8 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	if err != nil {
 		return nil, err
 	}
-	conflicts := diag.Mark(diag.BadDeclaration, p.Declared.conflicts(b, objects))
-	if err := errors.Join(conflicts, diag.Mark(diag.CannotInstall, refused), p.refuseLeftovers(objects)); err != nil {
+	conflicts := finding.Mark(finding.BadDeclaration, p.Declared.conflicts(b, objects))
+	if err := errors.Join(conflicts, finding.Mark(finding.CannotInstall, refused), p.refuseLeftovers(objects)); err != nil {
 		return nil, err
 	}
 	r := newResolver(p)
@@ -121,7 +121,7 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 		p.UninstalledCSV = r.editAimed(o)
 	}
 	if err := p.checkValues(); err != nil {
-		return nil, diag.Mark(diag.BadDeclaration, err)
+		return nil, finding.Mark(finding.BadDeclaration, err)
 	}
 	p.move()
 	p.nameFiles()
@@ -154,12 +154,12 @@ func Empty(b *manifest.Snapshot) *Plan {
 
 // AllWarnings returns the plan's warnings, those of its route, and its refusals. A refusal stops no expansion, since
 // labels do not cause it.
-func (p *Plan) AllWarnings() []diag.Problem {
+func (p *Plan) AllWarnings() []finding.Problem {
 	return slices.Concat(p.Warnings, p.Refusals, p.RouteWarnings)
 }
 
 // EnabledWarnings returns those of AllWarnings that the config file does not disable.
-func (p *Plan) EnabledWarnings() []diag.Problem { return p.Settings.Check.Enabled(p.AllWarnings()) }
+func (p *Plan) EnabledWarnings() []finding.Problem { return p.Settings.Check.Enabled(p.AllWarnings()) }
 
 // Expansion says what the expanded bundle is like.
 func (p *Plan) Expansion() olm.Expansion {

@@ -9,8 +9,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -226,7 +226,7 @@ func (d Declared) conflicts(b *manifest.Snapshot, objects []*olm.Object) error {
 				for _, k := range slices.Sorted(maps.Keys(d.ofEntry(e, f))) {
 					if l := d.ofEntry(e, f)[k]; l.Text != joined[k].Text {
 						errs = append(errs,
-							diag.Errorf(diag.Pos{File: b.CSV.File, Line: l.Line}, "give both the same value, or remove one entry",
+							finding.Errorf(finding.Pos{File: b.CSV.File, Line: l.Line}, "give both the same value, or remove one entry",
 								"%s and %s have the same account and rules, so OLM makes one role of them, but they disagree on %s %s",
 								o.Origin(), e.Field, f.Noun, k))
 					}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -86,7 +86,7 @@ func (p *Plan) warnOfRoute() {
 			standIns = append(standIns, o.Object)
 		}
 		if o.Delivery == Impossible && o.StandIn != nil && o.StandIn.Widens != "" && !p.Settings.EditOnly {
-			p.RouteWarnings.Add(diag.CoveredPermissions.At(p.InstallPos("permissions"),
+			p.RouteWarnings.Add(finding.CoveredPermissions.At(p.InstallPos("permissions"),
 				`label them with "olmlabel policy"; or, if the operator is yours, drop the permissions entries`,
 				"the Roles and RoleBindings are left to OLM, and get no labels: %s", o.StandIn.Widens).AsNote())
 		}
@@ -94,7 +94,7 @@ func (p *Plan) warnOfRoute() {
 	p.RouteWarnings.Add(p.Target.Warnings(p.Install, standIns)...)
 	if suggested := p.CSV.SuggestedNamespace; p.PinnedTo != "" && suggested != "" && suggested != p.PinnedTo {
 		pos := p.Original.CSV.Pos("metadata", "annotations", "operatorframework.io/suggested-namespace")
-		p.RouteWarnings.Addf(diag.SuggestedNamespace, pos, "make the two agree",
+		p.RouteWarnings.Addf(finding.SuggestedNamespace, pos, "make the two agree",
 			"suggested-namespace is %q, but the bundle is for %q: an install that follows the suggestion will not work",
 			suggested, p.PinnedTo)
 	}
@@ -116,10 +116,10 @@ func (p *Plan) RequireRoute() error {
 	if ns := p.CSV.SuggestedNamespace; ns != "" {
 		fix += fmt.Sprintf("\n  The CSV's suggested-namespace is %q, but nothing makes users install there.", ns)
 	}
-	problem := diag.Problemf(diag.Pos{File: p.CSV.File}, fix,
-		"the labels for %s need the install namespace, %s", diag.Count(unpinned, "RBAC object"), traits.NamespaceUse)
-	err := problem.ForLibrary(diag.Words{
+	problem := finding.Problemf(finding.Pos{File: p.CSV.File}, fix,
+		"the labels for %s need the install namespace, %s", finding.Count(unpinned, "RBAC object"), traits.NamespaceUse)
+	err := problem.ForLibrary(finding.Words{
 		Fix: "set Options.Namespace to label them, or Options.AnyNamespace or Options.EditOnly to leave them unlabelled",
 	})
-	return p.withLikelyCauses(diag.Mark(diag.NeedsNamespace, err))
+	return p.withLikelyCauses(finding.Mark(finding.NeedsNamespace, err))
 }

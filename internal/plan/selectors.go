@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -20,10 +20,10 @@ import (
 // selectors holds the bundle's selectors, by the kind that they select.
 type selectors struct {
 	byKind   map[string][]selector.Selector
-	warnings *diag.Problems
+	warnings *finding.Problems
 }
 
-func newSelectors(b *manifest.Snapshot, warnings *diag.Problems) *selectors {
+func newSelectors(b *manifest.Snapshot, warnings *finding.Problems) *selectors {
 	all := &selectors{map[string][]selector.Selector{}, warnings}
 	add := func(s selector.Selector) { all.byKind[s.Kind] = append(all.byKind[s.Kind], s) }
 	for _, d := range b.CSV.Deployments {
@@ -31,7 +31,7 @@ func newSelectors(b *manifest.Snapshot, warnings *diag.Problems) *selectors {
 			LabelSelector: d.Selector,
 			Kind:          "Pod",
 			Owner:         selector.Owner{Kind: "Deployment", Name: d.Name},
-			Pos:           diag.Pos{File: b.CSV.File, Line: d.Line},
+			Pos:           finding.Pos{File: b.CSV.File, Line: d.Line},
 		}
 		add(s)
 		if len(s.MatchExpressions) > 0 { // the Service that OLM makes for it uses matchLabels alone
@@ -67,7 +67,7 @@ func (all *selectors) admit(
 			continue
 		}
 		reason = changesSelection(key, s.Owner)
-		all.warnings.Addf(diag.SelectorMatch, s.Pos,
+		all.warnings.Addf(finding.SelectorMatch, s.Pos,
 			"use another key, or declare the label for just the place that should match",
 			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.Owner, what)
 	}
@@ -86,7 +86,7 @@ func (all *selectors) warnOfMatch(s selector.Selector, what string, gains bool, 
 	if gains {
 		change = "now selects"
 	}
-	all.warnings.Addf(diag.SelectorMatch, s.Pos,
+	all.warnings.Addf(finding.SelectorMatch, s.Pos,
 		"if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
 		"%s %s %s, because of %s", s.Owner, change, what, cause)
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -56,11 +56,11 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 		switch _, agreed := out[k]; {
 		case f.Selectable && label.Aggregates(k):
 			delete(out, k)
-			d.notes.Add(diag.LabelNotSpread.At(pos,
+			d.notes.Add(finding.LabelNotSpread.At(pos,
 				"if you mean to share an entry's rules, declare it on that clusterPermissions entry",
 				"label %s is not carried to the roles of %s: it would hand their rights to other roles", k, account).AsNote())
 		case !agreed:
-			d.notes.Add(diag.LabelNotSpread.At(pos,
+			d.notes.Add(finding.LabelNotSpread.At(pos,
 				"declare it for the account's entries, or give its deployments one value",
 				"%s %s is not carried to the account %s and its roles: its deployments do not agree on it", f.Noun, k, account).
 				AsNote())
@@ -70,7 +70,7 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 }
 
 // SpreadHint returns a note if "spread: rbac" would give roles a declared or a recommended label.
-func (p *Plan) SpreadHint() []diag.Problem {
+func (p *Plan) SpreadHint() []finding.Problem {
 	if p.Settings.Spread != "" {
 		return nil
 	}
@@ -95,6 +95,6 @@ func (p *Plan) SpreadHint() []diag.Problem {
 		return nil
 	}
 	fix := `to carry them there, set "spread: rbac" in the config file; spreadKeys says which travel`
-	return []diag.Problem{diag.LabelNotSpread.At(p.InstallPos("deployments"), fix,
-		"the deployments have labels that their roles and bindings do not get: %s", diag.Some(sets.List(keys))).AsNote()}
+	return []finding.Problem{finding.LabelNotSpread.At(p.InstallPos("deployments"), fix,
+		"the deployments have labels that their roles and bindings do not get: %s", finding.Some(sets.List(keys))).AsNote()}
 }

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
@@ -53,10 +53,10 @@ type Options struct {
 
 // Compile returns the policy for a bundle. Of the settings, only those that declare labels count, and a
 // namespace, which tells more entries apart but does not confine the policy.
-func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []diag.Problem, error) {
+func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []finding.Problem, error) {
 	if s.Extension != "" && !s.Target().Marks().IsByRequest() {
 		other := targets.With(func(t olm.Target) bool { return t.Marks().IsByRequest() })
-		return nil, nil, diag.Errorf(diag.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
+		return nil, nil, finding.Errorf(finding.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
 			"the flag has no meaning for OLM %s", s.Target().Traits().Name)
 	}
 	s.AnyNamespace = false
@@ -92,7 +92,7 @@ func createdFor(target olm.Target, whom string) string {
 }
 
 // CompileAll returns the policies for every operator: of the OLM that the inputs name, or else of each.
-func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.Problem, err error) {
+func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []finding.Problem, err error) {
 	chosen := in.OLMs()
 	fleet, err := rules.FleetOf(in, chosen, opts.PodTemplates)
 	if err != nil {
@@ -111,7 +111,7 @@ func CompileAll(in config.Inputs, opts Options) (out []*Policy, warnings []diag.
 		}
 		p.Objects, err = opts.Engine.ForAll(p.Name, fleet, target)
 		if err == nil {
-			err = p.checkSize(diag.Pos{File: "--all"}, &fleet.Warnings)
+			err = p.checkSize(finding.Pos{File: "--all"}, &fleet.Warnings)
 		}
 		if err != nil {
 			return nil, nil, err

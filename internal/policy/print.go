@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/policy/mutation"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -20,11 +20,11 @@ func Marshal(policies []*Policy, format, command string) (string, error) {
 	seen := map[string]*Policy{}
 	for _, p := range policies {
 		if other := seen[p.Name]; other != nil {
-			return "", diag.Errorf(diag.Pos{File: p.source}, "give only the newest: a policy serves all versions",
+			return "", finding.Errorf(finding.Pos{File: p.source}, "give only the newest: a policy serves all versions",
 				"%s is of the same package", other.source)
 		}
 		seen[p.Name] = p
-		comment := diag.Printable(p.header(command))
+		comment := finding.Printable(p.header(command))
 		for _, o := range p.Objects {
 			text, err := output.JSON(o)
 			if format == "yaml" && err == nil {

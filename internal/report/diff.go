@@ -8,7 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -32,7 +32,7 @@ func Diff(path string, changes []fsedit.Change) string {
 		}
 		out.WriteString(unified(from, to, tree.Data(c.Before), tree.Data(c.After)))
 	}
-	return diag.Printable(out.String())
+	return finding.Printable(out.String())
 }
 
 // hiddenMark starts each line that must not be printed. Such a line still takes part in the comparison.

@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -21,7 +21,7 @@ func Overview(plans []*plan.Plan, width int) string {
 	for _, p := range plans {
 		parts = append(parts, overview(p, width))
 	}
-	return diag.Printable(strings.Join(parts, "\n") + "\nAdd --full to list every object with its labels.\n")
+	return finding.Printable(strings.Join(parts, "\n") + "\nAdd --full to list every object with its labels.\n")
 }
 
 // overviewRow counts the objects of one kind that share a fate.
@@ -50,7 +50,7 @@ func kindTable(objects []*plan.Object, width int) string {
 	reasons := map[string][]string{}
 	kindWidth := len("KIND")
 	for _, o := range objects {
-		row := overviewRow{diag.OneLine(o.Kind), whyNot(o)}
+		row := overviewRow{finding.OneLine(o.Kind), whyNot(o)}
 		counts[row]++
 		kindWidth = max(kindWidth, len(row.kind))
 		known := reasons[row.kind]

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/plan/view"
 	"github.com/olmlabel/olmlabel/internal/report/output"
@@ -23,11 +23,11 @@ func Plans(all []*plan.Plan, format string) (string, error) {
 		return output.JSON(document{plans})
 	case "yaml":
 		data, err := yamledit.Marshal(document{plans})
-		if text := string(data); diag.Printable(text) == text {
+		if text := string(data); finding.Printable(text) == text {
 			return text, err
 		}
 		// A bundle's text would steer a terminal or a CI log. JSON is YAML too, and escapes such text.
 		return output.JSON(document{plans})
 	}
-	return diag.Printable(Table(plans)), nil
+	return finding.Printable(Table(plans)), nil
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -20,7 +20,7 @@ type Row struct {
 	OLM         string `json:"olm,omitempty"`
 	InstalledIn string `json:"installedIn,omitempty"`
 	LeftBehind  bool   `json:"leftBehind,omitempty"`
-	diag.Object
+	finding.Object
 	KnownBy    string   `json:"knownBy"`
 	SharedWith []string `json:"sharedWith"`
 	// Missing and Differs hold keys.
@@ -75,11 +75,11 @@ func Rows(rows []Row, format string) (string, error) {
 			operator, r.Kind, r.Namespace, r.Name, knownBy, strings.Join(slices.Concat(r.Missing, r.Differs), ","),
 		}
 		for i, cell := range cells {
-			cells[i] = diag.OneLine(cmp.Or(cell, "-"))
+			cells[i] = finding.OneLine(cmp.Or(cell, "-"))
 		}
 		table.WriteString(strings.Join(cells, "\t") + "\n")
 	}
-	return diag.Printable(output.Align(table.String())), nil
+	return finding.Printable(output.Align(table.String())), nil
 }
 
 var fixedColumns = []string{
@@ -118,11 +118,11 @@ func rowsAsCSV(rows []Row) (string, error) {
 	}
 	var out strings.Builder
 	err := csv.NewWriter(&out).WriteAll(records)
-	return diag.Printable(out.String()), err
+	return finding.Printable(out.String()), err
 }
 
 // A spreadsheet may also split a line at semicolons.
 var formulaStart = regexp.MustCompile(`(^|;)(\s*[=+\-@])`)
 
 // asText keeps a spreadsheet from taking a cell for a formula.
-func asText(cell string) string { return formulaStart.ReplaceAllString(diag.OneLine(cell), "$1'$2") }
+func asText(cell string) string { return formulaStart.ReplaceAllString(finding.OneLine(cell), "$1'$2") }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -16,7 +16,7 @@ import (
 )
 
 // Warnings renders warnings. Of many with one cause, it shows the first few.
-func Warnings(warnings []diag.Problem) string {
+func Warnings(warnings []finding.Problem) string {
 	const examples = 3
 	var out strings.Builder
 	for _, group := range findings.Causes(warnings) {
@@ -31,15 +31,15 @@ func Warnings(warnings []diag.Problem) string {
 }
 
 // AllWarnings renders every warning, however many have one cause.
-func AllWarnings(warnings []diag.Problem) string {
+func AllWarnings(warnings []finding.Problem) string {
 	var out strings.Builder
 	for _, w := range warnings {
-		severity := diag.Warning
-		if w.Level() == diag.Note {
-			severity = diag.Note
+		severity := finding.Warning
+		if w.Level() == finding.Note {
+			severity = finding.Note
 		}
-		what := diag.OneLine(w.Pos.String()) + ": " + diag.OneLine(w.What)
-		out.WriteString(diag.Printable(fmt.Sprintf("%s: %s [%s]\n  fix: %s\n", severity, what, w.Name(), w.Fix)))
+		what := finding.OneLine(w.Pos.String()) + ": " + finding.OneLine(w.What)
+		out.WriteString(finding.Printable(fmt.Sprintf("%s: %s [%s]\n  fix: %s\n", severity, what, w.Name(), w.Fix)))
 	}
 	return out.String()
 }
@@ -119,5 +119,5 @@ func FileCounts(changes []fsedit.Change) string {
 	if len(changes) == 0 {
 		return "up to date"
 	}
-	return fmt.Sprintf("%s edited, %d added, %d removed", diag.Count(edited, "file"), added, removed)
+	return fmt.Sprintf("%s edited, %d added, %d removed", finding.Count(edited, "file"), added, removed)
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan/view"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -27,7 +27,7 @@ func Table(plans []*view.Plan) string {
 		if p.OLM != "" {
 			scope = fmt.Sprintf("OLM %s, %s", p.OLM, scope)
 		}
-		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, diag.Count(len(p.Objects), "object"), scope)
+		fmt.Fprintf(&out, "%s: %s, %s (%s)\n", p.Path, p.CSV, finding.Count(len(p.Objects), "object"), scope)
 		var order []string
 		groups := map[string][]view.Object{}
 		for _, o := range p.Objects {
@@ -72,11 +72,11 @@ func objectRows(objects []view.Object) string {
 		}
 		notes = slices.DeleteFunc(append(notes, o.Reason), func(s string) bool { return s == "" })
 		rows += strings.Join([]string{
-			diag.OneLine(o.Kind),
+			finding.OneLine(o.Kind),
 			cmp.Or(o.Namespace, "-"),
-			diag.OneLine(name),
+			finding.OneLine(name),
 			string(o.Delivery),
-			diag.OneLine(strings.Join(notes, "; ")),
+			finding.OneLine(strings.Join(notes, "; ")),
 		}, "\t") + "\n"
 	}
 	return rows
@@ -149,7 +149,7 @@ func pair(f *field.Field, key, value string) string {
 	const longest = 63
 	switch {
 	case f == field.Labels:
-		return diag.OneLine(key + "=" + value)
+		return finding.OneLine(key + "=" + value)
 	case f.ItemKey != "":
 		return key
 	case utf8.RuneCountInString(value) > longest:

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -71,7 +71,7 @@ func (t *Tally) countLosses(o *plan.Object) {
 		maps.Copy(lost, pods.Overridden)
 		if n := len(pods.Missing); n > 0 {
 			t.pods = append(t.pods,
-				fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, diag.Count(n, t.field.Noun), pods.Reason()))
+				fmt.Sprintf("The pods of %s lack %s: %s.", o.Name, finding.Count(n, t.field.Noun), pods.Reason()))
 		}
 	}
 	for k, v := range replaced {
@@ -84,7 +84,7 @@ func (t *Tally) countLosses(o *plan.Object) {
 
 // Share spells how many of the objects get all their values.
 func (t *Tally) Share() string {
-	return fmt.Sprintf("%d of %s", t.Delivered, diag.Count(t.Objects, "object"))
+	return fmt.Sprintf("%d of %s", t.Delivered, finding.Count(t.Objects, "object"))
 }
 
 // lines tells of the values that arrive, and of those that do not.
@@ -95,10 +95,10 @@ func (t *Tally) lines() (lines []string) {
 	case t.field == field.Labels:
 		lines = []string{t.Share() + " labelled."}
 	case t.Delivered > 0:
-		lines = []string{fmt.Sprintf("%s given %ss.", diag.Count(t.Delivered, "object"), t.field.Noun)}
+		lines = []string{fmt.Sprintf("%s given %ss.", finding.Count(t.Delivered, "object"), t.field.Noun)}
 	}
 	for _, value := range slices.Sorted(maps.Keys(t.replaced)) {
-		lines = append(lines, fmt.Sprintf("%s is overwritten on %s.", value, diag.Count(t.replaced[value], "object")))
+		lines = append(lines, fmt.Sprintf("%s is overwritten on %s.", value, finding.Count(t.replaced[value], "object")))
 	}
 	return append(lines, t.shortfall()...)
 }
@@ -117,21 +117,21 @@ func (t *Tally) shortfall() (lines []string) {
 		case by == "":
 			add("The CSV does not get the install level's annotations, because OLM would copy them to every pod.")
 		case t.field == field.Labels:
-			add("%s skipped by %s.", diag.Count(t.skipped[by], "object"), by)
+			add("%s skipped by %s.", finding.Count(t.skipped[by], "object"), by)
 		default:
-			add("%s %s: skipped by %s.", diag.Count(t.skipped[by], "object"), without, by)
+			add("%s %s: skipped by %s.", finding.Count(t.skipped[by], "object"), without, by)
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(t.heldBack)) {
-		add("%s %s: %s.", diag.Count(t.heldBack[reason], "object"), without, reason)
+		add("%s %s: %s.", finding.Count(t.heldBack[reason], "object"), without, reason)
 	}
 	if t.BeyondReach > 0 {
-		add(`%s %s; "olmlabel plan" lists them.`, diag.Count(t.BeyondReach, "object"), beyondReach)
+		add(`%s %s; "olmlabel plan" lists them.`, finding.Count(t.BeyondReach, "object"), beyondReach)
 	}
 	lines = append(lines, slices.Compact(t.pods)...)
 	for _, value := range slices.Sorted(maps.Keys(t.overridden)) {
 		add(`%s is not set on %s with another value; "olmlabel plan --full" shows which.`,
-			value, diag.Count(t.overridden[value], "object"))
+			value, finding.Count(t.overridden[value], "object"))
 	}
 	return lines
 }

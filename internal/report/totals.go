@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
 
@@ -17,16 +17,16 @@ type Totals struct {
 	fates   map[string]int
 	tallies []*Tally
 	// warnings has the first of each sort, and repeats how many there are of it.
-	warnings     []diag.Problem
-	repeats      map[*diag.Check]int
+	warnings     []finding.Problem
+	repeats      map[*finding.Check]int
 	confinements []string
 }
 
 // Add counts a bundle. fate says what became of its image, and r is nil if it was not expanded.
-func (t *Totals) Add(fate string, r *rewrite.Result, warnings []diag.Problem) {
+func (t *Totals) Add(fate string, r *rewrite.Result, warnings []finding.Problem) {
 	if t.bundles++; t.fates == nil {
 		t.fates = map[string]int{}
-		t.repeats = map[*diag.Check]int{}
+		t.repeats = map[*finding.Check]int{}
 	}
 	t.fates[fate]++
 	for _, w := range warnings {
@@ -52,7 +52,7 @@ func (t *Totals) Add(fate string, r *rewrite.Result, warnings []diag.Problem) {
 
 // Summary returns each sort of warning once, and the totals below a heading.
 func (t *Totals) Summary(heading string) string {
-	var warnings []diag.Problem
+	var warnings []finding.Problem
 	for _, w := range t.warnings {
 		if n := t.repeats[w.Check]; n > 1 {
 			w = w.Check.At(w.Pos, w.Fix, "%s (%d of this sort)", w.What, n).As(w.Severity)
@@ -65,7 +65,7 @@ func (t *Totals) Summary(heading string) string {
 	}
 	lines := []string{heading}
 	if t.bundles > 0 {
-		lines = append(lines, fmt.Sprintf("%s: %s.", diag.Count(t.bundles, "bundle"), strings.Join(fates, ", ")))
+		lines = append(lines, fmt.Sprintf("%s: %s.", finding.Count(t.bundles, "bundle"), strings.Join(fates, ", ")))
 	}
 	for _, tally := range t.tallies {
 		lines = append(lines, tally.lines()...)

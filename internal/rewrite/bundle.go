@@ -4,7 +4,7 @@ package rewrite
 import (
 	"io/fs"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
@@ -47,9 +47,9 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 	if b.LockError != nil && !inspect {
 		return nil, b.LockError
 	}
-	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []diag.Problem, error) {
+	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []finding.Problem, error) {
 		original := manifest.NewSet(withoutStandIns(current.All, b.Lock, inspect))
-		warnings := []diag.Problem(nil)
+		warnings := []finding.Problem(nil)
 		if b.Lock != nil {
 			b.releases = releasesOf(current, b.Lock)
 			original, warnings = b.undoEdits(original)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -29,7 +29,7 @@ func (r *Result) WriteCopy(root, below string) error {
 			return r.Write()
 		}
 		if r.reads(source, target) || tree.Within(target, source) {
-			return diag.Errorf(diag.Pos{File: dir}, "choose a folder beside the bundle",
+			return finding.Errorf(finding.Pos{File: dir}, "choose a folder beside the bundle",
 				"the output folder and the bundle contain one another")
 		}
 	}
@@ -85,7 +85,7 @@ func (r *Result) writeCopy(disk fsedit.Disk, receipt receipt) error {
 // claim checks that nothing in an output folder would be lost, and returns its lock if it has one.
 func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLock *lock.Lock, err error) {
 	const fix = "choose a new or empty folder"
-	pos := diag.Pos{File: old.Name}
+	pos := finding.Pos{File: old.Name}
 	written := receipt.read()
 	pkg := manifest.Annotations(old.Files)[manifest.PackageKey]
 	lockFile := old.Files[lock.Path]
@@ -93,9 +93,9 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 	case len(old.Files) == 0:
 		return nil, nil
 	case lockFile == nil && len(written) == 0:
-		return nil, diag.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
+		return nil, finding.Errorf(pos, fix, "the output folder is not empty, and olmlabel did not write it")
 	case pkg != "" && pkg != r.b.Release.Package:
-		return nil, diag.Errorf(pos, fix, "the output folder holds a bundle of another package, %s", pkg)
+		return nil, finding.Errorf(pos, fix, "the output folder holds a bundle of another package, %s", pkg)
 	case lockFile != nil:
 		oldLock, err = lock.Parse(old.Path(lock.Path), lockFile.Data)
 		if err != nil {
@@ -114,13 +114,13 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 		if written.has(c.Path, c.Before) || (!written.lists(c.Path) && redundant()[c.Path]) {
 			continue // it holds nothing of the user's
 		}
-		switch pos := (diag.Pos{File: old.Path(c.Path)}); {
+		switch pos := (finding.Pos{File: old.Path(c.Path)}); {
 		case c.After == nil && !written.lists(c.Path):
 			err = errors.Join(err,
-				diag.Errorf(pos, "delete it, or move it into the bundle",
+				finding.Errorf(pos, "delete it, or move it into the bundle",
 					"the bundle has no such file, and olmlabel has no record of writing it"))
 		default:
-			edited = cmp.Or(edited, diag.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
+			edited = cmp.Or(edited, finding.Errorf(pos, fix+", or delete this one if it holds nothing of yours",
 				"this would be overwritten, but it is not as olmlabel last wrote it here: it was edited, or is kept by hand"))
 		}
 	}

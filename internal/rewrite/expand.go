@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -72,7 +72,7 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 	b.warnOfUnrecovered(p)
 	r, err := b.Apply(p)
 	if err == nil && r.addsNothing() {
-		p.Warnings.Addf(diag.NothingAdded, b.InstallPos(),
+		p.Warnings.Addf(finding.NothingAdded, b.InstallPos(),
 			"pass --label, or declare labels in olmlabel.yaml", "no label was added")
 	}
 	return r, err
@@ -118,17 +118,17 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 		return nil, tooMuchToAdd(err)
 	}
 	if p.Target.Traits().LimitsSize && tree.Oversize(r.Files) && !tree.Oversize(b.Tree.Files) {
-		return nil, diag.Problemf(diag.Pos{File: b.Tree.Name},
+		return nil, finding.Problemf(finding.Pos{File: b.Tree.Name},
 			"shrink the bundle, such as by dropping CRD descriptions, or use --edit-only",
 			"with the labels, the bundle would exceed OLM's limit of 1 MiB after compression").
-			ForLibrary(diag.Words{Fix: "shrink the bundle, such as by dropping CRD descriptions, or set Options.EditOnly"})
+			ForLibrary(finding.Words{Fix: "shrink the bundle, such as by dropping CRD descriptions, or set Options.EditOnly"})
 	}
 	return r, nil
 }
 
 // tooMuchToAdd rewords the error for a result that olmlabel could not read again.
 func tooMuchToAdd(err error) error {
-	diag.Each(err, func(p *diag.Problem) {
+	finding.Each(err, func(p *finding.Problem) {
 		p.What = "nothing was written, because with the new values " + p.What
 		p.Fix = "declare shorter values, or give the long ones to fewer objects"
 	})

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
@@ -87,7 +87,7 @@ func (r *Result) warnOfComments(file string, comments []string) {
 	for _, comment := range comments {
 		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.Tree.Files[file].Data, []byte(comment)) {
 			r.losesComments[file] = true
-			r.Plan.Warnings.Addf(diag.CommentRemoved, diag.Pos{File: r.b.Tree.Path(file)},
+			r.Plan.Warnings.Addf(finding.CommentRemoved, finding.Pos{File: r.b.Tree.Path(file)},
 				"to keep it, put it on a line of your own",
 				"this comment is removed together with what olmlabel had written: %s", comment)
 		}
@@ -106,7 +106,7 @@ func (b *Bundle) warnOfUnrecovered(p *plan.Plan) {
 		}
 	}
 	if len(values) > 0 {
-		p.Warnings.Addf(diag.NotRecovered, diag.Pos{File: b.Tree.Path(lock.Path)},
+		p.Warnings.Addf(finding.NotRecovered, finding.Pos{File: b.Tree.Path(lock.Path)},
 			"to keep them, run again with --from-manifests",
 			"the last run recovered values that this one leaves out: %s", field.Spell(slices.Collect(maps.Keys(values))))
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -20,7 +20,7 @@ func withListsBack(set *manifest.Set) (_ *manifest.Set, err error) {
 	csv := *set.CSV
 	for _, list := range olm.MovedLists(set.CSV) {
 		if yamledit.Get(csv.Doc.Root, list.Path()...) != nil {
-			return nil, diag.Errorf(csv.Pos(list.Path()...),
+			return nil, finding.Errorf(csv.Pos(list.Path()...),
 				fmt.Sprintf("put all entries under %s, and run the command again", list.Moved()),
 				"the CSV has both %s and %s", list, list.Moved())
 		}

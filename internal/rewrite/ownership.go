@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm/standin"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
@@ -85,7 +85,7 @@ func (r releases) bumpOf(added, now string) func(string) string {
 
 // withoutRegenerated drops the edits of maps that were written anew. A value in such a map is the author's, even
 // if it equals one that the last run added, and must never be removed.
-func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings diag.Problems) {
+func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings finding.Problems) {
 	keeps := map[*manifest.Manifest]bool{}
 	loses := map[*manifest.Manifest]bool{}
 	for _, e := range edits {
@@ -98,7 +98,7 @@ func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings diag.Problems)
 	edits = slices.DeleteFunc(edits, func(e pastEdit) bool {
 		anew := e.lost > 0 || (loses[e.m] && generatorRan)
 		if anew && len(e.kept) > 0 {
-			warnings.Addf(diag.LabelAdopted, e.m.Pos(e.path...), "if you did not write them, delete them from the file",
+			warnings.Addf(finding.LabelAdopted, e.m.Pos(e.path...), "if you did not write them, delete them from the file",
 				"this file looks regenerated, so these labels now count as yours: %s", field.Spell(e.kept))
 		}
 		return anew

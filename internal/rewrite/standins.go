@@ -7,8 +7,8 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -76,7 +76,7 @@ func (b *Bundle) refuseEdited() (err error) {
 	for _, m := range b.Generated() {
 		if !unedited[m.File] {
 			err = errors.Join(err,
-				diag.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or account as "+
+				finding.Errorf(m.Pos(), "declare the labels or rules, and delete this file; or, to keep a Service or account as "+
 					"your own, rename it without the "+manifest.StandInPrefix+" prefix and remove its ownerReferences",
 					"olmlabel wrote this file and it was edited since; replacing it would lose the edit"))
 		}

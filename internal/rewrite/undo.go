@@ -6,8 +6,8 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -37,10 +37,10 @@ func (e pastEdit) remaining() lock.Edit {
 }
 
 // undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
-func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []diag.Problem) {
+func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []finding.Problem) {
 	found := findEdits(authors, b.Lock, b.releases)
 	edits := slices.DeleteFunc(slices.Clone(found), func(e pastEdit) bool { return e.m == nil })
-	warnings := []diag.Problem(nil)
+	warnings := []finding.Problem(nil)
 	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
 		edits, warnings = withoutRegenerated(edits)
 	}

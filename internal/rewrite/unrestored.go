@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -43,19 +43,19 @@ func (b *Bundle) findUnrestored(edits []pastEdit, undone map[*manifest.Manifest]
 
 // Unrestored names the values that overwrite replaced, and that this result neither restores nor keeps on record.
 // Show them before the result is written.
-func (r *Result) Unrestored() (out []diag.Problem) {
+func (r *Result) Unrestored() (out []finding.Problem) {
 	for _, lost := range slices.SortedFunc(maps.Keys(r.b.unrestored), compareOriginals) {
 		files := r.b.unrestored[lost]
-		pos := diag.Pos{File: r.b.Tree.Path(files[0])}
+		pos := finding.Pos{File: r.b.Tree.Path(files[0])}
 		if lost.isCovered {
-			out = append(out, diag.ValueNotRestored.At(pos, "if you want that value back, write it there yourself",
+			out = append(out, finding.ValueNotRestored.At(pos, "if you want that value back, write it there yourself",
 				"overwrite replaced %s: %q in %s. The file has changed since, so olmlabel's value stays and now counts as yours",
-				lost.key, lost.value, diag.Some(files)))
+				lost.key, lost.value, finding.Some(files)))
 			continue
 		}
-		out = append(out, diag.ValueNotRestored.At(pos, "none is needed, unless you want that value back",
+		out = append(out, finding.ValueNotRestored.At(pos, "none is needed, unless you want that value back",
 			"overwrite replaced %s: %q in %s. You have since changed or removed that key, so the old value is forgotten",
-			lost.key, lost.value, diag.Some(files)).AsNote())
+			lost.key, lost.value, finding.Some(files)).AsNote())
 	}
 	return out
 }

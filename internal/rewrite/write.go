@@ -3,7 +3,7 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -13,8 +13,8 @@ import (
 // Write rewrites the bundle in the folder that it was loaded from.
 func (r *Result) Write() error {
 	if r.b.Dir == "" {
-		return diag.Problemf(diag.Pos{File: r.b.Tree.Name}, "say where the result should go, such as with --output-dir",
-			"this bundle is not a folder").ForLibrary(diag.Words{Fix: "use WriteCopy"})
+		return finding.Problemf(finding.Pos{File: r.b.Tree.Name}, "say where the result should go, such as with --output-dir",
+			"this bundle is not a folder").ForLibrary(finding.Words{Fix: "use WriteCopy"})
 	}
 	return fsedit.In(r.b.Dir, r.WriteOn)
 }

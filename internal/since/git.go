@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -24,7 +24,7 @@ type repository struct {
 	root, base string
 }
 
-var flag = diag.Pos{File: "--since"}
+var flag = finding.Pos{File: "--since"}
 
 // git runs a command that writes nothing to the repository. A file system monitor would be a program of the
 // repository's choice, and so would a filter.
@@ -48,11 +48,11 @@ func gitLine(ctx context.Context, dir string, args ...string) (string, error) {
 // openRepository finds the work tree around a folder, and the merge base of its HEAD and a ref.
 func openRepository(ctx context.Context, dir, ref string) (*repository, error) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return nil, diag.Errorf(flag, "install git, or leave out --since", "the program git is not on the PATH")
+		return nil, finding.Errorf(flag, "install git, or leave out --since", "the program git is not on the PATH")
 	}
 	root, err := gitLine(ctx, dir, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: dir}, "run it in a clone that you own, or leave out --since",
+		return nil, finding.Errorf(finding.Pos{File: dir}, "run it in a clone that you own, or leave out --since",
 			"git finds no work tree here: %v", err)
 	}
 	commit, err := gitLine(ctx, root, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
@@ -71,10 +71,10 @@ func openRepository(ctx context.Context, dir, ref string) (*repository, error) {
 // explain names a shallow clone as the cause, if this is one.
 func explain(ctx context.Context, root, fix, what string) error {
 	if isShallow, _ := gitLine(ctx, root, "rev-parse", "--is-shallow-repository"); isShallow == "true" {
-		return diag.Errorf(flag, `run "git fetch --unshallow", or set fetch-depth: 0 for actions/checkout`,
+		return finding.Errorf(flag, `run "git fetch --unshallow", or set fetch-depth: 0 for actions/checkout`,
 			"%s in this shallow clone", what)
 	}
-	return diag.Errorf(flag, fix, "%s", what)
+	return finding.Errorf(flag, fix, "%s", what)
 }
 
 func fields(out []byte) []string {
@@ -96,7 +96,7 @@ func (r *repository) changed(ctx context.Context) ([]string, error) {
 	status, statusErr := git(ctx, r.root, nil, append(r.withoutFilters(ctx),
 		"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")...)
 	if err := errors.Join(err, statusErr); err != nil {
-		return nil, diag.Errorf(flag, `repair the clone until "git status" works`, "git cannot list the changes: %v", err)
+		return nil, finding.Errorf(flag, `repair the clone until "git status" works`, "git cannot list the changes: %v", err)
 	}
 	files := sets.New(fields(committed)...)
 	for _, entry := range fields(status) {
@@ -143,7 +143,7 @@ func (r *repository) export(ctx context.Context, into string, paths ...string) e
 		err = writeBlobs(into, files, bufio.NewReader(bytes.NewReader(blobs)))
 	}
 	if err != nil {
-		return diag.Errorf(flag, `run "git fetch", so that the clone has that commit's files`,
+		return finding.Errorf(flag, `run "git fetch", so that the clone has that commit's files`,
 			"cannot read the files of %.12s: %v", r.base, err)
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -98,7 +98,7 @@ func (w *Work) readFolder(ctx context.Context, folder string, changed sets.Set[s
 		was, err := w.read(ctx, w.former(bundle))
 		if m != nil && err != nil && holdsAnything(w.former(bundle)) {
 			w.formerUnread.Insert(m)
-			w.Unread = append(w.Unread, diag.FormerUnread.At(m.Claim.Place(), "check the upgrade with --previous",
+			w.Unread = append(w.Unread, finding.FormerUnread.At(m.Claim.Place(), "check the upgrade with --previous",
 				"the bundle could not be read at %s, so it was not compared with its former self", w.ref))
 		}
 		if was != nil {
@@ -154,8 +154,8 @@ func (w *Work) readUnchanged(
 		}
 	}
 	members, err := w.reader.Members(ctx, refs)
-	diag.Each(err, func(p *diag.Problem) {
-		w.Unread = append(w.Unread, diag.PassedOver.At(p.Pos, p.Fix, "passed over as history: %s", p.What))
+	finding.Each(err, func(p *finding.Problem) {
+		w.Unread = append(w.Unread, finding.PassedOver.At(p.Pos, p.Fix, "passed over as history: %s", p.What))
 	})
 	return slices.DeleteFunc(members, func(m *lineage.Member) bool { return !all && !packages.Has(m.Package) }), ctx.Err()
 }

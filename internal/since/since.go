@@ -13,8 +13,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -30,7 +30,7 @@ type Work struct {
 	// Edited names the CSVs whose files have changed in the tree that gives the catalogs their contents.
 	Edited sets.Set[string]
 	// Unread tells of the history that could not be read. Broken says why some of Bundles cannot be.
-	Unread []diag.Problem
+	Unread []finding.Problem
 	Broken []error
 	// Close removes the copies of the earlier state.
 	Close func()
@@ -74,7 +74,7 @@ func Open(ctx context.Context, ref string, args []string, reader *lineage.Reader
 	}
 	w.past, w.Close, err = interrupt.TempDir()
 	if err != nil {
-		return nil, diag.FileError(os.TempDir(), "set TMPDIR to a folder that you can write to", err)
+		return nil, finding.FileError(os.TempDir(), "set TMPDIR to a folder that you can write to", err)
 	}
 	if err := w.find(ctx, roots, changed); err != nil {
 		w.Close()
@@ -89,7 +89,7 @@ func (w *Work) find(ctx context.Context, roots, changed []string) error {
 	hasContents := w.reader.Bundles != "" && tree.Within(w.repo.root, contents)
 	if hasContents {
 		if _, err := os.Stat(contents); err != nil {
-			return diag.FileError(w.reader.Bundles, "give --bundles a tree of bundles", err)
+			return finding.FileError(w.reader.Bundles, "give --bundles a tree of bundles", err)
 		}
 		roots = append(roots, contents)
 	}
@@ -112,7 +112,7 @@ func (w *Work) roots(ctx context.Context, args []string) (roots []string, err er
 		name := filepath.Clean(strings.TrimSuffix(arg, "..."))
 		info, err := os.Stat(name)
 		if err != nil {
-			return nil, diag.FileError(name, "with --since, give folders or files of a git clone", err)
+			return nil, finding.FileError(name, "with --since, give folders or files of a git clone", err)
 		}
 		root := tree.RealPath(name)
 		dir := root
@@ -125,11 +125,11 @@ func (w *Work) roots(ctx context.Context, args []string) (roots []string, err er
 			return nil, err
 		}
 		if w.repo != nil && repo.root != w.repo.root {
-			return nil, diag.Errorf(diag.Pos{File: name}, "check each clone by itself", "this is in another git clone")
+			return nil, finding.Errorf(finding.Pos{File: name}, "check each clone by itself", "this is in another git clone")
 		}
 		w.repo = repo
 		if root != repo.root && repo.isIgnored(ctx, w.relative(root)) {
-			return nil, diag.Errorf(diag.Pos{File: name}, "commit it, or check it with --previous in place of --since",
+			return nil, finding.Errorf(finding.Pos{File: name}, "commit it, or check it with --previous in place of --since",
 				"git ignores this path, so it cannot say what changed in it")
 		}
 		roots = append(roots, root)
@@ -188,21 +188,21 @@ func (w *Work) Scope() string {
 	}
 	var parts []string
 	if len(w.Packages)+len(w.Bundles) > 0 {
-		parts = append(parts, fmt.Sprintf("%s, with %s and %s as history", diag.Count(len(w.Packages), "package"),
-			diag.Count(len(w.Bundles), "changed bundle"), diag.Count(history, "other")))
+		parts = append(parts, fmt.Sprintf("%s, with %s and %s as history", finding.Count(len(w.Packages), "package"),
+			finding.Count(len(w.Bundles), "changed bundle"), finding.Count(history, "other")))
 	}
 	if len(w.Catalogs) > 0 {
 		var names []string
 		for _, c := range w.Catalogs {
 			names = append(names, c.Now)
 		}
-		parts = append(parts, "the catalog in "+diag.Some(names))
+		parts = append(parts, "the catalog in "+finding.Some(names))
 	}
 	scope := fmt.Sprintf("Since %s (%.7s): looked at %s. Passed over all that is unchanged",
 		w.ref, w.repo.base, cmp.Or(strings.Join(parts, ", and "), "nothing, as no bundle or catalog has changed"))
 	if len(w.unrelated) > 0 {
 		scope += fmt.Sprintf(", and %s in no bundle or catalog: %s",
-			diag.Count(len(w.unrelated), "changed file"), diag.Some(slices.Sorted(slices.Values(w.unrelated))))
+			finding.Count(len(w.unrelated), "changed file"), finding.Some(slices.Sorted(slices.Values(w.unrelated))))
 	}
 	return scope + "."
 }

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -70,7 +70,7 @@ func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, erro
 		case packageOf(file) != "":
 			s.packages.Insert(packageOf(file))
 		case isOtherClone(file):
-			return nil, diag.Errorf(diag.Pos{File: w.shown(file)},
+			return nil, finding.Errorf(finding.Pos{File: w.shown(file)},
 				"check that clone by itself, and give only the other folders here",
 				"this folder is another git clone or a submodule, so git cannot say which of its bundles or catalogs changed")
 		case tree.IsYAML(file):
@@ -107,7 +107,7 @@ func (s *sorted) addOutside(file string) {
 func (w *Work) passOver(file string) {
 	w.unrelated = append(w.unrelated, w.shown(file))
 	if _, err := os.Stat(file); err == nil && tree.NamedLikeCSV(filepath.Base(file)) {
-		w.Unread = append(w.Unread, diag.PassedOver.At(diag.Pos{File: w.shown(file)},
+		w.Unread = append(w.Unread, finding.PassedOver.At(finding.Pos{File: w.shown(file)},
 			"if it is a bundle's, put it in manifests/, beside metadata/ and outside hidden folders",
 			"passed over: this CSV has changed, and is in no bundle"))
 	}

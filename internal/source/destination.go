@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -45,13 +45,13 @@ func (d *Destination) Validate(bundles int) error {
 	}
 	_, err := d.tag(label.AnyRelease)
 	if bundles > 1 && !strings.Contains(d.Push, "{{") {
-		err = errors.Join(err, diag.Errorf(diag.Pos{File: "--push"}, ownTags, "%d bundles would get the same tag", bundles))
+		err = errors.Join(err, finding.Errorf(finding.Pos{File: "--push"}, ownTags, "%d bundles would get the same tag", bundles))
 	}
 	return err
 }
 
 func (d *Destination) tag(release label.Release) (image.Location, error) {
-	ref, err := release.Expand(diag.Pos{File: "--push"}, "it", d.Push)
+	ref, err := release.Expand(finding.Pos{File: "--push"}, "it", d.Push)
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +81,7 @@ func (d *Destination) push(ctx context.Context, src *Source, r *rewrite.Result) 
 		return out, err
 	}
 	if other, taken := d.taken.LoadOrStore(tag, src.Tree.Name); taken {
-		return out, diag.Errorf(diag.Pos{File: src.Tree.Name}, ownTags,
+		return out, finding.Errorf(finding.Pos{File: src.Tree.Name}, ownTags,
 			"not pushed: %s would get the same tag, %s", other, tag)
 	}
 	built, err := src.Build(r)
@@ -98,21 +98,21 @@ func (d *Destination) push(ctx context.Context, src *Source, r *rewrite.Result) 
 // WriteFile replaces a file whole, or leaves it as it was. It keeps the file's mode. It writes into a pipe or a device,
 // and refuses a folder and the files among inputs.
 func WriteFile(name, text string, inputs []string) error {
-	pos := diag.Pos{File: name}
+	pos := finding.Pos{File: name}
 	file := &tree.File{Data: []byte(text), Mode: 0o644}
 	info, err := os.Stat(name)
 	exists := err == nil
 	_, base := filepath.Split(name)
 	switch {
 	case base == "" || base == "." || base == ".." || (exists && info.IsDir()):
-		return diag.Errorf(pos, "add a file's name", "this names a folder")
+		return finding.Errorf(pos, "add a file's name", "this names a folder")
 	case exists && !info.Mode().IsRegular():
 		if err := os.WriteFile(name, file.Data, file.Mode); err != nil {
-			return diag.FileError(name, "name a file that you can write to", err)
+			return finding.FileError(name, "name a file that you can write to", err)
 		}
 		return nil
 	case slices.ContainsFunc(inputs, func(input string) bool { return tree.IsSameFile(input, name) }):
-		return diag.Errorf(pos, "name another file", "this run reads that file, so it is not replaced")
+		return finding.Errorf(pos, "name another file", "this run reads that file, so it is not replaced")
 	case exists:
 		file.Mode = info.Mode().Perm()
 	}
@@ -125,14 +125,14 @@ func WriteFile(name, text string, inputs []string) error {
 func CreateFile(name, text string) error {
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, os.ErrExist) {
-		return diag.Errorf(diag.Pos{File: name}, "edit it, or delete it and run this again", "the file exists already")
+		return finding.Errorf(finding.Pos{File: name}, "edit it, or delete it and run this again", "the file exists already")
 	}
 	if err != nil {
-		return diag.FileError(name, "name a file in a folder that you can write to", err)
+		return finding.FileError(name, "name a file in a folder that you can write to", err)
 	}
 	_, err = f.WriteString(text)
 	if err := errors.Join(err, f.Close()); err != nil {
-		return diag.FileError(name, "make room on the disk", errors.Join(err, os.Remove(name)))
+		return finding.FileError(name, "make room on the disk", errors.Join(err, os.Remove(name)))
 	}
 	return nil
 }

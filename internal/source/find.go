@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
@@ -25,7 +25,7 @@ type Ref struct {
 	// Earlier holds the bundles that a catalog says this one follows.
 	Earlier []Ref
 	// PassedOver tells of the CSVs in the same tree that are in no bundle. Only its first Ref has them.
-	PassedOver []diag.Problem
+	PassedOver []finding.Problem
 
 	// sharedRoot is set if Name is one of several releases' folders in manifests/. It holds their one metadata/.
 	sharedRoot string
@@ -49,7 +49,7 @@ func Find(args []string) []Ref { return FindOutside(args, "") }
 func FindOne(arg string) (Ref, error) {
 	refs := Find([]string{arg})
 	if len(refs) > 1 {
-		return Ref{}, diag.Errorf(diag.Pos{File: arg}, "name one of them, such as "+refs[len(refs)-1].Name,
+		return Ref{}, finding.Errorf(finding.Pos{File: arg}, "name one of them, such as "+refs[len(refs)-1].Name,
 			"the folder holds %d bundles", len(refs))
 	}
 	return refs[0], nil
@@ -78,22 +78,22 @@ func find(arg, outputDir string) []Ref {
 	}
 	dir, isTree := strings.CutSuffix(arg, "...")
 	if dir == "" && !isTree {
-		return []Ref{{Err: diag.Errorf(diag.Pos{File: `""`}, giveBundle, "the path is empty")}}
+		return []Ref{{Err: finding.Errorf(finding.Pos{File: `""`}, giveBundle, "the path is empty")}}
 	}
 	dir = filepath.Clean(dir)
 	info, err := os.Stat(dir)
 	switch {
 	case err != nil && strings.ContainsAny(filepath.Base(dir), ":@"):
-		return []Ref{{Name: dir, Err: diag.FileError(dir, "for an image, write "+image.Docker+arg, err)}}
+		return []Ref{{Name: dir, Err: finding.FileError(dir, "for an image, write "+image.Docker+arg, err)}}
 	case err != nil:
-		return []Ref{{Name: dir, Err: diag.FileError(dir, giveBundle, err)}}
+		return []Ref{{Name: dir, Err: finding.FileError(dir, giveBundle, err)}}
 	case !info.IsDir() && BundleAround(filepath.Dir(dir)) != "":
 		return []Ref{{Name: BundleAround(filepath.Dir(dir))}}
 	case !info.IsDir():
 		return []Ref{
 			{
 				Name: dir,
-				Err:  diag.Errorf(diag.Pos{File: dir}, giveBundle, "not a bundle: the file is not in a manifests folder"),
+				Err:  finding.Errorf(finding.Pos{File: dir}, giveBundle, "not a bundle: the file is not in a manifests folder"),
 			},
 		}
 	}
@@ -114,7 +114,7 @@ func find(arg, outputDir string) []Ref {
 	case !isTree && tree.IsDir(os.DirFS(dir), tree.Manifests): // reading it will say what it lacks
 		return []Ref{{Name: dir}}
 	}
-	err = diag.Errorf(diag.Pos{File: dir}, giveBundle,
+	err = finding.Errorf(finding.Pos{File: dir}, giveBundle,
 		"not a bundle: it has no manifests folder, and no bundle is below it")
 	for _, p := range w.passedOver {
 		err = errors.Join(err, &p)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -19,19 +19,19 @@ type walker struct {
 	// output is the real path of the folder that results go to, if any.
 	output     string
 	refs       []Ref
-	passedOver []diag.Problem
+	passedOver []finding.Problem
 }
 
 func (w *walker) passOver(file, fix, why string) {
 	w.passedOver = append(w.passedOver,
-		diag.PassedOver.At(diag.Pos{File: file}, fix, "passed over: %s", why).AsNote())
+		finding.PassedOver.At(finding.Pos{File: file}, fix, "passed over: %s", why).AsNote())
 }
 
 // walk follows no link, and like Go's own ... it takes nothing from hidden folders and vendor/.
 func (w *walker) walk(dir string) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		w.refs = append(w.refs, Ref{Name: dir, Err: diag.FileError(dir, "make the folder readable", err)})
+		w.refs = append(w.refs, Ref{Name: dir, Err: finding.FileError(dir, "make the folder readable", err)})
 		return
 	}
 	manifests := tree.ManifestsIn(os.DirFS(dir))

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/crdify/pkg/validations/property"
 	"sigs.k8s.io/crdify/pkg/validators/version"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/upgrade/schema"
 )
@@ -195,7 +195,7 @@ func (names paths) inOneVersion(results version.VersionedPropertyComparisonResul
 
 func refusalLine(version string, c schema.Change) string {
 	if c.Keyword == "additionalProperties" { // crdify refuses even another description there
-		return diag.OneLine(version + " " + c.Field() + ": the schema of the map's values changes")
+		return finding.OneLine(version + " " + c.Field() + ": the schema of the map's values changes")
 	}
 	return schemaLine(version, c)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -17,7 +17,7 @@ func (j *judge) crd(id manifest.ID, was *crd.Outline, now *shipped) {
 	}
 	if was.Scope != now.crd.Scope {
 		j.add(j.verdictOn(olm.ScopeChanged), change{
-			check:  diag.CRDScopeChanged,
+			check:  finding.CRDScopeChanged,
 			object: now.ref,
 			pos:    now.pos,
 			what: fmt.Sprintf("the spec.scope of the CRD %s was %s in %s, and is %s",
@@ -66,7 +66,7 @@ func schemaLine(version string, c schema.Change) string {
 	if short := fmt.Sprintf("%.*s", longest, line); short != line {
 		line = short + "..."
 	}
-	return diag.OneLine(line)
+	return finding.OneLine(line)
 }
 
 func (j *judge) schema(verdict olm.Verdict, now *shipped, lines []string) {
@@ -75,10 +75,10 @@ func (j *judge) schema(verdict olm.Verdict, now *shipped, lines []string) {
 	}
 	what := fmt.Sprintf("the CRD %s changes since %s: %s", now.ref.Name, j.From.Name, lines[0])
 	if len(lines) > 1 {
-		what += ", and " + diag.Count(len(lines)-1, "more change")
+		what += ", and " + finding.Count(len(lines)-1, "more change")
 	}
 	j.add(verdict, change{
-		check:  diag.CRDSchemaChanged,
+		check:  finding.CRDSchemaChanged,
 		object: now.ref,
 		pos:    now.pos,
 		what:   what,
@@ -109,7 +109,7 @@ func (j *judge) droppedVersions(id manifest.ID, was *crd.Outline, now *shipped) 
 		return
 	}
 	j.add(verdict, change{
-		check:  diag.CRDVersionDropped,
+		check:  finding.CRDVersionDropped,
 		object: now.ref,
 		pos:    now.pos,
 		what:   fmt.Sprintf("the CRD %s drops %s, %s", id.Name, strings.Join(dropped, ", "), storage),
@@ -138,7 +138,7 @@ func (j *judge) unservedVersions(id manifest.ID, was *crd.Outline, now *shipped)
 		return
 	}
 	j.add(j.verdictOn(olm.OwnedVersionUnserved), change{
-		check:  diag.CRDVersionTurnedOff,
+		check:  finding.CRDVersionTurnedOff,
 		object: now.ref,
 		pos:    now.pos,
 		what:   fmt.Sprintf("the CRD %s no longer serves %s, which %s owns", id.Name, strings.Join(names, ", "), j.From.Name),

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -18,10 +18,10 @@ import (
 // judge collects the findings of one upgrade on one OLM.
 type judge struct {
 	Upgrade
-	found []diag.Problem
+	found []finding.Problem
 }
 
-func (u Upgrade) changes() []diag.Problem {
+func (u Upgrade) changes() []finding.Problem {
 	j := &judge{Upgrade: u}
 	j.modes()
 	if u.From.IsSketch() || u.To.IsSketch() {
@@ -37,17 +37,17 @@ func (u Upgrade) changes() []diag.Problem {
 	return j.found
 }
 
-var severities = map[olm.Outcome]diag.Severity{
-	olm.Succeeds: diag.Note,
-	olm.Depends:  diag.Warning,
-	olm.Fails:    diag.Error,
+var severities = map[olm.Outcome]finding.Severity{
+	olm.Succeeds: finding.Note,
+	olm.Depends:  finding.Warning,
+	olm.Fails:    finding.Error,
 }
 
 // change is a finding before the OLM's verdict.
 type change struct {
-	check     *diag.Check
-	object    diag.Object
-	pos       diag.Pos
+	check     *finding.Check
+	object    finding.Object
+	pos       finding.Pos
 	what, fix string
 	detail    []string
 }
@@ -57,8 +57,8 @@ func (j *judge) add(verdict olm.Verdict, c change) {
 	if verdict.Sees == "" {
 		return
 	}
-	finding := c.check.At(c.pos, c.fix, "%s. %s", c.what, verdict.Sees).WithDetail(c.detail...)
-	j.found = append(j.found, finding.As(severities[verdict.Outcome]).About(diag.Subject{Object: c.object}))
+	f := c.check.At(c.pos, c.fix, "%s. %s", c.what, verdict.Sees).WithDetail(c.detail...)
+	j.found = append(j.found, f.As(severities[verdict.Outcome]).About(finding.Subject{Object: c.object}))
 }
 
 func (j *judge) verdictOn(change olm.Change) olm.Verdict {
@@ -70,7 +70,7 @@ func (j *judge) shape() {
 	now := j.To.Shape
 	if was.MadeFor != nil && now.MadeFor != nil && was.MadeFor != now.MadeFor {
 		j.add(olm.Verdict{Outcome: olm.Fails, Sees: "Its stand-ins would be wrong for everyone who upgrades"}, change{
-			check: diag.OLMChanged,
+			check: finding.OLMChanged,
 			pos:   j.To.namePos(),
 			what: fmt.Sprintf("%s is for OLM %s only, and this release for %s only",
 				j.From.Name, was.MadeFor.Traits().Name, now.MadeFor.Traits().Name),
@@ -83,14 +83,14 @@ func (j *judge) shape() {
 		return
 	case was.PinnedTo == "":
 		j.add(olm.Verdict{Outcome: olm.Depends, Sees: verdict.Sees + " wherever it is installed elsewhere"}, change{
-			check: diag.NamespaceChanged,
+			check: finding.NamespaceChanged,
 			pos:   j.To.namePos(),
 			what:  fmt.Sprintf("%s installs in any namespace, and this release only in %q", j.From.Name, now.PinnedTo),
 			fix:   "if nobody installed elsewhere, list this under check.accept; otherwise expand it with --edit-only",
 		})
 	default:
 		j.add(verdict, change{
-			check: diag.NamespaceChanged,
+			check: finding.NamespaceChanged,
 			pos:   j.To.namePos(),
 			what:  fmt.Sprintf("%s is for the namespace %q, and this release for %q", j.From.Name, was.PinnedTo, now.PinnedTo),
 			fix:   "expand it with --namespace " + was.PinnedTo,
@@ -121,7 +121,7 @@ func (j *judge) modes() {
 		verdict.Outcome = olm.Fails
 	}
 	j.add(verdict, change{
-		check: diag.InstallModeDropped,
+		check: finding.InstallModeDropped,
 		pos:   j.To.modesPos(),
 		what:  fmt.Sprintf("spec.installModes no longer supports %s, as %s did", strings.Join(dropped, ", "), j.From.Name),
 		fix:   "keep supporting it, or tell those users to install anew",
@@ -136,8 +136,8 @@ func (j *judge) deployments() {
 			continue
 		}
 		j.add(j.verdictOn(olm.SelectorChanged), change{
-			check:  diag.SelectorChanged,
-			object: diag.Object{APIVersion: "apps/v1", Kind: "Deployment", Name: name},
+			check:  finding.SelectorChanged,
+			object: finding.Object{APIVersion: "apps/v1", Kind: "Deployment", Name: name},
 			pos:    now.Pos,
 			what: fmt.Sprintf("the selector of Deployment %s was %s in %s and is %s now; "+
 				"a selector is immutable, so the upgrade would fail",
@@ -158,8 +158,8 @@ func (j *judge) services() {
 			continue
 		}
 		j.add(j.verdictOn(olm.ServiceChanged), change{
-			check:  diag.ServiceChanged,
-			object: diag.Object{APIVersion: "v1", Kind: "Service", Name: name},
+			check:  finding.ServiceChanged,
+			object: finding.Object{APIVersion: "v1", Kind: "Service", Name: name},
 			pos:    now.standIn,
 			what:   fmt.Sprintf("Service %s has other ports or another selector than in %s", name, j.From.Name),
 			fix:    "expand this release with --skip-kind Service",
@@ -183,7 +183,7 @@ func (j *judge) object(id manifest.ID, was, now *shipped) {
 	}
 	if len(changes) > 0 {
 		j.add(j.verdictOn(olm.ImmutableChanged), change{
-			check:  diag.ImmutableChanged,
+			check:  finding.ImmutableChanged,
 			object: now.ref,
 			pos:    now.pos,
 			what:   fmt.Sprintf("Kubernetes refuses to update %s from %s: %s", id, j.From.Name, strings.Join(changes, "; ")),
@@ -194,10 +194,10 @@ func (j *judge) object(id manifest.ID, was, now *shipped) {
 
 // dropped reports an object that is no longer shipped, or no longer owned.
 func (j *judge) dropped(id manifest.ID, was *shipped, how string) {
-	check := diag.ObjectDropped
+	check := finding.ObjectDropped
 	fix := "none is needed if that is meant; otherwise ship it again"
 	if id.Kind == crdKind {
-		check = diag.CRDDropped
+		check = finding.CRDDropped
 		fix = "keep shipping it until no cluster has such objects"
 	}
 	j.add(j.Target.Upgrade(olm.Step{Change: olm.ObjectDropped, Object: id, KeptBy: was.keptBy[j.Target]}), change{
@@ -212,7 +212,7 @@ func (j *judge) dropped(id manifest.ID, was *shipped, how string) {
 // ownedCRDs takes a CRD that the CSV no longer owns for one that the bundle no longer ships.
 func (j *judge) ownedCRDs() {
 	for _, name := range sets.List(j.From.OwnedCRDs().Difference(j.To.OwnedCRDs())) {
-		ref := diag.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: crdKind, Name: name}
+		ref := finding.Object{APIVersion: "apiextensions.k8s.io/v1", Kind: crdKind, Name: name}
 		j.dropped(manifest.Identify(ref.APIVersion, ref.Kind, name), &shipped{ref: ref}, "owned")
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -54,9 +54,9 @@ func TestWhatOnlyAnotherOLMRefuses(t *testing.T) {
 func TestAFindingNamesItsStepAndItsObject(t *testing.T) {
 	lamp := testutil.Lamp()
 	found := stepOf(t, lamp, lamp.Replacing(t, "1.0.0", "2.0.0", "{app: lamp}", "{app: b}"), "v0").Judge()
-	testutil.Same(t, "the subject", diag.Subject{
+	testutil.Same(t, "the subject", finding.Subject{
 		Package: "lamp", Release: "lamp.v2.0.0", Earlier: "lamp.v1.0.0",
-		Object: diag.Object{APIVersion: "apps/v1", Kind: "Deployment", Name: "lamp"},
+		Object: finding.Object{APIVersion: "apps/v1", Kind: "Deployment", Name: "lamp"},
 	}, found[0].Subject)
 }
 

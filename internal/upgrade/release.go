@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
@@ -62,13 +62,13 @@ type install struct {
 type service struct {
 	spec corev1.ServiceSpec
 	// standIn is where a stand-in has the spec, if there is one.
-	standIn diag.Pos
+	standIn finding.Pos
 }
 
 // shipped is one of the author's manifests.
 type shipped struct {
-	ref    diag.Object
-	pos    diag.Pos
+	ref    finding.Object
+	pos    finding.Pos
 	frozen frozen
 	// keptBy names the annotation for which each OLM leaves the object when a release drops it.
 	keptBy map[olm.Target]string
@@ -179,7 +179,7 @@ func (r *Release) InstallsOn(target olm.Target) bool {
 }
 
 // Pos returns where the release has its name.
-func (r *Release) Pos() diag.Pos { return r.namePos() }
+func (r *Release) Pos() finding.Pos { return r.namePos() }
 
 // OwnedCRDs returns the names of the CRDs that the CSV owns.
 func (r *Release) OwnedCRDs() sets.Set[string] {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 )
@@ -24,18 +24,18 @@ type Upgrade struct {
 
 // concern is what makes two findings one: the same check, object, release and OLM.
 type concern struct {
-	check        *diag.Check
-	object       diag.Object
+	check        *finding.Check
+	object       finding.Object
 	release, olm string
 }
 
-func concernOf(p diag.Problem) concern {
+func concernOf(p finding.Problem) concern {
 	return concern{p.Check, p.Subject.Object, p.Subject.Release, p.Subject.OLM}
 }
 
 // Judge returns what goes wrong in the step, or just goes away. What is worse on another OLM is one note, unless the
 // upgrade is portable.
-func (u Upgrade) Judge() []diag.Problem {
+func (u Upgrade) Judge() []finding.Problem {
 	found := u.JudgeAlone()
 	for _, other := range targets.All {
 		if other == u.Target || !u.From.InstallsOn(other) || !u.To.InstallsOn(other) {
@@ -53,7 +53,7 @@ func (u Upgrade) Judge() []diag.Problem {
 }
 
 // JudgeAlone is Judge without the other OLMs.
-func (u Upgrade) JudgeAlone() (out []diag.Problem) {
+func (u Upgrade) JudgeAlone() (out []finding.Problem) {
 	for _, f := range u.changes() {
 		if u.Guessed {
 			f = f.AsNote()
@@ -63,40 +63,40 @@ func (u Upgrade) JudgeAlone() (out []diag.Problem) {
 	return out
 }
 
-func (u Upgrade) subject() diag.Subject {
-	return diag.Subject{Package: u.To.Package, Release: u.To.Name, Earlier: u.From.Name}
+func (u Upgrade) subject() finding.Subject {
+	return finding.Subject{Package: u.To.Package, Release: u.To.Name, Earlier: u.From.Name}
 }
 
 // Besides returns the findings of another OLM that are worse there than on the chosen OLM. They are warnings, since the
 // upgrade fails only on the clusters that have that OLM.
-func Besides(chosen []diag.Problem, other olm.Target, found []diag.Problem) (out []diag.Problem) {
+func Besides(chosen []finding.Problem, other olm.Target, found []finding.Problem) (out []finding.Problem) {
 	for _, f := range found {
-		isKnown := slices.ContainsFunc(chosen, func(own diag.Problem) bool {
+		isKnown := slices.ContainsFunc(chosen, func(own finding.Problem) bool {
 			return concernOf(own) == concernOf(f) && !f.IsWorseThan(own)
 		})
-		if !isKnown && f.Level() != diag.Note {
-			out = append(out, f.As(diag.Warning).About(diag.Subject{OLM: other.Traits().Name}))
+		if !isKnown && f.Level() != finding.Note {
+			out = append(out, f.As(finding.Warning).About(finding.Subject{OLM: other.Traits().Name}))
 		}
 	}
 	return out
 }
 
-func asOneNote(other olm.Target, found []diag.Problem) diag.Problem {
+func asOneNote(other olm.Target, found []finding.Problem) finding.Problem {
 	name := other.Traits().Name
 	var lines []string
 	for _, f := range found {
 		lines = append(lines, f.What)
 	}
 	subject := found[0].Subject
-	subject.Object = diag.Object{}
+	subject.Object = finding.Object{}
 	return found[0].Check.At(found[0].Pos, fmt.Sprintf("none is needed, unless you ship for OLM %s too", name),
-		"on OLM %s, %s would fail the upgrade or lose data; see --olm %[1]s", name, diag.Count(len(found), "more change")).
+		"on OLM %s, %s would fail the upgrade or lose data; see --olm %[1]s", name, finding.Count(len(found), "more change")).
 		WithDetail(strings.Join(lines, "\n")).About(subject).AsNote()
 }
 
 // Concerns groups the findings of several steps into one release by what they are about. Each group has its worst
 // first.
-func Concerns(found []diag.Problem) (groups [][]diag.Problem) {
+func Concerns(found []finding.Problem) (groups [][]finding.Problem) {
 	index := map[concern]int{}
 	for _, f := range found {
 		i, seen := index[concernOf(f)]
@@ -108,16 +108,16 @@ func Concerns(found []diag.Problem) (groups [][]diag.Problem) {
 		groups[i] = append(groups[i], f)
 	}
 	for _, group := range groups {
-		slices.SortStableFunc(group, diag.WorstFirst)
+		slices.SortStableFunc(group, finding.WorstFirst)
 	}
 	return groups
 }
 
 // Backwards returns a note if the step lowers the version. A user who names the two releases can swap them.
-func (u Upgrade) Backwards() []diag.Problem {
+func (u Upgrade) Backwards() []finding.Problem {
 	if u.From.Version == nil || u.To.Version == nil || u.To.Version.GTE(*u.From.Version) {
 		return nil
 	}
-	return []diag.Problem{diag.UpgradeUnlikely.At(u.To.namePos(), "swap the two, unless you mean to go back",
+	return []finding.Problem{finding.UpgradeUnlikely.At(u.To.namePos(), "swap the two, unless you mean to go back",
 		"%s has a lower version than %s, so this is no upgrade", u.To.Name, u.From.Name)}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -29,7 +29,7 @@ const accessTitle = "access"
 
 // Access returns, as YAML, an account with the least rights that the request needs. Without a cluster to ask, it
 // covers every kind, and says why.
-func Access(ctx context.Context, r Request) (text string, warnings []diag.Problem, err error) {
+func Access(ctx context.Context, r Request) (text string, warnings []finding.Problem, err error) {
 	client, unasked := cluster.Connect(ctx, r.Kubeconfig, r.Context)
 	rules := r.rules(func(kind schema.GroupKind) bool {
 		var resource *cluster.Resource
@@ -38,9 +38,9 @@ func Access(ctx context.Context, r Request) (text string, warnings []diag.Proble
 		}
 		return resource != nil || unasked != nil
 	})
-	diag.Each(unasked, func(p *diag.Problem) {
+	finding.Each(unasked, func(p *finding.Problem) {
 		warnings = append(warnings,
-			diag.RoleTooWide.At(p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
+			finding.RoleTooWide.At(p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
 	})
 
 	text = r.accessComment()
@@ -74,14 +74,14 @@ func (r Request) accessComment() string {
 }
 
 // noteLimits tells once of what the account's rights have kept from the run.
-func (a *audit) noteLimits() (found diag.Problems) {
-	pos := diag.Pos{File: accessTitle}
+func (a *audit) noteLimits() (found finding.Problems) {
+	pos := finding.Pos{File: accessTitle}
 	if a.missedSecrets {
-		found.Addf(diag.KindUnlisted, pos, "none is needed; for a role that can read every Secret, pass --print-rbac --secrets",
+		found.Addf(finding.KindUnlisted, pos, "none is needed; for a role that can read every Secret, pass --print-rbac --secrets",
 			"Secrets were not checked, but for any that the account may get by name")
 	}
 	if a.previewedLocally {
-		found.Addf(diag.KindUnlisted, pos, `use an account with the role that "verify --fix --print-rbac" prints`,
+		found.Addf(finding.KindUnlisted, pos, `use an account with the role that "verify --fix --print-rbac" prints`,
 			"you may not patch some objects, so the preview does not show whether an admission rule would deny those writes")
 	}
 	return found

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -32,16 +32,16 @@ func (a *audit) announce() {
 			}
 		}
 	}
-	a.say(diag.VendorLabelsSpread, slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
+	a.say(finding.VendorLabelsSpread, slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
 		"--fix also copies the vendor's own labels from deployments to other objects: %s")
-	a.say(diag.DeploymentAnnotated, annotated, "none is needed, and no pod restarts",
+	a.say(finding.DeploymentAnnotated, annotated, "none is needed, and no pod restarts",
 		"a change of annotations bumps the generation of %s. On OLM v0 the CSV is then Failed for a moment")
-	a.say(diag.PodsRestart, restarted, "run it when the operators may restart",
+	a.say(finding.PodsRestart, restarted, "run it when the operators may restart",
 		"the applied policy changes the pod template of %s, which restarts the pods")
 }
 
-func (a *audit) say(check *diag.Check, names []string, fix, format string) {
+func (a *audit) say(check *finding.Check, names []string, fix, format string) {
 	if len(names) > 0 && a.Announce != nil && a.checks.IsOn(check) {
-		a.Announce(check.At(diag.Pos{File: beforeWriting}, fix, format, diag.Some(names)))
+		a.Announce(check.At(finding.Pos{File: beforeWriting}, fix, format, finding.Some(names)))
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -76,7 +76,7 @@ func (a *audit) installOf(src *source.Source, s config.Settings, surveys []*clus
 		return op.CSV != src.CSV.Name || isElsewhere
 	})
 	if len(matches) > 1 && s.Namespace == "" {
-		return nil, diag.Errorf(diag.Pos{File: "--namespace"}, "name the one that you mean",
+		return nil, finding.Errorf(finding.Pos{File: "--namespace"}, "name the one that you mean",
 			"%s is installed in %d namespaces", src.CSV.Name, len(matches))
 	}
 	if len(matches) > 0 {
@@ -104,7 +104,7 @@ func (a *audit) surveyOf(target olm.Target, surveys []*cluster.Survey) (*cluster
 			return survey, nil
 		}
 	}
-	return nil, diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context, or the OLM with --olm",
+	return nil, finding.Errorf(finding.Pos{File: a.client.Host}, "pick the cluster with --context, or the OLM with --olm",
 		"the cluster has no OLM %s", target.Traits().Name)
 }
 
@@ -126,8 +126,8 @@ func (a *audit) withoutInventory(src *source.Source, s config.Settings, survey *
 	in := &olm.Installed{Package: src.Release.Package, Namespace: s.Namespace, CSV: src.CSV.Name, Target: survey.Target}
 	in.Mode, in.ModeErr = survey.Target.ModeIn(a.client, s.Namespace)
 	op := &operator{Installed: in, survey: survey}
-	diag.Each(survey.Err, func(p *diag.Problem) {
-		op.found.Addf(diag.KindUnlisted, p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
+	finding.Each(survey.Err, func(p *finding.Problem) {
+		op.found.Addf(finding.KindUnlisted, p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
 	})
 	return op, nil
 }

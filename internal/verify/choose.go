@@ -10,7 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -39,7 +39,7 @@ type operator struct {
 	byPlace  map[olm.Place]*plan.Object
 	policies []*applied.Policy
 	items    []*item
-	found    diag.Problems
+	found    finding.Problems
 }
 
 func (a *audit) choose(ctx context.Context) error {
@@ -63,7 +63,7 @@ func (a *audit) connect(ctx context.Context, namespace *strict.Text) (err error)
 		return err
 	}
 	if len(present) == 0 {
-		return diag.Errorf(diag.Pos{File: a.client.Host}, "pick the cluster with --context",
+		return finding.Errorf(finding.Pos{File: a.client.Host}, "pick the cluster with --context",
 			"the cluster has no OLM: it knows neither ClusterServiceVersions nor ClusterExtensions")
 	}
 	a.olms, err = a.client.Having(a.targets())
@@ -124,11 +124,11 @@ func (a *audit) chooseFromCluster() error {
 	a.narrowLeftovers()
 	for _, pkg := range a.Packages {
 		if isComplete && !slices.Contains(known, pkg) {
-			a.addAbsent(diag.Pos{File: a.client.Host}, diag.Suggest(pkg, known), "the package "+pkg+" is not installed")
+			a.addAbsent(finding.Pos{File: a.client.Host}, finding.Suggest(pkg, known), "the package "+pkg+" is not installed")
 		}
 	}
 	if len(a.chosen) == 0 && len(a.leftovers) == 0 {
-		a.addAbsent(diag.Pos{File: a.client.Host}, "pick the cluster with --context", "no operator is installed")
+		a.addAbsent(finding.Pos{File: a.client.Host}, "pick the cluster with --context", "no operator is installed")
 	}
 	err := a.requireLabels()
 	a.chooseWorking(surveys)
@@ -142,9 +142,9 @@ func (a *audit) narrowLeftovers() {
 	}
 }
 
-func (a *audit) addAbsent(pos diag.Pos, fix, what string) {
+func (a *audit) addAbsent(pos finding.Pos, fix, what string) {
 	op := &operator{title: cmp.Or(a.Bundle, a.client.Host), planned: true}
-	op.found.Addf(diag.NotInstalled, pos, fix, "%s", what)
+	op.found.Addf(finding.NotInstalled, pos, fix, "%s", what)
 	a.chosen = append(a.chosen, op)
 }
 
@@ -156,7 +156,7 @@ func (a *audit) requireLabels() error {
 	if a.List || a.Undo || len(a.chosen) == 0 || slices.ContainsFunc(a.chosen, hasSomethingToSay) {
 		return nil
 	}
-	return diag.Errorf(diag.Pos{File: a.client.Host},
+	return finding.Errorf(finding.Pos{File: a.client.Host},
 		"pass --label key=value, declare labels in olmlabel.yaml, or pass --list",
 		"no labels are declared for any of these operators")
 }

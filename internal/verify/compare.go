@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -129,7 +129,7 @@ func (a *audit) verify(op *operator) {
 		return
 	}
 	if !op.isDeclared {
-		op.found.Add(diag.NothingAdded.At(diag.Pos{File: op.title}, "give its package a section in the config file",
+		op.found.Add(finding.NothingAdded.At(finding.Pos{File: op.title}, "give its package a section in the config file",
 			"no labels are declared for this operator").AsNote())
 		return
 	}
@@ -181,18 +181,18 @@ func (it *item) report(g gap, c cover) {
 		it.reportOther(g, c, k)
 	}
 	if len(g.leftOut) > 0 && !restartsPods(it.Object, g.slot) {
-		it.add(diag.LabelLeftOut, "none is needed, unless you select this object by it",
+		it.add(finding.LabelLeftOut, "none is needed, unless you select this object by it",
 			"%s lacks %s: the object names no CSV, so a version label would be wrong after an upgrade", it, spell(f, g.leftOut))
 	}
 	if len(g.stale) > 0 {
-		it.add(diag.LabelStale, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
+		it.add(finding.LabelStale, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
 			"%s has %s from a policy, and the config no longer declares that", it, spell(f, g.stale))
 	}
 	if it.op.rebuilt && it.Purpose == olm.Workload {
 		kept := maps.Clone(it.Fields[f].Overridden)
 		maps.DeleteFunc(kept, func(k, _ string) bool { return it.Fields[f].Values[k] == "" })
 		if len(kept) > 0 {
-			it.add(diag.LabelLeftOut, "change the bundle, if you want yours there",
+			it.add(finding.LabelLeftOut, "change the bundle, if you want yours there",
 				"%s keeps a more specific value in place of %s", it, spell(f, kept))
 		}
 	}
@@ -203,13 +203,13 @@ const letPolicyAct = "run again with --fix: the applied policy acts only when an
 func (it *item) reportMissing(g gap, c cover) {
 	what := fmt.Sprintf("%s lacks %s", it, spell(g.slot.Field, g.missing))
 	if fix := it.fixBeyondPolicies(g, c); fix != "" {
-		it.add(diag.LabelMissing, fix, "%s", what)
+		it.add(finding.LabelMissing, fix, "%s", what)
 		return
 	}
-	severity := diag.Error
+	severity := finding.Error
 	undelivered := it.op.expanded && !it.carries(g.slot.Field)
 	if undelivered {
-		severity = diag.Warning
+		severity = finding.Warning
 	}
 	isVendors := func(key string) bool { return it.op.rebuilt && it.isVendors(g.slot, key) }
 	fix := `apply the output of "olmlabel policy --all", or install an expanded bundle; then run again with --fix`
@@ -224,7 +224,7 @@ func (it *item) reportMissing(g gap, c cover) {
 		what += ", which this bundle does not deliver"
 		fix = `apply the output of "olmlabel policy", then run again with --fix`
 	}
-	it.addAs(severity, diag.LabelMissing, fix, "%s", what)
+	it.addAs(severity, finding.LabelMissing, fix, "%s", what)
 }
 
 // fixBeyondPolicies returns the fix for a gap that "apply a policy, then run --fix" would not close, or "".
@@ -245,14 +245,14 @@ func (it *item) reportPods(g gap, c cover) {
 	if len(lacking) == 0 {
 		return
 	}
-	severity := diag.Error
+	severity := finding.Error
 	fix := `install from the expanded bundle, or apply a policy that was made with --pod-templates`
 	if c.keeps(g.slot, lacking) {
 		fix = "run again with --fix, which lets the applied policy act, and so restarts these pods"
 	} else if !it.op.expanded {
-		severity = diag.Warning
+		severity = finding.Warning
 	}
-	it.addAs(severity, diag.LabelMissing, fix, "the pods of %s lack %s", it, spell(g.slot.Field, lacking))
+	it.addAs(severity, finding.LabelMissing, fix, "the pods of %s lack %s", it, spell(g.slot.Field, lacking))
 }
 
 func (it *item) reportOther(g gap, c cover, k string) {
@@ -274,17 +274,17 @@ func (it *item) reportOther(g gap, c cover, k string) {
 	// An author's own value wins, but without the bundle only its field manager tells that it is one.
 	byOLM := g.slot.WrittenBy(it.live.GetManagedFields(), it.op.plan.Target.Marks().Managers...)
 	if it.op.rebuilt && byOLM[k] && !g.recorded[k] {
-		it.addAs(diag.Warning, diag.LabelDiffers, fix, "%s; that value came with its bundle", what)
+		it.addAs(finding.Warning, finding.LabelDiffers, fix, "%s; that value came with its bundle", what)
 		return
 	}
-	it.add(diag.LabelDiffers, fix, "%s", what)
+	it.add(finding.LabelDiffers, fix, "%s", what)
 }
 
 func (it *item) reportSharing() {
 	if len(it.others) == 0 {
 		return
 	}
-	what := fmt.Sprintf("%s is shared by %s and %s", it, it.op.title, diag.Some(titles(it.others)))
+	what := fmt.Sprintf("%s is shared by %s and %s", it, it.op.title, finding.Some(titles(it.others)))
 	var yielded []string
 	for _, g := range it.gaps {
 		yielded = append(yielded, g.yielded...)
@@ -292,6 +292,6 @@ func (it *item) reportSharing() {
 	if len(yielded) > 0 {
 		what += ", and has the other operator's value for " + strings.Join(slices.Compact(yielded), ", ")
 	}
-	it.add(diag.ObjectShared, "none is needed: a key can have only one value, so the object keeps the first that it got",
+	it.add(finding.ObjectShared, "none is needed: a key can have only one value, so the object keeps the first that it got",
 		"%s", what)
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
@@ -33,19 +33,19 @@ func describeLive(u *olm.Live) string { return describe(u.GetKind(), u.GetNamesp
 
 func (it *item) String() string { return describeLive(it.live) }
 
-func refOf(u *olm.Live) diag.Object {
-	return diag.Object{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
+func refOf(u *olm.Live) finding.Object {
+	return finding.Object{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
 }
 
 // add adds a finding about the item.
-func (it *item) add(check *diag.Check, fix, format string, args ...any) {
+func (it *item) add(check *finding.Check, fix, format string, args ...any) {
 	it.addAs(check.Severity, check, fix, format, args...)
 }
 
 // addAs is add with a severity of its own.
-func (it *item) addAs(severity diag.Severity, check *diag.Check, fix, format string, args ...any) {
-	finding := check.At(it.Pos(it.op.plan.Snapshot), fix, format, args...)
-	it.op.found = append(it.op.found, finding.As(severity).About(diag.Subject{Object: refOf(it.live)}))
+func (it *item) addAs(severity finding.Severity, check *finding.Check, fix, format string, args ...any) {
+	f := check.At(it.Pos(it.op.plan.Snapshot), fix, format, args...)
+	it.op.found = append(it.op.found, f.As(severity).About(finding.Subject{Object: refOf(it.live)}))
 }
 
 // look finds an operator's objects and policies. It changes nothing.
@@ -110,16 +110,16 @@ func (op *operator) treatCopiesByKind() {
 }
 
 func (op *operator) reportAbsent(o *plan.Object) {
-	severity := diag.Error
+	severity := finding.Error
 	fix := "check that the install has succeeded, and that it came from this very bundle"
 	if o.CopyOf != nil {
-		severity = diag.Warning
+		severity = finding.Warning
 		fix = "none is needed, if the account has these rights from elsewhere: OLM then makes no copy"
 	}
-	object := diag.Object{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
-	finding := diag.ObjectAbsent.At(o.Pos(op.plan.Snapshot), fix,
+	object := finding.Object{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+	f := finding.ObjectAbsent.At(o.Pos(op.plan.Snapshot), fix,
 		"%s is not on the cluster", describe(o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName+"<random>")))
-	op.found = append(op.found, finding.As(severity).About(diag.Subject{Object: object}))
+	op.found = append(op.found, f.As(severity).About(finding.Subject{Object: object}))
 }
 
 const seeAccess = "add --print-rbac to see the access that this call needs"
@@ -136,8 +136,8 @@ func (a *audit) noteUnlisted(op *operator) {
 	case op.rebuilt && !op.survey.Target.Marks().KeepsCSV: // nothing else tells of the objects
 		a.fail(&op.found, op.title, op.survey.Unlisted[kinds[0]])
 	default:
-		op.found.Addf(diag.KindUnlisted, diag.Pos{File: op.title}, seeAccess,
-			"you may not list %s, so only the predicted objects of those kinds were looked at", diag.Some(kinds))
+		op.found.Addf(finding.KindUnlisted, finding.Pos{File: op.title}, seeAccess,
+			"you may not list %s, so only the predicted objects of those kinds were looked at", finding.Some(kinds))
 	}
 }
 

@@ -10,14 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
 const leftBehind = "left behind"
@@ -27,11 +26,11 @@ type leftovers struct {
 	*audit
 	// fleet is nil if no value is declared.
 	fleet *rules.Fleet
-	found diag.Problems
+	found finding.Problems
 }
 
 // verifyLeftovers reports the objects of no operator, and lets --remove reach them. It never deletes one.
-func (a *audit) verifyLeftovers() findings.Bundle {
+func (a *audit) verifyLeftovers() finding.Entry {
 	l := &leftovers{audit: a}
 	l.fleet, _ = rules.FleetOf(a.Inputs, a.olms, true) // with an error, nothing is declared for a leftover
 	for _, left := range a.leftovers {
@@ -44,12 +43,12 @@ func (a *audit) verifyLeftovers() findings.Bundle {
 		}
 		l.reportValues(left.Object)
 	}
-	return findings.Bundle{Path: leftBehind, Findings: a.checks.Enabled(l.found), IsRest: true}
+	return finding.Entry{Path: leftBehind, Findings: a.checks.Enabled(l.found), IsRest: true}
 }
 
-func (l *leftovers) add(u *olm.Live, check *diag.Check, fix, format string, args ...any) {
-	finding := check.At(diag.Pos{File: leftBehind}, fix, format, args...)
-	l.found = append(l.found, finding.About(diag.Subject{Object: refOf(u)}))
+func (l *leftovers) add(u *olm.Live, check *finding.Check, fix, format string, args ...any) {
+	f := check.At(finding.Pos{File: leftBehind}, fix, format, args...)
+	l.found = append(l.found, f.About(finding.Subject{Object: refOf(u)}))
 }
 
 func (l *leftovers) report(left olm.Leftover) {
@@ -58,14 +57,14 @@ func (l *leftovers) report(left olm.Leftover) {
 		describeLive(u), cmp.Or(left.Operator, "OLM"))
 	switch {
 	case len(left.MayBelongTo) > 0:
-		l.add(u, diag.OwnerUnknown, "keep it; to learn whose it is, pass each of those operators' bundles to verify",
+		l.add(u, finding.OwnerUnknown, "keep it; to learn whose it is, pass each of those operators' bundles to verify",
 			"it is not known whose %s is. It may be in use by %s, whose InstallPlan is gone",
-			describeLive(u), diag.Some(left.MayBelongTo))
+			describeLive(u), finding.Some(left.MayBelongTo))
 	case u.GetKind() == "CustomResourceDefinition":
-		l.add(u, diag.LeftBehind, `see what "kubectl get CRD-NAME --all-namespaces" lists before you delete it yourself`,
+		l.add(u, finding.LeftBehind, `see what "kubectl get CRD-NAME --all-namespaces" lists before you delete it yourself`,
 			"%s. Deleting this CRD deletes all its objects", what)
 	default:
-		l.add(u, diag.LeftBehind, "if nothing needs it, delete it yourself", "%s", what)
+		l.add(u, finding.LeftBehind, "if nothing needs it, delete it yourself", "%s", what)
 	}
 }
 
@@ -99,14 +98,14 @@ func (l *leftovers) wouldGive(u *olm.Live, v field.Value) bool {
 
 func (l *leftovers) reportValues(u *olm.Live) {
 	if stale := l.stale(u); len(stale) > 0 {
-		l.add(u, diag.LabelStale, "run again with --fix, which lets the applied policy act; without a policy, use --remove",
+		l.add(u, finding.LabelStale, "run again with --fix, which lets the applied policy act; without a policy, use --remove",
 			"%s was left behind with %s, which is no longer declared", describeLive(u), field.Spell(stale))
 	}
 	onPods := labels.Merge(
 		valuesOf(field.Slot{Field: field.Labels, Pods: true}, u),
 		valuesOf(field.Slot{Field: field.Annotations, Pods: true}, u))
 	if kept := l.removable(onPods); len(kept) > 0 {
-		l.add(u, diag.LabelKept, keptOnPods,
+		l.add(u, finding.LabelKept, keptOnPods,
 			"the pods of %s keep %s, because --remove leaves pod templates", describeLive(u), keysOf(kept))
 	}
 }
@@ -121,12 +120,12 @@ func (l *leftovers) remove(u *olm.Live) {
 		return
 	}
 	if back := l.removable(labels.Merge(u.GetLabels(), u.GetAnnotations())); len(back) > 0 {
-		l.add(u, diag.LabelDiffers, removeFromPolicy,
+		l.add(u, finding.LabelDiffers, removeFromPolicy,
 			"%s has %s again: a policy puts it back", describeLive(u), keysOf(back))
 		return
 	}
 	gone := l.removable(labels.Merge(before.GetLabels(), before.GetAnnotations()))
-	l.add(u, diag.LabelRemoved, "none is needed",
+	l.add(u, finding.LabelRemoved, "none is needed",
 		"%s %s from %s", l.did("removed", "would remove"), keysOf(gone), describeLive(u))
 }
 
@@ -149,10 +148,10 @@ func (l *leftovers) showToPolicy(left olm.Leftover) {
 	case before == nil:
 		return
 	case left.Operator != "":
-		l.add(u, diag.LabelReplaced, "none is needed",
+		l.add(u, finding.LabelReplaced, "none is needed",
 			"%s the policy bring the values of %s up to date", l.did("let", "would let"), describeLive(u))
 	default:
-		l.add(u, diag.LabelAdded,
+		l.add(u, finding.LabelAdded,
 			"to give the object its operator's own values, run verify --fix with that operator's bundle",
 			"%s the policy give %s the top-level values", l.did("let", "would let"), describeLive(u))
 	}

@@ -3,7 +3,7 @@ package verify
 import (
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
@@ -14,29 +14,29 @@ const appliedPolicies = "applied policies"
 const remakeAll = `make the policy again with "olmlabel policy --all", and apply it`
 
 // checkLookups tells of the lookups that slow the cluster down, or that nothing needs.
-func (a *audit) checkLookups() (found diag.Problems) {
-	pos := diag.Pos{File: appliedPolicies}
+func (a *audit) checkLookups() (found finding.Problems) {
+	pos := finding.Pos{File: appliedPolicies}
 	for _, lookup := range applied.FindLookups(a.client) {
 		remove := "kubectl delete mutatingadmissionpolicy " + lookup.Name
 		source, err := a.client.Serves(lookup.Source)
 		switch {
 		case source == nil && err == nil:
-			found.Addf(diag.PolicyUnneeded, pos, `run "`+remove+`", and pass --olm when you make the policy again`,
+			found.Addf(finding.PolicyUnneeded, pos, `run "`+remove+`", and pass --olm when you make the policy again`,
 				"the policy %s looks up the kind %s, which this cluster lacks. The API server logs an error every second",
 				lookup.Name, lookup.Source.Kind)
 		case !a.needs(lookup):
-			found.Addf(diag.PolicyUnneeded, pos, remakeAll+`; or run "`+remove+`"`,
+			found.Addf(finding.PolicyUnneeded, pos, remakeAll+`; or run "`+remove+`"`,
 				"the policy %s slows OLM's writes to look up each object's operator, but no value depends on the operator",
 				lookup.Name)
 		case lookup.TakesLargeKinds:
-			found.Addf(diag.PolicyOutdated, pos, remakeAll+`; until then, run "`+remove+`"`,
+			found.Addf(finding.PolicyOutdated, pos, remakeAll+`; until then, run "`+remove+`"`,
 				"the policy %s is from an earlier olmlabel. It runs for large objects such as CRDs, "+
 					"and can make an install time out", lookup.Name)
 		}
 	}
 	for _, p := range a.policies {
 		if p.LooksUpLargeKinds() {
-			found.Addf(diag.PolicyOutdated, pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
+			found.Addf(finding.PolicyOutdated, pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
 				"the Kyverno policy %s is from an earlier olmlabel. It lists the cluster's operators for objects of every kind",
 				p.Name)
 		}
@@ -57,7 +57,7 @@ func (a *audit) needs(lookup applied.Lookup) bool {
 }
 
 // checkMissingLookups tells of the lookups that an applied policy relies on, and that are not in force.
-func (a *audit) checkMissingLookups() (found diag.Problems) {
+func (a *audit) checkMissingLookups() (found finding.Problems) {
 	inForce := applied.FindLookups(a.client)
 	for _, target := range a.olms {
 		name := rules.NameForAll(target)
@@ -68,7 +68,7 @@ func (a *audit) checkMissingLookups() (found diag.Problems) {
 				return l.Serves == lookup.Serves && l.Source == lookup.Source
 			})
 			if !isThere && slices.ContainsFunc(a.policies, isApplied) && a.needs(lookup) {
-				found.Addf(diag.PolicyGone, diag.Pos{File: appliedPolicies}, remakeAll,
+				found.Addf(finding.PolicyGone, finding.Pos{File: appliedPolicies}, remakeAll,
 					"the policy %s has lost its lookup of %ss, so new objects may miss their operator's values",
 					name, needed.Kind)
 			}

@@ -8,20 +8,20 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/replay"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/report"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // The recordings run no policy, so these tests write what a policy would. The cluster suite has the real thing.
@@ -215,8 +215,8 @@ func TestWhatANightlyRunNotices(t *testing.T) {
 }
 
 func TestAStuckUpgradeListsEachObjectOfBothVersionsOnce(t *testing.T) {
-	versions := func(c *replay.Cluster) map[diag.Object]string {
-		out := map[diag.Object]string{}
+	versions := func(c *replay.Cluster) map[finding.Object]string {
+		out := map[finding.Object]string{}
 		for _, row := range run(t, c, teamA, Request{Packages: []string{"wiki"}, List: true}).Rows {
 			out[row.Object] += row.Version
 		}
@@ -294,8 +294,8 @@ func TestSectionsThatMatchNothing(t *testing.T) {
 		"packages: {postgres: {}}":                                   "note",
 	} {
 		got := ""
-		for _, f := range (findings.Report{Bundles: run(t, c, teamA+sections, Request{}).Operators}).All() {
-			if f.Check == diag.SectionUnmatched {
+		for _, f := range (finding.Result{Entries: run(t, c, teamA+sections, Request{}).Operators}).All() {
+			if f.Check == finding.SectionUnmatched {
 				got += string(f.Level())
 			}
 		}

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // A policy records the keys that it added in managedFields. The policy and the record can each outlive the other.
@@ -37,9 +38,9 @@ func (a *audit) reportGonePolicies(op *operator) {
 			}
 		}
 	}
-	pos := diag.Pos{File: op.title}
+	pos := finding.Pos{File: op.title}
 	if len(orphans) > 0 && applied.Unreadable(a.client) != nil {
-		op.found.Addf(diag.KindUnlisted, pos, seeAccess,
+		op.found.Addf(finding.KindUnlisted, pos, seeAccess,
 			"you may not list the policies, so it is not known whether the one that gave the values is still applied")
 		return
 	}
@@ -48,9 +49,9 @@ func (a *audit) reportGonePolicies(op *operator) {
 		if manager == field.Manager {
 			policy = "the policy for all operators"
 		}
-		op.found.Addf(diag.PolicyGone, pos, remake+`; or, to be rid of the values, run "olmlabel verify --undo"`,
+		op.found.Addf(finding.PolicyGone, pos, remake+`; or, to be rid of the values, run "olmlabel verify --undo"`,
 			"%s has been deleted or has lost a binding, so the next upgrade loses its values on %s",
-			policy, diag.Some(orphans[manager]))
+			policy, finding.Some(orphans[manager]))
 	}
 }
 
@@ -114,7 +115,7 @@ func (it *item) cameWithBundle(slot field.Slot, key string) bool {
 
 func (it *item) reportDisowned(c cover) {
 	if keys := it.disowned(c); len(keys) > 0 {
-		it.add(diag.RecordLost, "run again with --fix before you change a value, which gives these back to the policy",
+		it.add(finding.RecordLost, "run again with --fix before you change a value, which gives these back to the policy",
 			"the policy can no longer change or drop %s on %s, whose managedFields have been lost", spellSlots(keys), it)
 	}
 }

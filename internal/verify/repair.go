@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -36,20 +36,20 @@ func (r Repair) Validate() error {
 	var errs []error
 	if r.Overwrite && !r.Fix {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--overwrite"}, "add --fix, and --dry-run to see what it would do",
+			finding.Errorf(finding.Pos{File: "--overwrite"}, "add --fix, and --dry-run to see what it would do",
 				"--overwrite changes nothing without --fix"))
 	}
 	if r.DryRun && !r.Changes() {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--dry-run"}, "add --fix, --remove or --undo",
+			finding.Errorf(finding.Pos{File: "--dry-run"}, "add --fix, --remove or --undo",
 				"there is nothing to preview: verify changes nothing by default"))
 	}
 	if r.Undo && (r.Fix || len(r.Remove) > 0) {
 		errs = append(errs,
-			diag.Errorf(diag.Pos{File: "--undo"}, "run them one after the other", "cannot be combined with --fix or --remove"))
+			finding.Errorf(finding.Pos{File: "--undo"}, "run them one after the other", "cannot be combined with --fix or --remove"))
 	}
 	for _, key := range r.Remove {
-		if problem := field.Annotations.Check(diag.Pos{File: "--remove"}, key, "", false); problem != nil {
+		if problem := field.Annotations.Check(finding.Pos{File: "--remove"}, key, "", false); problem != nil {
 			errs = append(errs, problem)
 		}
 	}
@@ -64,7 +64,7 @@ func (a *audit) refuseRemovals(op *operator) error {
 	var errs []error
 	for _, key := range a.Remove {
 		if op.plan.Selects(key) || isProtected(key, op.plan.Target.Marks()) {
-			errs = append(errs, diag.Errorf(diag.Pos{File: "--remove"}, "leave it there",
+			errs = append(errs, finding.Errorf(finding.Pos{File: "--remove"}, "leave it there",
 				"a selector, an aggregation rule or Helm relies on %s in %s", key, op.title))
 		}
 	}
@@ -181,14 +181,14 @@ func (a *audit) repair(it *item) error {
 		return m.patch(), m.isNeeded()
 	})
 	if m.refused {
-		it.add(diag.LabelDiffers, "change them in the bundle",
+		it.add(finding.LabelDiffers, "change them in the bundle",
 			"the annotations of %s stay as they are: a change would restart its pods", it)
 	}
 	if before == nil {
 		return err
 	}
 	if len(m.returned) > 0 {
-		it.addAs(diag.Note, diag.RecordLost, "none is needed", "%s %s on %s back to the policy",
+		it.addAs(finding.Note, finding.RecordLost, "none is needed", "%s %s on %s back to the policy",
 			a.did("gave", "would give"), spellSlots(m.returned), it)
 	}
 	for _, f := range field.Metadata {
@@ -212,27 +212,27 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 		}
 		delete(removed, k)
 		if slices.Contains(a.Remove, k) && !restartsPods(it.Object, slot) {
-			it.add(diag.LabelDiffers, removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
+			it.add(finding.LabelDiffers, removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
 		}
 	}
 	f := slot.Field
 	if len(added) > 0 {
-		it.reportWritten(diag.LabelAdded, c.keeps(slot, added), c.unseen,
+		it.reportWritten(finding.LabelAdded, c.keeps(slot, added), c.unseen,
 			"%s %s to %s", a.did("added", "would add"), spell(f, added), it)
 	}
 	if len(replaced) > 0 {
-		it.reportWritten(diag.LabelReplaced, c.keeps(slot, replaced), c.unseen,
+		it.reportWritten(finding.LabelReplaced, c.keeps(slot, replaced), c.unseen,
 			"%s %s on %s, in place of another value", a.did("set", "would set"), spell(f, replaced), it)
 	}
 	if len(removed) > 0 {
-		it.add(diag.LabelRemoved, "if the operator's bundle has the key, remove it there too",
+		it.add(finding.LabelRemoved, "if the operator's bundle has the key, remove it there too",
 			"%s %s from %s", a.did("removed", "would remove"), spell(f, removed), it)
 	}
 	marks := it.op.plan.Target.Marks()
 	byOLM := slot.WrittenBy(before.GetManagedFields(), marks.Managers...)
 	changed := slices.Collect(maps.Keys(labels.Merge(replaced, removed)))
 	if marks.Restores && slices.ContainsFunc(changed, func(k string) bool { return byOLM[k] }) {
-		it.add(diag.LabelWillReset, "change it in the bundle",
+		it.add(finding.LabelWillReset, "change it in the bundle",
 			"OLM will restore the bundle's values on %s", it)
 	}
 }
@@ -240,7 +240,7 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 // reportKeptOnPods tells of the keys of --remove that a pod template has.
 func (a *audit) reportKeptOnPods(it *item, g gap) {
 	if kept := a.removable(g.have); g.slot.Pods && len(kept) > 0 {
-		it.add(diag.LabelKept, keptOnPods, "the pods of %s keep %s, because --remove leaves pod templates", it, keysOf(kept))
+		it.add(finding.LabelKept, keptOnPods, "the pods of %s keep %s, because --remove leaves pod templates", it, keysOf(kept))
 	}
 }
 
@@ -256,7 +256,7 @@ func (r Repair) did(past, conditional string) string {
 }
 
 // reportWritten says how long a change will last.
-func (it *item) reportWritten(check *diag.Check, kept, unseen bool, format string, args ...any) {
+func (it *item) reportWritten(check *finding.Check, kept, unseen bool, format string, args ...any) {
 	what := fmt.Sprintf(format, args...)
 	policy := `apply the output of "olmlabel policy --all"`
 	if len(it.op.policies) > 0 {
@@ -268,7 +268,7 @@ func (it *item) reportWritten(check *diag.Check, kept, unseen bool, format strin
 	case unseen:
 		it.add(check, "run this again after each upgrade: Kyverno does not see this object", "%s", what)
 	case it.Resets != "":
-		it.add(diag.LabelWillReset, policy, "%s; without the policy, OLM removes that %s", what, it.Resets)
+		it.add(finding.LabelWillReset, policy, "%s; without the policy, OLM removes that %s", what, it.Resets)
 	default:
 		it.add(check, "an upgrade may lose it; to keep it, "+policy, "%s", what)
 	}

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // checkSections tells of the sections of the config file that match no installed operator.
-func (a *audit) checkSections() (found diag.Problems) {
+func (a *audit) checkSections() (found finding.Problems) {
 	file := a.Inputs.File
 	if file == nil || !a.seesAll {
 		return nil
@@ -42,15 +42,15 @@ func without[Section any](names []string, sections map[string]Section) []string 
 	})
 }
 
-func unmatched(pos diag.Pos, noun, key string, installed []string) diag.Problem {
+func unmatched(pos finding.Pos, noun, key string, installed []string) finding.Problem {
 	what := fmt.Sprintf("the section for the %s %q matches no installed operator", noun, key)
 	near := nearest(key, installed)
 	if near == "" {
-		return diag.SectionUnmatched.At(pos, "none is needed, if its operators are still to come", "%s", what)
+		return finding.SectionUnmatched.At(pos, "none is needed, if its operators are still to come", "%s", what)
 	}
 	fix := fmt.Sprintf("correct the section's name; if %q is another %s, give it a section too, which may be empty",
 		near, noun)
-	return diag.SectionUnmatched.At(pos, fix, "%s, but the %s %q is on the cluster", what, noun, near).As(diag.Warning)
+	return finding.SectionUnmatched.At(pos, fix, "%s, but the %s %q is on the cluster", what, noun, near).As(finding.Warning)
 }
 
 // minPrefix is the length below which the start of a glob is near too many names.
@@ -59,12 +59,12 @@ const minPrefix = 5
 // nearest returns the name that a key was likely meant for, or "". A glob goes by the text before its first wildcard.
 func nearest(key string, names []string) string {
 	if !config.IsGlob(key) {
-		return diag.Nearest(key, names)
+		return finding.Nearest(key, names)
 	}
 	prefix := key[:strings.IndexAny(key, "*?[")]
 	for _, name := range names {
 		start := name[:min(len(name), len(prefix))]
-		if len(prefix) >= minPrefix && diag.Nearest(prefix, []string{start}) != "" {
+		if len(prefix) >= minPrefix && finding.Nearest(prefix, []string{start}) != "" {
 			return name
 		}
 	}

@@ -3,12 +3,12 @@ package verify
 import (
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // reportStuck tells of an install or an upgrade that has not finished.
 func (a *audit) reportStuck(op *operator) {
-	pos := diag.Pos{File: op.title}
+	pos := finding.Pos{File: op.title}
 	isToldByNext := op.IsReplaced && slices.ContainsFunc(a.chosen, func(other *operator) bool {
 		return a.listsOtherVersion(op, other) && other.Stuck == op.Stuck
 	})
@@ -18,14 +18,14 @@ func (a *audit) reportStuck(op *operator) {
 	case op.CSV == "":
 		op.found.Add(a.nothingInstalled(op))
 	case op.Stuck != "" && !isToldByNext:
-		op.found.Addf(diag.UpgradeStuck, pos,
+		op.found.Addf(finding.UpgradeStuck, pos,
 			"if the upgrade has only just begun, run verify again; otherwise remove the cause that OLM names",
 			"the upgrade is stuck: %s", op.Stuck)
 	}
 }
 
-func (a *audit) nothingInstalled(op *operator) diag.Problem {
-	found := diag.NothingInstalled.At(diag.Pos{File: op.title},
+func (a *audit) nothingInstalled(op *operator) finding.Problem {
+	found := finding.NothingInstalled.At(finding.Pos{File: op.title},
 		"if the install has only just begun, run verify again; otherwise remove the cause, or delete the request",
 		"nothing is installed; %s", op.Stuck)
 	switch {
@@ -35,7 +35,7 @@ func (a *audit) nothingInstalled(op *operator) diag.Problem {
 		found.Fix = "approve the InstallPlan when you want the operator"
 		return found.AsNote()
 	case !op.survey.Target.Marks().IsByRequest():
-		return found.As(diag.Warning)
+		return found.As(finding.Warning)
 	}
 	return found
 }
@@ -43,12 +43,12 @@ func (a *audit) nothingInstalled(op *operator) diag.Problem {
 // reportMisbound tells of the rights that a pinned bundle has given away in the wrong namespace.
 func (op *operator) reportMisbound() {
 	for _, m := range op.Misbound {
-		found := diag.RightsElsewhere.At(diag.Pos{File: op.title},
+		found := finding.RightsElsewhere.At(finding.Pos{File: op.title},
 			"uninstall the operator and delete the binding; then install it in "+m.Account.Namespace+
 				", or from a bundle that is not pinned there",
 			"%s gives the operator's rights to the account %s in %s, because the bundle is pinned to that namespace",
 			describeLive(m.Binding), m.Account.Name, m.Account.Namespace)
-		op.found = append(op.found, found.About(diag.Subject{Object: refOf(m.Binding)}))
+		op.found = append(op.found, found.About(finding.Subject{Object: refOf(m.Binding)}))
 	}
 }
 

@@ -8,13 +8,12 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/dev/replay"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
-func only(r Result, check *diag.Check) []diag.Problem {
-	all := findings.Report{Bundles: r.Operators}.All()
-	return slices.DeleteFunc(all, func(f diag.Problem) bool { return f.Check != check })
+func only(r Result, check *finding.Check) []finding.Problem {
+	all := finding.Result{Entries: r.Operators}.All()
+	return slices.DeleteFunc(all, func(f finding.Problem) bool { return f.Check != check })
 }
 
 func TestAnOperatorThatNeverArrivedIsReported(t *testing.T) {
@@ -31,24 +30,24 @@ metadata: {name: p, namespace: docs}
 status: `
 	for _, tt := range []struct {
 		status, want string
-		severity     diag.Severity
+		severity     finding.Severity
 	}{
-		{"{}", "gives no reason. If an admission rule", diag.Warning},
-		{`{conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}`, "no such package", diag.Warning},
-		{"{installedCSV: blog.v1}", "blog.v1, but that CSV is gone", diag.Warning},
-		{plan + "{phase: Installing, message: denied}", "InstallPlan p, which says: denied", diag.Warning},
-		{plan + "{phase: RequiresApproval}", "waits for the approval of the InstallPlan p", diag.Note},
+		{"{}", "gives no reason. If an admission rule", finding.Warning},
+		{`{conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}`, "no such package", finding.Warning},
+		{"{installedCSV: blog.v1}", "blog.v1, but that CSV is gone", finding.Warning},
+		{plan + "{phase: Installing, message: denied}", "InstallPlan p, which says: denied", finding.Warning},
+		{plan + "{phase: RequiresApproval}", "waits for the approval of the InstallPlan p", finding.Note},
 	} {
 		c := labelled(t)
 		c.Add(subscription + tt.status)
-		found := only(run(t, c, teamA, Request{}), diag.NothingInstalled)
+		found := only(run(t, c, teamA, Request{}), finding.NothingInstalled)
 		if len(found) != 1 {
 			t.Fatalf("%s: found %v", tt.status, found)
 		}
 		testutil.Matches(t, tt.status, tt.want, found[0].What)
 		testutil.Same(t, tt.status, tt.severity, found[0].Level())
-		named := only(run(t, c, teamA, Request{Packages: []string{"blog"}}), diag.NothingInstalled)
-		testutil.Same(t, "with --package", diag.Error, named[0].Level())
+		named := only(run(t, c, teamA, Request{Packages: []string{"blog"}}), finding.NothingInstalled)
+		testutil.Same(t, "with --package", finding.Error, named[0].Level())
 	}
 }
 
@@ -61,7 +60,7 @@ func TestABindingForAnotherNamespaceIsAnError(t *testing.T) {
 	} {
 		c := replay.Serve(t, replay.Read(t, replay.Plain))
 		request := Request{Packages: []string{pkg}}
-		testutil.Same(t, pkg+" at home", 0, len(only(run(t, c, teamA, request), diag.RightsElsewhere)))
+		testutil.Same(t, pkg+" at home", 0, len(only(run(t, c, teamA, request), finding.RightsElsewhere)))
 
 		rows := run(t, c, teamA, request).Rows
 		for _, row := range rows {
@@ -71,7 +70,7 @@ func TestABindingForAnotherNamespaceIsAnError(t *testing.T) {
 				change(u)
 			}
 		}
-		found := only(run(t, c, teamA, request), diag.RightsElsewhere)
+		found := only(run(t, c, teamA, request), finding.RightsElsewhere)
 		if len(found) == 0 {
 			t.Fatalf("%s: no binding is reported", pkg)
 		}

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/olmlabel/olmlabel/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // undoable is an object that has a value or a record of olmlabel's.
@@ -21,7 +22,7 @@ type undoable struct {
 	// op is nil for a leftover.
 	op *operator
 	// found is where its findings go.
-	found *diag.Problems
+	found *finding.Problems
 }
 
 func (u undoable) title() string {
@@ -31,14 +32,14 @@ func (u undoable) title() string {
 	return u.op.title
 }
 
-func (u undoable) add(check *diag.Check, fix, format string, args ...any) {
-	finding := check.At(diag.Pos{File: u.title()}, fix, format, args...)
-	u.found.Add(finding.About(diag.Subject{Object: refOf(u.live)}))
+func (u undoable) add(check *finding.Check, fix, format string, args ...any) {
+	f := check.At(finding.Pos{File: u.title()}, fix, format, args...)
+	u.found.Add(f.About(finding.Subject{Object: refOf(u.live)}))
 }
 
 // undo takes olmlabel's values off the chosen operators' objects. It writes nothing while a policy is in the way.
 func (a *audit) undo() (out Result) {
-	var ofLeftovers, ofPolicies diag.Problems
+	var ofLeftovers, ofPolicies finding.Problems
 	objects := a.undoables(&ofLeftovers)
 	refusal := a.refuseUndo(objects)
 	a.fail(&ofPolicies, appliedPolicies, refusal)
@@ -61,7 +62,7 @@ func (a *audit) undo() (out Result) {
 }
 
 // undoables returns each object once. One that an operator outside the choice shares stays as it is.
-func (a *audit) undoables(ofLeftovers *diag.Problems) (out []undoable) {
+func (a *audit) undoables(ofLeftovers *finding.Problems) (out []undoable) {
 	seen := map[*olm.Live]bool{}
 	hasOurs := func(u *olm.Live) bool { return slices.ContainsFunc(u.GetManagedFields(), field.IsOurs) }
 	for _, op := range a.chosen {
@@ -74,8 +75,8 @@ func (a *audit) undoables(ofLeftovers *diag.Problems) (out []undoable) {
 			case seen[it.live] || !hasOurs(it.live):
 				continue
 			case len(staying) > 0:
-				u.add(diag.LabelKept, "undo those operators in the same run",
-					"%s keeps its values, because %s has it too", it, diag.Some(titles(staying)))
+				u.add(finding.LabelKept, "undo those operators in the same run",
+					"%s keeps its values, because %s has it too", it, finding.Some(titles(staying)))
 			default:
 				out = append(out, u)
 			}
@@ -95,11 +96,11 @@ func (a *audit) refuseUndo(objects []undoable) error {
 	if err := applied.Unreadable(a.client); err != nil || len(objects) == 0 {
 		return err
 	}
-	pos := diag.Pos{File: appliedPolicies}
+	pos := finding.Pos{File: appliedPolicies}
 	var errs []error
 	for _, p := range a.policies {
 		if slices.ContainsFunc(objects, func(u undoable) bool { return p.Wants(u.live, u.pkg()) != nil }) {
-			errs = append(errs, diag.Errorf(pos, `delete it first, with "`+p.DeleteCommand()+`"`,
+			errs = append(errs, finding.Errorf(pos, `delete it first, with "`+p.DeleteCommand()+`"`,
 				"nothing is undone, because the policy %s would put the values back", p.Name))
 		}
 	}
@@ -108,7 +109,7 @@ func (a *audit) refuseUndo(objects []undoable) error {
 			return u.op == nil || rules.NameForAll(u.op.survey.Target) == lookup.Serves
 		})
 		if isOfObjects && len(errs) == 0 {
-			errs = append(errs, diag.Errorf(pos, `delete it first, with "`+applied.DeleteAllCommand+`"`,
+			errs = append(errs, finding.Errorf(pos, `delete it first, with "`+applied.DeleteAllCommand+`"`,
 				"nothing is undone, because the lookup %s would write new records", lookup.Name))
 		}
 	}
@@ -187,7 +188,7 @@ func (a *audit) announceRestarts(objects []undoable) {
 			restarted = append(restarted, u.live.GetName())
 		}
 	}
-	a.say(diag.PodsRestart, restarted, "run it when the operators may restart",
+	a.say(finding.PodsRestart, restarted, "run it when the operators may restart",
 		"--undo changes the pod template of %s, which restarts the pods")
 }
 
@@ -203,14 +204,14 @@ func (a *audit) undoOne(u undoable) {
 	}
 	name := describeLive(u.live)
 	if slices.ContainsFunc(u.live.GetManagedFields(), field.IsOurs) {
-		u.add(diag.LabelDiffers, "a deleted policy acts for some seconds more, so run the command again",
+		u.add(finding.LabelDiffers, "a deleted policy acts for some seconds more, so run the command again",
 			"%s has its values again: a policy puts them back", name)
 		return
 	}
-	u.add(diag.LabelRemoved, "none is needed", "%s %s from %s",
+	u.add(finding.LabelRemoved, "none is needed", "%s %s from %s",
 		a.did("removed", "would remove"), cmp.Or(spellSlots(going), "olmlabel's record"), name)
 	if len(staying) > 0 {
-		u.add(diag.LabelKept, "none is needed", "%s keeps %s, which its bundle has and selects by", name, spellSlots(staying))
+		u.add(finding.LabelKept, "none is needed", "%s keeps %s, which its bundle has and selects by", name, spellSlots(staying))
 	}
 }
 
@@ -222,7 +223,7 @@ func (op *operator) notePullSecrets() {
 			continue
 		}
 		if kept := label.Agreed(outcome(it.Object, slot).Wanted(), valuesOf(slot, it.live)); len(kept) > 0 {
-			it.add(diag.LabelKept, "if a policy added it, take it off with kubectl edit",
+			it.add(finding.LabelKept, "if a policy added it, take it off with kubectl edit",
 				"%s keeps %s, because no record says who added it", it, spell(field.PullSecrets, kept))
 		}
 	}

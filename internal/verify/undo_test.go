@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 func TestUndoTakesOffOnlyWhatIsOurs(t *testing.T) {
@@ -29,7 +29,7 @@ func TestUndoTakesOffOnlyWhatIsOurs(t *testing.T) {
 	testutil.Same(t, "what was patched so far", nil, c.Patched)
 
 	told := ""
-	undo.Announce = func(p diag.Problem) { told += fmt.Sprint(len(c.Patched), " ", p.What) }
+	undo.Announce = func(p finding.Problem) { told += fmt.Sprint(len(c.Patched), " ", p.What) }
 	run(t, c, "", undo)
 	testutil.Matches(t, "before the first write", "^0 --undo changes the pod template of lamp,", told)
 	for _, u := range c.Objects {

@@ -11,11 +11,10 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/report"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
@@ -36,14 +35,14 @@ type Request struct {
 	// Secrets lets the role of Access read Secrets.
 	Secrets bool
 	// Announce is told, before anything is written, of the changes that the user may not expect.
-	Announce func(diag.Problem)
+	Announce func(finding.Problem)
 }
 
 func (r Request) takesAll() bool { return r.Bundle == "" && len(r.Packages) == 0 }
 
 // Result holds the findings of an audit, and a row for each object.
 type Result struct {
-	Operators []findings.Bundle
+	Operators []finding.Entry
 	Rows      []report.Row
 }
 
@@ -78,7 +77,7 @@ func Run(ctx context.Context, r Request) Result {
 		result := rehearsal.run(ctx)
 		switch {
 		case len(rehearsal.denials) > 0:
-			return Result{Operators: []findings.Bundle{findings.Failed(beforeWriting, rehearsal.refusal())}}
+			return Result{Operators: []finding.Entry{finding.Failed(beforeWriting, rehearsal.refusal())}}
 		case rehearsal.sent == 0:
 			return result
 		}
@@ -91,7 +90,7 @@ func (a *audit) run(ctx context.Context) Result {
 	a.owners = map[*olm.Live][]*operator{}
 	a.checks = r.Inputs.Check(config.Settings{})
 	if err := a.choose(ctx); err != nil {
-		return Result{Operators: []findings.Bundle{findings.Failed(cmp.Or(r.Bundle, "cluster"), err)}}
+		return Result{Operators: []finding.Entry{finding.Failed(cmp.Or(r.Bundle, "cluster"), err)}}
 	}
 	a.policies = applied.Find(a.client)
 	for _, op := range a.chosen {
@@ -121,30 +120,30 @@ func (a *audit) run(ctx context.Context) Result {
 }
 
 // rest returns an entry of the report for findings about no single operator, unless there are none.
-func (a *audit) rest(title string, found diag.Problems) []findings.Bundle {
+func (a *audit) rest(title string, found finding.Problems) []finding.Entry {
 	enabled := a.checks.Enabled(found)
 	if len(enabled) == 0 {
 		return nil
 	}
-	return []findings.Bundle{{Path: title, Findings: enabled, IsRest: true}}
+	return []finding.Entry{{Path: title, Findings: enabled, IsRest: true}}
 }
 
 // fail reports an error as a finding of an operator.
-func (a *audit) fail(found *diag.Problems, title string, err error) {
+func (a *audit) fail(found *finding.Problems, title string, err error) {
 	a.down = a.down || errors.Is(err, cluster.ErrDown)
-	found.Add(findings.FromError(diag.CannotRun, title, err)...)
+	found.Add(finding.FromError(finding.CannotRun, title, err)...)
 }
 
-func (a *audit) resultOf(op *operator) findings.Bundle {
-	out := findings.Bundle{Path: op.title, Subject: op.subject()}
+func (a *audit) resultOf(op *operator) finding.Entry {
+	out := finding.Entry{Path: op.title, Subject: op.subject()}
 	for _, f := range a.checks.Enabled(op.found) {
 		if op.rebuilt && strings.HasPrefix(f.Pos.File, op.title) { // the files that stand for its bundle exist nowhere
-			f.Pos = diag.Pos{File: op.title}
+			f.Pos = finding.Pos{File: op.title}
 		}
 		out.Findings = append(out.Findings, f.About(out.Subject))
 	}
 	if op.isDeclared && len(op.items) > 0 {
-		out.Counts = &findings.Counts{Objects: len(op.items)}
+		out.Counts = &finding.Counts{Objects: len(op.items)}
 		for _, it := range op.items {
 			if it.lacksNothing() {
 				out.Counts.Labelled++
@@ -157,11 +156,11 @@ func (a *audit) resultOf(op *operator) findings.Bundle {
 }
 
 // subject names the operator in its findings.
-func (op *operator) subject() diag.Subject {
+func (op *operator) subject() finding.Subject {
 	if op.Installed == nil {
-		return diag.Subject{}
+		return finding.Subject{}
 	}
-	s := diag.Subject{Package: op.Package, Release: op.CSV, OLM: op.survey.Target.Traits().Name, InstalledIn: op.Namespace}
+	s := finding.Subject{Package: op.Package, Release: op.CSV, OLM: op.survey.Target.Traits().Name, InstalledIn: op.Namespace}
 	if op.plan != nil && !op.isOLM {
 		s.Version = op.plan.Release.Version
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/replay"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -229,7 +229,7 @@ func TestASecondFixFinishesTheJob(t *testing.T) {
 	}
 	fix := Request{Repair: Repair{Fix: true}}
 	testutil.Same(t, "times that the outage is told", 1,
-		strings.Count(findingsOf(run(t, c, teamA, fix)), diag.CannotRun.Name))
+		strings.Count(findingsOf(run(t, c, teamA, fix)), finding.CannotRun.Name))
 	c.Refuse = nil
 	lacking := rowsOf(run(t, c, teamA, fix), func(row report.Row) bool { return len(row.Missing) > 0 })
 	testutil.Same(t, "objects that still lack it", 0, len(lacking))
@@ -274,7 +274,7 @@ func TestTheVendorsLabelsAreAnnouncedBeforeAnyWrite(t *testing.T) {
 	c := replay.Serve(t, replay.Read(t, replay.Plain))
 	told := ""
 	run(t, c, teamA+"spread: webhooks",
-		Request{Packages: []string{"shop"}, Repair: Repair{Fix: true}, Announce: func(p diag.Problem) {
+		Request{Packages: []string{"shop"}, Repair: Repair{Fix: true}, Announce: func(p finding.Problem) {
 			testutil.Same(t, "what was patched before", 0, len(c.Patched))
 			told += p.Error()
 		}})

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
 // An OLM's working objects are verified as an operator's are, one namespace at a time, and reported as one entry.
@@ -36,7 +35,7 @@ func (a *audit) chooseWorking(surveys []*cluster.Survey) {
 }
 
 // results returns an entry for each chosen operator, and then one for the working objects.
-func (a *audit) results() (out []findings.Bundle) {
+func (a *audit) results() (out []finding.Entry) {
 	var working []*operator
 	for _, op := range a.chosen {
 		if op.isOLM {
@@ -51,16 +50,16 @@ func (a *audit) results() (out []findings.Bundle) {
 	return out
 }
 
-func (a *audit) resultOfWorking(working []*operator) (joined findings.Bundle) {
+func (a *audit) resultOfWorking(working []*operator) (joined finding.Entry) {
 	if len(working) == 0 {
 		return joined
 	}
-	var counts findings.Counts
-	var found diag.Problems
+	var counts finding.Counts
+	var found finding.Problems
 	for _, op := range working {
 		result := a.resultOf(op)
 		for _, f := range result.Findings {
-			if f.Subject.Object == (diag.Object{}) { // so that what each namespace says of the policy is said once
+			if f.Subject.Object == (finding.Object{}) { // so that what each namespace says of the policy is said once
 				f.Subject.InstalledIn = ""
 				found.Add(f)
 			} else {
@@ -74,7 +73,7 @@ func (a *audit) resultOfWorking(working []*operator) (joined findings.Bundle) {
 		}
 	}
 	first := working[0]
-	joined = findings.Bundle{Path: first.title, Subject: diag.Subject{OLM: first.subject().OLM}, IsRest: true}
+	joined = finding.Entry{Path: first.title, Subject: finding.Subject{OLM: first.subject().OLM}, IsRest: true}
 	if counts.Objects > 0 {
 		joined.Counts = &counts
 	}
@@ -86,23 +85,23 @@ func (a *audit) resultOfWorking(working []*operator) (joined findings.Bundle) {
 	return joined
 }
 
-func asOneNote(found []diag.Problem, title string, missing int) []diag.Problem {
-	rest := slices.DeleteFunc(slices.Clone(found), func(f diag.Problem) bool { return f.Check == diag.LabelMissing })
+func asOneNote(found []finding.Problem, title string, missing int) []finding.Problem {
+	rest := slices.DeleteFunc(slices.Clone(found), func(f finding.Problem) bool { return f.Check == finding.LabelMissing })
 	if len(rest) == len(found) {
 		return found
 	}
-	return append(rest, diag.LabelMissing.At(diag.Pos{File: title},
+	return append(rest, finding.LabelMissing.At(finding.Pos{File: title},
 		`if your cluster requires the values, apply today's output of "olmlabel policy --all", and run again with --fix`,
-		"the declared values are missing on %s, such as InstallPlans and unpack Jobs", diag.Count(missing, "object")).AsNote())
+		"the declared values are missing on %s, such as InstallPlans and unpack Jobs", finding.Count(missing, "object")).AsNote())
 }
 
-func (op *operator) unlistedWorking() []diag.Problem {
+func (op *operator) unlistedWorking() []finding.Problem {
 	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(op.survey.Unlisted)), func(kind string) bool {
 		return !slices.Contains(op.survey.Target.Marks().Working, kind)
 	})
 	if len(kinds) == 0 {
 		return nil
 	}
-	return []diag.Problem{diag.KindUnlisted.At(diag.Pos{File: op.title}, seeAccess,
-		"you may not list %s, so those were not checked", diag.Some(kinds))}
+	return []finding.Problem{finding.KindUnlisted.At(finding.Pos{File: op.title}, seeAccess,
+		"you may not list %s, so those were not checked", finding.Some(kinds))}
 }

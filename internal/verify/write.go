@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -32,9 +32,9 @@ type writer struct {
 
 // refusal returns why a rehearsal has failed.
 func (w *writer) refusal() error {
-	summary := diag.Errorf(diag.Pos{File: beforeWriting},
+	summary := finding.Errorf(finding.Pos{File: beforeWriting},
 		"remove the causes, or narrow the run with --package or --namespace; then run the command again",
-		"nothing was written, because the cluster would not accept %d of %s", len(w.denials), diag.Count(w.sent, "write"))
+		"nothing was written, because the cluster would not accept %d of %s", len(w.denials), finding.Count(w.sent, "write"))
 	return errors.Join(append(w.denials, summary)...)
 }
 

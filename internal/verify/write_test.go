@@ -9,7 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/dev/replay"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 func TestOneDenialStopsEveryWrite(t *testing.T) {
@@ -46,7 +46,7 @@ func TestADryRunNeedsNoRightToPatch(t *testing.T) {
 	}
 	result := run(t, c, teamA, Request{Repair: Repair{Fix: true, DryRun: true}})
 	testutil.Matches(t, "the report", "(?s)would add team=a.*does not show whether an admission rule", findingsOf(result))
-	testutil.Same(t, "failures", 0, len(only(result, diag.CannotRun)))
+	testutil.Same(t, "failures", 0, len(only(result, finding.CannotRun)))
 }
 
 func TestSecretsThatMayNotBeReadAreOneNote(t *testing.T) {
@@ -61,7 +61,7 @@ func TestSecretsThatMayNotBeReadAreOneNote(t *testing.T) {
 	testutil.Same(t, "times that it is said", 1, strings.Count(findingsOf(result), "Secret"))
 	for _, b := range result.Operators {
 		for _, f := range b.Findings {
-			testutil.Same(t, f.What, diag.Note, f.Level())
+			testutil.Same(t, f.What, finding.Note, f.Level())
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Edit is a change to one string map, or to one list of names.
@@ -136,7 +136,7 @@ func (d *Doc) addEntries(e Edit, undo *Undo) (splices []splice, _ error) {
 	switch value := Resolve(at.Value); {
 	case !IsNull(value) && !IsMap(value):
 		pos := d.Pos(d.asRead().locate(e.Path).Value)
-		return nil, diag.Errorf(pos, "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
+		return nil, finding.Errorf(pos, "write it as key: value pairs", "%s is not a map", dotted(e.Path[:at.found]))
 	case at.Merged && len(missing) == 0:
 		// An own key replaces a merged one whole, so it repeats what was inherited.
 		maps.Copy(undo.Added, Strings(value))

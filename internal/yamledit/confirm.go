@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // confirm checks that out means what d meant, plus the edits and nothing else.
@@ -87,10 +87,10 @@ func (d *Doc) sharedOn(path []string) *yaml.Node {
 func (d *Doc) cannotEdit(path []string) error {
 	d = d.asRead()
 	if n := d.sharedOn(path); n != nil {
-		return diag.Errorf(d.Pos(n), "write this block out in full, without the anchor or alias",
+		return finding.Errorf(d.Pos(n), "write this block out in full, without the anchor or alias",
 			"%s is inside a block that is shared through a YAML anchor, so a change to it would show elsewhere", dotted(path))
 	}
-	return diag.Errorf(d.Pos(d.locate(path).Value), "write it as plain key: value lines",
+	return finding.Errorf(d.Pos(d.locate(path).Value), "write it as plain key: value lines",
 		"%s cannot be edited without changing something else", dotted(path))
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 var bom = []byte("\xef\xbb\xbf")
@@ -96,15 +96,15 @@ func (d *Doc) Bytes() []byte {
 }
 
 // Pos returns where n is, for messages.
-func (d *Doc) Pos(n *yaml.Node) diag.Pos {
+func (d *Doc) Pos(n *yaml.Node) finding.Pos {
 	if n == nil {
-		return diag.Pos{File: d.name, Line: 1}
+		return finding.Pos{File: d.name, Line: 1}
 	}
-	return diag.Pos{File: d.name, Line: n.Line}
+	return finding.Pos{File: d.name, Line: n.Line}
 }
 
 // PosOf returns where a path leads, or as far as it does.
-func (d *Doc) PosOf(path ...string) diag.Pos {
+func (d *Doc) PosOf(path ...string) finding.Pos {
 	at := d.locate(path)
 	if at.Key != nil {
 		return d.Pos(at.Key)

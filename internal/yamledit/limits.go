@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 const (
@@ -33,12 +33,12 @@ func (d *Doc) measure() error {
 			d.aliased[n.Alias] = true
 			aliased += e.nodes
 			if !complete || aliased > maxAliased {
-				err = diag.Errorf(d.Pos(n), "write the value out in full",
+				err = finding.Errorf(d.Pos(n), "write the value out in full",
 					"a YAML alias here contains itself or expands beyond the limit of %d nodes", maxAliased)
 			}
 		}
 		if depth+e.depth > maxDepth {
-			err = diag.Errorf(d.Pos(n), "flatten it", "the nesting is over the limit of %d levels", maxDepth)
+			err = finding.Errorf(d.Pos(n), "flatten it", "the nesting is over the limit of %d levels", maxDepth)
 		}
 		for i := 0; i < len(n.Content) && err == nil; i++ {
 			child := walk(n.Content[i], depth+1)
@@ -72,6 +72,6 @@ func IsTooDense(data []byte) bool { return len(data) > MaxDensity && Density(dat
 
 // TooDense returns the error for something whose density is over a limit.
 func TooDense(name, what string, limit int) error {
-	return diag.Errorf(diag.Pos{File: name}, "split it, or shrink it: OLM installs at most 1 MiB after compression",
+	return finding.Errorf(finding.Pos{File: name}, "split it, or shrink it: OLM installs at most 1 MiB after compression",
 		"%s is over the limit of %d keys and items, counted as the characters : , - ? [ and {", what, limit)
 }

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // A list whose items are maps of one key, such as [{name: a}, {name: b}], is edited as the set of their values.
@@ -34,11 +34,11 @@ func (d *Doc) addToList(e Edit, undo *Undo) (splices []splice, _ error) {
 		undo.Created = 1
 		splices = d.addItems(value, []item{list})
 	case at.Merged || d.isShared(at.Value):
-		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key),
+		return nil, finding.Errorf(d.Pos(d.asRead().locate(e.Path).Key),
 			"write the list out in full, without the anchor or alias",
 			"%s is shared through a YAML anchor, so a change to it would show elsewhere", dotted(e.Path))
 	case !IsNull(value) && value.Kind != yaml.SequenceNode:
-		return nil, diag.Errorf(d.Pos(d.asRead().locate(e.Path).Key), `start each entry with "- "`,
+		return nil, finding.Errorf(d.Pos(d.asRead().locate(e.Path).Key), `start each entry with "- "`,
 			"%s is not a list", dotted(e.Path))
 	case len(value.Content) == 0:
 		undo.Was, splices = d.fill(at, list)

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // replaceValues writes the new values of the keys that the map has already, and records the old text.
@@ -26,13 +26,13 @@ func (d *Doc) replaceValues(e Edit, undo *Undo) (splices []splice, _ error) {
 		}
 		pos := d.Pos(d.asRead().locate(append(slices.Clip(e.Path), key)).Value)
 		if at.Merged || entry.Merged || d.isShared(at.Value) || d.isShared(value) {
-			return nil, diag.Errorf(pos, "write this block out in full, without the anchor or alias",
+			return nil, finding.Errorf(pos, "write this block out in full, without the anchor or alias",
 				"the value of %s is shared through a YAML anchor, so overwriting it would show elsewhere", key)
 		}
 		old := d.text.spanOf(at.Value, entry)
 		was := string(d.text.data[old.from:old.to])
 		if scalarIn(was) == nil {
-			return nil, diag.Errorf(pos, "write it in quotes on one line, or delete it",
+			return nil, finding.Errorf(pos, "write it in quotes on one line, or delete it",
 				"the value of %s cannot be overwritten so that revert restores it", key)
 		}
 		undo.Replaced[key] = was

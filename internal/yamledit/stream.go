@@ -10,14 +10,14 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // decoded reads text as kubectl does: by its byte order mark, and else as UTF-8.
 func decoded(name string, data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return nil, diag.FileError(name, "save the file as UTF-8", err)
+		return nil, finding.FileError(name, "save the file as UTF-8", err)
 	}
 	return text, requireUTF8(name, text)
 }
@@ -48,7 +48,7 @@ func ParseAll(name string, data []byte) iter.Seq2[*yaml.Node, error] {
 				if err == nil {
 					shiftLines(root, linesBefore)
 				}
-				diag.Each(err, func(p *diag.Problem) { p.Pos.Line += linesBefore })
+				finding.Each(err, func(p *finding.Problem) { p.Pos.Line += linesBefore })
 				if !yield(root, err) || err != nil {
 					return
 				}

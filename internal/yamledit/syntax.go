@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // onlyJSON matches the escapes that JSON has and the YAML parser refuses. An escaped backslash is
@@ -45,11 +45,11 @@ func requireUTF8(name string, body []byte) error {
 		return nil
 	}
 	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
-		return diag.Errorf(diag.Pos{File: name, Line: 1}, "save the file as UTF-8",
+		return finding.Errorf(finding.Pos{File: name, Line: 1}, "save the file as UTF-8",
 			"the file is UTF-16, not UTF-8 text, and OLM cannot read that")
 	}
 	line := 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
-	return diag.Errorf(diag.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
+	return finding.Errorf(finding.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
 }
 
 var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
@@ -62,24 +62,24 @@ func syntaxError(name string, body []byte, err error) error {
 		from, _ = strconv.Atoi(m[1])
 	}
 	if strings.Contains(what, "exceeded max depth") { // the parser's own limit, far above ours
-		return diag.Errorf(diag.Pos{File: name, Line: max(from, 1)}, "flatten it",
+		return finding.Errorf(finding.Pos{File: name, Line: max(from, 1)}, "flatten it",
 			"the nesting is over the limit of %d levels", maxDepth)
 	}
-	pos := diag.Pos{File: name, Line: failingLine(body, max(from, 1), err)}
+	pos := finding.Pos{File: name, Line: failingLine(body, max(from, 1), err)}
 	if at := mergeMarker.FindIndex(body); at != nil {
 		pos.Line = 1 + bytes.Count(body[:at[0]], []byte("\n"))
-		return diag.Errorf(pos, "resolve the conflict", "broken YAML: a merge conflict starts here")
+		return finding.Errorf(pos, "resolve the conflict", "broken YAML: a merge conflict starts here")
 	}
 	switch line := newText(body).line(max(pos.Line, 1)); {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
-		return diag.Errorf(pos, "indent with spaces", "broken YAML: this line is indented with a tab")
+		return finding.Errorf(pos, "indent with spaces", "broken YAML: this line is indented with a tab")
 	case strings.HasPrefix(what, "unknown anchor"): // the only message of the parser that quotes the file
-		return diag.Errorf(pos, "put the value in quotes, or define the anchor above",
+		return finding.Errorf(pos, "put the value in quotes, or define the anchor above",
 			"broken YAML: a value starts with *, and no anchor has its name")
 	case strings.Contains(what, "incompatible YAML"):
-		return diag.Errorf(pos, "remove that line", "broken YAML: Kubernetes' tools accept no %%YAML line")
+		return finding.Errorf(pos, "remove that line", "broken YAML: Kubernetes' tools accept no %%YAML line")
 	}
-	return diag.Errorf(pos, "correct the indentation, quotes or brackets at or just before this line",
+	return finding.Errorf(pos, "correct the indentation, quotes or brackets at or just before this line",
 		"broken YAML: %s", what)
 }
 

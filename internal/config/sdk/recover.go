@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 )
 
@@ -34,7 +34,7 @@ func (r Recovered) Values() map[*field.Field]map[string]string {
 }
 
 // Recover returns the values for a CSV's objects, and a warning for each value that it cannot carry over.
-func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
+func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []finding.Problem) {
 	r := &recovery{Stream: s}
 	r.entries(c.Permissions, "Role")
 	r.entries(c.ClusterPermissions, "ClusterRole")
@@ -48,7 +48,7 @@ func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
 	}
 	for _, d := range s.deployments {
 		if keys := slices.Sorted(maps.Keys(d.values[field.Annotations])); len(keys) > 0 {
-			r.warnings.Add(diag.NotRecovered.At(d.pos,
+			r.warnings.Add(finding.NotRecovered.At(d.pos,
 				`to deliver them, declare them for the deployment, and apply "olmlabel policy"`,
 				"a CSV has no field for the annotations of Deployment %s: %s", d.name, strings.Join(keys, ", ")).AsNote())
 		}
@@ -59,14 +59,14 @@ func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []diag.Problem) {
 type recovery struct {
 	*Stream
 	found    []Recovered
-	warnings diag.Problems
+	warnings finding.Problems
 }
 
 func (r *recovery) entries(entries []csv.Permission, kind string) {
 	for _, entry := range entries {
 		roles, bindings := r.foldedInto(entry, kind+"Binding")
 		if len(roles) == 0 && len(entry.Rules) > 0 {
-			r.warnings.Addf(diag.NotRecovered, diag.Pos{File: r.name}, "give the manifests that this bundle was generated from",
+			r.warnings.Addf(finding.NotRecovered, finding.Pos{File: r.name}, "give the manifests that this bundle was generated from",
 				"no role here is bound to %s with the rules of %s, so nothing is recovered for it",
 				entry.ServiceAccount, entry.Field)
 		}
@@ -132,11 +132,11 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			_, agreed := common[k]
 			switch problem := f.Check(o.pos, k, value, true); {
 			case f.Selectable && (label.Aggregates(k) || (strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k))):
-				r.warnings.Addf(diag.NotRecovered, o.pos,
+				r.warnings.Addf(finding.NotRecovered, o.pos,
 					"if you mean to share all of those rights, declare it on that clusterPermissions entry",
 					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
 			case problem != nil:
-				r.warnings.Addf(diag.NotRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name,
+				r.warnings.Addf(finding.NotRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name,
 					problem.What)
 			case !agreed:
 				disputed = append(disputed, field.Value{Field: f, Key: k, Value: value}.String())
@@ -145,7 +145,7 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			}
 		}
 		if len(disputed) > 0 {
-			r.warnings.Addf(diag.NotRecovered, o.pos,
+			r.warnings.Addf(finding.NotRecovered, o.pos,
 				fmt.Sprintf("give all %d the same %s, or declare them for the entry in the config file", len(sources), f.Name),
 				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry,
 				strings.Join(disputed, ", "))

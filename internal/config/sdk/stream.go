@@ -6,8 +6,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -25,7 +25,7 @@ type Stream struct {
 
 type object struct {
 	kind, name string
-	pos        diag.Pos
+	pos        finding.Pos
 	values     map[*field.Field]map[string]string
 	manifest.RBAC
 }
@@ -42,7 +42,7 @@ func Parse(name string, data []byte) (*Stream, error) {
 		}
 	}
 	if len(s.byName)+len(s.bindings) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: name}, `give what "kustomize build config/manifests" prints`,
+		return nil, finding.Errorf(finding.Pos{File: name}, `give what "kustomize build config/manifests" prints`,
 			"the file holds no role, binding or service account")
 	}
 	return s, nil
@@ -51,7 +51,7 @@ func Parse(name string, data []byte) (*Stream, error) {
 func (s *Stream) add(n *yaml.Node) error {
 	o := &object{
 		kind: yamledit.Text(yamledit.Get(n, "kind")), name: yamledit.Text(yamledit.Get(n, "metadata", "name")),
-		pos: diag.Pos{File: s.name, Line: n.Line}, values: map[*field.Field]map[string]string{},
+		pos: finding.Pos{File: s.name, Line: n.Line}, values: map[*field.Field]map[string]string{},
 	}
 	for _, f := range field.All {
 		o.values[f] = f.Read(n, field.Manifest, 0)
@@ -67,7 +67,7 @@ func (s *Stream) add(n *yaml.Node) error {
 		s.deployments = append(s.deployments, o)
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", rbacv1.ServiceAccountKind:
 		if err := yamledit.Decode(n, &o.RBAC); err != nil {
-			return diag.Errorf(o.pos, "correct it to match the Kubernetes API", "cannot read %s %s: %v", o.kind, o.name, err)
+			return finding.Errorf(o.pos, "correct it to match the Kubernetes API", "cannot read %s %s: %v", o.kind, o.name, err)
 		}
 		s.aggregators = append(s.aggregators, o.Aggregators(o.pos)...)
 		if o.RoleRef.Name != "" {

@@ -13,14 +13,14 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Text is a string that knows where it was written.
 type Text struct {
 	Value string
-	Pos   diag.Pos
+	Pos   finding.Pos
 }
 
 // MarshalText implements encoding.TextMarshaler.
@@ -38,13 +38,13 @@ func Read(name string, data []byte, newest int, v any) error {
 	n := yamledit.Get(doc.Root, "formatVersion")
 	switch version, _ := strconv.Atoi(yamledit.Text(n)); {
 	case yamledit.Text(n) == "":
-		return diag.Errorf(doc.Pos(doc.Root), `add the line "formatVersion: 1"`, "the file has no formatVersion")
+		return finding.Errorf(doc.Pos(doc.Root), `add the line "formatVersion: 1"`, "the file has no formatVersion")
 	case version < 1 || version > newest:
 		what := fmt.Sprintf("the file has format version %s, and this olmlabel reads up to %d", yamledit.Text(n), newest)
-		return &diag.Problem{Pos: doc.Pos(n), What: what, Fix: "upgrade olmlabel", Cause: ErrVersion}
+		return &finding.Problem{Pos: doc.Pos(n), What: what, Fix: "upgrade olmlabel", Cause: ErrVersion}
 	}
 	if doc.NextLine > 0 {
-		return diag.Errorf(diag.Pos{File: name, Line: doc.NextLine}, "join it with the first", "a second YAML document")
+		return finding.Errorf(finding.Pos{File: name, Line: doc.NextLine}, "join it with the first", "a second YAML document")
 	}
 	d := &decoder{doc: doc}
 	d.value(doc.Root, "the file", reflect.ValueOf(v).Elem())
@@ -57,7 +57,7 @@ type decoder struct {
 }
 
 func (d *decoder) fail(n *yaml.Node, fix, format string, args ...any) {
-	d.errs = append(d.errs, diag.Errorf(d.doc.Pos(n), fix, format, args...))
+	d.errs = append(d.errs, finding.Errorf(d.doc.Pos(n), fix, format, args...))
 }
 
 func (d *decoder) value(n *yaml.Node, what string, v reflect.Value) {
@@ -111,7 +111,7 @@ func (d *decoder) entries(n *yaml.Node, what string, v reflect.Value) {
 		for _, e := range yamledit.Entries(n) {
 			item := reflect.New(v.Type().Elem()).Elem()
 			d.value(e.Value, e.Key.Value, item)
-			if p, ok := item.Addr().Interface().(interface{ setPos(diag.Pos) }); ok {
+			if p, ok := item.Addr().Interface().(interface{ setPos(finding.Pos) }); ok {
 				p.setPos(d.doc.Pos(e.Key))
 			}
 			v.SetMapIndex(reflect.ValueOf(e.Key.Value), item)
@@ -123,21 +123,21 @@ func (d *decoder) entries(n *yaml.Node, what string, v reflect.Value) {
 		if f, ok := fields[e.Key.Value]; ok {
 			d.value(e.Value, e.Key.Value, v.FieldByIndex(f.Index))
 		} else {
-			d.fail(e.Key, diag.Suggest(e.Key.Value, slices.Collect(maps.Keys(fields))),
+			d.fail(e.Key, finding.Suggest(e.Key.Value, slices.Collect(maps.Keys(fields))),
 				"unknown key %q in %s", e.Key.Value, what)
 		}
 	}
-	if p, ok := v.Addr().Interface().(interface{ setPos(diag.Pos) }); ok {
+	if p, ok := v.Addr().Interface().(interface{ setPos(finding.Pos) }); ok {
 		p.setPos(d.doc.Pos(n))
 	}
 }
 
 // At makes the struct that embeds it know where it was written.
 type At struct {
-	Pos diag.Pos `json:"-"`
+	Pos finding.Pos `json:"-"`
 }
 
-func (a *At) setPos(pos diag.Pos) { a.Pos = pos }
+func (a *At) setPos(pos finding.Pos) { a.Pos = pos }
 
 // Fields returns a struct's fields by their keys.
 func Fields(t reflect.Type) map[string]reflect.StructField {

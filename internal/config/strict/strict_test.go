@@ -6,7 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 type sample struct {
@@ -18,7 +18,7 @@ type sample struct {
 func TestTextIsAsTypedAndKnowsItsLine(t *testing.T) {
 	var got sample
 	testutil.Check(t, strict.Read("f", []byte("formatVersion: 1\nnames:\n- 1.10\n"), 1, &got))
-	testutil.Same(t, "names", []strict.Text{{Value: "1.10", Pos: diag.Pos{File: "f", Line: 3}}}, got.Names)
+	testutil.Same(t, "names", []strict.Text{{Value: "1.10", Pos: finding.Pos{File: "f", Line: 3}}}, got.Names)
 	testutil.Same(t, "an absent switch", nil, got.On)
 }
 

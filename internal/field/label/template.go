@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // Release is one version of an operator. The names of its fields are those of opm's templates.
@@ -45,12 +45,12 @@ func (in Install) variables() variables {
 var variable = regexp.MustCompile(`(?s)\{\{\s*(.*?)\s*\}\}`)
 
 // Expand fills in the template of an image's name. what names the template in messages.
-func (r Release) Expand(pos diag.Pos, what, template string) (string, error) {
+func (r Release) Expand(pos finding.Pos, what, template string) (string, error) {
 	return r.ForNames().variables().fill(pos, what, template)
 }
 
 // Expand fills in the template of a label. what names the template in messages.
-func (in Install) Expand(pos diag.Pos, what, template string) (string, error) {
+func (in Install) Expand(pos finding.Pos, what, template string) (string, error) {
 	return Install{in.ForNames(), in.Namespace}.variables().fill(pos, what, template)
 }
 
@@ -60,18 +60,18 @@ func (r Release) ForNames() Release {
 	return Release{safe(r.Package), safe(r.Name), safe(r.Version)}
 }
 
-func (v variables) fill(pos diag.Pos, what, template string) (filled string, err error) {
+func (v variables) fill(pos finding.Pos, what, template string) (filled string, err error) {
 	filled = variable.ReplaceAllStringFunc(template, func(match string) string {
 		name := variable.FindStringSubmatch(match)[1]
 		text, known := v[name]
 		switch {
 		case !known:
-			err = diag.Errorf(pos, diag.Suggest(name, slices.Collect(maps.Keys(v))),
+			err = finding.Errorf(pos, finding.Suggest(name, slices.Collect(maps.Keys(v))),
 				"%s uses the unknown variable %s", what, match)
 		case text == "" && name == NamespaceVariable:
-			err = diag.Errorf(pos, NameTheNamespace, "%s uses %s, but the install namespace is not known", what, match)
+			err = finding.Errorf(pos, NameTheNamespace, "%s uses %s, but the install namespace is not known", what, match)
 		case text == "":
-			err = diag.Errorf(pos, "set spec.version in the CSV, and the package in metadata/annotations.yaml",
+			err = finding.Errorf(pos, "set spec.version in the CSV, and the package in metadata/annotations.yaml",
 				"%s uses %s, which this bundle does not state", what, match)
 		}
 		return text
@@ -84,7 +84,7 @@ const NameTheNamespace = `pin the bundle with --namespace, or deliver the value 
 
 // ExpandText fills in free text. Text with any other {{...}} is some other program's template, and stays whole. So does
 // text that uses the namespace where none is known, since other programs have a variable of that name too.
-func (in Install) ExpandText(pos diag.Pos, what, text string) (string, error) {
+func (in Install) ExpandText(pos finding.Pos, what, text string) (string, error) {
 	all := in.variables()
 	if in.Namespace == "" {
 		delete(all, NamespaceVariable)

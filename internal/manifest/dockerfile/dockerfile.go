@@ -15,7 +15,7 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 	"github.com/moby/buildkit/frontend/dockerfile/shell"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -77,11 +77,11 @@ func (f *File) copies(dir string) bool {
 func Parse(name string, data []byte) (*File, error) {
 	parsed, err := parser.Parse(bytes.NewReader(data))
 	if err != nil {
-		pos := diag.Pos{File: name}
+		pos := finding.Pos{File: name}
 		if located, ok := errors.AsType[*parser.LocationError](err); ok && len(slices.Concat(located.Locations...)) > 0 {
 			pos.Line = slices.Concat(located.Locations...)[0].Start.Line
 		}
-		return nil, diag.Errorf(pos, `correct it until "docker build" accepts it`, "the Dockerfile cannot be read: %v", err)
+		return nil, finding.Errorf(pos, `correct it until "docker build" accepts it`, "the Dockerfile cannot be read: %v", err)
 	}
 	r := reader{File: &File{Name: name, Labels: map[string]Word{}}, lex: shell.NewLex(parsed.EscapeToken)}
 	r.variables = variables{}

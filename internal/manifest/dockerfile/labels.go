@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -36,28 +36,28 @@ func IsReadOnlyFromAnnotations(key string) bool {
 
 // ImageLabels returns the labels for the image of the bundle in a folder: its annotations, and its Dockerfile's other
 // labels. The warnings name all else that the Dockerfile would have put into the image.
-func ImageLabels(dir string, annotations map[string]string) (labels map[string]string, warnings diag.Problems) {
+func ImageLabels(dir string, annotations map[string]string) (labels map[string]string, warnings finding.Problems) {
 	labels = maps.Clone(annotations)
 	f, err := Find(dir)
-	diag.Each(err, func(p *diag.Problem) {
-		warnings.Addf(diag.NotCarried, p.Pos, p.Fix, "the image lacks this file's labels: %s", p.What)
+	finding.Each(err, func(p *finding.Problem) {
+		warnings.Addf(finding.NotCarried, p.Pos, p.Fix, "the image lacks this file's labels: %s", p.What)
 	})
 	if f == nil || annotations == nil {
 		return labels, warnings
 	}
-	at := func(line int) diag.Pos { return diag.Pos{File: f.Name, Line: line} }
+	at := func(line int) finding.Pos { return finding.Pos{File: f.Name, Line: line} }
 	const buildIt = "build the image with a container engine, and give olmlabel that image"
 	for _, key := range slices.Sorted(maps.Keys(f.Labels)) {
 		_, isAnnotated := annotations[key]
 		if value := f.Labels[key]; value.IsUnknown && !isAnnotated {
-			warnings.Addf(diag.NotCarried, at(value.Line), "give the ARG a default, or "+buildIt,
+			warnings.Addf(finding.NotCarried, at(value.Line), "give the ARG a default, or "+buildIt,
 				"the image lacks the label %s, which needs a build argument", key)
 		} else if !isAnnotated {
 			labels[key] = value.Text
 		}
 	}
 	for _, key := range f.Differing(annotations) {
-		p := diag.NotCarried.At(at(f.Labels[key].Line), "make the two agree",
+		p := finding.NotCarried.At(at(f.Labels[key].Line), "make the two agree",
 			"%s; the image has the annotation's value", f.SpellDifference(key, annotations))
 		if strings.HasPrefix(key, olmPrefix) { // OLM and opm go by the annotations, so those are right
 			p = p.AsNote()
@@ -65,13 +65,13 @@ func ImageLabels(dir string, annotations map[string]string) (labels map[string]s
 		warnings.Add(p)
 	}
 	if f.Base.Text != "scratch" {
-		warnings.Addf(diag.NotCarried, at(f.Base.Line), buildIt, "the image lacks the files and labels of %s", f.Base.Text)
+		warnings.Addf(finding.NotCarried, at(f.Base.Line), buildIt, "the image lacks the files and labels of %s", f.Base.Text)
 	}
 	carried := []string{tree.Manifests, tree.Metadata, manifest.ScorecardIn(annotations)}
 	for _, c := range f.Copies {
 		isCarried := func(dir string) bool { return dir != "" && strings.HasPrefix(c.To+"/", "/"+dir+"/") }
 		if !slices.ContainsFunc(carried, isCarried) {
-			warnings.Addf(diag.NotCarried, at(c.Line), buildIt, "the image lacks the copy of %s in %s", c.From, c.To)
+			warnings.Addf(finding.NotCarried, at(c.Line), buildIt, "the image lacks the copy of %s in %s", c.From, c.To)
 		}
 	}
 	return labels, warnings

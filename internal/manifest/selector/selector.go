@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -18,7 +18,7 @@ type Selector struct {
 	// Kind is the kind that it selects.
 	Kind  string
 	Owner Owner
-	Pos   diag.Pos
+	Pos   finding.Pos
 	// Ports names those that a ServiceMonitor scrapes. An empty name stands for any.
 	Ports []string
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -158,7 +158,7 @@ func (t *Tree) Real(rel string) string {
 func (t *Tree) readElsewhere() error {
 	entries, err := fs.ReadDir(t.fsys, t.manifests)
 	if err != nil {
-		return diag.FileError(t.Path(Manifests), makeReadable, err)
+		return finding.FileError(t.Path(Manifests), makeReadable, err)
 	}
 	for _, e := range entries {
 		rel := path.Join(Manifests, e.Name())

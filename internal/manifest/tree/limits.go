@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // The largest public bundle has 7 MB in 107 files.
@@ -22,13 +22,13 @@ func (b *Budget) Spend(name string, size int64) error {
 	const fix = "keep only the bundle's own files here: OLM installs at most 1 MiB after compression"
 	b.files++
 	b.bytes += size
-	switch pos := (diag.Pos{File: name}); {
+	switch pos := (finding.Pos{File: name}); {
 	case size > MaxFileSize:
-		return diag.Errorf(pos, fix, "the file is over the limit of %d MiB", MaxFileSize>>20)
+		return finding.Errorf(pos, fix, "the file is over the limit of %d MiB", MaxFileSize>>20)
 	case b.bytes > MaxTotalSize:
-		return diag.Errorf(pos, fix, "with this file, the bundle is over the limit of %d MiB", MaxTotalSize>>20)
+		return finding.Errorf(pos, fix, "with this file, the bundle is over the limit of %d MiB", MaxTotalSize>>20)
 	case b.files > MaxFiles:
-		return diag.Errorf(pos, fix, "with this file, the bundle is over the limit of %d files", MaxFiles)
+		return finding.Errorf(pos, fix, "with this file, the bundle is over the limit of %d files", MaxFiles)
 	}
 	return nil
 }
@@ -37,10 +37,10 @@ func (b *Budget) Spend(name string, size int64) error {
 func ReadInput(name string, r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	if err != nil {
-		return nil, diag.FileError(name, "name a file that can be read", err)
+		return nil, finding.FileError(name, "name a file that can be read", err)
 	}
 	if len(data) > MaxFileSize {
-		return nil, diag.Errorf(diag.Pos{File: name}, "check that this is the file you meant",
+		return nil, finding.Errorf(finding.Pos{File: name}, "check that this is the file you meant",
 			"the file is over the limit of %d MiB", MaxFileSize>>20)
 	}
 	return data, nil
@@ -50,7 +50,7 @@ func ReadInput(name string, r io.Reader) ([]byte, error) {
 func ReadInputFile(name string) ([]byte, error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, diag.FileError(name, "name a file that can be read", err)
+		return nil, finding.FileError(name, "name a file that can be read", err)
 	}
 	defer func() { _ = f.Close() }() // only read
 	return ReadInput(name, f)

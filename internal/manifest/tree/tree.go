@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
@@ -85,9 +85,9 @@ func Read(name string, fsys fs.FS) (*Tree, error) {
 	if dir == "" && !IsDir(fsys, Manifests) {
 		const fix = "give the folder that holds manifests/ and metadata/"
 		if _, err := fs.Stat(fsys, "."); err != nil {
-			return nil, diag.FileError(name, fix, err)
+			return nil, finding.FileError(name, fix, err)
 		}
-		return nil, diag.Errorf(diag.Pos{File: name}, fix, "not a bundle: it has no manifests folder")
+		return nil, finding.Errorf(finding.Pos{File: name}, fix, "not a bundle: it has no manifests folder")
 	}
 	var err error
 	if dir == "" || dir == Manifests {
@@ -144,7 +144,7 @@ const makeReadable = "make it a file or folder that can be read, or remove it"
 func (t *Tree) readDir(dir string, deep bool) error {
 	entries, err := fs.ReadDir(t.fsys, dir)
 	if err != nil {
-		return diag.FileError(t.Path(dir), makeReadable, err)
+		return finding.FileError(t.Path(dir), makeReadable, err)
 	}
 	for _, e := range entries {
 		rel := path.Join(dir, e.Name())
@@ -169,12 +169,12 @@ func (t *Tree) read(rel string, deep bool) error {
 	info, err := fs.Stat(t.fsys, t.Real(rel))
 	switch {
 	case err != nil:
-		return diag.FileError(t.Path(rel), makeReadable, err)
+		return finding.FileError(t.Path(rel), makeReadable, err)
 	case info.IsDir() && !deep:
 		t.Skipped = append(t.Skipped, rel)
 		return nil
 	case !info.IsDir() && !info.Mode().IsRegular():
-		return diag.Errorf(diag.Pos{File: t.Path(rel)}, makeReadable, "not a regular file")
+		return finding.Errorf(finding.Pos{File: t.Path(rel)}, makeReadable, "not a regular file")
 	}
 	if err := t.budget.Spend(t.Path(rel), info.Size()); err != nil {
 		return err
@@ -184,7 +184,7 @@ func (t *Tree) read(rel string, deep bool) error {
 	}
 	data, err := fs.ReadFile(t.fsys, t.Real(rel))
 	if err != nil {
-		return diag.FileError(t.Path(rel), makeReadable, err)
+		return finding.FileError(t.Path(rel), makeReadable, err)
 	}
 	t.Files[rel] = &File{Data: data, Mode: info.Mode().Perm()}
 	return nil
@@ -199,7 +199,7 @@ func OnDisk(fsys fs.FS, use func(dir string) error) error {
 		err = os.CopyFS(dir, fsys)
 	}
 	if err != nil {
-		return diag.FileError(os.TempDir(), "point TMPDIR at a folder that can be written and has room", err)
+		return finding.FileError(os.TempDir(), "point TMPDIR at a folder that can be written and has room", err)
 	}
 	return use(dir)
 }

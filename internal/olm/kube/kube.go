@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	k8sfield "k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
@@ -24,7 +24,7 @@ import (
 // Refusals collects the problems of one bundle.
 type Refusals struct {
 	olm.Install
-	Found diag.Problems
+	Found finding.Problems
 }
 
 // Check returns the refusals that hold on every OLM. A target adds its own.
@@ -38,16 +38,16 @@ func Check(in olm.Install) *Refusals {
 }
 
 // Add adds a problem that stops an install.
-func (r *Refusals) Add(pos diag.Pos, fix, format string, args ...any) {
-	r.Found.Addf(diag.NotInstallable, pos, fix, format, args...)
+func (r *Refusals) Add(pos finding.Pos, fix, format string, args ...any) {
+	r.Found.Addf(finding.NotInstallable, pos, fix, format, args...)
 }
 
 // LaterDocuments warns of each file with more than one document.
 func (r *Refusals) LaterDocuments(why string) {
 	for _, m := range r.Current.All {
 		if line := m.Doc.NextLine; line > 0 {
-			pos := diag.Pos{File: m.Pos().File, Line: line}
-			r.Found.Addf(diag.SecondDocument, pos, "move it to a file of its own", "not labelled: %s", why)
+			pos := finding.Pos{File: m.Pos().File, Line: line}
+			r.Found.Addf(finding.SecondDocument, pos, "move it to a file of its own", "not labelled: %s", why)
 		}
 	}
 }
@@ -82,14 +82,14 @@ func (r *Refusals) checkStrategy() {
 		r.checkName(r.EntryPos(entries[0]), rbacv1.ServiceAccountKind, entries[0].ServiceAccount)
 	}
 	for i, d := range r.CSV.Deployments {
-		pos := diag.Pos{File: r.CSV.File, Line: d.Line}
+		pos := finding.Pos{File: r.CSV.File, Line: d.Line}
 		r.checkName(pos, "Deployment", d.Name)
 		r.checkLabels(file, field.Labels.Path(field.Deployment, i))
 		r.checkMetadata(file, slices.Concat(field.Deployments, []string{strconv.Itoa(i), "spec", "template", "metadata"})...)
 
 		shipped := r.Original.Find(manifest.ID{Kind: rbacv1.ServiceAccountKind, Name: d.ServiceAccount})
 		if !accounts[d.ServiceAccount] && shipped == nil {
-			r.Found.Addf(diag.DanglingReference, pos, "give the account an entry in permissions, or correct its name",
+			r.Found.Addf(finding.DanglingReference, pos, "give the account an entry in permissions, or correct its name",
 				"Deployment %s runs as the account %s, which nothing in the bundle creates. It gets no pods until someone does",
 				d.Name, d.ServiceAccount)
 		}
@@ -97,12 +97,12 @@ func (r *Refusals) checkStrategy() {
 }
 
 // EntryPos returns where the CSV has an entry.
-func (r *Refusals) EntryPos(e olm.Entry) diag.Pos {
+func (r *Refusals) EntryPos(e olm.Entry) finding.Pos {
 	return r.InstallPos(string(e.List), strconv.Itoa(e.Position))
 }
 
 // CheckRules follows pkg/apis/rbac/validation.
-func (r *Refusals) CheckRules(pos diag.Pos, whose string, rules []rbacv1.PolicyRule, namespaced bool) {
+func (r *Refusals) CheckRules(pos finding.Pos, whose string, rules []rbacv1.PolicyRule, namespaced bool) {
 	for i, rule := range rules {
 		if fix := faultOfRule(rule, namespaced); fix != "" {
 			r.Add(pos, fix, "Kubernetes refuses rule %d of %s", i+1, whose)
@@ -135,7 +135,7 @@ func nameRule(kind string) func(string) []string {
 	return validation.IsDNS1123Subdomain
 }
 
-func (r *Refusals) checkName(pos diag.Pos, kind, name string) {
+func (r *Refusals) checkName(pos finding.Pos, kind, name string) {
 	if problems := nameRule(kind)(name); len(problems) > 0 {
 		r.Add(pos, "rename it: "+problems[0], "Kubernetes refuses the name %q for a %s", name, kind)
 	}

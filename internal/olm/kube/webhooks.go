@@ -10,7 +10,7 @@ import (
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -36,7 +36,7 @@ func Webhooks(b *manifest.Snapshot) (out []Webhook) {
 }
 
 // Pos returns where the CSV has the webhook, or one of its keys.
-func (w Webhook) Pos(key ...string) diag.Pos {
+func (w Webhook) Pos(key ...string) finding.Pos {
 	return w.csv.Pos(append([]string{"spec", "webhookdefinitions", strconv.Itoa(w.index)}, key...)...)
 }
 

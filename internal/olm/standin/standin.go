@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
@@ -153,7 +153,7 @@ func Owner(m *manifest.Manifest) (csv, namespace string) {
 
 // Leftover returns the error for a stand-in that the lock file does not list.
 func Leftover(m *manifest.Manifest, why string) error {
-	return diag.Errorf(m.Pos("metadata", "name"), "restore the lock file, or delete this file",
+	return finding.Errorf(m.Pos("metadata", "name"), "restore the lock file, or delete this file",
 		"olmlabel wrote this file, but %s does not list it and %s", tree.Lock, why)
 }
 

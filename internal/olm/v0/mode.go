@@ -3,10 +3,11 @@ package v0
 import (
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
-	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // ModeIn implements olm.Target.
@@ -22,15 +23,15 @@ func (Target) ModeIn(c olm.Cluster, namespace string) (olm.InstallMode, error) {
 // modeOf reads the install mode off a namespace's OperatorGroup.
 func modeOf(namespace string, groups []*olm.Live) (olm.InstallMode, error) {
 	const fix = "name the namespace that the operator is installed in, or pass --install-mode"
-	pos := diag.Pos{File: "cluster"}
+	pos := finding.Pos{File: "cluster"}
 	if len(groups) != 1 {
-		return olm.InstallMode{}, diag.Errorf(pos, fix,
-			"the namespace %s has %s, and OLM needs exactly one", namespace, diag.Count(len(groups), "OperatorGroup"))
+		return olm.InstallMode{}, finding.Errorf(pos, fix,
+			"the namespace %s has %s, and OLM needs exactly one", namespace, finding.Count(len(groups), "OperatorGroup"))
 	}
 	targets, _, _ := unstructured.NestedStringSlice(groups[0].Object, "status", "namespaces")
 	switch {
 	case len(targets) == 0:
-		return olm.InstallMode{}, diag.Errorf(pos, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
+		return olm.InstallMode{}, finding.Errorf(pos, fix, "the OperatorGroup of %s targets no namespace yet", namespace)
 	case slices.Equal(targets, []string{""}):
 		return olm.InstallMode{Type: v1alpha1.InstallModeTypeAllNamespaces}, nil
 	case slices.Equal(targets, []string{namespace}):

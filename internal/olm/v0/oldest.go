@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 )
 
@@ -27,17 +27,17 @@ func minKubeVersion(b *manifest.Snapshot) string {
 }
 
 // tooOld returns a problem for each statement of a bundle that admits an OLM too old for stand-ins.
-func tooOld(b *manifest.Snapshot) (out []diag.Problem) {
+func tooOld(b *manifest.Snapshot) (out []finding.Problem) {
 	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, " +
 		"and OLM's own stay unlabelled"
 	openShift, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
 	if isStated && openShift.Oldest < oldestOpenShift {
-		out = append(out, diag.OldOLM.At(b.AnnotationPos(manifest.OpenShiftKey), "start it at v4.15, or use --edit-only",
+		out = append(out, finding.OldOLM.At(b.AnnotationPos(manifest.OpenShiftKey), "start it at v4.15, or use --edit-only",
 			"%s admits OpenShift 4.%d, but %s", manifest.OpenShiftKey, openShift.Oldest, harm))
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
 		out = append(out,
-			diag.OldOLM.At(b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
+			finding.OldOLM.At(b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
 				"minKubeVersion %s admits OpenShift 4.14 or older, but %s", minKubeVersion(b), harm))
 	}
 	return out

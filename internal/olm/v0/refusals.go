@@ -10,14 +10,14 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
 )
 
 // Refusals implements olm.Target.
-func (Target) Refusals(in olm.Install) []diag.Problem {
+func (Target) Refusals(in olm.Install) []finding.Problem {
 	r := kube.Check(in)
 	r.LaterDocuments("OLM installs only the first document of a file")
 	checkManifests(r)
@@ -40,7 +40,7 @@ func checkManifests(r *kube.Refusals) {
 			r.Add(m.Pos("kind"), "ship a ServiceMonitor in its place", "%s: %s", m.ID, kindRefused)
 		}
 		if line := m.Doc.EmptyFirst(); line > 0 {
-			r.Add(diag.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
+			r.Add(finding.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so OLM v0 and opm never see %s`, m.ID)
 		}
 	}
@@ -54,7 +54,7 @@ func checkFileNames(r *kube.Refusals) {
 	for _, rel := range slices.Sorted(maps.Keys(r.Tree.Files)) {
 		key := unsafeInKey.ReplaceAllString(path.Base(rel), "_")
 		if other, taken := keys[key]; taken {
-			r.Add(diag.Pos{File: r.Tree.Path(rel)}, "rename one of them",
+			r.Add(finding.Pos{File: r.Tree.Path(rel)}, "rename one of them",
 				"OLM v0 unpacks this file and %s under one name, and loses one", other)
 		}
 		keys[key] = rel

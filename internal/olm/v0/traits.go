@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -72,22 +72,22 @@ func (Target) Confinement(x olm.Expansion) []string {
 }
 
 // Unportable implements olm.Target.
-func (Target) Unportable(x olm.Expansion) []diag.Problem {
+func (Target) Unportable(x olm.Expansion) []finding.Problem {
 	if !x.HasStandIns || len(x.Moved) > 0 {
 		return nil
 	}
-	var out diag.Problems
+	var out finding.Problems
 	if x.PinnedTo != "" {
-		out.Addf(diag.NotPortable, x.Pos, olm.MakePortable,
+		out.Addf(finding.NotPortable, x.Pos, olm.MakePortable,
 			"the bundle installs only in the namespace %q, so it also fails Red Hat's certification", x.PinnedTo)
 	}
 	if !statesOldest(x.Snapshot) {
-		out.Addf(diag.NotPortable, x.Pos,
+		out.Addf(finding.NotPortable, x.Pos,
 			"set minKubeVersion to 1.28.0 or com.redhat.openshift.versions to v4.15, or "+olm.MakePortable,
 			"the bundle can be installed on clusters before OpenShift 4.15 (OLM 0.28), where stand-ins do not work")
 	}
 	for _, old := range tooOld(x.Snapshot) {
-		out.Addf(diag.NotPortable, old.Pos, old.Fix, "%s", old.What)
+		out.Addf(finding.NotPortable, old.Pos, old.Fix, "%s", old.What)
 	}
 	return out
 }

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
@@ -163,7 +163,7 @@ func servers(in olm.Install) (out []*olm.Object, err error) {
 }
 
 // Warnings implements olm.Target.
-func (Target) Warnings(in olm.Install, standIns []*olm.Object) []diag.Problem {
+func (Target) Warnings(in olm.Install, standIns []*olm.Object) []finding.Problem {
 	if len(standIns) == 0 {
 		return nil
 	}

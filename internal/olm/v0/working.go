@@ -10,7 +10,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
 	"github.com/olmlabel/olmlabel/internal/olm/v0/owner"
@@ -120,7 +120,7 @@ func (t working) Objects(olm.Install) ([]*olm.Object, error) {
 }
 
 // Refusals implements olm.Target.
-func (working) Refusals(olm.Install) []diag.Problem { return nil }
+func (working) Refusals(olm.Install) []finding.Problem { return nil }
 
 // rebuild returns an empty bundle, since a plan needs one.
 func (t working) rebuild(name string, _ []olm.DeclaredEntry) (out olm.Rebuilt, err error) {

@@ -4,16 +4,16 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // dependencies returns a warning for each place that gives the bundle's catalog entry a dependency. OLM v1
 // could render such a bundle, but refuses to select it.
-func dependencies(b *manifest.Snapshot) (out []diag.Problem) {
-	found := func(pos diag.Pos) {
-		out = append(out, diag.V1Dependency.At(pos, "remove it and install what it names yourself, or "+useV0,
+func dependencies(b *manifest.Snapshot) (out []finding.Problem) {
+	found := func(pos finding.Pos) {
+		out = append(out, finding.V1Dependency.At(pos, "remove it and install what it names yourself, or "+useV0,
 			"OLM v1 refuses a bundle that declares a dependency"))
 	}
 	csv := b.Original.CSV

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -32,7 +32,7 @@ func obeyedByHelm(prefix string) olm.ProtectedKey {
 	return olm.ProtectedKey{
 		Field: field.Annotations,
 		Key:   prefix,
-		Check: diag.HelmAnnotation,
+		Check: finding.HelmAnnotation,
 		Why:   "OLM v1 installs through Helm, which obeys it: it can keep an object after uninstall, or out of the install",
 		Fix:   "leave it out, unless that is what you mean",
 	}
@@ -44,7 +44,7 @@ var protectedByHelm = []olm.ProtectedKey{
 	{
 		Field: field.Labels,
 		Key:   managedBy,
-		Check: diag.LabelTaken,
+		Check: finding.LabelTaken,
 		Why: "on OLM v1 this key is Helm's. Helm sets it where the bundle does not, so a policy finds it taken. " +
 			"OLM's next applier replaces even the bundle's value",
 		Fix: "use a key of your own",

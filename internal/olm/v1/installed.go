@@ -16,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -103,15 +103,15 @@ func sortGrants(grants map[string]*grant, allNamespaces bool, declared []olm.Dec
 }
 
 func rebuild(name string, e extension, claims []olm.Claim, declared []olm.DeclaredEntry) (out olm.Rebuilt, err error) {
-	pos := diag.Pos{File: name}
+	pos := finding.Pos{File: name}
 	bundle := e.Status.Install.Bundle
 	if i := slices.IndexFunc(declared, func(e olm.DeclaredEntry) bool { return e.HasIndex }); i >= 0 {
-		return out, diag.Errorf(declared[i].Pos, "pass the operator's bundle to verify",
+		return out, finding.Errorf(declared[i].Pos, "pass the operator's bundle to verify",
 			"OLM v1 keeps no CSV, so the cluster does not say which entry has this index")
 	}
 	t := rebuilt{claims: claims, grants: grantsOf(claims)}
 	for _, account := range sortGrants(t.grants, e.mode().Type == v1alpha1.InstallModeTypeAllNamespaces, declared) {
-		out.Gaps = append(out.Gaps, diag.LabelLeftOut.At(pos, "pass the operator's bundle to verify",
+		out.Gaps = append(out.Gaps, finding.LabelLeftOut.At(pos, "pass the operator's bundle to verify",
 			"the cluster does not say which roles of %s are from permissions and which from clusterPermissions, "+
 				"so the values of those entries are not looked for", account))
 	}
@@ -191,7 +191,7 @@ func (rebuilt) Modes(_ *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.In
 }
 
 // Refusals implements olm.Target. What is installed was not refused.
-func (rebuilt) Refusals(olm.Install) []diag.Problem { return nil }
+func (rebuilt) Refusals(olm.Install) []finding.Problem { return nil }
 
 // Objects implements olm.Target.
 func (t rebuilt) Objects(in olm.Install) (out []*olm.Object, _ error) {

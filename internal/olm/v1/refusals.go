@@ -8,7 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/property"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
@@ -16,7 +16,7 @@ import (
 )
 
 // Refusals implements olm.Target. What it cannot even render is an error of Objects.
-func (Target) Refusals(in olm.Install) []diag.Problem {
+func (Target) Refusals(in olm.Install) []finding.Problem {
 	r := kube.Check(in)
 	r.LaterDocuments("OLM v1 installs this document, but olmlabel edits only the first of a file")
 	r.Found.Add(dependencies(in.Snapshot)...)
@@ -52,7 +52,7 @@ func checkProperties(r *kube.Refusals) {
 		var content struct{ Properties []property.Property }
 		doc, err := yamledit.Parse(properties, f.Data)
 		if err != nil || yamledit.Decode(doc.Root, &content) != nil {
-			r.Add(diag.Pos{File: r.Tree.Path(properties)}, `write "properties:", with a list of type and value below it`,
+			r.Add(finding.Pos{File: r.Tree.Path(properties)}, `write "properties:", with a list of type and value below it`,
 				"OLM v1 cannot read this file")
 		}
 	}
@@ -67,7 +67,7 @@ func noteGate(r *kube.Refusals) {
 	if slices.Contains(r.CSV.InstallModes, all) {
 		without = "the operator watches all namespaces, and lacks the rights for that if its permissions were moved"
 	}
-	r.Found.Add(diag.V1Gate.At(r.Original.CSV.Pos("spec", "installModes"),
+	r.Found.Add(finding.V1Gate.At(r.Original.CSV.Pos("spec", "installModes"),
 		"ask the cluster's admin to switch it on, or use AllNamespaces",
 		"%s mode needs OLM v1's feature gate SingleOwnNamespaceInstallSupport, which is off by default. Without it, %s",
 		r.Modes[0], without).AsNote())

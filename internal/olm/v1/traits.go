@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -84,14 +84,14 @@ func (Target) Confinement(x olm.Expansion) []string {
 }
 
 // Unportable implements olm.Target.
-func (t Target) Unportable(x olm.Expansion) []diag.Problem {
-	var out diag.Problems
+func (t Target) Unportable(x olm.Expansion) []finding.Problem {
+	var out finding.Problems
 	switch {
 	case len(x.Moved) > 0:
-		out.Addf(diag.NotPortable, x.Current.CSV.Pos(x.Moved[0].Moved().Path()...), olm.MakePortable,
+		out.Addf(finding.NotPortable, x.Current.CSV.Pos(x.Moved[0].Moved().Path()...), olm.MakePortable,
 			"the bundle is for OLM v1 only, and for one namespace")
 	case x.HasStandIns && t.canInstall(x.Snapshot):
-		out.Addf(diag.NotPortable, x.Pos, olm.MakePortable,
+		out.Addf(finding.NotPortable, x.Pos, olm.MakePortable,
 			"OLM v1 can install this bundle, and there the stand-ins are duplicates or extra objects")
 	}
 	return out

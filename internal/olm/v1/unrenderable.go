@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -25,11 +25,11 @@ type renderer struct {
 	errs []error
 }
 
-func (r *renderer) add(pos diag.Pos, fix, format string, args ...any) {
-	r.errs = append(r.errs, diag.Errorf(pos, fix, "OLM v1 cannot install this bundle: "+format, args...))
+func (r *renderer) add(pos finding.Pos, fix, format string, args ...any) {
+	r.errs = append(r.errs, finding.Errorf(pos, fix, "OLM v1 cannot install this bundle: "+format, args...))
 }
 
-func (r *renderer) line(n int) diag.Pos { return diag.Pos{File: r.CSV.File, Line: n} }
+func (r *renderer) line(n int) finding.Pos { return finding.Pos{File: r.CSV.File, Line: n} }
 
 const useV0 = "use OLM v0 for this operator"
 
@@ -42,7 +42,7 @@ func unrenderable(b *manifest.Snapshot, objects []*olm.Object) error {
 		r.add(r.line(api.Line), useV0, "it owns the APIService %s.%s", api.Version, api.Group)
 	}
 	if b.Release.Package == "" {
-		r.add(diag.Pos{File: b.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names its package")
+		r.add(finding.Pos{File: b.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names its package")
 	}
 	for _, d := range b.CSV.Deployments {
 		if len(validation.IsDNS1123Subdomain(d.Name)) > 0 {
@@ -76,7 +76,7 @@ func (r *renderer) manifests(objects []*olm.Object) {
 	}
 	for _, rel := range r.Tree.Skipped {
 		if path.Dir(rel) == tree.Manifests && !strings.HasPrefix(path.Base(rel), ".") {
-			r.add(diag.Pos{File: r.Tree.Path(rel)}, "move it out of manifests/", "manifests/ holds a folder")
+			r.add(finding.Pos{File: r.Tree.Path(rel)}, "move it out of manifests/", "manifests/ holds a folder")
 		}
 	}
 }
@@ -122,7 +122,7 @@ func preservesUnknownFields(data []byte) bool {
 	return err == nil && yamledit.Text(yamledit.Get(doc.Root, "spec", "preserveUnknownFields")) == "true"
 }
 
-func (r *renderer) conversion(pos diag.Pos, crd string, again bool) {
+func (r *renderer) conversion(pos finding.Pos, crd string, again bool) {
 	switch m := r.Original.Find(crdID(crd)); {
 	case again:
 		r.add(pos, "keep one of them", "two webhooks convert the CRD %s", crd)
@@ -148,6 +148,6 @@ func watchesItself(in olm.Install) error {
 	if watched(in) != in.ShownNamespace() || slices.Contains(in.CSV.InstallModes, v1alpha1.InstallModeTypeOwnNamespace) {
 		return nil
 	}
-	return diag.Errorf(in.Original.CSV.Pos("spec", "installModes"), "watch another namespace",
+	return finding.Errorf(in.Original.CSV.Pos("spec", "installModes"), "watch another namespace",
 		"the operator would watch its own namespace, and the CSV does not support OwnNamespace")
 }

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
@@ -51,9 +51,9 @@ func (Target) Modes(b *manifest.Snapshot, asked olm.InstallMode) ([]v1alpha1.Ins
 	if !slices.Contains(modes, mode) {
 		what = "OLM v1 has no install mode %s"
 	}
-	return nil, diag.Problemf(b.Original.CSV.Pos("spec", "installModes"),
+	return nil, finding.Problemf(b.Original.CSV.Pos("spec", "installModes"),
 		fmt.Sprintf("give --install-mode one of %v", supported), what, mode).
-		ForLibrary(diag.Words{Fix: fmt.Sprintf("give InstallMode one of %v", supported)})
+		ForLibrary(finding.Words{Fix: fmt.Sprintf("give InstallMode one of %v", supported)})
 }
 
 // Objects implements olm.Target.
@@ -82,7 +82,7 @@ func convertedCRDs(b *manifest.Snapshot) (names []string) {
 }
 
 // Warnings implements olm.Target. Its stand-ins change nothing but labels.
-func (Target) Warnings(olm.Install, []*olm.Object) []diag.Problem { return nil }
+func (Target) Warnings(olm.Install, []*olm.Object) []finding.Problem { return nil }
 
 // objectName mirrors ObjectNameForBaseAndSuffix, which does not count the dash.
 func objectName(base, suffix string) string {

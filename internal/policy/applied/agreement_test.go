@@ -15,8 +15,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/replay"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/admission"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
@@ -35,7 +35,7 @@ func fixed(t *testing.T, configText string) (*replay.Cluster, []report.Row) {
 		Inputs:     config.Inputs{File: fixture.Config(t, configText)},
 		Kubeconfig: server.Kubeconfig,
 		Repair:     verify.Repair{Fix: true},
-		Announce:   func(diag.Problem) {},
+		Announce:   func(finding.Problem) {},
 	})
 	rows := slices.DeleteFunc(result.Rows, func(r report.Row) bool { return r.LeftBehind })
 	if len(rows) < 50 {

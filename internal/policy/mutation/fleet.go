@@ -8,8 +8,8 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/cel"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
@@ -69,7 +69,7 @@ func (b *fleetBuilder) build(marked map[string]string, kinds []string, target ol
 	}.deliver()
 	all.AsksWhose = b.has(Operator)
 	all.Spec = b.finish()
-	return all, requireFits(diag.Pos{File: "--all"}, all.Spec, fleetProbes(b.Fleet))
+	return all, requireFits(finding.Pos{File: "--all"}, all.Spec, fleetProbes(b.Fleet))
 }
 
 // fact defines something about the object's operator. The chosen operator wins over what the object tells.

@@ -15,7 +15,7 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // A cluster refuses a policy that does not compile, but passes over one that costs too much without a word. So each
@@ -34,14 +34,14 @@ func (e expression) GetExpression() string      { return e.text }
 func (e expression) ReturnTypes() []*celgo.Type { return []*celgo.Type{e.returns} }
 
 // requireFits returns an error at pos if the API server would refuse the spec, or give up on it for a probe.
-func requireFits(pos diag.Pos, spec Spec, probes []probe) error {
+func requireFits(pos finding.Pos, spec Spec, probes []probe) error {
 	patch, err := compileForProbes(pos, spec)
 	if err != nil {
 		return err
 	}
 	for _, p := range probes {
 		if err := patch.run(p); err != nil {
-			return diag.Errorf(pos, declareLess, "the API server would give up on the policy for %s, and add nothing: %s",
+			return finding.Errorf(pos, declareLess, "the API server would give up on the policy for %s, and add nothing: %s",
 				p.describe(), costCause(err))
 		}
 	}
@@ -54,13 +54,13 @@ type compiledPatch struct {
 	evaluator plugincel.MutatingEvaluator
 }
 
-func compileForProbes(pos diag.Pos, spec Spec) (compiledPatch, error) {
+func compileForProbes(pos finding.Pos, spec Spec) (compiledPatch, error) {
 	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
 	if err != nil {
 		return compiledPatch{}, err
 	}
 	refused := func(what string, err error) error {
-		return diag.Errorf(pos, declareLess, "the API server would refuse the policy's %s: %.200s", what, firstLine(err))
+		return finding.Errorf(pos, declareLess, "the API server would refuse the policy's %s: %.200s", what, firstLine(err))
 	}
 	declared := plugincel.OptionalVariableDeclarations{HasParams: true}
 	for _, v := range spec.Variables {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
@@ -28,7 +28,7 @@ type Fleet struct {
 	Homes []string
 	// Warnings tell of values that no such policy can deliver. OfLookups holds those that are true only of an engine
 	// whose lookups are policies with parameters.
-	Warnings, OfLookups diag.Problems
+	Warnings, OfLookups finding.Problems
 
 	podTemplates bool
 }
@@ -154,7 +154,7 @@ func FleetOf(in config.Inputs, targets []olm.Target, podTemplates bool) (*Fleet,
 		r.Warnings.Add(in.Unread...)
 	}
 	if !slices.ContainsFunc(field.Slots, r.Declares) {
-		return nil, diag.Errorf(diag.Pos{File: "--all"}, "pass --label key=value, or declare labels in olmlabel.yaml",
+		return nil, finding.Errorf(finding.Pos{File: "--all"}, "pass --label key=value, or declare labels in olmlabel.yaml",
 			"no labels are declared that a policy can deliver without a bundle")
 	}
 	r.warnOfPods()
@@ -174,7 +174,7 @@ func (r *fleetReader) add(scope Scope, s config.Section) {
 	for _, o := range s.Objects {
 		aim := Aim{Kind: r.kindOf(o.Pos, o.Kind), Glob: config.Glob(o.Name), Values: r.values(o.Fields()), Skip: o.Skip}
 		if len(o.PullSecrets) > 0 && aim.Kind != field.PullSecrets.Kind {
-			r.errs = append(r.errs, diag.Errorf(o.Pos, "use kind: ServiceAccount", "a %s has no imagePullSecrets", aim.Kind))
+			r.errs = append(r.errs, finding.Errorf(o.Pos, "use kind: ServiceAccount", "a %s has no imagePullSecrets", aim.Kind))
 		}
 		scope.Aims = append(scope.Aims, aim)
 	}
@@ -190,11 +190,11 @@ func (r *fleetReader) add(scope Scope, s config.Section) {
 	}
 }
 
-func (r *fleetReader) kindOf(pos diag.Pos, word string) string {
+func (r *fleetReader) kindOf(pos finding.Pos, word string) string {
 	kind := manifest.KindOf(word)
 	if kind == "" {
 		known := manifest.OperatorKinds()
-		r.errs = append(r.errs, diag.Errorf(pos, diag.Suggest(word, known), "OLM installs no kind %q", word))
+		r.errs = append(r.errs, finding.Errorf(pos, finding.Suggest(word, known), "OLM installs no kind %q", word))
 	}
 	return kind
 }
@@ -224,7 +224,7 @@ func (r *fleetReader) warnOfValue(f *field.Field, key string, value strict.Text)
 		r.Warnings.Add(prunedByArgo(value.Pos))
 	}
 	if label.Uses(value.Value, ".Version") || label.Uses(value.Value, ".Name") {
-		r.Warnings.Add(diag.VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
+		r.Warnings.Add(finding.VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
 			"%s is left off the objects that do not say which version they are of: all on OLM v1, "+
 				"and on v0 those such as the roles for each API", key).AsNote())
 	}
@@ -240,18 +240,18 @@ func (r *fleetReader) warnOfBundleKeys(pkg string, s config.Section) {
 	if pkg != "" {
 		command = "olmlabel policy --package " + pkg + " CATALOG"
 	}
-	r.Warnings.Addf(diag.NeedsBundle, s.Pos,
+	r.Warnings.Addf(finding.NeedsBundle, s.Pos,
 		fmt.Sprintf("apply the output of %q beside this policy; it wins where both have a key", command),
 		"left out, because a policy cannot place them without the bundle: %s", strings.Join(keys, ", "))
 }
 
 func (r *fleetReader) warnOfPods() {
 	declared := slices.ContainsFunc(r.Scopes, Scope.passesToPods)
-	switch pos := (diag.Pos{File: "--pod-templates"}); {
+	switch pos := (finding.Pos{File: "--pod-templates"}); {
 	case declared && r.podTemplates:
 		r.Warnings.Add(podsRestart(pos))
 	case declared:
-		r.Warnings.Addf(diag.PodValuesLeftOut, diag.Pos{File: "--all"}, "pass --pod-templates",
+		r.Warnings.Addf(finding.PodValuesLeftOut, finding.Pos{File: "--all"}, "pass --pod-templates",
 			"the values for pods are left out")
 	case r.podTemplates:
 		r.Warnings.Add(noPodValues())
@@ -264,7 +264,7 @@ func (s Scope) passesToPods() bool { return s.Pods != nil && *s.Pods }
 func (r *fleetReader) warnOfExtensions() {
 	isByRequest := slices.ContainsFunc(r.targets, func(t olm.Target) bool { return t.Marks().IsByRequest() })
 	if isByRequest && r.DependsOnPackage() {
-		r.Warnings.Add(diag.ExtensionAsPackage.At(diag.Pos{File: "--all"},
+		r.Warnings.Add(finding.ExtensionAsPackage.At(finding.Pos{File: "--all"},
 			`if a ClusterExtension has another name than its package, set "extension: NAME" in the package's section`,
 			"on OLM v1, CRDs, Deployments, ConfigMaps and Secrets take the ClusterExtension's name for the package").AsNote())
 	}

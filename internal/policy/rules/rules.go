@@ -12,8 +12,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
@@ -33,7 +33,7 @@ type Rules struct {
 	// podTemplates is set if the pod values count.
 	podTemplates bool
 	// Warnings tell of values that a policy cannot deliver.
-	Warnings diag.Problems
+	Warnings finding.Problems
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -80,7 +80,7 @@ func From(p *plan.Plan, podTemplates bool) (*Rules, error) {
 		return nil, p.NothingDeclared()
 	}
 	if len(r.Tables) == 0 {
-		return nil, diag.Errorf(p.InstallPos(),
+		return nil, finding.Errorf(p.InstallPos(),
 			`pass --pod-templates for pod labels, deliver versions with "olmlabel expand", or declare labels for other objects`,
 			"a policy would add none of the declared labels: it changes no pod template, replaces no value, "+
 				"and on OLM v1 knows no version")
@@ -105,7 +105,7 @@ func (r *Rules) identify() error {
 	if kind := p.Target.Marks().Request; kind != "" {
 		r.Extension = cmp.Or(p.Settings.Extension, p.Release.Package)
 		if r.Extension == "" || len(validation.IsValidLabelValue(r.Extension)) > 0 {
-			return diag.Errorf(diag.Pos{File: "--extension"}, "give the "+kind+"'s metadata.name",
+			return finding.Errorf(finding.Pos{File: "--extension"}, "give the "+kind+"'s metadata.name",
 				"%q cannot be the name of a %s", r.Extension, kind)
 		}
 		return nil

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
 // paragraph is one part of a check's explanation.
 type paragraph struct{ title, text string }
 
-func paragraphsOf(c *diag.Check) (out []paragraph) {
+func paragraphsOf(c *finding.Check) (out []paragraph) {
 	for _, p := range []paragraph{
 		{"Finds", c.Finds},
 		{"Why it matters", c.Why},
@@ -33,7 +33,7 @@ const summaryWidth = 80
 // List returns one line for each check, by family.
 func List() string {
 	var out strings.Builder
-	for _, family := range diag.Families {
+	for _, family := range finding.Families {
 		rows := ""
 		for _, c := range family.Checks() {
 			rows += fmt.Sprintf("  %s\t%s\t%s\n", c.Name, c.Severity, output.Shorten(c.Summary(), summaryWidth))
@@ -44,7 +44,7 @@ func List() string {
 }
 
 // Explain says what a check finds, why that matters, and how to fix or accept it.
-func Explain(c *diag.Check) string {
+func Explain(c *finding.Check) string {
 	const width = 100
 	out := fmt.Sprintf("%s (%s, of the family %s)\n", c.Name, c.Severity, c.Family)
 	for _, p := range paragraphsOf(c) {
@@ -53,12 +53,12 @@ func Explain(c *diag.Check) string {
 	return out + "\n" + howToLiveWith(c)
 }
 
-func howToLiveWith(c *diag.Check) string {
+func howToLiveWith(c *finding.Check) string {
 	if !c.CanBeDisabled() {
 		return "This check cannot be disabled.\n"
 	}
 	out := "To live with it, write in olmlabel.yaml\n  check:\n    disable: [" + c.Name + "]\n"
-	if c.Family != diag.OfCluster {
+	if c.Family != finding.OfCluster {
 		out += "    # or, for one release alone:\n" +
 			"    accept: [{check: " + c.Name + ", package: NAME, version: 1.2.3}]\n"
 	}
@@ -67,7 +67,7 @@ func howToLiveWith(c *diag.Check) string {
 
 const pageHead = `# Checks
 
-<!-- "make golden" writes this page from the declarations in internal/diag. -->
+<!-- "make golden" writes this page from the declarations in internal/finding. -->
 
 Every finding ends in the name of its check, and "olmlabel explain NAME" prints what this page says of it. The severity
 is the highest that the check reports. An error fails "check" and "verify", a warning fails them with --strict, and a
@@ -82,7 +82,7 @@ note never does. The config file can disable a check, or accept its findings for
 func Page() string {
 	var out strings.Builder
 	out.WriteString(pageHead)
-	for _, family := range diag.Families {
+	for _, family := range finding.Families {
 		fmt.Fprintf(&out, "\n## Family: %s\n\n%s\n\n", family, family.Question())
 		out.WriteString("| Name | Severity | Finds | Why it matters | Fix |\n|---|---|---|---|---|\n")
 		for _, c := range family.Checks() {

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 func TestEveryCheckIsExplainedWhole(t *testing.T) {
-	for name, c := range diag.Checks {
+	for name, c := range finding.Checks {
 		testutil.Matches(t, "a name", `^[a-z0-9]+(-[a-z0-9]+)*$`, name)
 		testutil.Same(t, name+" says why on every OLM", true, (c.Why != "" && c.OnV0+c.OnV1 == "") ||
 			(c.OnV0 != "" && c.OnV1 != ""))

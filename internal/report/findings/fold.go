@@ -9,7 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -19,7 +19,7 @@ type recurring struct {
 	pkg, what string
 }
 
-func recurringOf(f diag.Problem) recurring {
+func recurringOf(f finding.Problem) recurring {
 	what := f.What
 	for _, own := range []string{f.Subject.Release, f.Subject.Earlier, f.Subject.Version} {
 		if own != "" {
@@ -29,7 +29,7 @@ func recurringOf(f diag.Problem) recurring {
 	return recurring{cause{f.Name(), f.Fix, f.Level()}, f.Subject.Package, what}
 }
 
-func byVersion(a, b diag.Problem) int {
+func byVersion(a, b finding.Problem) int {
 	one, _ := semver.ParseTolerant(a.Subject.Version)
 	other, _ := semver.ParseTolerant(b.Subject.Version)
 	return one.Compare(other)
@@ -37,11 +37,11 @@ func byVersion(a, b diag.Problem) int {
 
 // folded returns the findings for people. One cause in several releases is one finding, at the highest release, with
 // a count. Findings about an upgrade stay apart, since each breaks another step.
-func (r Report) folded() (out []diag.Problem) {
+func (r Report) folded() (out []finding.Problem) {
 	if r.Verbose {
 		return r.All()
 	}
-	groups := map[recurring][]diag.Problem{}
+	groups := map[recurring][]finding.Problem{}
 	releases := map[recurring]sets.Set[string]{}
 	for _, f := range r.All() {
 		if key := recurringOf(f); f.Subject.Version != "" && f.Subject.Earlier == "" && f.Subject.InstalledIn == "" {
@@ -68,16 +68,16 @@ func (r Report) folded() (out []diag.Problem) {
 }
 
 // worstFirst returns the folded findings for a host that shows only the first ones.
-func (r Report) worstFirst() []diag.Problem {
-	return slices.SortedStableFunc(slices.Values(r.folded()), diag.WorstFirst)
+func (r Report) worstFirst() []finding.Problem {
+	return slices.SortedStableFunc(slices.Values(r.folded()), finding.WorstFirst)
 }
 
 // verdicts returns a table that says for each package whether the OLM installs its highest release.
 func (r Report) verdicts() string {
-	highest := map[string]Bundle{}
-	for _, b := range r.Bundles {
+	highest := map[string]finding.Entry{}
+	for _, b := range r.Entries {
 		known, has := highest[b.Subject.Package]
-		isHigher := !has || byVersion(diag.Problem{Subject: b.Subject}, diag.Problem{Subject: known.Subject}) > 0
+		isHigher := !has || byVersion(finding.Problem{Subject: b.Subject}, finding.Problem{Subject: known.Subject}) > 0
 		if b.Verdict != nil && isHigher {
 			highest[b.Subject.Package] = b
 		}
@@ -92,7 +92,7 @@ func (r Report) verdicts() string {
 		olm = b.Verdict.OLM
 		why := strings.TrimPrefix(b.Verdict.Why, "OLM "+olm+" cannot install this bundle: ")
 		answer := strings.TrimSuffix(string(b.Verdict.Installs)+": "+why, ": ")
-		rows += fmt.Sprintf("%s\t%s\t%s\n", diag.OneLine(pkg), diag.OneLine(b.Subject.Version), diag.OneLine(answer))
+		rows += fmt.Sprintf("%s\t%s\t%s\n", finding.OneLine(pkg), finding.OneLine(b.Subject.Version), finding.OneLine(answer))
 	}
-	return "\n" + diag.Printable(output.Align("PACKAGE\tVERSION\tINSTALLS ON OLM "+olm+"\n"+rows)) + "\n"
+	return "\n" + finding.Printable(output.Align("PACKAGE\tVERSION\tINSTALLS ON OLM "+olm+"\n"+rows)) + "\n"
 }

@@ -16,19 +16,19 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 const hostile = "a \"b\" <c> & ]]> 100%\n::error::forged\r\x1b[2J"
 
-var sample = Report{Bundles: []Bundle{
-	{Path: "my bundle", Findings: []diag.Problem{
-		diag.Drift.At(diag.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
-		diag.InstanceOnCRD.At(diag.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
-		diag.CannotRun.At(diag.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
+var sample = Report{Result: finding.Result{Entries: []finding.Entry{
+	{Path: "my bundle", Findings: []finding.Problem{
+		finding.Drift.At(finding.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
+		finding.InstanceOnCRD.At(finding.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
+		finding.CannotRun.At(finding.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
 	}},
 	{Path: "clean"},
-}}
+}}}
 
 func render(t *testing.T, r Report, format string) string {
 	t.Helper()
@@ -126,7 +126,7 @@ func TestTextHasColourOnlyIfAsked(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	got := decodeStrictly[jsonReport](t, render(t, sample, "json"))
-	first := JSON{"drift", diag.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", "", diag.Subject{}}
+	first := JSON{"drift", finding.Error, "my bundle/a,b:c#.yaml", 7, hostile, "mend it", "", finding.Subject{}}
 	if got.Errors != 2 || got.Warnings != 1 || got.Bundles[0].Findings[0] != first || got.Bundles[1].Findings == nil {
 		t.Errorf("got %+v", got)
 	}

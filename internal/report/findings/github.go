@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // The escapes of workflow commands. Without them, a line break in a bundle could start a command of its own.
@@ -16,24 +16,24 @@ var (
 // mostAnnotations is how many of each level GitHub shows for a step.
 const mostAnnotations = 10
 
-var githubLevels = map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}
+var githubLevels = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
 
 // github starts each message with its place, since the log shows only the message.
 func github(r Report) string {
 	var out strings.Builder
-	count := map[diag.Severity]int{}
+	count := map[finding.Severity]int{}
 	for _, f := range r.worstFirst() {
 		count[f.Level()]++
-		place := diag.Pos{File: fromWorkDir(f.Pos.File), Line: f.Pos.Line}
+		place := finding.Pos{File: fromWorkDir(f.Pos.File), Line: f.Pos.Line}
 		fmt.Fprintf(&out,
 			"::%s file=%s,line=%d,title=%s::%s\n", githubLevels[f.Level()],
-			diag.Printable(inProperty.Replace(place.File)), max(place.Line, 1),
-			inProperty.Replace("olmlabel "+f.Name()), diag.Printable(inMessage.Replace(place.String()+": "+body(f))))
+			finding.Printable(inProperty.Replace(place.File)), max(place.Line, 1),
+			inProperty.Replace("olmlabel "+f.Name()), finding.Printable(inMessage.Replace(place.String()+": "+body(f))))
 	}
-	for _, level := range []diag.Severity{diag.Error, diag.Warning, diag.Note} {
+	for _, level := range []finding.Severity{finding.Error, finding.Warning, finding.Note} {
 		if count[level] > mostAnnotations {
 			fmt.Fprintf(&out, "GitHub shows %d of the %s as annotations; this log has all.\n",
-				mostAnnotations, diag.Count(count[level], string(level)))
+				mostAnnotations, finding.Count(count[level], string(level)))
 		}
 	}
 	return out.String() + r.summary()

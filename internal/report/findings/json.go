@@ -1,7 +1,7 @@
 package findings
 
 import (
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -16,26 +16,26 @@ type jsonReport struct {
 
 type jsonBundle struct {
 	Path string `json:"path"`
-	diag.Subject
+	finding.Subject
 	Findings []JSON `json:"findings"`
-	*Counts
-	Verdict *Verdict `json:"verdict,omitempty"`
+	*finding.Counts
+	Verdict *finding.Verdict `json:"verdict,omitempty"`
 }
 
 // JSON is a finding as -o json prints it.
 type JSON struct {
-	Check    string        `json:"check"`
-	Severity diag.Severity `json:"severity"`
-	File     string        `json:"file"`
-	Line     int           `json:"line,omitempty"`
-	Message  string        `json:"message"`
-	Fix      string        `json:"fix"`
-	Detail   string        `json:"detail,omitempty"`
-	diag.Subject
+	Check    string           `json:"check"`
+	Severity finding.Severity `json:"severity"`
+	File     string           `json:"file"`
+	Line     int              `json:"line,omitempty"`
+	Message  string           `json:"message"`
+	Fix      string           `json:"fix"`
+	Detail   string           `json:"detail,omitempty"`
+	finding.Subject
 }
 
 // AsJSON converts findings for -o json.
-func AsJSON(found []diag.Problem) []JSON {
+func AsJSON(found []finding.Problem) []JSON {
 	out := []JSON{}
 	for _, f := range found {
 		out = append(out, JSON{f.Name(), f.Level(), f.Pos.File, f.Pos.Line, f.What, f.Fix, f.Detail, f.Subject})
@@ -44,8 +44,8 @@ func AsJSON(found []diag.Problem) []JSON {
 }
 
 func asJSON(r Report) (string, error) {
-	out := jsonReport{[]jsonBundle{}, r.count(diag.Error), r.count(diag.Warning), r.upgrades(), r.unseen(), r.Scope}
-	for _, b := range r.Bundles {
+	out := jsonReport{[]jsonBundle{}, r.count(finding.Error), r.count(finding.Warning), r.upgrades(), r.unseen(), r.Scope}
+	for _, b := range r.Entries {
 		out.Bundles = append(out.Bundles, jsonBundle{b.Path, b.Subject, AsJSON(b.Findings), b.Counts, b.Verdict})
 	}
 	return output.JSON(out)

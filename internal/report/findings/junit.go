@@ -4,7 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 type junitCounts struct {
@@ -44,7 +44,7 @@ type junitProblem struct {
 // junit has a suite for each bundle, and a case for each finding. One that does not fail the run passes.
 func junit(r Report) (string, error) {
 	var all junitSuites
-	for _, b := range r.Bundles {
+	for _, b := range r.Entries {
 		if b.IsPackage {
 			b.Path += " " + b.Subject.Package
 		}
@@ -56,7 +56,7 @@ func junit(r Report) (string, error) {
 				c.Name += fmt.Sprintf(" (%d)", seen[c.Name])
 			}
 			switch problem := (&junitProblem{f.What, f.Name(), body(f)}); {
-			case f.Check == diag.CannotRun:
+			case f.Check == finding.CannotRun:
 				c.Error = problem
 				suite.Errors++
 			case r.Fails(f):

@@ -6,17 +6,17 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
 func TestSARIFKeepsTheErrorsWithinItsLimit(t *testing.T) {
-	var b findings.Bundle
+	var b finding.Entry
 	for i := range 25_001 {
-		b.Findings = append(b.Findings, diag.PassedOver.At(diag.Pos{File: "a", Line: i + 1}, "f", "a note"))
+		b.Findings = append(b.Findings, finding.PassedOver.At(finding.Pos{File: "a", Line: i + 1}, "f", "a note"))
 	}
-	b.Findings = append(b.Findings, diag.Drift.At(diag.Pos{File: "b"}, "f", "the error"))
-	text, err := findings.Report{Bundles: []findings.Bundle{b}}.Render("sarif")
+	b.Findings = append(b.Findings, finding.Drift.At(finding.Pos{File: "b"}, "f", "the error"))
+	text, err := findings.Report{Result: finding.Result{Entries: []finding.Entry{b}}}.Render("sarif")
 	testutil.Check(t, err)
 	testutil.Same(t, "the results", 25_000, strings.Count(text, `"ruleId"`))
 	testutil.Matches(t, "the error is first",
@@ -27,13 +27,13 @@ func TestSARIFKeepsTheErrorsWithinItsLimit(t *testing.T) {
 func TestOneCauseInManyReleasesIsOneFinding(t *testing.T) {
 	var r findings.Report
 	for _, version := range []string{"1.9.0", "1.10.0", "1.2.0"} {
-		subject := diag.Subject{Package: "a", Release: "a.v" + version, Version: version}
-		b := findings.Bundle{Path: version}
+		subject := finding.Subject{Package: "a", Release: "a.v" + version, Version: version}
+		b := finding.Entry{Path: version}
 		for line := range 2 {
 			b.Findings = append(b.Findings,
-				diag.InstanceOnCRD.At(diag.Pos{File: version, Line: line + 1}, "f", "%s has it", subject.Release).About(subject))
+				finding.InstanceOnCRD.At(finding.Pos{File: version, Line: line + 1}, "f", "%s has it", subject.Release).About(subject))
 		}
-		r.Bundles = append(r.Bundles, b)
+		r.Entries = append(r.Entries, b)
 	}
 	for format, want := range map[string]string{
 		"text":   `^1.10.0:1: warning: a.v1.10.0 has it \(6 times, in 3 releases\) .*\n.*\nAdd --verbose.*\n.* 1 warning\n$`,

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/checks"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -36,8 +36,8 @@ type sarifInvocation struct {
 }
 
 type sarifNotification struct {
-	Level   diag.Severity `json:"level"`
-	Message sarifText     `json:"message"`
+	Level   finding.Severity `json:"level"`
+	Message sarifText        `json:"message"`
 }
 
 type sarifText struct {
@@ -52,11 +52,11 @@ type sarifRule struct {
 }
 
 type sarifResult struct {
-	RuleID    string          `json:"ruleId"`
-	RuleIndex int             `json:"ruleIndex"`
-	Level     diag.Severity   `json:"level"`
-	Message   sarifText       `json:"message"`
-	Locations []sarifLocation `json:"locations"`
+	RuleID    string           `json:"ruleId"`
+	RuleIndex int              `json:"ruleIndex"`
+	Level     finding.Severity `json:"level"`
+	Message   sarifText        `json:"message"`
+	Locations []sarifLocation  `json:"locations"`
 }
 
 type sarifLocation struct {
@@ -79,11 +79,11 @@ func sarif(r Report) (string, error) {
 	if len(found) > mostResults {
 		text := fmt.Sprintf("The last %d of %d results are left out, the least severe ones. -o json has all.",
 			len(found)-mostResults, len(found))
-		run.Invocations[0].Notifications = []sarifNotification{{diag.Warning, sarifText{text}}}
+		run.Invocations[0].Notifications = []sarifNotification{{finding.Warning, sarifText{text}}}
 		found = found[:mostResults]
 	}
 	rules := []sarifRule{}
-	var checksSeen []*diag.Check
+	var checksSeen []*finding.Check
 	for _, f := range found {
 		if !slices.Contains(checksSeen, f.Check) {
 			checksSeen = append(checksSeen, f.Check)
@@ -105,7 +105,7 @@ func sarif(r Report) (string, error) {
 	return output.JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-func ruleFor(c *diag.Check) sarifRule {
+func ruleFor(c *finding.Check) sarifRule {
 	return sarifRule{c.Name, sarifText{c.Summary()}, sarifText{c.Finds}, sarifText{checks.Explain(c)}}
 }
 

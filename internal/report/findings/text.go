@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -17,16 +17,16 @@ const (
 	diffLines    = 12
 )
 
-var colours = map[diag.Severity]string{diag.Error: "1;31", diag.Warning: "1;33", diag.Note: "1;36"}
+var colours = map[finding.Severity]string{finding.Error: "1;31", finding.Warning: "1;33", finding.Note: "1;36"}
 
 // cause is what findings have in common if one thing mends them all.
 type cause struct {
 	check, fix string
-	severity   diag.Severity
+	severity   finding.Severity
 }
 
 // Causes groups findings, in the order in which each cause first occurs.
-func Causes(found []diag.Problem) (groups [][]diag.Problem) {
+func Causes(found []finding.Problem) (groups [][]finding.Problem) {
 	index := map[cause]int{}
 	for _, f := range found {
 		key := cause{f.Name(), f.Fix, f.Level()}
@@ -67,13 +67,13 @@ func text(r Report) string {
 
 func (p *printer) operators() {
 	rows := ""
-	for _, b := range p.Bundles {
+	for _, b := range p.Entries {
 		if c := b.Counts; c != nil {
-			rows += fmt.Sprintf("%s\t%d\t%d\t%d\n", diag.OneLine(b.Path), c.Objects, c.Labelled, c.Missing)
+			rows += fmt.Sprintf("%s\t%d\t%d\t%d\n", finding.OneLine(b.Path), c.Objects, c.Labelled, c.Missing)
 		}
 	}
 	if rows != "" {
-		p.out.WriteString(diag.Printable(output.Align("OPERATOR\tOBJECTS\tLABELLED\tMISSING\n"+rows)) + "\n")
+		p.out.WriteString(finding.Printable(output.Align("OPERATOR\tOBJECTS\tLABELLED\tMISSING\n"+rows)) + "\n")
 	}
 }
 
@@ -84,10 +84,10 @@ func (p *printer) paint(code, s string) string {
 	return "\x1b[" + code + "m" + s + "\x1b[0m"
 }
 
-func (p *printer) group(group []diag.Problem) {
+func (p *printer) group(group []finding.Problem) {
 	first := group[0]
 	shown := examples
-	if first.Level() == diag.Note {
+	if first.Level() == finding.Note {
 		shown = noteExamples
 	}
 	if len(group) <= shown+1 { // a line for the rest would save nothing
@@ -96,7 +96,7 @@ func (p *printer) group(group []diag.Problem) {
 	severity := p.paint(colours[first.Level()], string(first.Level()))
 	for i, f := range group[:shown] {
 		fmt.Fprintf(&p.out, "%s: %s: %s [%s]\n",
-			diag.Printable(diag.OneLine(f.Pos.String())), severity, diag.Printable(diag.OneLine(f.What)), f.Name())
+			finding.Printable(finding.OneLine(f.Pos.String())), severity, finding.Printable(finding.OneLine(f.What)), f.Name())
 		if i == 0 && len(group) > 1 { // further down, it would seem to be another's
 			p.detail(f)
 		}
@@ -105,20 +105,20 @@ func (p *printer) group(group []diag.Problem) {
 		fmt.Fprintf(&p.out, "  and %d more like this, %d in all\n", more, len(group))
 		p.hasCut = true
 	}
-	fmt.Fprintf(&p.out, "  fix: %s\n", diag.Printable(first.Fix))
+	fmt.Fprintf(&p.out, "  fix: %s\n", finding.Printable(first.Fix))
 	if len(group) == 1 {
 		p.detail(first)
 	}
-	p.hasCut = p.hasCut || slices.ContainsFunc(group[1:], func(f diag.Problem) bool { return f.Detail != "" })
+	p.hasCut = p.hasCut || slices.ContainsFunc(group[1:], func(f finding.Problem) bool { return f.Detail != "" })
 }
 
-func (p *printer) detail(f diag.Problem) {
+func (p *printer) detail(f finding.Problem) {
 	if strings.Contains(f.What, f.Detail) {
 		return
 	}
-	lines := slices.Collect(strings.Lines(diag.Printable(f.Detail)))
+	lines := slices.Collect(strings.Lines(finding.Printable(f.Detail)))
 	limit := diffLines
-	if f.Level() == diag.Note {
+	if f.Level() == finding.Note {
 		limit = detailLines
 	}
 	if p.Verbose || len(lines) <= limit+1 {
@@ -146,22 +146,22 @@ func colourOfDiff(line string) string {
 func (r Report) summary() string {
 	var lines []string
 	if r.Scope != "" {
-		lines = append(lines, diag.Printable(diag.OneLine(r.Scope)))
+		lines = append(lines, finding.Printable(finding.OneLine(r.Scope)))
 	}
 	if r.CountsUpgrades {
 		lines = append(lines, r.upgradesChecked())
 	}
-	levels := map[diag.Severity]int{}
+	levels := map[finding.Severity]int{}
 	for _, f := range r.folded() {
 		levels[f.Level()]++
 	}
 	lines = append(lines, fmt.Sprintf("%s: %s, %s",
-		r.extent(), diag.Count(levels[diag.Error], "error"), diag.Count(levels[diag.Warning], "warning")))
+		r.extent(), finding.Count(levels[finding.Error], "error"), finding.Count(levels[finding.Warning], "warning")))
 	return strings.Join(lines, "\n") + "\n"
 }
 
 func (r Report) upgradesChecked() string {
-	checked := diag.Count(r.upgrades(), "upgrade") + " checked"
+	checked := finding.Count(r.upgrades(), "upgrade") + " checked"
 	switch {
 	case r.unseen() > 0:
 		return fmt.Sprintf("%s, %d not looked into; --bundles or --pull gives their files", checked, r.unseen())
@@ -175,7 +175,7 @@ func (r Report) upgradesChecked() string {
 func (r Report) extent() string {
 	bundles := 0
 	packages := 0
-	for _, b := range r.Bundles {
+	for _, b := range r.Entries {
 		if b.IsPackage {
 			packages++
 		} else if !b.IsRest {
@@ -183,7 +183,7 @@ func (r Report) extent() string {
 		}
 	}
 	if bundles == 0 && packages > 0 {
-		return diag.Count(packages, "package")
+		return finding.Count(packages, "package")
 	}
-	return diag.Count(bundles, "bundle")
+	return finding.Count(bundles, "bundle")
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/validation/errors"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -18,7 +18,7 @@ func Validator(r Report) (string, error) {
 		if r.Fails(f) {
 			e.Level = errors.LevelError
 		}
-		if f.Level() != diag.Note {
+		if f.Level() != finding.Note {
 			result.Add(e)
 		}
 	}

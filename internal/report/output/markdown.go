@@ -3,7 +3,7 @@ package output
 import (
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // fence returns more backticks than a text has in a row, and no fewer than least.
@@ -21,14 +21,14 @@ func Code(text string) string {
 	if len(ticks) > 1 {
 		text = " " + text + " "
 	}
-	return ticks + diag.OneLine(text) + ticks
+	return ticks + finding.OneLine(text) + ticks
 }
 
 // CodeBlock returns any lines as a block of code in Markdown.
 func CodeBlock(language string, lines []string) string {
 	var body strings.Builder
 	for _, line := range lines {
-		body.WriteString(diag.OneLine(line) + "\n")
+		body.WriteString(finding.OneLine(line) + "\n")
 	}
 	ticks := fence(body.String(), 3)
 	return ticks + language + "\n" + body.String() + ticks + "\n"

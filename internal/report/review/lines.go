@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
@@ -25,7 +25,7 @@ const (
 )
 
 func wrapped(lead, text string) []string {
-	lines := output.Wrap(lead, strings.Repeat(" ", len(lead)+2), diag.OneLine(text), room)
+	lines := output.Wrap(lead, strings.Repeat(" ", len(lead)+2), finding.OneLine(text), room)
 	return strings.Split(strings.TrimSuffix(lines, "\n"), "\n")
 }
 
@@ -39,19 +39,19 @@ func (r *renderer) cut(lines []string, limit int, lead string) []string {
 }
 
 // problems prints findings with one fix together. What holds only on another OLM is one line.
-func (r *renderer) problems(level diag.Severity) []string {
-	return r.findings(withLevel(level, r.Problems), func(p diag.Problem) string { return p.What })
+func (r *renderer) problems(level finding.Severity) []string {
+	return r.findings(withLevel(level, r.Problems), func(p finding.Problem) string { return p.What })
 }
 
 // faults names each one's file within the bundle.
 func (r *renderer) faults() []string {
-	return r.findings(r.Faults, func(p diag.Problem) string {
+	return r.findings(r.Faults, func(p finding.Problem) string {
 		place := strings.TrimPrefix(p.Pos.String(), r.New.Path)
 		return filepath.ToSlash(strings.TrimPrefix(place, string(filepath.Separator))) + ": " + p.What
 	})
 }
 
-func (r *renderer) findings(found []diag.Problem, spell func(diag.Problem) string) (lines []string) {
+func (r *renderer) findings(found []finding.Problem, spell func(finding.Problem) string) (lines []string) {
 	for _, group := range findings.Causes(found) {
 		var same []string
 		for _, p := range group {
@@ -63,7 +63,7 @@ func (r *renderer) findings(found []diag.Problem, spell func(diag.Problem) strin
 			}
 		}
 		lines = append(lines, r.cut(same, linesPerThing, "  ")...)
-		if group[0].Level() != diag.Note || r.verbose {
+		if group[0].Level() != finding.Note || r.verbose {
 			lines = append(lines, wrapped("  fix: ", group[0].Fix)...)
 		}
 	}
@@ -94,11 +94,11 @@ func (r *renderer) rights(change access.Change) (lines []string) {
 		verbsOf[holder] = appendNew(verbsOf[holder], verbs)
 		targets[[2]string{holder, verbs}] = append(targets[[2]string{holder, verbs}], right.Target())
 		if right.RemoveWith != "" {
-			commands = appendNew(commands, "  to remove it: "+diag.OneLine(right.RemoveWith))
+			commands = appendNew(commands, "  to remove it: "+finding.OneLine(right.RemoveWith))
 		}
 	}
 	for _, holder := range holders {
-		lines = append(lines, rightSigns[change]+" "+diag.OneLine(holder))
+		lines = append(lines, rightSigns[change]+" "+finding.OneLine(holder))
 		for _, verbs := range verbsOf[holder] {
 			lines = append(lines, wrapped("    ", verbs+" "+strings.Join(targets[[2]string{holder, verbs}], ", "))...)
 		}
@@ -144,7 +144,7 @@ func (r *renderer) changes(all []diff.Change) (lines []string) {
 		for _, c := range all[:n] {
 			below = append(below, r.valueLines(c)...)
 		}
-		lines = append(lines, diag.OneLine(title))
+		lines = append(lines, finding.OneLine(title))
 		lines = append(lines, r.cut(below, linesPerThing, "    ")...)
 		all = all[n:]
 	}
@@ -162,7 +162,7 @@ func (r *renderer) withoutRepeats(all []diff.Change) (out []diff.Change) {
 		n := count[keyOf(c)]
 		if c.Words != "" && n > 1 {
 			count[keyOf(c)] = 0
-			c.Words += fmt.Sprintf(", and the same in %s", diag.Count(n-1, "more place"))
+			c.Words += fmt.Sprintf(", and the same in %s", finding.Count(n-1, "more place"))
 			r.hasCut = true
 		}
 		if c.Words == "" || n > 0 {

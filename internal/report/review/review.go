@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
 )
@@ -22,9 +22,9 @@ func Render(d *diff.Diff, format string, verbose bool) (string, error) {
 	case "json":
 		return output.JSON(jsonOf(d))
 	case "markdown":
-		return diag.Printable(r.markdown()), nil
+		return finding.Printable(r.markdown()), nil
 	}
-	return diag.Printable(r.text()), nil
+	return finding.Printable(r.text()), nil
 }
 
 type renderer struct {
@@ -44,8 +44,8 @@ type section struct {
 // sections returns those that have something to say, the most urgent first.
 func (r *renderer) sections() []section {
 	all := []section{
-		{"Would fail", r.problems(diag.Error), true},
-		{"Would fail on some clusters", r.problems(diag.Warning), true},
+		{"Would fail", r.problems(finding.Error), true},
+		{"Would fail on some clusters", r.problems(finding.Warning), true},
 		{"Faults in the new bundle", r.faults(), true},
 		{"Deserves a second look", r.risks(), true},
 		{"Access gained", r.rights(access.Gained), false},
@@ -57,25 +57,25 @@ func (r *renderer) sections() []section {
 		{"Objects", r.changes(r.Objects), false},
 		{"Labels", r.labels(), false},
 		{"Bundle", r.changes(r.Bundle), false},
-		{"Notes", r.problems(diag.Note), false},
+		{"Notes", r.problems(finding.Note), false},
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
 }
 
-func withLevel(level diag.Severity, all []diag.Problem) []diag.Problem {
-	return slices.DeleteFunc(slices.Clone(all), func(p diag.Problem) bool { return p.Level() != level })
+func withLevel(level finding.Severity, all []finding.Problem) []finding.Problem {
+	return slices.DeleteFunc(slices.Clone(all), func(p finding.Problem) bool { return p.Level() != level })
 }
 
-func has(level diag.Severity, all []diag.Problem) bool { return len(withLevel(level, all)) > 0 }
+func has(level finding.Severity, all []finding.Problem) bool { return len(withLevel(level, all)) > 0 }
 
 func (r *renderer) verdict(sections []section) string {
 	on := "on OLM " + r.New.Plan.Target.Traits().Name + ": "
 	switch {
-	case has(diag.Error, r.Problems):
+	case has(finding.Error, r.Problems):
 		return on + "the upgrade would fail."
-	case has(diag.Error, r.Faults):
+	case has(finding.Error, r.Faults):
 		return on + "the new bundle has errors."
-	case has(diag.Warning, r.Problems):
+	case has(finding.Warning, r.Problems):
 		return on + "the upgrade would fail on some clusters."
 	case r.Breaks:
 		return on + "the upgrade can fail, and the config file accepts that."
@@ -93,7 +93,7 @@ func (r *renderer) displayOnly() string {
 
 func (r *renderer) text() string {
 	sections := r.sections()
-	out := output.Wrap("", "  ", diag.OneLine(r.Old.Name+" -> "+r.New.Name)+" "+r.verdict(sections), width)
+	out := output.Wrap("", "  ", finding.OneLine(r.Old.Name+" -> "+r.New.Name)+" "+r.verdict(sections), width)
 	for _, s := range sections {
 		out += "\n" + s.title + "\n" + indent + strings.Join(s.lines, "\n"+indent) + "\n"
 	}
@@ -119,7 +119,7 @@ func (r *renderer) markdown() string {
 			out += "\n**" + s.title + "**\n\n" + output.CodeBlock("diff", lines)
 		} else {
 			out += fmt.Sprintf("\n<details><summary>%s (%s)</summary>\n\n%s\n</details>\n",
-				s.title, diag.Count(len(s.lines), "line"), output.CodeBlock("diff", lines))
+				s.title, finding.Count(len(s.lines), "line"), output.CodeBlock("diff", lines))
 		}
 	}
 	if len(r.DisplayOnly) > 0 {
@@ -151,7 +151,7 @@ func RenderAll(all []*diff.Diff, format string, verbose bool) (string, error) {
 		}
 		return output.JSON(map[string][]reportJSON{"diffs": list})
 	}
-	fails := func(d *diff.Diff) bool { return d.Breaks || has(diag.Error, d.Faults) }
+	fails := func(d *diff.Diff) bool { return d.Breaks || has(finding.Error, d.Faults) }
 	breaking := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return !fails(d) })
 	harmless := slices.DeleteFunc(slices.Clone(all), fails)
 	var reports []string
@@ -163,7 +163,7 @@ func RenderAll(all []*diff.Diff, format string, verbose bool) (string, error) {
 		}
 		size += len(text) + 1
 		if format == "markdown" && size > markdownLimit && i > 0 {
-			reports = append(reports, diag.Count(len(all)-i, "more report")+" would not fit a job summary.\n")
+			reports = append(reports, finding.Count(len(all)-i, "more report")+" would not fit a job summary.\n")
 			break
 		}
 		reports = append(reports, text)

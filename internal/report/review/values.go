@@ -6,9 +6,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/diff"
 	"github.com/olmlabel/olmlabel/internal/diff/values"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -21,7 +21,7 @@ func fits(line string) bool { return len(line) <= room }
 
 // valueLines prints one change of a thing, or the content of a thing that is new.
 func (r *renderer) valueLines(c diff.Change) []string {
-	lead := valueIndent + diag.OneLine(shortPaths.Replace(c.Path)) + ":"
+	lead := valueIndent + finding.OneLine(shortPaths.Replace(c.Path)) + ":"
 	oldText, wasText := c.Old.(string)
 	newText, isText := c.New.(string)
 	switch {
@@ -44,10 +44,10 @@ func (r *renderer) valueLines(c diff.Change) []string {
 	return []string{lead, valueIndent + "     " + spell(c.Old), valueIndent + "  -> " + spell(c.New)}
 }
 
-func spell(v values.Value) string { return diag.OneLine(values.Spell(v)) }
+func spell(v values.Value) string { return finding.OneLine(values.Spell(v)) }
 
 func (r *renderer) words(lead, words string) []string {
-	if line := lead + " " + diag.OneLine(words); fits(line) {
+	if line := lead + " " + finding.OneLine(words); fits(line) {
 		return []string{line}
 	}
 	const mostLines = 2
@@ -68,7 +68,7 @@ func (r *renderer) changedLines(was, now string) (out []string) {
 	lines := strings.Split(udiff.Unified("old", "new", was+"\n", now+"\n"), "\n")
 	for _, line := range lines[2:] {
 		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
-			out = append(out, r.shortened(valueIndent+"  "+line[:1]+" "+diag.OneLine(line[1:])))
+			out = append(out, r.shortened(valueIndent+"  "+line[:1]+" "+finding.OneLine(line[1:])))
 		}
 	}
 	return out
@@ -103,7 +103,7 @@ func (r *renderer) essentialsFirst(added []values.Change) []string {
 }
 
 func addedLine(c values.Change) string {
-	return valueIndent + "+ " + diag.OneLine(shortPaths.Replace(c.Path)) + ": " + spell(c.New)
+	return valueIndent + "+ " + finding.OneLine(shortPaths.Replace(c.Path)) + ": " + spell(c.New)
 }
 
 // splitToFit takes added values apart until each fits a line, or is a scalar.

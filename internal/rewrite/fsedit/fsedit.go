@@ -12,7 +12,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -55,11 +55,11 @@ const makeWritable = "check the folder's permissions and free space, then run th
 // In opens a folder, which it creates if need be, and calls use.
 func In(dir string, use func(Disk) error) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return diag.FileError(dir, makeWritable, err)
+		return finding.FileError(dir, makeWritable, err)
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return diag.FileError(dir, makeWritable, err)
+		return finding.FileError(dir, makeWritable, err)
 	}
 	return errors.Join(use(root), root.Close())
 }
@@ -68,7 +68,7 @@ func In(dir string, use func(Disk) error) error {
 // the files into place, in the order given.
 func Apply(disk Disk, changes []Change) error {
 	fail := func(c Change, err error) error {
-		return diag.FileError(tree.Join(disk.Name(), c.Path), makeWritable, err)
+		return finding.FileError(tree.Join(disk.Name(), c.Path), makeWritable, err)
 	}
 	if err := refuseLinks(disk, changes); err != nil {
 		return err
@@ -177,7 +177,7 @@ func refuseLinks(disk Disk, changes []Change) error {
 		info, err := disk.Lstat(name)
 		exists[name] = !errors.Is(err, fs.ErrNotExist)
 		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return diag.Errorf(diag.Pos{File: tree.Join(disk.Name(), name)},
+			return finding.Errorf(finding.Pos{File: tree.Join(disk.Name(), name)},
 				"replace the link with a copy, or write the result to a new folder",
 				"this is a symbolic link, so writing through it would change files that others may use")
 		}

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -36,7 +36,7 @@ func (l Lock) marshal() ([]byte, error) {
 func Parse(name string, data []byte) (*Lock, error) {
 	var l Lock
 	if err := strict.Read(name, data, newestFormat, &l); err != nil {
-		diag.Each(err, func(p *diag.Problem) {
+		finding.Each(err, func(p *finding.Problem) {
 			if !errors.Is(p, strict.ErrVersion) {
 				p.What = "the lock file is damaged: " + p.What
 				p.Fix = restore
@@ -46,12 +46,12 @@ func Parse(name string, data []byte) (*Lock, error) {
 	}
 	for _, s := range l.StandIns {
 		if dir, _ := path.Split(s.File); dir != "manifests/" || strings.Contains(s.File, `\`) {
-			return nil, diag.Errorf(s.Pos, restore, "the lock file lists %q, which is not in manifests/", s.File)
+			return nil, finding.Errorf(s.Pos, restore, "the lock file lists %q, which is not in manifests/", s.File)
 		}
 	}
 	for _, e := range l.Edits {
 		if _, ok := e.Location(); !ok {
-			return nil, diag.Errorf(e.Pos, restore, "the lock file lists an edit of %q, which olmlabel never edits", e.Path)
+			return nil, finding.Errorf(e.Pos, restore, "the lock file lists an edit of %q, which olmlabel never edits", e.Path)
 		}
 	}
 	if err := l.resolveTexts(); err != nil {

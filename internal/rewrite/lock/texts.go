@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // longText is the length from which a value is worth a place of its own.
@@ -49,7 +49,7 @@ func (l *Lock) resolveTexts() error {
 		for _, key := range slices.Sorted(maps.Keys(e.AddedTexts)) {
 			index := e.AddedTexts[key]
 			if index < 0 || index >= len(l.Texts) {
-				return diag.Errorf(e.Pos, restore, "the lock file is damaged: it has no text %d for %s", index, key)
+				return finding.Errorf(e.Pos, restore, "the lock file is damaged: it has no text %d for %s", index, key)
 			}
 			if e.Added == nil {
 				e.Added = map[string]string{}

@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
@@ -33,7 +33,7 @@ type Built interface {
 // FromFolder returns the image that the bundle.Dockerfile of operator-sdk would make of a folder.
 func FromFolder(t *tree.Tree, labels map[string]string) (_ *Bundle, err error) {
 	if labels == nil {
-		return nil, diag.Errorf(diag.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage,
+		return nil, finding.Errorf(finding.Pos{File: t.Path(tree.Metadata)}, manifest.SetPackage,
 			"no annotation names the package, which a bundle image needs")
 	}
 	if dir := manifest.ScorecardIn(labels); dir != "" {

@@ -12,7 +12,7 @@ import (
 	"go.podman.io/storage/pkg/configfile"
 	"go.podman.io/storage/pkg/unshare"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // perHost is a transport that uses each host's own certificates, from where opm finds them.
@@ -43,7 +43,7 @@ func (p *perHost) open(host string) (http.RoundTripper, error) {
 		return t, err
 	}
 	if err := tlsclientconfig.SetupCertificates(dir, t.TLSClientConfig); err != nil {
-		return nil, diag.Errorf(diag.Pos{File: dir},
+		return nil, finding.Errorf(finding.Pos{File: dir},
 			"name a CA's file *.crt, and a client's pair *.cert and *.key", "%v", err)
 	}
 	return t, nil

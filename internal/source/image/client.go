@@ -20,7 +20,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"go.podman.io/image/v5/pkg/sysregistriesv2"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 const attempts = 4
@@ -78,7 +78,7 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 		return e.blocked
 	}
 	if _, down := c.down.Load(host); down {
-		return &diag.Problem{
+		return &finding.Problem{
 			Pos:   l.pos(),
 			What:  "not tried, because " + host + " is down",
 			Fix:   "try again later",
@@ -96,9 +96,9 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 		switch {
 		case errors.Is(err, errStalled):
 			c.down.Store(host, true)
-			return diag.Errorf(l.pos(), "check the network and the registry, or raise --registry-timeout",
+			return finding.Errorf(l.pos(), "check the network and the registry, or raise --registry-timeout",
 				"gave up on %s after %s without progress", host, timeout)
-		case !diag.Unexplained(err):
+		case !finding.Unexplained(err):
 			return err
 		case n == attempts || !isTransient(err):
 			if _, unreachable := errors.AsType[*net.OpError](err); !alive && (unreachable || isTransient(err)) {
@@ -107,7 +107,7 @@ func (c *Client) retry(ctx context.Context, l Location, e endpoint, attempt tran
 			return explain(l, err, n)
 		case pause > c.Pause<<(n-1) && waited+pause > timeout:
 			c.down.Store(host, true)
-			return diag.Errorf(l.pos(), "try again later, or raise --registry-timeout",
+			return finding.Errorf(l.pos(), "try again later, or raise --registry-timeout",
 				"%s asks for a wait of %s, and the limit is %s", host, pause.Round(time.Second), timeout)
 		case pause > c.Pause<<(n-1):
 			c.notify("waiting %s, as %s asks", pause.Round(time.Second), host)
@@ -145,7 +145,7 @@ func isTransient(err error) bool {
 
 func explain(l Location, err error, tries int) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return diag.Errorf(l.pos(), "put its CA in ~/.config/containers/certs.d/HOST:PORT/ca.crt, or pass --skip-tls-verify",
+		return finding.Errorf(l.pos(), "put its CA in ~/.config/containers/certs.d/HOST:PORT/ca.crt, or pass --skip-tls-verify",
 			"the registry's certificate is not trusted: %v", untrusted.Err)
 	}
 	code := status(err)
@@ -154,16 +154,16 @@ func explain(l Location, err error, tries int) error {
 		"or set insecure = true for the registry in registries.conf"
 	switch {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return diag.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`,
+		return finding.Errorf(l.pos(), `check the name, and run "docker login" or "podman login" for this registry`,
 			"the registry refused access: %v", err)
 	case code == http.StatusNotFound:
-		return diag.Errorf(l.pos(), "check the repository and the tag", "the registry has no such image: %v", err)
+		return finding.Errorf(l.pos(), "check the repository and the tag", "the registry has no such image: %v", err)
 	case errors.Is(err, errPlainHTTP):
-		return diag.Errorf(l.pos(), "check that the registry can be reached over HTTPS; or, "+allowHTTP, "%v", err)
+		return finding.Errorf(l.pos(), "check that the registry can be reached over HTTPS; or, "+allowHTTP, "%v", err)
 	case isTransient(err):
-		return diag.Errorf(l.pos(), "try again later", "the registry still failed after %d attempts: %v", tries, err)
+		return finding.Errorf(l.pos(), "try again later", "the registry still failed after %d attempts: %v", tries, err)
 	case strings.Contains(text, "HTTP response to HTTPS client") && !strings.Contains(text, "http://"):
-		return diag.Errorf(l.pos(), allowHTTP, "the registry does not use TLS: %v", err)
+		return finding.Errorf(l.pos(), allowHTTP, "the registry does not use TLS: %v", err)
 	}
-	return diag.Errorf(l.pos(), "check the name, and that the registry can be reached", "%v", err)
+	return finding.Errorf(l.pos(), "check the name, and that the registry can be reached", "%v", err)
 }

@@ -13,7 +13,7 @@ import (
 	podmanauth "go.podman.io/image/v5/pkg/docker/config"
 	podmantypes "go.podman.io/image/v5/types"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // keychain has opm's order. Docker's own comes between, because containers/image knows no credsStore.
@@ -43,7 +43,7 @@ func (k podmanKeychain) Resolve(target authn.Resource) (authn.Authenticator, err
 	found, err := podmanauth.GetCredentials(&podmantypes.SystemContext{AuthFilePath: k.file}, key)
 	switch {
 	case err != nil && (k.named || !errors.Is(err, fs.ErrPermission)): // after su, the runtime folder is another user's
-		return nil, diag.Errorf(diag.Pos{File: cmp.Or(k.file, "credentials")},
+		return nil, finding.Errorf(finding.Pos{File: cmp.Or(k.file, "credentials")},
 			`correct that, or run "podman login" again`, "%v", err)
 	case found == podmantypes.DockerAuthConfig{}:
 		return authn.Anonymous, nil

@@ -11,7 +11,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -61,13 +61,13 @@ func (s stack) dropBelow(dir string) {
 // flatten applies the layers in turn. The library's Extract has no limits, and lets ".." through.
 func flatten(l Location, layers []v1.Descriptor, open func(v1.Descriptor) (v1.Layer, error)) (entries, error) {
 	if len(layers) > maxLayers {
-		return nil, diag.Errorf(l.pos(), rebuild, "the image has %d layers, and the limit is %d", len(layers), maxLayers)
+		return nil, finding.Errorf(l.pos(), rebuild, "the image has %d layers, and the limit is %d", len(layers), maxLayers)
 	}
 	all := stack{entries{}, map[string]map[string]bool{}}
 	var budget tree.Budget
 	for _, d := range layers {
 		if d.Size > tree.MaxTotalSize {
-			return nil, diag.Errorf(l.pos(), rebuild, "a layer is over the limit of %d MiB", tree.MaxTotalSize>>20)
+			return nil, finding.Errorf(l.pos(), rebuild, "a layer is over the limit of %d MiB", tree.MaxTotalSize>>20)
 		}
 		layer, err := open(d)
 		if err != nil {
@@ -98,7 +98,7 @@ func (all stack) apply(l Location, layer io.Reader, budget *tree.Budget) error {
 			return err
 		}
 		if slices.Contains(strings.Split(strings.ReplaceAll(h.Name, `\`, "/"), "/"), "..") {
-			return diag.Errorf(l.pos(), rebuild, "the entry %q points outside the image", h.Name)
+			return finding.Errorf(l.pos(), rebuild, "the entry %q points outside the image", h.Name)
 		}
 		name := clean(h.Name)
 		if err := budget.Spend(tree.Join(string(l), name), h.Size); err != nil {
@@ -125,7 +125,7 @@ func (all stack) apply(l Location, layer io.Reader, budget *tree.Budget) error {
 				target, ok = all.entries[clean(h.Linkname)]
 			}
 			if !ok || target.header.Typeflag == tar.TypeDir {
-				return diag.Errorf(l.pos(), rebuild,
+				return finding.Errorf(l.pos(), rebuild,
 					"the entry %q is a link to %q, which is no file of the image", h.Name, h.Linkname)
 			}
 			if err := budget.Spend(tree.Join(string(l), name), int64(len(target.data))); err != nil {
@@ -148,7 +148,7 @@ func (all stack) apply(l Location, layer io.Reader, budget *tree.Budget) error {
 	if _, err := io.Copy(io.Discard, limited); err != nil || limited.N > 0 {
 		return err
 	}
-	return diag.Errorf(l.pos(), rebuild, "a layer is over the limit of %d MiB", tree.MaxTotalSize>>20)
+	return finding.Errorf(l.pos(), rebuild, "a layer is over the limit of %d MiB", tree.MaxTotalSize>>20)
 }
 
 func clean(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
@@ -174,7 +174,7 @@ func (all entries) files(l Location) (tree.Files, error) {
 		case e.header.Typeflag == tar.TypeReg:
 			files[name] = &tree.File{Data: e.data, Mode: fs.FileMode(e.header.Mode).Perm()}
 		case all[name].header.Typeflag != tar.TypeDir && readByOLM(name):
-			return nil, diag.Errorf(diag.Pos{File: tree.Join(string(l), name)}, rebuild,
+			return nil, finding.Errorf(finding.Pos{File: tree.Join(string(l), name)}, rebuild,
 				"this is neither a file nor a link to a file of the image")
 		}
 	}

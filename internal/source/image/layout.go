@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 const tagAnnotation = "org.opencontainers.image.ref.name"
@@ -35,8 +35,8 @@ func readLayout(l Location, dir, tag string) (*Bundle, error) {
 			layer: func(d v1.Descriptor) (v1.Layer, error) { return readLayer(dir, d) },
 		})
 	}()
-	if diag.Unexplained(err) {
-		err = diag.Errorf(l.pos(), "name the folder of a complete OCI layout", "%v", err)
+	if finding.Unexplained(err) {
+		err = finding.Errorf(l.pos(), "name the folder of a complete OCI layout", "%v", err)
 	}
 	return b, err
 }
@@ -69,10 +69,10 @@ func pick(l Location, images []v1.Descriptor, tag string) (v1.Descriptor, error)
 	case tag == "" && len(images) == 1:
 		return images[0], nil
 	case tag == "":
-		return v1.Descriptor{}, diag.Errorf(l.pos(), "name one, as oci:DIR:TAG",
-			"the layout holds %s: %q", diag.Count(len(images), "image"), tags)
+		return v1.Descriptor{}, finding.Errorf(l.pos(), "name one, as oci:DIR:TAG",
+			"the layout holds %s: %q", finding.Count(len(images), "image"), tags)
 	case i < 0:
-		return v1.Descriptor{}, diag.Errorf(l.pos(), diag.Suggest(tag, tags), "the layout has no image with the tag %q", tag)
+		return v1.Descriptor{}, finding.Errorf(l.pos(), finding.Suggest(tag, tags), "the layout has no image with the tag %q", tag)
 	default:
 		return images[i], nil
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 )
@@ -32,7 +32,7 @@ func writeLayout(dir, tag string, built Built) error {
 	if len(entries) > 0 &&
 		!isLayout(dir) &&
 		!slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == layoutLock }) {
-		return diag.Errorf(diag.Pos{File: dir}, "choose a new or empty folder",
+		return finding.Errorf(finding.Pos{File: dir}, "choose a new or empty folder",
 			"the folder is neither empty nor an OCI layout")
 	}
 	files := tree.Files{"oci-layout": {Data: []byte(`{"imageLayoutVersion": "1.0.0"}`), Mode: 0o644}}
@@ -42,12 +42,12 @@ func writeLayout(dir, tag string, built Built) error {
 	return fsedit.In(dir, func(disk fsedit.Disk) error {
 		lock := flock.New(filepath.Join(dir, layoutLock), flock.SetPermissions(0o666))
 		if err := lock.Lock(); err != nil {
-			return diag.FileError(dir, fix, err)
+			return finding.FileError(dir, fix, err)
 		}
 		defer func() { _ = lock.Unlock() }() // the system does that too, when the program ends
 		index, err := indexWith(dir, cmp.Or(tag, "latest"), built)
 		if err != nil {
-			return diag.FileError(filepath.Join(dir, "index.json"), "restore it, or push to a new folder", err)
+			return finding.FileError(filepath.Join(dir, "index.json"), "restore it, or push to a new folder", err)
 		}
 		changes := slices.DeleteFunc(fsedit.Diff(nil, files), func(c fsedit.Change) bool {
 			have, _ := os.ReadFile(filepath.Join(dir, c.Path)) // what cannot be read is written

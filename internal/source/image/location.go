@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // The prefixes of locations, as skopeo spells them.
@@ -56,7 +56,7 @@ func (l Location) Reference() string {
 	return strings.TrimPrefix(string(l), Docker)
 }
 
-func (l Location) pos() diag.Pos { return diag.Pos{File: string(l)} }
+func (l Location) pos() finding.Pos { return finding.Pos{File: string(l)} }
 
 func (c *Client) parse(l Location) (name.Reference, error) {
 	var opts []name.Option
@@ -65,7 +65,7 @@ func (c *Client) parse(l Location) (name.Reference, error) {
 	}
 	ref, err := name.ParseReference(l.Reference(), opts...)
 	if err != nil {
-		return nil, diag.Errorf(l.pos(),
+		return nil, finding.Errorf(l.pos(),
 			"write HOST/REPOSITORY:TAG or HOST/REPOSITORY@sha256:DIGEST, with the repository in lower case",
 			"not an image reference")
 	}
@@ -75,7 +75,7 @@ func (c *Client) parse(l Location) (name.Reference, error) {
 // CheckTarget returns why nothing can be pushed to a location, as far as its spelling tells.
 func (c *Client) CheckTarget(l Location) error {
 	if strings.Contains(string(l), "@sha256:") {
-		return diag.Errorf(l.pos(), "give a tag", "the digest of the new image cannot be chosen")
+		return finding.Errorf(l.pos(), "give a tag", "the digest of the new image cannot be chosen")
 	}
 	if l.Reference() == "" {
 		return nil
@@ -84,7 +84,7 @@ func (c *Client) CheckTarget(l Location) error {
 	// Without this, a folder's name given by mistake would send the bundle to Docker Hub.
 	host, _, hasPath := strings.Cut(l.Reference(), "/")
 	if err == nil && (!hasPath || (host != "localhost" && !strings.ContainsAny(strings.Trim(host, "."), ".:"))) {
-		return diag.Errorf(l.pos(), "start with the registry's host, or with oci: for a folder",
+		return finding.Errorf(l.pos(), "start with the registry's host, or with oci: for a folder",
 			"the reference names no registry")
 	}
 	return err

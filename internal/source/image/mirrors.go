@@ -5,7 +5,7 @@ import (
 	"go.podman.io/image/v5/docker/reference"
 	"go.podman.io/image/v5/pkg/sysregistriesv2"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // endpoint is one place to reach an image at.
@@ -30,11 +30,11 @@ func (c *Client) endpointOf(l Location, insecure bool) (e endpoint, registry *sy
 	}
 	registry, err = sysregistriesv2.FindRegistry(nil, reference.TagNameOnly(named).String())
 	if err != nil {
-		return e, nil, diag.Errorf(diag.Pos{File: "registries.conf"},
+		return e, nil, finding.Errorf(finding.Pos{File: "registries.conf"},
 			"correct the file, or point CONTAINERS_REGISTRIES_CONF at another", "%v", err)
 	}
 	if registry != nil && registry.Blocked {
-		e.blocked = diag.Errorf(l.pos(), "use a mirror or another registry", "registries.conf blocks %s", registry.Prefix)
+		e.blocked = finding.Errorf(l.pos(), "use a mirror or another registry", "registries.conf blocks %s", registry.Prefix)
 	}
 	e.insecure = insecure || (registry != nil && registry.Insecure)
 	if e.insecure {
@@ -52,7 +52,7 @@ func (c *Client) sourcesOf(l Location) ([]endpoint, error) {
 	named, _ := reference.ParseNormalizedNamed(l.Reference()) // a rule was found for it
 	sources, err := registry.PullSourcesFromReference(reference.TagNameOnly(named))
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: "registries.conf"}, "correct the mirror's location", "%v", err)
+		return nil, finding.Errorf(finding.Pos{File: "registries.conf"}, "correct the mirror's location", "%v", err)
 	}
 	var out []endpoint
 	for _, source := range sources {

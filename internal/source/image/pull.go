@@ -10,7 +10,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
@@ -22,7 +22,7 @@ type Bundle struct {
 	Files tree.Files
 
 	// Warnings tell of what was not checked.
-	Warnings []diag.Problem
+	Warnings []finding.Problem
 	// variants has one for each platform.
 	variants []variant
 	// index is nil for a single image.
@@ -112,7 +112,7 @@ func read(l Location, d v1.Descriptor, from store) (*Bundle, error) {
 		}
 	}
 	if len(b.variants) == 0 {
-		return nil, diag.Errorf(l.pos(), "name a bundle image", "not a bundle image: the index lists no image")
+		return nil, finding.Errorf(l.pos(), "name a bundle image", "not a bundle image: the index lists no image")
 	}
 	return b, nil
 }
@@ -123,7 +123,7 @@ const maxVariants = 32
 func (b *Bundle) add(l Location, from store, platform *v1.Platform) error {
 	const oneByDigest = "name one platform's image, by its digest"
 	if len(b.variants) == maxVariants {
-		return diag.Errorf(l.pos(), oneByDigest, "the index is over the limit of %d images", maxVariants)
+		return finding.Errorf(l.pos(), oneByDigest, "the index is over the limit of %d images", maxVariants)
 	}
 	img, err := from.image()
 	if err != nil {
@@ -154,7 +154,7 @@ func (b *Bundle) add(l Location, from store, platform *v1.Platform) error {
 	}
 	for _, c := range fsedit.Diff(b.Files, files) {
 		if readByOLM(c.Path) {
-			return diag.Errorf(l.pos(), oneByDigest, "the platforms of this index hold different bundles: %s differs", c.Path)
+			return finding.Errorf(l.pos(), oneByDigest, "the platforms of this index hold different bundles: %s differs", c.Path)
 		}
 	}
 	b.variants = append(b.variants, v)
@@ -175,7 +175,7 @@ func requireBundle(l Location, labels map[string]string) error {
 	if labels["operators.operatorframework.io.index.configs.v1"] != "" {
 		fix = `this is a catalog: save "opm render" of it in a folder, and give that to "olmlabel catalog"`
 	}
-	return diag.Errorf(l.pos(), fix, "not a bundle image: it lacks the label %s", manifest.PackageKey)
+	return finding.Errorf(l.pos(), fix, "not a bundle image: it lacks the label %s", manifest.PackageKey)
 }
 
 // originLabel holds the name of the image that "olmlabel catalog" made this one of.

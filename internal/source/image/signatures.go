@@ -13,7 +13,7 @@ import (
 	"go.podman.io/storage/pkg/configfile"
 	strictjson "sigs.k8s.io/json"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // The package of containers/image that checks signatures needs cgo or a build tag. So olmlabel reads policy.json
@@ -61,7 +61,7 @@ func readPolicy() (p signaturePolicy, _ error) {
 			err = p.decode(item.Reader)
 		}
 		if err != nil {
-			return p, diag.FileError(cmp.Or(p.file, "policy.json"), "correct it: opm cannot read it either", err)
+			return p, finding.FileError(cmp.Or(p.file, "policy.json"), "correct it: opm cannot read it either", err)
 		}
 	}
 	return p, nil
@@ -124,7 +124,7 @@ func (p signaturePolicy) objection(l Location) string {
 
 // checkPolicy returns an error unless policy.json accepts an image without a signature. With InsecurePolicy, it
 // returns a note instead.
-func (c *Client) checkPolicy(l Location) (notes []diag.Problem, err error) {
+func (c *Client) checkPolicy(l Location) (notes []finding.Problem, err error) {
 	c.setUp()
 	p, err := c.policy()
 	if err != nil && c.InsecurePolicy {
@@ -140,9 +140,9 @@ func (c *Client) checkPolicy(l Location) (notes []diag.Problem, err error) {
 	case objection == "":
 		return nil, nil
 	case c.InsecurePolicy:
-		return []diag.Problem{diag.SignatureUnchecked.At(l.pos(), safeWay,
+		return []finding.Problem{finding.SignatureUnchecked.At(l.pos(), safeWay,
 			"pulled with --insecure-policy, though %s %s", p.file, objection)}, nil
 	}
-	return nil, diag.Errorf(l.pos(), safeWay+"; or pass --insecure-policy to pull it unchecked",
+	return nil, finding.Errorf(l.pos(), safeWay+"; or pass --insecure-policy to pull it unchecked",
 		"%s %s", p.file, objection)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 var errStalled = errors.New("no progress")
@@ -71,7 +71,7 @@ func (w *watch) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := w.next.RoundTrip(req)
 	if err != nil {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		if untrusted || !diag.Unexplained(err) {
+		if untrusted || !finding.Unexplained(err) {
 			w.hopeless.Store(&err)
 		}
 		return nil, err

@@ -1,4 +1,4 @@
-package ways_test
+package graphs_test
 
 import (
 	"fmt"
@@ -11,15 +11,15 @@ import (
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/targets"
-	"github.com/olmlabel/olmlabel/internal/report/ways"
+	"github.com/olmlabel/olmlabel/internal/report/graphs"
 )
 
 func render(t *testing.T, entries []declcfg.ChannelEntry, from, format string) string {
 	all, err := new(lineage.Reader).Read(t.Context(), testutil.WriteCatalog(t, testutil.CatalogOf("a", entries)), nil)
 	testutil.Check(t, err)
-	channels, err := ways.Choose(all, func(string) olm.Target { return targets.Named("v0") }, nil, from)
+	channels, err := graphs.Choose(all, func(string) olm.Target { return targets.Named("v0") }, nil, from)
 	testutil.Check(t, err)
-	text, err := ways.Render(channels, format)
+	text, err := graphs.Render(channels, format)
 	testutil.Check(t, err)
 	return text
 }

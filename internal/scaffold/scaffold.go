@@ -1,5 +1,5 @@
-// Package starter drafts a first config file for a bundle, with Kubernetes' recommended labels.
-package starter
+// Package scaffold drafts a first config file for a bundle, with Kubernetes' recommended labels.
+package scaffold
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -64,7 +64,7 @@ func New(b *rewrite.Bundle, choices config.Choices, name string) (*Draft, error)
 }
 
 // oneByOne takes each offer that draws no warning beside those before it.
-func (d Draft) oneByOne(offers []offer, known []diag.Problem) (*Draft, error) {
+func (d Draft) oneByOne(offers []offer, known []finding.Problem) (*Draft, error) {
 	for _, o := range offers {
 		next, err := d.with(o)
 		if why := objection(next, err, known); why != "" {
@@ -74,7 +74,7 @@ func (d Draft) oneByOne(offers []offer, known []diag.Problem) (*Draft, error) {
 		}
 	}
 	if d.Plan == nil {
-		return nil, diag.Errorf(d.bundle.NamePos(), "write "+d.name+" yourself, with keys of your own",
+		return nil, finding.Errorf(d.bundle.NamePos(), "write "+d.name+" yourself, with keys of your own",
 			"none of the recommended labels fits this bundle: %s", d.leftOut[0].text)
 	}
 	return &d, nil
@@ -100,16 +100,16 @@ func (d Draft) with(offers ...offer) (*Draft, error) {
 }
 
 // objection returns the error of a trial, or its first new warning, or "".
-func objection(trial *Draft, err error, known []diag.Problem) string {
-	if problem, isProblem := errors.AsType[*diag.Problem](err); isProblem {
+func objection(trial *Draft, err error, known []finding.Problem) string {
+	if problem, isProblem := errors.AsType[*finding.Problem](err); isProblem {
 		return problem.What
 	}
 	if err != nil {
 		return err.Error()
 	}
 	for _, w := range trial.Plan.AllWarnings() {
-		isKnown := slices.ContainsFunc(known, func(k diag.Problem) bool { return k.Check == w.Check && k.What == w.What })
-		if !isKnown && (w.Level() != diag.Note || w.Check == diag.LabelTaken) {
+		isKnown := slices.ContainsFunc(known, func(k finding.Problem) bool { return k.Check == w.Check && k.What == w.What })
+		if !isKnown && (w.Level() != finding.Note || w.Check == finding.LabelTaken) {
 			return w.What
 		}
 	}

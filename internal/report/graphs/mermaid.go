@@ -1,4 +1,4 @@
-package ways
+package graphs
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 )
 
@@ -46,7 +46,7 @@ func (p *picture) node(text, class string) string {
 }
 
 // link marks a failing step with its check's name, so that colour is not the only sign.
-func (p *picture) link(from, to, text string, failure *diag.Problem) {
+func (p *picture) link(from, to, text string, failure *finding.Problem) {
 	if failure != nil {
 		text = failureWords[failure.Level()] + ": " + failure.Name()
 	}

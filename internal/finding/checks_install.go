@@ -1,4 +1,4 @@
-package diag
+package finding
 
 // The checks of the family OfInstall.
 var (

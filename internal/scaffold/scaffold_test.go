@@ -1,4 +1,4 @@
-package starter_test
+package scaffold_test
 
 import (
 	"strings"
@@ -8,7 +8,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/starter"
+	"github.com/olmlabel/olmlabel/internal/scaffold"
 )
 
 const monitor = `apiVersion: monitoring.coreos.com/v1
@@ -70,7 +70,7 @@ func TestWhatADraftHolds(t *testing.T) {
 	} {
 		b, err := rewrite.Load("b", tt.files.FS())
 		testutil.Check(t, err)
-		draft, err := starter.New(b, tt.choices, "olmlabel.yaml")
+		draft, err := scaffold.New(b, tt.choices, "olmlabel.yaml")
 		testutil.Check(t, err)
 		testutil.Matches(t, tt.rule, tt.want, draft.Text())
 	}

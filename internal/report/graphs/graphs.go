@@ -1,5 +1,5 @@
-// Package ways prints the way that an OLM takes from each release of a package: as text, JSON or Mermaid.
-package ways
+// Package graphs prints the way that an OLM takes from each release of a package: as text, JSON or Mermaid.
+package graphs
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/report/output"
@@ -35,7 +35,7 @@ func Render(channels []Channel, format string) (string, error) {
 	case "mermaid":
 		return mermaid(channels), nil
 	}
-	return diag.Printable(text(channels)), nil
+	return finding.Printable(text(channels)), nil
 }
 
 // step returns the one that the OLM takes from a release, or nil.
@@ -47,13 +47,13 @@ func (c Channel) step(from *graph.Release) *lineage.Taken {
 }
 
 // failure returns the worst finding of the step from a release, or nil if nothing worse than a note is known.
-func (c Channel) failure(from *graph.Release) *diag.Problem {
+func (c Channel) failure(from *graph.Release) *finding.Problem {
 	step := c.step(from)
 	if step == nil || len(step.Findings) == 0 {
 		return nil
 	}
-	worst := slices.MinFunc(step.Findings, diag.WorstFirst)
-	if worst.Level() == diag.Note {
+	worst := slices.MinFunc(step.Findings, finding.WorstFirst)
+	if worst.Level() == finding.Note {
 		return nil
 	}
 	return &worst
@@ -67,7 +67,7 @@ func (c Channel) arrivals() sets.Set[*graph.Release] {
 	}
 	for r := range c.Through(c.Head.Release) { // the nearest come first
 		failure := c.failure(r)
-		passes := failure == nil || failure.Level() != diag.Error
+		passes := failure == nil || failure.Level() != finding.Error
 		if r == c.Head.Release || (arrive.Has(c.Next[r].Release) && passes) {
 			arrive.Insert(r)
 		}
@@ -90,15 +90,15 @@ type row struct {
 	from []*graph.Release
 	// onward is empty for a release on which the OLM stays.
 	onward  []*graph.Release
-	failure *diag.Problem
+	failure *finding.Problem
 }
 
 // rows folds a channel, so that a long one stays readable.
 func (c Channel) rows() (rows []*row) {
 	type key struct {
 		to    *graph.Release
-		check *diag.Check
-		level diag.Severity
+		check *finding.Check
+		level finding.Severity
 	}
 	shared := map[key]*row{}
 	stranded := map[string]*row{}

@@ -1,4 +1,4 @@
-package ways
+package graphs
 
 import (
 	"cmp"

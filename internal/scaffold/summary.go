@@ -1,4 +1,4 @@
-package starter
+package scaffold
 
 import (
 	"bytes"
@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -34,7 +34,7 @@ func (d Draft) Summary() string {
 		lines = append(lines, fmt.Sprintf(
 			`"init --namespace NS" would label %d, but the bundle then installs only in NS, and only on this OLM.`, pinned))
 	}
-	return diag.Printable(strings.Join(lines, "\n  ") + "\n" + d.nextStep())
+	return finding.Printable(strings.Join(lines, "\n  ") + "\n" + d.nextStep())
 }
 
 func (d Draft) labelledIfPinned() int {

@@ -1,5 +1,6 @@
-// Package diag gives every complaint about input the same shape: where, what, and the fix.
-package diag
+// Package finding gives every error, warning and finding the same shape: where, what, and the fix. It also holds the
+// list of checks, and the result of a run.
+package finding
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package ways
+package graphs
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -26,7 +26,7 @@ func text(channels []Channel) string {
 		}
 	}
 	if len(unseen) > 0 {
-		parts = append(parts, diag.Count(len(unseen), "step")+" not looked into; --bundles or --pull gives their files.\n")
+		parts = append(parts, finding.Count(len(unseen), "step")+" not looked into; --bundles or --pull gives their files.\n")
 	}
 	return strings.Join(parts, "\n")
 }
@@ -42,12 +42,12 @@ func (c Channel) title() string {
 	case c.IsOneWay:
 		return title + label(c.Shown[0]) + " does not reach " + label(c.Head.Release)
 	}
-	return title + fmt.Sprintf("%d of %s reach %s", len(arrive), diag.Count(len(c.Shown), "release"),
+	return title + fmt.Sprintf("%d of %s reach %s", len(arrive), finding.Count(len(c.Shown), "release"),
 		label(c.Head.Release))
 }
 
 func (c Channel) text() string {
-	out := diag.OneLine(c.title()) + "\n"
+	out := finding.OneLine(c.title()) + "\n"
 	for _, r := range c.rows() {
 		way := few(r.from, ", ")
 		if c.IsOneWay {
@@ -57,15 +57,15 @@ func (c Channel) text() string {
 		} else if len(r.onward) > 0 {
 			way += " -> " + few(r.onward, " -> ")
 		}
-		out += output.Wrap("  ", "    ", diag.OneLine(way), width)
+		out += output.Wrap("  ", "    ", finding.OneLine(way), width)
 		if remark := c.remark(r); remark != "" {
-			out += output.Wrap("      ", "        ", diag.OneLine(remark), width)
+			out += output.Wrap("      ", "        ", finding.OneLine(remark), width)
 		}
 	}
 	return out
 }
 
-var failureWords = map[diag.Severity]string{diag.Error: "fails", diag.Warning: "fails on some clusters"}
+var failureWords = map[finding.Severity]string{finding.Error: "fails", finding.Warning: "fails on some clusters"}
 
 func (c Channel) remark(r *row) string {
 	switch {

@@ -1,11 +1,11 @@
-package ways
+package graphs
 
 import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/olmlabel/olmlabel/internal/diag"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -31,7 +31,7 @@ func Choose(all []*lineage.Lineage, targetOf func(pkg string) olm.Target, names 
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, diag.Errorf(diag.Pos{File: "--channel"}, diag.Suggest(name, known), "there is no channel %q", name)
+			return nil, finding.Errorf(finding.Pos{File: "--channel"}, finding.Suggest(name, known), "there is no channel %q", name)
 		}
 	}
 	if from == "" {
@@ -60,7 +60,7 @@ func waysFrom(channels []Channel, from string, isOnePackage bool) ([]Channel, er
 		having = others
 	}
 	if len(having) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: "--from"}, "give a version such as 1.2.3, and name its package with --package",
+		return nil, finding.Errorf(finding.Pos{File: "--from"}, "give a version such as 1.2.3, and name its package with --package",
 			"no channel has the release %q", from)
 	}
 	return having, nil

@@ -1,4 +1,4 @@
-package starter
+package scaffold
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/diag"
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -54,7 +54,7 @@ func (d Draft) installLevel() string {
 		}
 	}
 	for _, o := range d.leftOut {
-		text += "  # Not " + o.key + ": " + diag.Printable(diag.OneLine(o.text)) + "\n"
+		text += "  # Not " + o.key + ": " + finding.Printable(finding.OneLine(o.text)) + "\n"
 	}
 	return text
 }

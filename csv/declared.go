@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmlabel/olmlabel/internal/field/label"
-	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -68,7 +67,7 @@ func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 				"label and labels of %s disagree on %s: %q here, %q on line %d", at, key, value, other.Value, other.Line)
 		}
 		if problem := label.Check(p.pos(e.Key), key, value, true); problem != nil {
-			p.warn(finding.LabelNotSpread, e.Key, problem.Fix, "%s; it stays on the Deployment and is copied nowhere", problem.What)
+			p.warn(label.LabelNotSpread, e.Key, problem.Fix, "%s; it stays on the Deployment and is copied nowhere", problem.What)
 		} else if yamledit.Resolve(e.Value).Kind == yaml.ScalarNode {
 			out[key] = Label{Value: value, Source: source, Line: e.Key.Line}
 		}
@@ -79,7 +78,7 @@ func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 // misplaced warns of a declaration that is one slip away from a real one, and that nothing reads.
 func (p *parser) misplaced(n *yaml.Node, field, instead string) {
 	if wrong := yamledit.Get(n, field); !yamledit.IsNull(wrong) {
-		p.warn(finding.IgnoredField, wrong, "use "+instead, "neither OLM nor olmlabel reads %q here", field)
+		p.warn(label.IgnoredField, wrong, "use "+instead, "neither OLM nor olmlabel reads %q here", field)
 	}
 }
 
@@ -91,7 +90,7 @@ func isKubernetesKey(key string) bool { return strings.HasPrefix(key, "rbac.auth
 func (p *parser) annotationsOf(n *yaml.Node, fields ...string) {
 	for _, field := range fields {
 		if found := yamledit.Get(n, field); !yamledit.IsNull(found) {
-			p.warn(finding.IgnoredAnnotations, found, "declare them in olmlabel.yaml",
+			p.warn(label.IgnoredAnnotations, found, "declare them in olmlabel.yaml",
 				"neither OLM nor olmlabel reads %q here", field)
 		}
 	}

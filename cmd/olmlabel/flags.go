@@ -132,7 +132,7 @@ func (f *labelFlags) notEmpty() error {
 func (f *labelFlags) warnOfDroppedConfigs() {
 	var warnings finding.Problems
 	for _, name := range f.configName.dropped {
-		warnings.Addf(finding.IgnoredConfig, finding.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
+		warnings.Addf(config.IgnoredConfig, finding.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
 			"this file is not read, because only the last --config counts")
 	}
 	f.cmd.PrintErr(warningText(f.cmd, warnings))

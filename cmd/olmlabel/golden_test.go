@@ -2,14 +2,16 @@ package main
 
 import (
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/checks"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -56,10 +58,15 @@ func TestGoldenReferenceOfChecks(t *testing.T) {
 	requireCurrent(t, "docs/reference/checks.md", func(string) string { return checks.Page() })
 }
 
-func TestGoldenCheckNamesInTheSchema(t *testing.T) {
+func TestGoldenCheckNames(t *testing.T) {
+	optional := slices.DeleteFunc(slices.Sorted(maps.Keys(finding.Checks)), func(name string) bool {
+		return finding.Checks[name].IsMandatory
+	})
+	requireCurrent(t, "internal/config/checknames.txt", func(string) string { return strings.Join(optional, "\n") + "\n" })
+
 	enum := regexp.MustCompile(`(?s)("checkName": \{\s*"enum": \[\n).*?( *\])`)
 	const indent = "        "
-	names := output.Wrap(indent, indent, `"`+strings.Join(config.Optional(), `", "`)+`"`, 120)
+	names := output.Wrap(indent, indent, `"`+strings.Join(optional, `", "`)+`"`, 120)
 	requireCurrent(t, "olmlabel.schema.json", func(old string) string {
 		return enum.ReplaceAllString(old, "${1}"+names+"${2}")
 	})

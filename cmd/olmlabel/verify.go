@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/verify"
 )
@@ -119,9 +120,9 @@ func (r *verifyRun) printRows(result verify.Result) error {
 	var failed error
 	for _, f := range (finding.Result{Entries: result.Operators}).All() {
 		switch f.Check {
-		case finding.CannotRun, finding.NotInstalled:
+		case finding.CannotRun, verify.NotInstalled:
 			failed = errors.Join(failed, &f)
-		case finding.KindUnlisted, finding.InstallPlanGone, finding.NothingInstalled, finding.UpgradeStuck:
+		case verify.KindUnlisted, olm.InstallPlanGone, verify.NothingInstalled, verify.UpgradeStuck:
 			r.cmd.PrintErr(warningText(r.cmd, []finding.Problem{f}))
 		}
 	}

@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/forecast"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/lineage"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
@@ -139,10 +141,10 @@ func (c *checker) checkLock() {
 // addWarnings leaves out those that matter only once labels are spread, if none are.
 func (c *checker) addWarnings() {
 	if c.UsesOlmlabel() {
-		c.found.Add(without(finding.CommentRemoved, c.Plan.AllWarnings())...)
+		c.found.Add(without(rewrite.CommentRemoved, c.Plan.AllWarnings())...)
 		return
 	}
-	c.found.Add(without(finding.LabelNotSpread, slices.Concat(c.Warnings, c.Settings.Warnings))...)
+	c.found.Add(without(label.LabelNotSpread, slices.Concat(c.Warnings, c.Settings.Warnings))...)
 	if c.Plan != nil {
 		c.found.Add(c.Plan.Refusals...)
 	} else {

@@ -6,7 +6,6 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/plan"
@@ -24,7 +23,7 @@ func (c *checker) checkConversion(m *manifest.Manifest, crd *apiextv1.CustomReso
 	if slices.ContainsFunc(c.Plan.Objects, func(o *plan.Object) bool { return o.Kind == "Service" && o.Name == service }) {
 		return
 	}
-	f := finding.DanglingReference.At(m.Pos("metadata", "name"),
+	f := kube.DanglingReference.At(m.Pos("metadata", "name"),
 		"list the CRD in the conversionCRDs of a ConversionWebhook in the CSV, or remove spec.conversion",
 		"the CRD %s converts through the Service %s, which nothing in the bundle creates", crd.Name, service)
 	if len(crd.Spec.Versions) == 1 { // nothing is converted yet

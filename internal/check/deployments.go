@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
@@ -39,7 +40,7 @@ func (c *checker) checkDeployments() {
 			_, has := delivered[k]
 			return !has
 		}) {
-			c.found.Addf(finding.IgnoredField, file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
+			c.found.Addf(label.IgnoredField, file.Pos(at("labels")...), `rename it to label, or run "olmlabel expand"`,
 				`OLM ignores "labels" here, so Deployment %s does not get them`, d.Name)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -42,7 +43,7 @@ func checkFieldsOf[T any](c *checker, at []string, owner string) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.String {
 		for _, n := range unquoted(node, strings.Split(wrong.Field, ".")) {
 			if pos := c.Current.CSV.Doc.Pos(n); !c.isReported(pos) {
-				c.found.Addf(finding.NotInstallable, pos, "put it in quotes",
+				c.found.Addf(kube.NotInstallable, pos, "put it in quotes",
 					"%s has the %s %s where Kubernetes needs text, so the CSV cannot be decoded", owner, wrong.Value, n.Value)
 			}
 		}

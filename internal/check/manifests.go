@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
 // checkManifests holds the warnings about the author's own manifests.
@@ -23,7 +24,7 @@ func (c *checker) checkManifests(pinned string) {
 			continue
 		}
 		if _, has := m.Labels()[label.Instance]; has && m.ID.Kind == "CustomResourceDefinition" {
-			c.found.Addf(finding.InstanceOnCRD, m.LabelPos(label.Instance), c.howToDropInstance(m),
+			c.found.Addf(plan.InstanceOnCRD, m.LabelPos(label.Instance), c.howToDropInstance(m),
 				"Argo CD may take a CRD with %s for part of an application of that name, and prune it with all its objects",
 				label.Instance)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -20,11 +21,11 @@ func (c *checker) checkBundleMetadata() {
 		isFor := func(key string) bool { return yamledit.Get(doc.Root, key) != nil }
 		line := doc.EmptyFirst()
 		if line > 0 && slices.ContainsFunc([]string{"annotations", "dependencies", "properties"}, isFor) {
-			c.found.Addf(finding.NotInstallable, finding.Pos{File: doc.Pos(nil).File, Line: line}, manifest.RemoveEmptyFirst,
+			c.found.Addf(kube.NotInstallable, finding.Pos{File: doc.Pos(nil).File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees the rest`)
 		}
 		if isFor("kind") && isFor("apiVersion") {
-			c.found.Addf(finding.StrayFile, doc.PosOf("kind"), "move it to manifests/",
+			c.found.Addf(manifest.StrayFile, doc.PosOf("kind"), "move it to manifests/",
 				"not labelled: this object is in metadata/, where OLM v0 installs it and opm does not see it")
 		}
 		c.checkDependencies(doc)

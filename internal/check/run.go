@@ -167,7 +167,7 @@ func catalogsWithin(refs []source.Ref) (out []finding.Problem) {
 		for _, e := range entries {
 			dir := filepath.Join(root, e.Name())
 			if e.IsDir() && !strings.HasPrefix(e.Name(), ".") && !holdsBundles[root].Has(e.Name()) && fbc.IsCatalog(dir) {
-				out = append(out, finding.PassedOver.At(finding.Pos{File: dir}, "name each catalog as an argument, if you mean it",
+				out = append(out, source.PassedOver.At(finding.Pos{File: dir}, "name each catalog as an argument, if you mean it",
 					"passed over: this folder holds a catalog"))
 			}
 		}

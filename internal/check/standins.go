@@ -65,7 +65,7 @@ func (c *checker) checkStandIns(namespace string) {
 			continue
 		}
 		if why := want.StandIn.Widens; why != "" && c.CountsAsStandIn(m) {
-			c.found.Addf(finding.CoveredPermissions, m.Pos("metadata", "name"), `run "olmlabel expand" again, which removes it`,
+			c.found.Addf(plan.CoveredPermissions, m.Pos("metadata", "name"), `run "olmlabel expand" again, which removes it`,
 				"%s should be left to OLM: %s", m.ID, why)
 		}
 		isUnedited, isInLock := unedited[m.File]

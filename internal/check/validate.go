@@ -28,6 +28,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -76,7 +77,7 @@ func (c *checker) validate() {
 // validateHead mirrors what operator-sdk asks of any manifest. It reports whether the validators would see the object.
 func (c *checker) validateHead(m *manifest.Manifest) bool {
 	if line := m.Doc.EmptyFirst(); line > 0 {
-		if !c.hasFinding(m, finding.NotInstallable) {
+		if !c.hasFinding(m, kube.NotInstallable) {
 			c.found.Addf(finding.BundleValidation, finding.Pos{File: m.Pos().File, Line: line}, manifest.RemoveEmptyFirst,
 				`what is above this "---" counts as an empty document, so opm never sees %s`, m.ID)
 		}
@@ -137,7 +138,7 @@ func (c *checker) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest)
 		return nil
 	}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, typed())
-	if err != nil && !c.hasFinding(m, finding.LabelNotText, finding.NotInstallable) {
+	if err != nil && !c.hasFinding(m, manifest.LabelNotText, kube.NotInstallable) {
 		return stderrors.New(secret.Words(err, data))
 	}
 	return nil

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -26,15 +29,15 @@ func (c *checker) checkPlan() {
 	}
 	c.cannotRun(errors.Join(others...))
 	if c.Settings.InstallMode != "" {
-		c.found.Add(finding.FromError(finding.NotInstallable, c.Tree.Name, errors.Join(refusals...))...)
+		c.found.Add(finding.FromError(kube.NotInstallable, c.Tree.Name, errors.Join(refusals...))...)
 		return
 	}
 	// The user chose no install mode, so any that works will do for the verdict.
 	bare := plan.BareFor(c.Settings.Target(), c.Snapshot)
-	c.found.Add(finding.FromError(finding.NotInstallable, c.Tree.Name, bare.Refused)...)
+	c.found.Add(finding.FromError(kube.NotInstallable, c.Tree.Name, bare.Refused)...)
 	for _, f := range bare.Target.Refusals(bare.Install) {
-		if f.Check == finding.V1Gate {
-			c.found.Add(finding.V1Gate.At(f.Pos, "support AllNamespaces; or have the gate switched on, and pass --install-mode "+
+		if f.Check == olm.V1Gate {
+			c.found.Add(olm.V1Gate.At(f.Pos, "support AllNamespaces; or have the gate switched on, and pass --install-mode "+
 				string(bare.Modes[0]), "%s", f.What))
 		}
 	}
@@ -42,7 +45,7 @@ func (c *checker) checkPlan() {
 
 // blocking lists the checks whose errors keep an OLM from installing a bundle.
 var blocking = []*finding.Check{
-	finding.NotInstallable, finding.V1Dependency, finding.SelectorMismatch, finding.LabelNotText, finding.APIRemoved,
+	kube.NotInstallable, olm.V1Dependency, finding.SelectorMismatch, manifest.LabelNotText, finding.APIRemoved,
 }
 
 // verdictOf says whether the OLM installs a bundle. It returns nil for an OLM that takes nearly all, and for a bundle
@@ -59,7 +62,7 @@ func verdictOf(res *result) *finding.Verdict {
 		switch {
 		case slices.Contains(blocking, f.Check) && f.Level() == finding.Error:
 			return &finding.Verdict{OLM: v.OLM, Installs: finding.No, Why: f.What}
-		case f.Check == finding.V1Gate:
+		case f.Check == olm.V1Gate:
 			v.Installs = finding.WithGate
 			v.Why, _, _ = strings.Cut(f.What, ", which is off")
 		}

@@ -2,9 +2,10 @@ package config
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/field/label"
@@ -37,19 +38,17 @@ type Accepted struct {
 	Package string `json:"package"`
 }
 
-// Optional returns the checks that a file may switch off.
-func Optional() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(finding.Checks)), func(name string) bool {
-		return !finding.Checks[name].CanBeDisabled()
-	})
-}
+// checkNames is written by "make golden". The library links few of the checks, and must still accept every name.
+//
+//go:embed checknames.txt
+var checkNames string
 
 func (c Check) validate() error {
 	var errs []error
 	for _, key := range c.Require {
 		errs = append(errs, label.CheckKey(key.Pos, key.Value))
 	}
-	known := Optional()
+	known := strings.Fields(checkNames)
 	requireKnown := func(pos finding.Pos, name, purpose string) {
 		if !slices.Contains(known, name) {
 			errs = append(errs, finding.Errorf(pos, finding.Suggest(name, known), "there is no check %q to %s", name, purpose))

@@ -177,7 +177,7 @@ func (f *File) Warnings() (out finding.Problems) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		if IsGlob(name) {
-			out.Addf(finding.UnknownPackage, f.Packages[name].Pos, "give each package a section of its own",
+			out.Addf(UnknownPackage, f.Packages[name].Pos, "give each package a section of its own",
 				"the section for the package %q applies to no operator, because only namespaces takes globs", name)
 		}
 	}
@@ -193,7 +193,7 @@ func (f *File) nearMisses(pkg string) (out []finding.Problem) {
 	for _, name := range slices.Sorted(maps.Keys(f.Packages)) {
 		if !IsGlob(name) && finding.Nearest(name, []string{pkg}) != "" {
 			out = append(out,
-				finding.UnknownPackage.At(f.Packages[name].Pos,
+				UnknownPackage.At(f.Packages[name].Pos,
 					finding.Suggest(name, []string{pkg})+" If not, give that package a section too",
 					"the section for the package %q does not apply to this bundle", name))
 		}

@@ -81,6 +81,6 @@ func (in Inputs) For(dir string) (Inputs, error) {
 func shadowed(name string) finding.Problem {
 	way := strings.Repeat("../", strings.Count(filepath.ToSlash(name), "/")) + DefaultName
 	fix := fmt.Sprintf("to use both, add the line %q; to use this one alone, pass --config %s", "extends: "+way, name)
-	return finding.IgnoredConfig.At(finding.Pos{File: name}, fix,
+	return IgnoredConfig.At(finding.Pos{File: name}, fix,
 		"this file is not used, because the working directory has its own %s", DefaultName).AsNote()
 }

@@ -165,12 +165,12 @@ func (f *File) apply(pkg string, at home, s Settings) (Settings, error) {
 	s.Warnings = f.nearMisses(pkg)
 	if len(f.Namespaces) > 0 && at.namespace == "" {
 		first := f.Namespaces[slices.Min(slices.Collect(maps.Keys(f.Namespaces)))]
-		s.Warnings = append(s.Warnings, finding.IgnoredConfig.At(first.Pos, label.NameTheNamespace,
+		s.Warnings = append(s.Warnings, IgnoredConfig.At(first.Pos, label.NameTheNamespace,
 			"the values under namespaces are left out, because the install namespace is not known").AsNote())
 	}
 	s.choose(section.Choices)
 	if IsOn(section.ServiceAccounts) && s.EditOnly {
-		s.Warnings = append(s.Warnings, finding.IgnoredConfig.At(section.Pos, `set "editOnly: false" beside it`,
+		s.Warnings = append(s.Warnings, IgnoredConfig.At(section.Pos, `set "editOnly: false" beside it`,
 			"serviceAccounts has no effect here, because editOnly is set too, and forbids new manifests").AsNote())
 	}
 	s.ServiceAccounts = s.ServiceAccounts && !s.EditOnly

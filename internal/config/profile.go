@@ -65,7 +65,7 @@ func (in Inputs) noteProfile(last Settings) []finding.Problem {
 	if !in.FileIsNamed || in.File == nil || in.Profile != "" || name == "" {
 		return nil
 	}
-	return []finding.Problem{finding.ProfileFromLock.At(cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
+	return []finding.Problem{ProfileFromLock.At(cmp.Or(in.File.Profiles[name].Pos, in.File.Pos),
 		"to make that choice yourself, pass --profile NAME or --no-profile",
 		"the profile %q is used, because the bundle's lock file names it", name)}
 }
@@ -76,7 +76,7 @@ func (in Inputs) Check(last Settings) Check {
 	ofProfile := file.Profiles[in.profileAfter(last)].Check
 	// A profile cannot hide that it was picked.
 	ofProfile.Disable = slices.DeleteFunc(slices.Clone(ofProfile.Disable), func(name strict.Text) bool {
-		return name.Value == finding.ProfileFromLock.Name
+		return name.Value == ProfileFromLock.Name
 	})
 	return file.Check.under(ofProfile)
 }

@@ -138,7 +138,7 @@ func Unread(dir string) (out []finding.Problem) {
 		}
 		name := filepath.Join(dir, e.Name())
 		fix := "pass --config " + name + ", or make it " + DefaultName + " in the working directory"
-		out = append(out, finding.IgnoredConfig.At(finding.Pos{File: name}, fix,
+		out = append(out, IgnoredConfig.At(finding.Pos{File: name}, fix,
 			"this looks like a config file, but it is not read"))
 	}
 	return out

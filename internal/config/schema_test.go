@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -56,7 +57,7 @@ func TestTheSchemaKnowsEveryCheck(t *testing.T) {
 		t).Properties["check"].Ref.Properties["disable"].Items.(*jsonschema.Schema).Ref.Enum.Values {
 		listed = append(listed, name.(string))
 	}
-	testutil.Same(t, "checkName", Optional(), listed)
+	testutil.Same(t, "checkName", strings.Fields(checkNames), listed)
 }
 
 func TestTheSchemaAndTheParserAgree(t *testing.T) {

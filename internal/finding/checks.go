@@ -20,6 +20,8 @@ type Check struct {
 	Why, OnV0, OnV1 string
 	// Fix is the usual fix. Each finding has its own, which is more exact.
 	Fix string
+	// IsMandatory is set if a run could pass without the check though it has looked at nothing. No config changes it.
+	IsMandatory bool
 }
 
 // Summary returns the first sentence of Finds, without its full stop.
@@ -27,9 +29,6 @@ func (c *Check) Summary() string {
 	first, _, _ := strings.Cut(c.Finds, ". ")
 	return strings.TrimSuffix(first, ".")
 }
-
-// CanBeDisabled is false for the checks without which a run could pass though it has looked at nothing.
-func (c *Check) CanBeDisabled() bool { return c != CannotRun && c != NotInstalled }
 
 // Family is a group of checks.
 type Family string
@@ -70,7 +69,8 @@ func (f Family) Checks() (out []*Check) {
 // Checks holds every check by its name.
 var Checks = map[string]*Check{}
 
-func (f Family) declare(c Check) *Check {
+// Declare adds a check to the family.
+func (f Family) Declare(c Check) *Check {
 	c.Family = f
 	Checks[c.Name] = &c
 	return &c

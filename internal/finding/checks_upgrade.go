@@ -2,7 +2,7 @@ package finding
 
 // The checks of the family OfUpgrade.
 var (
-	CRDVersionDropped = OfUpgrade.declare(Check{
+	CRDVersionDropped = OfUpgrade.Declare(Check{
 		Name:     "crd-version-dropped",
 		Severity: Error,
 		Finds: "A CRD drops a version. It is an error if the earlier release stores that version, a warning if a " +
@@ -11,7 +11,7 @@ var (
 		OnV1: "OLM refuses the upgrade while status.storedVersions lists the version.",
 		Fix:  "Keep the version with served: false until every cluster has migrated its objects.",
 	})
-	CRDScopeChanged = OfUpgrade.declare(Check{
+	CRDScopeChanged = OfUpgrade.Declare(Check{
 		Name:     "crd-scope-changed",
 		Severity: Error,
 		Finds:    "A CRD's scope differs from the earlier release's.",
@@ -19,7 +19,7 @@ var (
 		OnV1:     "OLM refuses the upgrade.",
 		Fix:      "Restore the scope, and add a CRD of another name for the new one.",
 	})
-	CRDSchemaChanged = OfUpgrade.declare(Check{
+	CRDSchemaChanged = OfUpgrade.Declare(Check{
 		Name:     "crd-schema-changed",
 		Severity: Error,
 		Finds:    "A CRD's schema changes in a way that an OLM may refuse.",
@@ -29,7 +29,7 @@ var (
 		OnV1: "OLM refuses almost every change but a new field, a description or a longer enum.",
 		Fix:  "Make the change in a new version of the API, with a conversion webhook.",
 	})
-	ImmutableChanged = OfUpgrade.declare(Check{
+	ImmutableChanged = OfUpgrade.Declare(Check{
 		Name:     "immutable-changed",
 		Severity: Error,
 		Finds: "A shipped object changes a field that Kubernetes keeps fixed: a binding's roleRef, a " +
@@ -39,7 +39,7 @@ var (
 		OnV1: "The upgrade fails, and the ClusterExtension keeps retrying.",
 		Fix:  "Restore the field, or give the object a new name.",
 	})
-	SelectorChanged = OfUpgrade.declare(Check{
+	SelectorChanged = OfUpgrade.Declare(Check{
 		Name:     "selector-changed",
 		Severity: Error,
 		Finds:    "A Deployment's selector differs from the earlier release's. Kubernetes lets no selector change.",
@@ -47,14 +47,14 @@ var (
 		OnV1:     "The upgrade fails, and the ClusterExtension keeps retrying.",
 		Fix:      "Restore the selector, or rename the deployment so that OLM replaces it.",
 	})
-	VersionInSelector = OfUpgrade.declare(Check{
+	VersionInSelector = OfUpgrade.Declare(Check{
 		Name:     "version-in-selector",
 		Severity: Warning,
 		Finds:    "A selector has a value that looks like a version, and the Deployment's name has none.",
 		Why:      "A release that changes the value changes the selector, and so cannot be upgraded to.",
 		Fix:      "Keep the value as it is in later releases.",
 	})
-	ServiceChanged = OfUpgrade.declare(Check{
+	ServiceChanged = OfUpgrade.Declare(Check{
 		Name:     "service-changed",
 		Severity: Error,
 		Finds:    "A Service that has a stand-in gets other ports or another selector than in the earlier release.",
@@ -63,7 +63,7 @@ var (
 		OnV1: "It does not arise.",
 		Fix:  "Expand this release with --skip-kind Service.",
 	})
-	NamespaceChanged = OfUpgrade.declare(Check{
+	NamespaceChanged = OfUpgrade.Declare(Check{
 		Name:     "namespace-changed",
 		Severity: Error,
 		Finds:    "The bundle is pinned to another namespace than the earlier release. A first pin is a warning.",
@@ -72,14 +72,14 @@ var (
 		OnV1: "The upgrade succeeds, and the operator loses its rights to accounts in the other namespace.",
 		Fix:  "Expand the bundle for the same namespace.",
 	})
-	OLMChanged = OfUpgrade.declare(Check{
+	OLMChanged = OfUpgrade.Declare(Check{
 		Name:     "olm-changed",
 		Severity: Error,
 		Finds:    "The bundle has stand-ins for another OLM than the earlier release.",
 		Why:      "The stand-ins are wrong for everyone who upgrades.",
 		Fix:      "Expand the bundle for the same OLM, or publish it as another package.",
 	})
-	InstallModeDropped = OfUpgrade.declare(Check{
+	InstallModeDropped = OfUpgrade.Declare(Check{
 		Name:     "install-mode-dropped",
 		Severity: Warning,
 		Finds:    "An install mode of the earlier release is no longer supported. Dropping all is an error.",
@@ -87,7 +87,7 @@ var (
 		OnV1:     "OLM refuses the upgrade for everyone who installed in that mode.",
 		Fix:      "Keep supporting the mode, or tell those users to install anew.",
 	})
-	CRDDropped = OfUpgrade.declare(Check{
+	CRDDropped = OfUpgrade.Declare(Check{
 		Name:     "crd-dropped",
 		Severity: Warning,
 		Finds:    "A CRD of the earlier release is no longer shipped.",
@@ -96,7 +96,7 @@ var (
 			"helm.sh/resource-policy: keep.",
 		Fix: "Keep shipping the CRD until no cluster has such objects.",
 	})
-	ObjectDropped = OfUpgrade.declare(Check{
+	ObjectDropped = OfUpgrade.Declare(Check{
 		Name:     "object-dropped",
 		Severity: Note,
 		Finds:    "Another object of the earlier release is no longer shipped.",
@@ -104,7 +104,7 @@ var (
 		OnV1:     "The upgrade deletes it.",
 		Fix:      "None is needed if that is meant.",
 	})
-	UpgradeUnlikely = OfUpgrade.declare(Check{
+	UpgradeUnlikely = OfUpgrade.Declare(Check{
 		Name:     "upgrade-unlikely",
 		Severity: Note,
 		Finds: "The bundle has a lower version than --previous, or names only other earlier releases. Or --previous " +
@@ -112,14 +112,14 @@ var (
 		Why: "The comparison may be of a step that no cluster takes.",
 		Fix: "Swap the two releases, or update spec.replaces.",
 	})
-	UpgradeGuessed = OfUpgrade.declare(Check{
+	UpgradeGuessed = OfUpgrade.Declare(Check{
 		Name:     "upgrade-guessed",
 		Severity: Note,
 		Finds:    "Nothing says which release the bundle follows, so it was compared with the next lower version.",
 		Why:      "The findings of a guessed step are only notes.",
 		Fix:      "Set spec.replaces, or pass --previous.",
 	})
-	CRDVersionTurnedOff = OfUpgrade.declare(Check{
+	CRDVersionTurnedOff = OfUpgrade.Declare(Check{
 		Name:     "crd-version-turned-off",
 		Severity: Note,
 		Finds:    "A release stops serving a version of a CRD that the running CSV owns.",
@@ -128,14 +128,14 @@ var (
 		OnV1: "It does not arise.",
 		Fix:  "Take the version out of the CSV's owned CRDs in one release, and stop serving it in the next.",
 	})
-	BundleUnread = OfUpgrade.declare(Check{
+	BundleUnread = OfUpgrade.Declare(Check{
 		Name:     "bundle-unread",
 		Severity: Warning,
 		Finds:    "A bundle in the tree that --bundles names cannot be read, and the catalog may need it.",
 		Why:      "The upgrades to and from that release were not checked.",
 		Fix:      "Repair the bundle.",
 	})
-	FormerUnread = OfUpgrade.declare(Check{
+	FormerUnread = OfUpgrade.Declare(Check{
 		Name:     "former-unread",
 		Severity: Warning,
 		Finds:    "With --since, a changed bundle could not be read as it was at that commit.",

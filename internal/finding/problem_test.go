@@ -34,7 +34,7 @@ func TestEachFindsJoinedProblems(t *testing.T) {
 func TestAProblemIsCollectedOnce(t *testing.T) {
 	var found finding.Problems
 	for _, file := range []string{"a", "b", "a"} {
-		found.Addf(finding.Drift, finding.Pos{File: file}, "fix", "what")
+		found.Addf(finding.CannotRun, finding.Pos{File: file}, "fix", "what")
 	}
 	testutil.Same(t, "problems", 2, len(found))
 	testutil.Same(t, "its check's severity", finding.Error, found[0].Level())

@@ -13,6 +13,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
 	"github.com/olmlabel/olmlabel/internal/upgrade"
 )
@@ -134,7 +135,7 @@ func (t *Taken) judge() {
 	t.Looked = !u.From.IsSketch() && !u.To.IsSketch()
 	found := u.JudgeAlone()
 	if t.Looked && target.Traits().RefusesMany && u.From.InstallsOn(target) && !u.To.InstallsOn(target) {
-		found = append(found, finding.NotInstallable.At(u.To.Pos(), `run "olmlabel check" on that bundle to see why`,
+		found = append(found, kube.NotInstallable.At(u.To.Pos(), `run "olmlabel check" on that bundle to see why`,
 			"OLM %s installs %s, and refuses %s", target.Traits().Name, t.From.Name, t.To.Name))
 	}
 	for _, f := range found {

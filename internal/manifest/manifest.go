@@ -97,7 +97,7 @@ func (s *Snapshot) read(name, rel string, data []byte) (*Manifest, error) {
 		return nil, err
 	}
 	if parses := err == nil; !parses || yamledit.Text(yamledit.Get(doc.Root, "kind")) == "" {
-		s.Warnings.Addf(finding.StrayFile, finding.Pos{File: name}, "move it out of manifests/",
+		s.Warnings.Addf(StrayFile, finding.Pos{File: name}, "move it out of manifests/",
 			"skipped; it is not a Kubernetes manifest")
 		return nil, nil
 	}
@@ -136,14 +136,14 @@ func (s *Snapshot) warnOfOddities(m *Manifest) {
 	path := field.Labels.Path(field.Manifest, 0)
 	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, path...)) {
 		if !yamledit.IsText(e.Value) && !yamledit.IsNull(e.Value) {
-			s.Warnings.Addf(finding.LabelNotText, doc.Pos(e.Key), "put it in quotes",
+			s.Warnings.Addf(LabelNotText, doc.Pos(e.Key), "put it in quotes",
 				"label %s is not a string, which OLM cannot install", e.Key.Value)
 		}
 	}
 	for i := range len(path) + 1 {
 		for _, key := range yamledit.Repeated(yamledit.Get(doc.Root, path[:i]...)) {
 			if i == len(path) || key.Value == path[i] {
-				s.Warnings.Addf(finding.DuplicateKey, doc.Pos(key), "keep one of them",
+				s.Warnings.Addf(DuplicateKey, doc.Pos(key), "keep one of them",
 					"%s is given twice; OLM reads only this one, and so does olmlabel", key.Value)
 			}
 		}

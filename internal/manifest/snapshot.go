@@ -51,7 +51,7 @@ func Read(t *tree.Tree, undo Undo) (*Snapshot, error) {
 		return nil, errors.Join(broken...) // one of them may name the package, which the labels depend on
 	}
 	finding.Each(errors.Join(broken...), func(p *finding.Problem) {
-		s.Warnings.Addf(finding.UnreadableFile, p.Pos, p.Fix, "opm silently ignores this file: %s", p.What)
+		s.Warnings.Addf(UnreadableFile, p.Pos, p.Fix, "opm silently ignores this file: %s", p.What)
 	})
 	err := s.readManifests()
 	if err != nil {
@@ -111,16 +111,16 @@ func (s *Snapshot) readManifests() error {
 	t := s.Tree
 	for _, rel := range t.Skipped {
 		if path.Dir(rel) == tree.Manifests {
-			s.Warnings.Addf(finding.StrayFile, finding.Pos{File: t.Path(rel)}, "move it out of manifests/",
+			s.Warnings.Addf(StrayFile, finding.Pos{File: t.Path(rel)}, "move it out of manifests/",
 				"skipped; bundle validation rejects folders and hidden files here")
 		}
 	}
 	if len(t.Others) > 0 && t.Real(tree.Manifests) != "." {
-		s.Warnings.Add(finding.StrayFile.At(finding.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
+		s.Warnings.Add(StrayFile.At(finding.Pos{File: t.Path(t.Others[0])}, "keep them out of the bundle's image",
 			"skipped %s here, which are not YAML files with an object", finding.Count(len(t.Others), "file")).AsNote())
 	}
 	finding.Each(errors.Join(t.Doubtful...), func(p *finding.Problem) {
-		s.Warnings.Addf(finding.StrayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
+		s.Warnings.Addf(StrayFile, p.Pos, p.Fix, "skipped, though it may be meant as a manifest: %s", p.What)
 	})
 	var all []*Manifest
 	var errs []error
@@ -157,7 +157,7 @@ func (s *Snapshot) warnOfOwners() {
 		for i, ref := range yamledit.Items(yamledit.Get(m.Doc.Root, "metadata", "ownerReferences")) {
 			owner := yamledit.Strings(ref)
 			if owner["kind"] == v1alpha1.ClusterServiceVersionKind && owner["name"] != s.CSV.Name && !IsStandIn(m.File) {
-				s.Warnings.Addf(finding.StaleOwner, m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
+				s.Warnings.Addf(StaleOwner, m.Pos("metadata", "ownerReferences", strconv.Itoa(i), "name"),
 					"remove ownerReferences, or name "+s.CSV.Name+" there",
 					"%s is owned by %s, so OLM cannot install it with %s", m.ID, owner["name"], s.CSV.Name)
 			}

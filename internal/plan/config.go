@@ -63,7 +63,7 @@ func (d *declarer) put(place Values, fields config.Fields, source string, mayAgg
 // noteUnfilled tells of an annotation whose {{.Namespace}} stays as it is typed. In a label, that is an error.
 func (d *declarer) noteUnfilled(f *field.Field, key string, template strict.Text) {
 	if f == field.Annotations && d.install.Namespace == "" && label.Uses(template.Value, label.NamespaceVariable) {
-		d.notes.Addf(finding.NamespaceUnknown, template.Pos, label.NameTheNamespace,
+		d.notes.Addf(NamespaceUnknown, template.Pos, label.NameTheNamespace,
 			"the annotation %s keeps its {{.Namespace}} as text, because the install namespace is not known", key)
 	}
 }

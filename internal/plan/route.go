@@ -86,7 +86,7 @@ func (p *Plan) warnOfRoute() {
 			standIns = append(standIns, o.Object)
 		}
 		if o.Delivery == Impossible && o.StandIn != nil && o.StandIn.Widens != "" && !p.Settings.EditOnly {
-			p.RouteWarnings.Add(finding.CoveredPermissions.At(p.InstallPos("permissions"),
+			p.RouteWarnings.Add(CoveredPermissions.At(p.InstallPos("permissions"),
 				`label them with "olmlabel policy"; or, if the operator is yours, drop the permissions entries`,
 				"the Roles and RoleBindings are left to OLM, and get no labels: %s", o.StandIn.Widens).AsNote())
 		}
@@ -94,7 +94,7 @@ func (p *Plan) warnOfRoute() {
 	p.RouteWarnings.Add(p.Target.Warnings(p.Install, standIns)...)
 	if suggested := p.CSV.SuggestedNamespace; p.PinnedTo != "" && suggested != "" && suggested != p.PinnedTo {
 		pos := p.Original.CSV.Pos("metadata", "annotations", "operatorframework.io/suggested-namespace")
-		p.RouteWarnings.Addf(finding.SuggestedNamespace, pos, "make the two agree",
+		p.RouteWarnings.Addf(SuggestedNamespace, pos, "make the two agree",
 			"suggested-namespace is %q, but the bundle is for %q: an install that follows the suggestion will not work",
 			suggested, p.PinnedTo)
 	}

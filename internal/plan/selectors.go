@@ -67,7 +67,7 @@ func (all *selectors) admit(
 			continue
 		}
 		reason = changesSelection(key, s.Owner)
-		all.warnings.Addf(finding.SelectorMatch, s.Pos,
+		all.warnings.Addf(SelectorMatch, s.Pos,
 			"use another key, or declare the label for just the place that should match",
 			"label %s=%s would change which %ss %s selects, so it is left off %s", key, value, s.Kind, s.Owner, what)
 	}
@@ -86,7 +86,7 @@ func (all *selectors) warnOfMatch(s selector.Selector, what string, gains bool, 
 	if gains {
 		change = "now selects"
 	}
-	all.warnings.Addf(finding.SelectorMatch, s.Pos,
+	all.warnings.Addf(SelectorMatch, s.Pos,
 		"if that is not meant, make the selector more specific, or keep the label off with --skip-kind or another key",
 		"%s %s %s, because of %s", s.Owner, change, what, cause)
 }

@@ -56,11 +56,11 @@ func (d *declarer) agreed(account string, f *field.Field, deployments []Values) 
 		switch _, agreed := out[k]; {
 		case f.Selectable && label.Aggregates(k):
 			delete(out, k)
-			d.notes.Add(finding.LabelNotSpread.At(pos,
+			d.notes.Add(label.LabelNotSpread.At(pos,
 				"if you mean to share an entry's rules, declare it on that clusterPermissions entry",
 				"label %s is not carried to the roles of %s: it would hand their rights to other roles", k, account).AsNote())
 		case !agreed:
-			d.notes.Add(finding.LabelNotSpread.At(pos,
+			d.notes.Add(label.LabelNotSpread.At(pos,
 				"declare it for the account's entries, or give its deployments one value",
 				"%s %s is not carried to the account %s and its roles: its deployments do not agree on it", f.Noun, k, account).
 				AsNote())
@@ -95,6 +95,6 @@ func (p *Plan) SpreadHint() []finding.Problem {
 		return nil
 	}
 	fix := `to carry them there, set "spread: rbac" in the config file; spreadKeys says which travel`
-	return []finding.Problem{finding.LabelNotSpread.At(p.InstallPos("deployments"), fix,
+	return []finding.Problem{label.LabelNotSpread.At(p.InstallPos("deployments"), fix,
 		"the deployments have labels that their roles and bindings do not get: %s", finding.Some(sets.List(keys))).AsNote()}
 }

@@ -23,7 +23,7 @@ func (p *Policy) checkSize(pos finding.Pos, warnings *finding.Problems) error {
 			return finding.Errorf(pos, "declare fewer or shorter values, or move what many sections repeat to the top level",
 				"the policy %s would have %d kB, over etcd's limit of %d kB", o.GetName(), len(data)/1000, maxStored/1000)
 		case len(data) > validation.TotalAnnotationSizeLimitB:
-			warnings.Addf(finding.PolicyLarge, pos, `use "kubectl apply --server-side"`,
+			warnings.Addf(PolicyLarge, pos, `use "kubectl apply --server-side"`,
 				`the policy %s has %d kB, which is too much for a plain "kubectl apply"`, o.GetName(), len(data)/1000)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
@@ -15,9 +16,9 @@ import (
 func TestWarningsWithOneCauseAreCounted(t *testing.T) {
 	var warnings finding.Problems
 	for i := range 10 {
-		warnings.Addf(finding.LabelNotSpread, finding.Pos{File: "a"}, "one fix", "number %d", i)
+		warnings.Addf(label.LabelNotSpread, finding.Pos{File: "a"}, "one fix", "number %d", i)
 	}
-	warnings.Addf(finding.LabelNotSpread, finding.Pos{File: "b"}, "another fix", "the odd one")
+	warnings.Addf(label.LabelNotSpread, finding.Pos{File: "b"}, "another fix", "the odd one")
 
 	got := report.Warnings(warnings)
 	testutil.Matches(t, "a few, the count, and the other cause", `(?s)number 2.*and 7 more like this.*the odd one`, got)

@@ -72,7 +72,7 @@ func (b *Bundle) Expand(s config.Settings) (*Result, error) {
 	b.warnOfUnrecovered(p)
 	r, err := b.Apply(p)
 	if err == nil && r.addsNothing() {
-		p.Warnings.Addf(finding.NothingAdded, b.InstallPos(),
+		p.Warnings.Addf(NothingAdded, b.InstallPos(),
 			"pass --label, or declare labels in olmlabel.yaml", "no label was added")
 	}
 	return r, err

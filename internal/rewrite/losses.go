@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -87,7 +88,7 @@ func (r *Result) warnOfComments(file string, comments []string) {
 	for _, comment := range comments {
 		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.Tree.Files[file].Data, []byte(comment)) {
 			r.losesComments[file] = true
-			r.Plan.Warnings.Addf(finding.CommentRemoved, finding.Pos{File: r.b.Tree.Path(file)},
+			r.Plan.Warnings.Addf(CommentRemoved, finding.Pos{File: r.b.Tree.Path(file)},
 				"to keep it, put it on a line of your own",
 				"this comment is removed together with what olmlabel had written: %s", comment)
 		}
@@ -106,7 +107,7 @@ func (b *Bundle) warnOfUnrecovered(p *plan.Plan) {
 		}
 	}
 	if len(values) > 0 {
-		p.Warnings.Addf(finding.NotRecovered, finding.Pos{File: b.Tree.Path(lock.Path)},
+		p.Warnings.Addf(sdk.NotRecovered, finding.Pos{File: b.Tree.Path(lock.Path)},
 			"to keep them, run again with --from-manifests",
 			"the last run recovered values that this one leaves out: %s", field.Spell(slices.Collect(maps.Keys(values))))
 	}

@@ -98,7 +98,7 @@ func withoutRegenerated(edits []pastEdit) (_ []pastEdit, warnings finding.Proble
 	edits = slices.DeleteFunc(edits, func(e pastEdit) bool {
 		anew := e.lost > 0 || (loses[e.m] && generatorRan)
 		if anew && len(e.kept) > 0 {
-			warnings.Addf(finding.LabelAdopted, e.m.Pos(e.path...), "if you did not write them, delete them from the file",
+			warnings.Addf(LabelAdopted, e.m.Pos(e.path...), "if you did not write them, delete them from the file",
 				"this file looks regenerated, so these labels now count as yours: %s", field.Spell(e.kept))
 		}
 		return anew

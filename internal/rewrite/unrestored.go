@@ -48,12 +48,12 @@ func (r *Result) Unrestored() (out []finding.Problem) {
 		files := r.b.unrestored[lost]
 		pos := finding.Pos{File: r.b.Tree.Path(files[0])}
 		if lost.isCovered {
-			out = append(out, finding.ValueNotRestored.At(pos, "if you want that value back, write it there yourself",
+			out = append(out, ValueNotRestored.At(pos, "if you want that value back, write it there yourself",
 				"overwrite replaced %s: %q in %s. The file has changed since, so olmlabel's value stays and now counts as yours",
 				lost.key, lost.value, finding.Some(files)))
 			continue
 		}
-		out = append(out, finding.ValueNotRestored.At(pos, "none is needed, unless you want that value back",
+		out = append(out, ValueNotRestored.At(pos, "none is needed, unless you want that value back",
 			"overwrite replaced %s: %q in %s. You have since changed or removed that key, so the old value is forgotten",
 			lost.key, lost.value, finding.Some(files)).AsNote())
 	}

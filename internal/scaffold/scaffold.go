@@ -10,6 +10,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
@@ -109,7 +110,7 @@ func objection(trial *Draft, err error, known []finding.Problem) string {
 	}
 	for _, w := range trial.Plan.AllWarnings() {
 		isKnown := slices.ContainsFunc(known, func(k finding.Problem) bool { return k.Check == w.Check && k.What == w.What })
-		if !isKnown && (w.Level() != finding.Note || w.Check == finding.LabelTaken) {
+		if !isKnown && (w.Level() != finding.Note || w.Check == olm.LabelTaken) {
 			return w.What
 		}
 	}

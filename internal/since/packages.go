@@ -155,7 +155,7 @@ func (w *Work) readUnchanged(
 	}
 	members, err := w.reader.Members(ctx, refs)
 	finding.Each(err, func(p *finding.Problem) {
-		w.Unread = append(w.Unread, finding.PassedOver.At(p.Pos, p.Fix, "passed over as history: %s", p.What))
+		w.Unread = append(w.Unread, source.PassedOver.At(p.Pos, p.Fix, "passed over as history: %s", p.What))
 	})
 	return slices.DeleteFunc(members, func(m *lineage.Member) bool { return !all && !packages.Has(m.Package) }), ctx.Err()
 }

@@ -107,7 +107,7 @@ func (s *sorted) addOutside(file string) {
 func (w *Work) passOver(file string) {
 	w.unrelated = append(w.unrelated, w.shown(file))
 	if _, err := os.Stat(file); err == nil && tree.NamedLikeCSV(filepath.Base(file)) {
-		w.Unread = append(w.Unread, finding.PassedOver.At(finding.Pos{File: w.shown(file)},
+		w.Unread = append(w.Unread, source.PassedOver.At(finding.Pos{File: w.shown(file)},
 			"if it is a bundle's, put it in manifests/, beside metadata/ and outside hidden folders",
 			"passed over: this CSV has changed, and is in no bundle"))
 	}

@@ -91,7 +91,7 @@ func (s *Source) afresh(in config.Inputs) (config.Settings, error) {
 		return s.Resolve(in, config.Settings{Profile: name})
 	}
 	settings, err := s.Resolve(in, config.Settings{})
-	settings.Warnings = append(settings.Warnings, finding.ProfileGone.At(finding.Pos{File: s.Tree.Path(tree.Lock)},
+	settings.Warnings = append(settings.Warnings, ProfileGone.At(finding.Pos{File: s.Tree.Path(tree.Lock)},
 		"pass --config with the file that has the profile, or --no-profile to go without it",
 		"the bundle was expanded with the profile %q, which this run cannot find, so its values are left out", name))
 	return settings, err

@@ -24,7 +24,7 @@ type walker struct {
 
 func (w *walker) passOver(file, fix, why string) {
 	w.passedOver = append(w.passedOver,
-		finding.PassedOver.At(finding.Pos{File: file}, fix, "passed over: %s", why).AsNote())
+		PassedOver.At(finding.Pos{File: file}, fix, "passed over: %s", why).AsNote())
 }
 
 // walk follows no link, and like Go's own ... it takes nothing from hidden folders and vendor/.

@@ -40,7 +40,7 @@ func Access(ctx context.Context, r Request) (text string, warnings []finding.Pro
 	})
 	finding.Each(unasked, func(p *finding.Problem) {
 		warnings = append(warnings,
-			finding.RoleTooWide.At(p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
+			RoleTooWide.At(p.Pos, p.Fix, "the role covers kinds that your cluster may not serve: %s", p.What))
 	})
 
 	text = r.accessComment()
@@ -77,11 +77,11 @@ func (r Request) accessComment() string {
 func (a *audit) noteLimits() (found finding.Problems) {
 	pos := finding.Pos{File: accessTitle}
 	if a.missedSecrets {
-		found.Addf(finding.KindUnlisted, pos, "none is needed; for a role that can read every Secret, pass --print-rbac --secrets",
+		found.Addf(KindUnlisted, pos, "none is needed; for a role that can read every Secret, pass --print-rbac --secrets",
 			"Secrets were not checked, but for any that the account may get by name")
 	}
 	if a.previewedLocally {
-		found.Addf(finding.KindUnlisted, pos, `use an account with the role that "verify --fix --print-rbac" prints`,
+		found.Addf(KindUnlisted, pos, `use an account with the role that "verify --fix --print-rbac" prints`,
 			"you may not patch some objects, so the preview does not show whether an admission rule would deny those writes")
 	}
 	return found

@@ -7,6 +7,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/policy/rules"
 )
 
 // announce tells of what the writes will do besides the obvious, before the first of them.
@@ -32,11 +33,11 @@ func (a *audit) announce() {
 			}
 		}
 	}
-	a.say(finding.VendorLabelsSpread, slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
+	a.say(rules.VendorLabelsSpread, slices.Sorted(maps.Keys(vendors)), keepVendorsOff,
 		"--fix also copies the vendor's own labels from deployments to other objects: %s")
-	a.say(finding.DeploymentAnnotated, annotated, "none is needed, and no pod restarts",
+	a.say(DeploymentAnnotated, annotated, "none is needed, and no pod restarts",
 		"a change of annotations bumps the generation of %s. On OLM v0 the CSV is then Failed for a moment")
-	a.say(finding.PodsRestart, restarted, "run it when the operators may restart",
+	a.say(rules.PodsRestart, restarted, "run it when the operators may restart",
 		"the applied policy changes the pod template of %s, which restarts the pods")
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
-	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/policy/applied"
 	"github.com/olmlabel/olmlabel/internal/policy/rules"
@@ -50,11 +49,11 @@ func (a *audit) findPolicies(op *operator) {
 }
 
 func (op *operator) reportPolicy(p *applied.Policy) {
-	op.found.Addf(finding.PolicyApplied, op.plan.NamePos(),
+	op.found.Addf(PolicyApplied, op.plan.NamePos(),
 		"none is needed; when the labels change, make it again and apply it",
 		"the %s policy %s is applied", p.Engine, p.Name)
 	if p.SharesWebhook() {
-		op.found.Addf(finding.PolicyOutdated, op.plan.NamePos(), `make it again with "olmlabel policy", and apply it`,
+		op.found.Addf(PolicyOutdated, op.plan.NamePos(), `make it again with "olmlabel policy", and apply it`,
 			"the Kyverno policy %s has no match condition. On Kyverno 1.17 and 1.18 it switches off other such policies", p.Name)
 	}
 }
@@ -129,7 +128,7 @@ func (a *audit) reportCover(it *item, c cover, g gap) {
 		case !covered:
 			uncovered = append(uncovered, k)
 		case value != g.declared[k] && len(it.others) == 0:
-			it.op.found.Addf(finding.PolicyDiffers, it.op.plan.NamePos(), remake,
+			it.op.found.Addf(PolicyDiffers, it.op.plan.NamePos(), remake,
 				"the applied policy has %s=%.63q, where the config has %.63q", k, value, g.declared[k])
 		}
 	}
@@ -138,7 +137,7 @@ func (a *audit) reportCover(it *item, c cover, g gap) {
 		if it.isVendors(g.slot, uncovered[0]) {
 			fix = keepVendorsOff
 		}
-		it.add(finding.PolicyIncomplete, fix, "no applied policy gives %s %s", it, strings.Join(uncovered, ", "))
+		it.add(PolicyIncomplete, fix, "no applied policy gives %s %s", it, strings.Join(uncovered, ", "))
 	}
 }
 

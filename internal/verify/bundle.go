@@ -127,7 +127,7 @@ func (a *audit) withoutInventory(src *source.Source, s config.Settings, survey *
 	in.Mode, in.ModeErr = survey.Target.ModeIn(a.client, s.Namespace)
 	op := &operator{Installed: in, survey: survey}
 	finding.Each(survey.Err, func(p *finding.Problem) {
-		op.found.Addf(finding.KindUnlisted, p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
+		op.found.Addf(KindUnlisted, p.Pos, p.Fix, "only what the bundle predicts was looked at, because %s", p.What)
 	})
 	return op, nil
 }

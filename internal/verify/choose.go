@@ -144,7 +144,7 @@ func (a *audit) narrowLeftovers() {
 
 func (a *audit) addAbsent(pos finding.Pos, fix, what string) {
 	op := &operator{title: cmp.Or(a.Bundle, a.client.Host), planned: true}
-	op.found.Addf(finding.NotInstalled, pos, fix, "%s", what)
+	op.found.Addf(NotInstalled, pos, fix, "%s", what)
 	a.chosen = append(a.chosen, op)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/plan"
+	"github.com/olmlabel/olmlabel/internal/rewrite"
 )
 
 // gap is how one slot of an object differs from the plan.
@@ -129,7 +130,7 @@ func (a *audit) verify(op *operator) {
 		return
 	}
 	if !op.isDeclared {
-		op.found.Add(finding.NothingAdded.At(finding.Pos{File: op.title}, "give its package a section in the config file",
+		op.found.Add(rewrite.NothingAdded.At(finding.Pos{File: op.title}, "give its package a section in the config file",
 			"no labels are declared for this operator").AsNote())
 		return
 	}
@@ -181,18 +182,18 @@ func (it *item) report(g gap, c cover) {
 		it.reportOther(g, c, k)
 	}
 	if len(g.leftOut) > 0 && !restartsPods(it.Object, g.slot) {
-		it.add(finding.LabelLeftOut, "none is needed, unless you select this object by it",
+		it.add(olm.LabelLeftOut, "none is needed, unless you select this object by it",
 			"%s lacks %s: the object names no CSV, so a version label would be wrong after an upgrade", it, spell(f, g.leftOut))
 	}
 	if len(g.stale) > 0 {
-		it.add(finding.LabelStale, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
+		it.add(LabelStale, "if the policy no longer has it, run again with --fix; if the policy is gone, use --remove",
 			"%s has %s from a policy, and the config no longer declares that", it, spell(f, g.stale))
 	}
 	if it.op.rebuilt && it.Purpose == olm.Workload {
 		kept := maps.Clone(it.Fields[f].Overridden)
 		maps.DeleteFunc(kept, func(k, _ string) bool { return it.Fields[f].Values[k] == "" })
 		if len(kept) > 0 {
-			it.add(finding.LabelLeftOut, "change the bundle, if you want yours there",
+			it.add(olm.LabelLeftOut, "change the bundle, if you want yours there",
 				"%s keeps a more specific value in place of %s", it, spell(f, kept))
 		}
 	}
@@ -203,7 +204,7 @@ const letPolicyAct = "run again with --fix: the applied policy acts only when an
 func (it *item) reportMissing(g gap, c cover) {
 	what := fmt.Sprintf("%s lacks %s", it, spell(g.slot.Field, g.missing))
 	if fix := it.fixBeyondPolicies(g, c); fix != "" {
-		it.add(finding.LabelMissing, fix, "%s", what)
+		it.add(LabelMissing, fix, "%s", what)
 		return
 	}
 	severity := finding.Error
@@ -224,7 +225,7 @@ func (it *item) reportMissing(g gap, c cover) {
 		what += ", which this bundle does not deliver"
 		fix = `apply the output of "olmlabel policy", then run again with --fix`
 	}
-	it.addAs(severity, finding.LabelMissing, fix, "%s", what)
+	it.addAs(severity, LabelMissing, fix, "%s", what)
 }
 
 // fixBeyondPolicies returns the fix for a gap that "apply a policy, then run --fix" would not close, or "".
@@ -252,7 +253,7 @@ func (it *item) reportPods(g gap, c cover) {
 	} else if !it.op.expanded {
 		severity = finding.Warning
 	}
-	it.addAs(severity, finding.LabelMissing, fix, "the pods of %s lack %s", it, spell(g.slot.Field, lacking))
+	it.addAs(severity, LabelMissing, fix, "the pods of %s lack %s", it, spell(g.slot.Field, lacking))
 }
 
 func (it *item) reportOther(g gap, c cover, k string) {
@@ -274,10 +275,10 @@ func (it *item) reportOther(g gap, c cover, k string) {
 	// An author's own value wins, but without the bundle only its field manager tells that it is one.
 	byOLM := g.slot.WrittenBy(it.live.GetManagedFields(), it.op.plan.Target.Marks().Managers...)
 	if it.op.rebuilt && byOLM[k] && !g.recorded[k] {
-		it.addAs(finding.Warning, finding.LabelDiffers, fix, "%s; that value came with its bundle", what)
+		it.addAs(finding.Warning, LabelDiffers, fix, "%s; that value came with its bundle", what)
 		return
 	}
-	it.add(finding.LabelDiffers, fix, "%s", what)
+	it.add(LabelDiffers, fix, "%s", what)
 }
 
 func (it *item) reportSharing() {
@@ -292,6 +293,6 @@ func (it *item) reportSharing() {
 	if len(yielded) > 0 {
 		what += ", and has the other operator's value for " + strings.Join(slices.Compact(yielded), ", ")
 	}
-	it.add(finding.ObjectShared, "none is needed: a key can have only one value, so the object keeps the first that it got",
+	it.add(ObjectShared, "none is needed: a key can have only one value, so the object keeps the first that it got",
 		"%s", what)
 }

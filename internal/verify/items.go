@@ -117,7 +117,7 @@ func (op *operator) reportAbsent(o *plan.Object) {
 		fix = "none is needed, if the account has these rights from elsewhere: OLM then makes no copy"
 	}
 	object := finding.Object{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
-	f := finding.ObjectAbsent.At(o.Pos(op.plan.Snapshot), fix,
+	f := ObjectAbsent.At(o.Pos(op.plan.Snapshot), fix,
 		"%s is not on the cluster", describe(o.Kind, o.Namespace, cmp.Or(o.Name, o.GenerateName+"<random>")))
 	op.found = append(op.found, f.As(severity).About(finding.Subject{Object: object}))
 }
@@ -136,7 +136,7 @@ func (a *audit) noteUnlisted(op *operator) {
 	case op.rebuilt && !op.survey.Target.Marks().KeepsCSV: // nothing else tells of the objects
 		a.fail(&op.found, op.title, op.survey.Unlisted[kinds[0]])
 	default:
-		op.found.Addf(finding.KindUnlisted, finding.Pos{File: op.title}, seeAccess,
+		op.found.Addf(KindUnlisted, finding.Pos{File: op.title}, seeAccess,
 			"you may not list %s, so only the predicted objects of those kinds were looked at", finding.Some(kinds))
 	}
 }

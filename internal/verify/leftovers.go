@@ -57,14 +57,14 @@ func (l *leftovers) report(left olm.Leftover) {
 		describeLive(u), cmp.Or(left.Operator, "OLM"))
 	switch {
 	case len(left.MayBelongTo) > 0:
-		l.add(u, finding.OwnerUnknown, "keep it; to learn whose it is, pass each of those operators' bundles to verify",
+		l.add(u, OwnerUnknown, "keep it; to learn whose it is, pass each of those operators' bundles to verify",
 			"it is not known whose %s is. It may be in use by %s, whose InstallPlan is gone",
 			describeLive(u), finding.Some(left.MayBelongTo))
 	case u.GetKind() == "CustomResourceDefinition":
-		l.add(u, finding.LeftBehind, `see what "kubectl get CRD-NAME --all-namespaces" lists before you delete it yourself`,
+		l.add(u, LeftBehind, `see what "kubectl get CRD-NAME --all-namespaces" lists before you delete it yourself`,
 			"%s. Deleting this CRD deletes all its objects", what)
 	default:
-		l.add(u, finding.LeftBehind, "if nothing needs it, delete it yourself", "%s", what)
+		l.add(u, LeftBehind, "if nothing needs it, delete it yourself", "%s", what)
 	}
 }
 
@@ -98,14 +98,14 @@ func (l *leftovers) wouldGive(u *olm.Live, v field.Value) bool {
 
 func (l *leftovers) reportValues(u *olm.Live) {
 	if stale := l.stale(u); len(stale) > 0 {
-		l.add(u, finding.LabelStale, "run again with --fix, which lets the applied policy act; without a policy, use --remove",
+		l.add(u, LabelStale, "run again with --fix, which lets the applied policy act; without a policy, use --remove",
 			"%s was left behind with %s, which is no longer declared", describeLive(u), field.Spell(stale))
 	}
 	onPods := labels.Merge(
 		valuesOf(field.Slot{Field: field.Labels, Pods: true}, u),
 		valuesOf(field.Slot{Field: field.Annotations, Pods: true}, u))
 	if kept := l.removable(onPods); len(kept) > 0 {
-		l.add(u, finding.LabelKept, keptOnPods,
+		l.add(u, LabelKept, keptOnPods,
 			"the pods of %s keep %s, because --remove leaves pod templates", describeLive(u), keysOf(kept))
 	}
 }
@@ -120,12 +120,12 @@ func (l *leftovers) remove(u *olm.Live) {
 		return
 	}
 	if back := l.removable(labels.Merge(u.GetLabels(), u.GetAnnotations())); len(back) > 0 {
-		l.add(u, finding.LabelDiffers, removeFromPolicy,
+		l.add(u, LabelDiffers, removeFromPolicy,
 			"%s has %s again: a policy puts it back", describeLive(u), keysOf(back))
 		return
 	}
 	gone := l.removable(labels.Merge(before.GetLabels(), before.GetAnnotations()))
-	l.add(u, finding.LabelRemoved, "none is needed",
+	l.add(u, LabelRemoved, "none is needed",
 		"%s %s from %s", l.did("removed", "would remove"), keysOf(gone), describeLive(u))
 }
 
@@ -148,10 +148,10 @@ func (l *leftovers) showToPolicy(left olm.Leftover) {
 	case before == nil:
 		return
 	case left.Operator != "":
-		l.add(u, finding.LabelReplaced, "none is needed",
+		l.add(u, LabelReplaced, "none is needed",
 			"%s the policy bring the values of %s up to date", l.did("let", "would let"), describeLive(u))
 	default:
-		l.add(u, finding.LabelAdded,
+		l.add(u, LabelAdded,
 			"to give the object its operator's own values, run verify --fix with that operator's bundle",
 			"%s the policy give %s the top-level values", l.did("let", "would let"), describeLive(u))
 	}

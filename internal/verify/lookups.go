@@ -21,22 +21,22 @@ func (a *audit) checkLookups() (found finding.Problems) {
 		source, err := a.client.Serves(lookup.Source)
 		switch {
 		case source == nil && err == nil:
-			found.Addf(finding.PolicyUnneeded, pos, `run "`+remove+`", and pass --olm when you make the policy again`,
+			found.Addf(PolicyUnneeded, pos, `run "`+remove+`", and pass --olm when you make the policy again`,
 				"the policy %s looks up the kind %s, which this cluster lacks. The API server logs an error every second",
 				lookup.Name, lookup.Source.Kind)
 		case !a.needs(lookup):
-			found.Addf(finding.PolicyUnneeded, pos, remakeAll+`; or run "`+remove+`"`,
+			found.Addf(PolicyUnneeded, pos, remakeAll+`; or run "`+remove+`"`,
 				"the policy %s slows OLM's writes to look up each object's operator, but no value depends on the operator",
 				lookup.Name)
 		case lookup.TakesLargeKinds:
-			found.Addf(finding.PolicyOutdated, pos, remakeAll+`; until then, run "`+remove+`"`,
+			found.Addf(PolicyOutdated, pos, remakeAll+`; until then, run "`+remove+`"`,
 				"the policy %s is from an earlier olmlabel. It runs for large objects such as CRDs, "+
 					"and can make an install time out", lookup.Name)
 		}
 	}
 	for _, p := range a.policies {
 		if p.LooksUpLargeKinds() {
-			found.Addf(finding.PolicyOutdated, pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
+			found.Addf(PolicyOutdated, pos, remakeAll+`; to remove it, run "kubectl delete mutatingpolicy `+p.Name+`"`,
 				"the Kyverno policy %s is from an earlier olmlabel. It lists the cluster's operators for objects of every kind",
 				p.Name)
 		}
@@ -68,7 +68,7 @@ func (a *audit) checkMissingLookups() (found finding.Problems) {
 				return l.Serves == lookup.Serves && l.Source == lookup.Source
 			})
 			if !isThere && slices.ContainsFunc(a.policies, isApplied) && a.needs(lookup) {
-				found.Addf(finding.PolicyGone, finding.Pos{File: appliedPolicies}, remakeAll,
+				found.Addf(PolicyGone, finding.Pos{File: appliedPolicies}, remakeAll,
 					"the policy %s has lost its lookup of %ss, so new objects may miss their operator's values",
 					name, needed.Kind)
 			}

@@ -295,7 +295,7 @@ func TestSectionsThatMatchNothing(t *testing.T) {
 	} {
 		got := ""
 		for _, f := range (finding.Result{Entries: run(t, c, teamA+sections, Request{}).Operators}).All() {
-			if f.Check == finding.SectionUnmatched {
+			if f.Check == SectionUnmatched {
 				got += string(f.Level())
 			}
 		}

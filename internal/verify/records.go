@@ -40,7 +40,7 @@ func (a *audit) reportGonePolicies(op *operator) {
 	}
 	pos := finding.Pos{File: op.title}
 	if len(orphans) > 0 && applied.Unreadable(a.client) != nil {
-		op.found.Addf(finding.KindUnlisted, pos, seeAccess,
+		op.found.Addf(KindUnlisted, pos, seeAccess,
 			"you may not list the policies, so it is not known whether the one that gave the values is still applied")
 		return
 	}
@@ -49,7 +49,7 @@ func (a *audit) reportGonePolicies(op *operator) {
 		if manager == field.Manager {
 			policy = "the policy for all operators"
 		}
-		op.found.Addf(finding.PolicyGone, pos, remake+`; or, to be rid of the values, run "olmlabel verify --undo"`,
+		op.found.Addf(PolicyGone, pos, remake+`; or, to be rid of the values, run "olmlabel verify --undo"`,
 			"%s has been deleted or has lost a binding, so the next upgrade loses its values on %s",
 			policy, finding.Some(orphans[manager]))
 	}
@@ -115,7 +115,7 @@ func (it *item) cameWithBundle(slot field.Slot, key string) bool {
 
 func (it *item) reportDisowned(c cover) {
 	if keys := it.disowned(c); len(keys) > 0 {
-		it.add(finding.RecordLost, "run again with --fix before you change a value, which gives these back to the policy",
+		it.add(RecordLost, "run again with --fix before you change a value, which gives these back to the policy",
 			"the policy can no longer change or drop %s on %s, whose managedFields have been lost", spellSlots(keys), it)
 	}
 }

@@ -181,14 +181,14 @@ func (a *audit) repair(it *item) error {
 		return m.patch(), m.isNeeded()
 	})
 	if m.refused {
-		it.add(finding.LabelDiffers, "change them in the bundle",
+		it.add(LabelDiffers, "change them in the bundle",
 			"the annotations of %s stay as they are: a change would restart its pods", it)
 	}
 	if before == nil {
 		return err
 	}
 	if len(m.returned) > 0 {
-		it.addAs(finding.Note, finding.RecordLost, "none is needed", "%s %s on %s back to the policy",
+		it.addAs(finding.Note, RecordLost, "none is needed", "%s %s on %s back to the policy",
 			a.did("gave", "would give"), spellSlots(m.returned), it)
 	}
 	for _, f := range field.Metadata {
@@ -212,27 +212,27 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 		}
 		delete(removed, k)
 		if slices.Contains(a.Remove, k) && !restartsPods(it.Object, slot) {
-			it.add(finding.LabelDiffers, removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
+			it.add(LabelDiffers, removeFromPolicy, "%s has %s again: a policy puts it back", it, k)
 		}
 	}
 	f := slot.Field
 	if len(added) > 0 {
-		it.reportWritten(finding.LabelAdded, c.keeps(slot, added), c.unseen,
+		it.reportWritten(LabelAdded, c.keeps(slot, added), c.unseen,
 			"%s %s to %s", a.did("added", "would add"), spell(f, added), it)
 	}
 	if len(replaced) > 0 {
-		it.reportWritten(finding.LabelReplaced, c.keeps(slot, replaced), c.unseen,
+		it.reportWritten(LabelReplaced, c.keeps(slot, replaced), c.unseen,
 			"%s %s on %s, in place of another value", a.did("set", "would set"), spell(f, replaced), it)
 	}
 	if len(removed) > 0 {
-		it.add(finding.LabelRemoved, "if the operator's bundle has the key, remove it there too",
+		it.add(LabelRemoved, "if the operator's bundle has the key, remove it there too",
 			"%s %s from %s", a.did("removed", "would remove"), spell(f, removed), it)
 	}
 	marks := it.op.plan.Target.Marks()
 	byOLM := slot.WrittenBy(before.GetManagedFields(), marks.Managers...)
 	changed := slices.Collect(maps.Keys(labels.Merge(replaced, removed)))
 	if marks.Restores && slices.ContainsFunc(changed, func(k string) bool { return byOLM[k] }) {
-		it.add(finding.LabelWillReset, "change it in the bundle",
+		it.add(LabelWillReset, "change it in the bundle",
 			"OLM will restore the bundle's values on %s", it)
 	}
 }
@@ -240,7 +240,7 @@ func (a *audit) reportRepair(it *item, slot field.Slot, before *olm.Live, c cove
 // reportKeptOnPods tells of the keys of --remove that a pod template has.
 func (a *audit) reportKeptOnPods(it *item, g gap) {
 	if kept := a.removable(g.have); g.slot.Pods && len(kept) > 0 {
-		it.add(finding.LabelKept, keptOnPods, "the pods of %s keep %s, because --remove leaves pod templates", it, keysOf(kept))
+		it.add(LabelKept, keptOnPods, "the pods of %s keep %s, because --remove leaves pod templates", it, keysOf(kept))
 	}
 }
 
@@ -268,7 +268,7 @@ func (it *item) reportWritten(check *finding.Check, kept, unseen bool, format st
 	case unseen:
 		it.add(check, "run this again after each upgrade: Kyverno does not see this object", "%s", what)
 	case it.Resets != "":
-		it.add(finding.LabelWillReset, policy, "%s; without the policy, OLM removes that %s", what, it.Resets)
+		it.add(LabelWillReset, policy, "%s; without the policy, OLM removes that %s", what, it.Resets)
 	default:
 		it.add(check, "an upgrade may lose it; to keep it, "+policy, "%s", what)
 	}

@@ -46,11 +46,11 @@ func unmatched(pos finding.Pos, noun, key string, installed []string) finding.Pr
 	what := fmt.Sprintf("the section for the %s %q matches no installed operator", noun, key)
 	near := nearest(key, installed)
 	if near == "" {
-		return finding.SectionUnmatched.At(pos, "none is needed, if its operators are still to come", "%s", what)
+		return SectionUnmatched.At(pos, "none is needed, if its operators are still to come", "%s", what)
 	}
 	fix := fmt.Sprintf("correct the section's name; if %q is another %s, give it a section too, which may be empty",
 		near, noun)
-	return finding.SectionUnmatched.At(pos, fix, "%s, but the %s %q is on the cluster", what, noun, near).As(finding.Warning)
+	return SectionUnmatched.At(pos, fix, "%s, but the %s %q is on the cluster", what, noun, near).As(finding.Warning)
 }
 
 // minPrefix is the length below which the start of a glob is near too many names.

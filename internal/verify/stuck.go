@@ -18,14 +18,14 @@ func (a *audit) reportStuck(op *operator) {
 	case op.CSV == "":
 		op.found.Add(a.nothingInstalled(op))
 	case op.Stuck != "" && !isToldByNext:
-		op.found.Addf(finding.UpgradeStuck, pos,
+		op.found.Addf(UpgradeStuck, pos,
 			"if the upgrade has only just begun, run verify again; otherwise remove the cause that OLM names",
 			"the upgrade is stuck: %s", op.Stuck)
 	}
 }
 
 func (a *audit) nothingInstalled(op *operator) finding.Problem {
-	found := finding.NothingInstalled.At(finding.Pos{File: op.title},
+	found := NothingInstalled.At(finding.Pos{File: op.title},
 		"if the install has only just begun, run verify again; otherwise remove the cause, or delete the request",
 		"nothing is installed; %s", op.Stuck)
 	switch {
@@ -43,7 +43,7 @@ func (a *audit) nothingInstalled(op *operator) finding.Problem {
 // reportMisbound tells of the rights that a pinned bundle has given away in the wrong namespace.
 func (op *operator) reportMisbound() {
 	for _, m := range op.Misbound {
-		found := finding.RightsElsewhere.At(finding.Pos{File: op.title},
+		found := RightsElsewhere.At(finding.Pos{File: op.title},
 			"uninstall the operator and delete the binding; then install it in "+m.Account.Namespace+
 				", or from a bundle that is not pinned there",
 			"%s gives the operator's rights to the account %s in %s, because the bundle is pinned to that namespace",

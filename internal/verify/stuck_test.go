@@ -40,13 +40,13 @@ status: `
 	} {
 		c := labelled(t)
 		c.Add(subscription + tt.status)
-		found := only(run(t, c, teamA, Request{}), finding.NothingInstalled)
+		found := only(run(t, c, teamA, Request{}), NothingInstalled)
 		if len(found) != 1 {
 			t.Fatalf("%s: found %v", tt.status, found)
 		}
 		testutil.Matches(t, tt.status, tt.want, found[0].What)
 		testutil.Same(t, tt.status, tt.severity, found[0].Level())
-		named := only(run(t, c, teamA, Request{Packages: []string{"blog"}}), finding.NothingInstalled)
+		named := only(run(t, c, teamA, Request{Packages: []string{"blog"}}), NothingInstalled)
 		testutil.Same(t, "with --package", finding.Error, named[0].Level())
 	}
 }
@@ -60,7 +60,7 @@ func TestABindingForAnotherNamespaceIsAnError(t *testing.T) {
 	} {
 		c := replay.Serve(t, replay.Read(t, replay.Plain))
 		request := Request{Packages: []string{pkg}}
-		testutil.Same(t, pkg+" at home", 0, len(only(run(t, c, teamA, request), finding.RightsElsewhere)))
+		testutil.Same(t, pkg+" at home", 0, len(only(run(t, c, teamA, request), RightsElsewhere)))
 
 		rows := run(t, c, teamA, request).Rows
 		for _, row := range rows {
@@ -70,7 +70,7 @@ func TestABindingForAnotherNamespaceIsAnError(t *testing.T) {
 				change(u)
 			}
 		}
-		found := only(run(t, c, teamA, request), finding.RightsElsewhere)
+		found := only(run(t, c, teamA, request), RightsElsewhere)
 		if len(found) == 0 {
 			t.Fatalf("%s: no binding is reported", pkg)
 		}

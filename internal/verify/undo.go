@@ -75,7 +75,7 @@ func (a *audit) undoables(ofLeftovers *finding.Problems) (out []undoable) {
 			case seen[it.live] || !hasOurs(it.live):
 				continue
 			case len(staying) > 0:
-				u.add(finding.LabelKept, "undo those operators in the same run",
+				u.add(LabelKept, "undo those operators in the same run",
 					"%s keeps its values, because %s has it too", it, finding.Some(titles(staying)))
 			default:
 				out = append(out, u)
@@ -188,7 +188,7 @@ func (a *audit) announceRestarts(objects []undoable) {
 			restarted = append(restarted, u.live.GetName())
 		}
 	}
-	a.say(finding.PodsRestart, restarted, "run it when the operators may restart",
+	a.say(rules.PodsRestart, restarted, "run it when the operators may restart",
 		"--undo changes the pod template of %s, which restarts the pods")
 }
 
@@ -204,14 +204,14 @@ func (a *audit) undoOne(u undoable) {
 	}
 	name := describeLive(u.live)
 	if slices.ContainsFunc(u.live.GetManagedFields(), field.IsOurs) {
-		u.add(finding.LabelDiffers, "a deleted policy acts for some seconds more, so run the command again",
+		u.add(LabelDiffers, "a deleted policy acts for some seconds more, so run the command again",
 			"%s has its values again: a policy puts them back", name)
 		return
 	}
-	u.add(finding.LabelRemoved, "none is needed", "%s %s from %s",
+	u.add(LabelRemoved, "none is needed", "%s %s from %s",
 		a.did("removed", "would remove"), cmp.Or(spellSlots(going), "olmlabel's record"), name)
 	if len(staying) > 0 {
-		u.add(finding.LabelKept, "none is needed", "%s keeps %s, which its bundle has and selects by", name, spellSlots(staying))
+		u.add(LabelKept, "none is needed", "%s keeps %s, which its bundle has and selects by", name, spellSlots(staying))
 	}
 }
 
@@ -223,7 +223,7 @@ func (op *operator) notePullSecrets() {
 			continue
 		}
 		if kept := label.Agreed(outcome(it.Object, slot).Wanted(), valuesOf(slot, it.live)); len(kept) > 0 {
-			it.add(finding.LabelKept, "if a policy added it, take it off with kubectl edit",
+			it.add(LabelKept, "if a policy added it, take it off with kubectl edit",
 				"%s keeps %s, because no record says who added it", it, spell(field.PullSecrets, kept))
 		}
 	}

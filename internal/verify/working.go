@@ -86,11 +86,11 @@ func (a *audit) resultOfWorking(working []*operator) (joined finding.Entry) {
 }
 
 func asOneNote(found []finding.Problem, title string, missing int) []finding.Problem {
-	rest := slices.DeleteFunc(slices.Clone(found), func(f finding.Problem) bool { return f.Check == finding.LabelMissing })
+	rest := slices.DeleteFunc(slices.Clone(found), func(f finding.Problem) bool { return f.Check == LabelMissing })
 	if len(rest) == len(found) {
 		return found
 	}
-	return append(rest, finding.LabelMissing.At(finding.Pos{File: title},
+	return append(rest, LabelMissing.At(finding.Pos{File: title},
 		`if your cluster requires the values, apply today's output of "olmlabel policy --all", and run again with --fix`,
 		"the declared values are missing on %s, such as InstallPlans and unpack Jobs", finding.Count(missing, "object")).AsNote())
 }
@@ -102,6 +102,6 @@ func (op *operator) unlistedWorking() []finding.Problem {
 	if len(kinds) == 0 {
 		return nil
 	}
-	return []finding.Problem{finding.KindUnlisted.At(finding.Pos{File: op.title}, seeAccess,
+	return []finding.Problem{KindUnlisted.At(finding.Pos{File: op.title}, seeAccess,
 		"you may not list %s, so those were not checked", finding.Some(kinds))}
 }

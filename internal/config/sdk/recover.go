@@ -48,7 +48,7 @@ func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []finding.Problem) {
 	}
 	for _, d := range s.deployments {
 		if keys := slices.Sorted(maps.Keys(d.values[field.Annotations])); len(keys) > 0 {
-			r.warnings.Add(finding.NotRecovered.At(d.pos,
+			r.warnings.Add(NotRecovered.At(d.pos,
 				`to deliver them, declare them for the deployment, and apply "olmlabel policy"`,
 				"a CSV has no field for the annotations of Deployment %s: %s", d.name, strings.Join(keys, ", ")).AsNote())
 		}
@@ -66,7 +66,7 @@ func (r *recovery) entries(entries []csv.Permission, kind string) {
 	for _, entry := range entries {
 		roles, bindings := r.foldedInto(entry, kind+"Binding")
 		if len(roles) == 0 && len(entry.Rules) > 0 {
-			r.warnings.Addf(finding.NotRecovered, finding.Pos{File: r.name}, "give the manifests that this bundle was generated from",
+			r.warnings.Addf(NotRecovered, finding.Pos{File: r.name}, "give the manifests that this bundle was generated from",
 				"no role here is bound to %s with the rules of %s, so nothing is recovered for it",
 				entry.ServiceAccount, entry.Field)
 		}
@@ -132,11 +132,11 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			_, agreed := common[k]
 			switch problem := f.Check(o.pos, k, value, true); {
 			case f.Selectable && (label.Aggregates(k) || (strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k))):
-				r.warnings.Addf(finding.NotRecovered, o.pos,
+				r.warnings.Addf(NotRecovered, o.pos,
 					"if you mean to share all of those rights, declare it on that clusterPermissions entry",
 					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
 			case problem != nil:
-				r.warnings.Addf(finding.NotRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name,
+				r.warnings.Addf(NotRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name,
 					problem.What)
 			case !agreed:
 				disputed = append(disputed, field.Value{Field: f, Key: k, Value: value}.String())
@@ -145,7 +145,7 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 			}
 		}
 		if len(disputed) > 0 {
-			r.warnings.Addf(finding.NotRecovered, o.pos,
+			r.warnings.Addf(NotRecovered, o.pos,
 				fmt.Sprintf("give all %d the same %s, or declare them for the entry in the config file", len(sources), f.Name),
 				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry,
 				strings.Join(disputed, ", "))

@@ -40,7 +40,7 @@ func ImageLabels(dir string, annotations map[string]string) (labels map[string]s
 	labels = maps.Clone(annotations)
 	f, err := Find(dir)
 	finding.Each(err, func(p *finding.Problem) {
-		warnings.Addf(finding.NotCarried, p.Pos, p.Fix, "the image lacks this file's labels: %s", p.What)
+		warnings.Addf(NotCarried, p.Pos, p.Fix, "the image lacks this file's labels: %s", p.What)
 	})
 	if f == nil || annotations == nil {
 		return labels, warnings
@@ -50,14 +50,14 @@ func ImageLabels(dir string, annotations map[string]string) (labels map[string]s
 	for _, key := range slices.Sorted(maps.Keys(f.Labels)) {
 		_, isAnnotated := annotations[key]
 		if value := f.Labels[key]; value.IsUnknown && !isAnnotated {
-			warnings.Addf(finding.NotCarried, at(value.Line), "give the ARG a default, or "+buildIt,
+			warnings.Addf(NotCarried, at(value.Line), "give the ARG a default, or "+buildIt,
 				"the image lacks the label %s, which needs a build argument", key)
 		} else if !isAnnotated {
 			labels[key] = value.Text
 		}
 	}
 	for _, key := range f.Differing(annotations) {
-		p := finding.NotCarried.At(at(f.Labels[key].Line), "make the two agree",
+		p := NotCarried.At(at(f.Labels[key].Line), "make the two agree",
 			"%s; the image has the annotation's value", f.SpellDifference(key, annotations))
 		if strings.HasPrefix(key, olmPrefix) { // OLM and opm go by the annotations, so those are right
 			p = p.AsNote()
@@ -65,13 +65,13 @@ func ImageLabels(dir string, annotations map[string]string) (labels map[string]s
 		warnings.Add(p)
 	}
 	if f.Base.Text != "scratch" {
-		warnings.Addf(finding.NotCarried, at(f.Base.Line), buildIt, "the image lacks the files and labels of %s", f.Base.Text)
+		warnings.Addf(NotCarried, at(f.Base.Line), buildIt, "the image lacks the files and labels of %s", f.Base.Text)
 	}
 	carried := []string{tree.Manifests, tree.Metadata, manifest.ScorecardIn(annotations)}
 	for _, c := range f.Copies {
 		isCarried := func(dir string) bool { return dir != "" && strings.HasPrefix(c.To+"/", "/"+dir+"/") }
 		if !slices.ContainsFunc(carried, isCarried) {
-			warnings.Addf(finding.NotCarried, at(c.Line), buildIt, "the image lacks the copy of %s in %s", c.From, c.To)
+			warnings.Addf(NotCarried, at(c.Line), buildIt, "the image lacks the copy of %s in %s", c.From, c.To)
 		}
 	}
 	return labels, warnings

@@ -39,7 +39,7 @@ func Check(in olm.Install) *Refusals {
 
 // Add adds a problem that stops an install.
 func (r *Refusals) Add(pos finding.Pos, fix, format string, args ...any) {
-	r.Found.Addf(finding.NotInstallable, pos, fix, format, args...)
+	r.Found.Addf(NotInstallable, pos, fix, format, args...)
 }
 
 // LaterDocuments warns of each file with more than one document.
@@ -47,7 +47,7 @@ func (r *Refusals) LaterDocuments(why string) {
 	for _, m := range r.Current.All {
 		if line := m.Doc.NextLine; line > 0 {
 			pos := finding.Pos{File: m.Pos().File, Line: line}
-			r.Found.Addf(finding.SecondDocument, pos, "move it to a file of its own", "not labelled: %s", why)
+			r.Found.Addf(SecondDocument, pos, "move it to a file of its own", "not labelled: %s", why)
 		}
 	}
 }
@@ -89,7 +89,7 @@ func (r *Refusals) checkStrategy() {
 
 		shipped := r.Original.Find(manifest.ID{Kind: rbacv1.ServiceAccountKind, Name: d.ServiceAccount})
 		if !accounts[d.ServiceAccount] && shipped == nil {
-			r.Found.Addf(finding.DanglingReference, pos, "give the account an entry in permissions, or correct its name",
+			r.Found.Addf(DanglingReference, pos, "give the account an entry in permissions, or correct its name",
 				"Deployment %s runs as the account %s, which nothing in the bundle creates. It gets no pods until someone does",
 				d.Name, d.ServiceAccount)
 		}

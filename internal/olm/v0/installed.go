@@ -46,7 +46,7 @@ func (op *operator) rebuild(name string, _ []olm.DeclaredEntry) (out olm.Rebuilt
 
 	steps := op.steps
 	if op.hasLostItsPlan() {
-		out.Gaps = append(out.Gaps, finding.InstallPlanGone.At(finding.Pos{File: name}, "pass the operator's bundle to verify",
+		out.Gaps = append(out.Gaps, olm.InstallPlanGone.At(finding.Pos{File: name}, "pass the operator's bundle to verify",
 			"no InstallPlan lists the objects of %s, so shipped accounts and RBAC may be missed", op.CSV))
 		for _, crd := range op.csv.Spec.CustomResourceDefinitions.Owned {
 			steps = append(steps, v1alpha1.StepResource{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // Stand-ins need OLM 0.28. OpenShift has it from 4.15, which is Kubernetes 1.28.
@@ -32,12 +33,12 @@ func tooOld(b *manifest.Snapshot) (out []finding.Problem) {
 		"and OLM's own stay unlabelled"
 	openShift, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
 	if isStated && openShift.Oldest < oldestOpenShift {
-		out = append(out, finding.OldOLM.At(b.AnnotationPos(manifest.OpenShiftKey), "start it at v4.15, or use --edit-only",
+		out = append(out, olm.OldOLM.At(b.AnnotationPos(manifest.OpenShiftKey), "start it at v4.15, or use --edit-only",
 			"%s admits OpenShift 4.%d, but %s", manifest.OpenShiftKey, openShift.Oldest, harm))
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
 		out = append(out,
-			finding.OldOLM.At(b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
+			olm.OldOLM.At(b.Original.CSV.Pos("spec", "minKubeVersion"), "raise it to 1.28.0, or use --edit-only",
 				"minKubeVersion %s admits OpenShift 4.14 or older, but %s", minKubeVersion(b), harm))
 	}
 	return out

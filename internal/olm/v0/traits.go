@@ -78,16 +78,16 @@ func (Target) Unportable(x olm.Expansion) []finding.Problem {
 	}
 	var out finding.Problems
 	if x.PinnedTo != "" {
-		out.Addf(finding.NotPortable, x.Pos, olm.MakePortable,
+		out.Addf(olm.NotPortable, x.Pos, olm.MakePortable,
 			"the bundle installs only in the namespace %q, so it also fails Red Hat's certification", x.PinnedTo)
 	}
 	if !statesOldest(x.Snapshot) {
-		out.Addf(finding.NotPortable, x.Pos,
+		out.Addf(olm.NotPortable, x.Pos,
 			"set minKubeVersion to 1.28.0 or com.redhat.openshift.versions to v4.15, or "+olm.MakePortable,
 			"the bundle can be installed on clusters before OpenShift 4.15 (OLM 0.28), where stand-ins do not work")
 	}
 	for _, old := range tooOld(x.Snapshot) {
-		out.Addf(finding.NotPortable, old.Pos, old.Fix, "%s", old.What)
+		out.Addf(olm.NotPortable, old.Pos, old.Fix, "%s", old.What)
 	}
 	return out
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
@@ -13,7 +14,7 @@ import (
 // could render such a bundle, but refuses to select it.
 func dependencies(b *manifest.Snapshot) (out []finding.Problem) {
 	found := func(pos finding.Pos) {
-		out = append(out, finding.V1Dependency.At(pos, "remove it and install what it names yourself, or "+useV0,
+		out = append(out, olm.V1Dependency.At(pos, "remove it and install what it names yourself, or "+useV0,
 			"OLM v1 refuses a bundle that declares a dependency"))
 	}
 	csv := b.Original.CSV

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/field"
-	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -32,7 +31,7 @@ func obeyedByHelm(prefix string) olm.ProtectedKey {
 	return olm.ProtectedKey{
 		Field: field.Annotations,
 		Key:   prefix,
-		Check: finding.HelmAnnotation,
+		Check: olm.HelmAnnotation,
 		Why:   "OLM v1 installs through Helm, which obeys it: it can keep an object after uninstall, or out of the install",
 		Fix:   "leave it out, unless that is what you mean",
 	}
@@ -44,7 +43,7 @@ var protectedByHelm = []olm.ProtectedKey{
 	{
 		Field: field.Labels,
 		Key:   managedBy,
-		Check: finding.LabelTaken,
+		Check: olm.LabelTaken,
 		Why: "on OLM v1 this key is Helm's. Helm sets it where the bundle does not, so a policy finds it taken. " +
 			"OLM's next applier replaces even the bundle's value",
 		Fix: "use a key of your own",

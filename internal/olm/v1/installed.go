@@ -111,7 +111,7 @@ func rebuild(name string, e extension, claims []olm.Claim, declared []olm.Declar
 	}
 	t := rebuilt{claims: claims, grants: grantsOf(claims)}
 	for _, account := range sortGrants(t.grants, e.mode().Type == v1alpha1.InstallModeTypeAllNamespaces, declared) {
-		out.Gaps = append(out.Gaps, finding.LabelLeftOut.At(pos, "pass the operator's bundle to verify",
+		out.Gaps = append(out.Gaps, olm.LabelLeftOut.At(pos, "pass the operator's bundle to verify",
 			"the cluster does not say which roles of %s are from permissions and which from clusterPermissions, "+
 				"so the values of those entries are not looked for", account))
 	}

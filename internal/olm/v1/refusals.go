@@ -67,7 +67,7 @@ func noteGate(r *kube.Refusals) {
 	if slices.Contains(r.CSV.InstallModes, all) {
 		without = "the operator watches all namespaces, and lacks the rights for that if its permissions were moved"
 	}
-	r.Found.Add(finding.V1Gate.At(r.Original.CSV.Pos("spec", "installModes"),
+	r.Found.Add(olm.V1Gate.At(r.Original.CSV.Pos("spec", "installModes"),
 		"ask the cluster's admin to switch it on, or use AllNamespaces",
 		"%s mode needs OLM v1's feature gate SingleOwnNamespaceInstallSupport, which is off by default. Without it, %s",
 		r.Modes[0], without).AsNote())

@@ -88,10 +88,10 @@ func (t Target) Unportable(x olm.Expansion) []finding.Problem {
 	var out finding.Problems
 	switch {
 	case len(x.Moved) > 0:
-		out.Addf(finding.NotPortable, x.Current.CSV.Pos(x.Moved[0].Moved().Path()...), olm.MakePortable,
+		out.Addf(olm.NotPortable, x.Current.CSV.Pos(x.Moved[0].Moved().Path()...), olm.MakePortable,
 			"the bundle is for OLM v1 only, and for one namespace")
 	case x.HasStandIns && t.canInstall(x.Snapshot):
-		out.Addf(finding.NotPortable, x.Pos, olm.MakePortable,
+		out.Addf(olm.NotPortable, x.Pos, olm.MakePortable,
 			"OLM v1 can install this bundle, and there the stand-ins are duplicates or extra objects")
 	}
 	return out

@@ -37,7 +37,7 @@ func (e Engine) policy(name, mark string, spec mutation.Spec) *mutatingPolicy {
 
 // ForAll implements policy.Engine. Kyverno has no parameters, but a policy can list objects itself.
 func (e Engine) ForAll(name string, f *rules.Fleet, target olm.Target) ([]metav1.Object, error) {
-	f.Warnings.Addf(finding.KyvernoCannotSee, finding.Pos{File: "--engine"},
+	f.Warnings.Addf(KyvernoCannotSee, finding.Pos{File: "--engine"},
 		`run "olmlabel verify --all --fix" after each install and upgrade`,
 		"Kyverno does not see webhook configurations, nor by default APIServices and what is in kube-system")
 	all, err := mutation.ForFleet(f, target, func(lookup olm.Lookup, namespace string) string {
@@ -79,11 +79,11 @@ func lookupRole(name string, target olm.Target) *rbacv1.ClusterRole {
 func (e Engine) ForOne(r *rules.Rules) ([]metav1.Object, error) {
 	for _, o := range r.Plan.Objects {
 		if why, fix := Unreachable(o.Object); why != "" {
-			r.Warn(finding.KyvernoCannotSee, o, fix, "Kyverno does not label %s: %s", o.ID(), why)
+			r.Warn(KyvernoCannotSee, o, fix, "Kyverno does not label %s: %s", o.ID(), why)
 		}
 	}
 	if len(r.LocalNames) > 0 && r.Plan.Namespace == "" {
-		r.Warnings.Addf(finding.KyvernoByName, r.Plan.NamePos(), "pass --namespace, to take only those of the install namespace",
+		r.Warnings.Addf(KyvernoByName, r.Plan.NamePos(), "pass --namespace, to take only those of the install namespace",
 			"shipped Roles, bindings and accounts such as %s are known by name alone, "+
 				"so another operator's of the same name would be labelled too",
 			path.Base(r.LocalNames[0]))

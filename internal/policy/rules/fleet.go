@@ -224,7 +224,7 @@ func (r *fleetReader) warnOfValue(f *field.Field, key string, value strict.Text)
 		r.Warnings.Add(prunedByArgo(value.Pos))
 	}
 	if label.Uses(value.Value, ".Version") || label.Uses(value.Value, ".Name") {
-		r.Warnings.Add(finding.VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
+		r.Warnings.Add(VersionLeftOff.At(value.Pos, "none is needed, unless you rely on it there",
 			"%s is left off the objects that do not say which version they are of: all on OLM v1, "+
 				"and on v0 those such as the roles for each API", key).AsNote())
 	}
@@ -240,7 +240,7 @@ func (r *fleetReader) warnOfBundleKeys(pkg string, s config.Section) {
 	if pkg != "" {
 		command = "olmlabel policy --package " + pkg + " CATALOG"
 	}
-	r.Warnings.Addf(finding.NeedsBundle, s.Pos,
+	r.Warnings.Addf(NeedsBundle, s.Pos,
 		fmt.Sprintf("apply the output of %q beside this policy; it wins where both have a key", command),
 		"left out, because a policy cannot place them without the bundle: %s", strings.Join(keys, ", "))
 }
@@ -251,7 +251,7 @@ func (r *fleetReader) warnOfPods() {
 	case declared && r.podTemplates:
 		r.Warnings.Add(podsRestart(pos))
 	case declared:
-		r.Warnings.Addf(finding.PodValuesLeftOut, finding.Pos{File: "--all"}, "pass --pod-templates",
+		r.Warnings.Addf(PodValuesLeftOut, finding.Pos{File: "--all"}, "pass --pod-templates",
 			"the values for pods are left out")
 	case r.podTemplates:
 		r.Warnings.Add(noPodValues())
@@ -264,7 +264,7 @@ func (s Scope) passesToPods() bool { return s.Pods != nil && *s.Pods }
 func (r *fleetReader) warnOfExtensions() {
 	isByRequest := slices.ContainsFunc(r.targets, func(t olm.Target) bool { return t.Marks().IsByRequest() })
 	if isByRequest && r.DependsOnPackage() {
-		r.Warnings.Add(finding.ExtensionAsPackage.At(finding.Pos{File: "--all"},
+		r.Warnings.Add(ExtensionAsPackage.At(finding.Pos{File: "--all"},
 			`if a ClusterExtension has another name than its package, set "extension: NAME" in the package's section`,
 			"on OLM v1, CRDs, Deployments, ConfigMaps and Secrets take the ClusterExtension's name for the package").AsNote())
 	}

@@ -25,7 +25,7 @@ func (r *fleetReader) chooseHomes(file *config.File) {
 		return
 	}
 	if r.needsHomes() {
-		r.OfLookups.Add(finding.TenantNotNamed.At(finding.Pos{File: "--all"}, fixAfterInstall,
+		r.OfLookups.Add(TenantNotNamed.At(finding.Pos{File: "--all"}, fixAfterInstall,
 			"on OLM v0, the ClusterRoles and ClusterRoleBindings that a bundle ships get their namespace's values at once "+
 				"in only %d namespaces, to keep writes fast. They get the top-level values first in %s",
 			maxHomes, finding.Some(r.Homes[maxHomes:])))
@@ -46,7 +46,7 @@ func (r *fleetReader) needsHomes() bool {
 func (r *fleetReader) warnOfUnnamedTenants() {
 	hasGlob := slices.ContainsFunc(r.Scopes, func(s Scope) bool { return config.IsGlob(s.Namespace) })
 	if r.needsHomes() && (hasGlob || r.uses(label.NamespaceVariable)) {
-		r.OfLookups.Add(finding.TenantNotNamed.At(finding.Pos{File: "--all"}, fixAfterInstall,
+		r.OfLookups.Add(TenantNotNamed.At(finding.Pos{File: "--all"}, fixAfterInstall,
 			"on OLM v0, the ClusterRoles and ClusterRoleBindings that a bundle ships get their namespace's values at once "+
 				"only if the config has that namespace by name"))
 	}
@@ -61,7 +61,7 @@ func (r *fleetReader) warnOfHomes(file *config.File) {
 		}
 	}
 	if r.needsHomes() && len(homeless) > 0 {
-		r.OfLookups.Add(finding.PackageWithoutNamespace.At(file.Packages[homeless[0]].Pos,
+		r.OfLookups.Add(PackageWithoutNamespace.At(file.Packages[homeless[0]].Pos,
 			`give each section its install namespace, or run "olmlabel verify --all --fix" after an install or upgrade`,
 			"on OLM v0, the ClusterRoles and ClusterRoleBindings that %s ship get their package's values only in a "+
 				"namespace that the config names", finding.Some(homeless)).AsNote())
@@ -77,7 +77,7 @@ func (r *fleetReader) warnOfAbsentOLM() {
 	for _, t := range r.targets {
 		flags = append(flags, "--olm "+t.Traits().Name)
 	}
-	r.OfLookups.Add(finding.LookupsForBothOLMs.At(finding.Pos{File: "--all"},
+	r.OfLookups.Add(LookupsForBothOLMs.At(finding.Pos{File: "--all"},
 		"if your cluster has only one OLM, pass "+strings.Join(flags, " or ")+", or set olm in the config",
 		"the output has lookups for each OLM. On a cluster that lacks one, the API server logs an error every second",
 	).AsNote())

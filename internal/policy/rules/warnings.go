@@ -41,30 +41,30 @@ func (r *Rules) warn() {
 	p := r.Plan
 	r.Warnings.Add(slices.Concat(p.Warnings, p.Refusals)...)
 	if r.Name != r.FormerName {
-		r.Warnings.Add(finding.PolicyRenamed.At(p.NamePos(), "if you applied one for this operator, delete it and its binding",
+		r.Warnings.Add(PolicyRenamed.At(p.NamePos(), "if you applied one for this operator, delete it and its binding",
 			"an earlier olmlabel named this policy %s, a name that another operator's policy could have too",
 			r.FormerName).AsNote())
 	}
 	if r.Versions.Prefix == "" && !p.Target.Marks().IsByRequest() {
-		r.Warnings.Addf(finding.PolicyForOneRelease, p.NamePos(), "make the policy again for each release",
+		r.Warnings.Addf(PolicyForOneRelease, p.NamePos(), "make the policy again for each release",
 			"the CSV's name %s holds no version, so the policy cannot recognise other releases", p.CSV.Name)
 	}
 	if csv := p.UninstalledCSV; csv != nil {
-		r.Warn(finding.PolicyCannotReach, csv, `deliver it with "olmlabel expand", for catalogs to show`,
+		r.Warn(PolicyCannotReach, csv, `deliver it with "olmlabel expand", for catalogs to show`,
 			"the policy leaves out what is declared for the CSV, because OLM %s installs no CSV", p.Target.Traits().Name)
 	}
 	for _, o := range p.Objects {
 		if !slices.Contains(r.Kinds, o.Kind) {
-			r.Warn(finding.PolicyCannotReach, o, "take it out of the bundle",
+			r.Warn(PolicyCannotReach, o, "take it out of the bundle",
 				"OLM does not install the kind %s, so the policy does not match it", o.Kind)
 		}
 		for _, f := range field.All {
 			if o.Pods[f] != nil && !r.podTemplates {
-				r.Warn(finding.PodValuesLeftOut, o, `pass --pod-templates, or deliver them with "olmlabel expand"`,
+				r.Warn(PodValuesLeftOut, o, `pass --pod-templates, or deliver them with "olmlabel expand"`,
 					"the %s for the pods of %s are left out: the policy changes no pod template", f.Name, o.Name)
 			}
 			if lost := r.undecided(o, f); len(lost) > 0 {
-				r.Warn(finding.EntriesLookAlike, o, "pass --namespace, from which the object's name can be computed",
+				r.Warn(EntriesLookAlike, o, "pass --namespace, from which the object's name can be computed",
 					"admission cannot tell the %s of %s from another entry's. It gets only the values that both entries have, "+
 						"and not %s",
 					o.Kind, o.Origin(), strings.Join(lost, ", "))
@@ -88,7 +88,7 @@ func getsInstance(o *plan.Object) bool {
 }
 
 func prunedByArgo(pos finding.Pos) finding.Problem {
-	return finding.InstanceOnCRD.At(pos, "use a key of your own",
+	return plan.InstanceOnCRD.At(pos, "use a key of your own",
 		"Argo CD may take each object with %s for part of an application of that name, and prune it: a CRD with all "+
 			"its objects", label.Instance)
 }
@@ -98,18 +98,18 @@ func overwritesOwn(o *plan.Object) bool {
 }
 
 func replacesNothing(pos finding.Pos) finding.Problem {
-	return finding.OverwriteLeftOut.At(pos, `let "olmlabel expand" replace the bundle's values`,
+	return OverwriteLeftOut.At(pos, `let "olmlabel expand" replace the bundle's values`,
 		"overwrite is left out: a policy never replaces a value that it did not add")
 }
 
 func podsRestart(pos finding.Pos) finding.Problem {
-	return finding.PodsRestart.At(pos, "apply it when the operators may restart",
+	return PodsRestart.At(pos, "apply it when the operators may restart",
 		"the pods of an installed operator restart once, when its Deployment is next written, "+
 			"and again when a value changes").AsNote()
 }
 
 func noPodValues() finding.Problem {
-	return finding.NoPodValues.At(finding.Pos{File: "--pod-templates"},
+	return NoPodValues.At(finding.Pos{File: "--pod-templates"},
 		`pass --pods, or set "pods: true", to give pods the labels of all objects`,
 		"no values are declared for pods")
 }
@@ -125,7 +125,7 @@ func (r *Rules) warnOfPods() {
 	r.Warnings.Add(podsRestart(finding.Pos{File: "--pod-templates"}))
 	for _, o := range r.Plan.Objects {
 		if pods := o.Pods[field.Labels]; pods != nil && len(pods.Conflicts) > 0 {
-			r.Warn(finding.PodValuesLeftOut, o, "use another key",
+			r.Warn(PodValuesLeftOut, o, "use another key",
 				"the pods of %s do not get %s: %s", o.Name, strings.Join(pods.Conflicts, ", "), pods.Reason())
 		}
 	}
@@ -133,7 +133,7 @@ func (r *Rules) warnOfPods() {
 
 func (r *Rules) noteNamespace() {
 	if r.Namespace != "" && !r.Plan.Target.Marks().IsByRequest() {
-		r.Warnings.Add(finding.PolicyInEveryNamespace.At(r.Plan.NamePos(),
+		r.Warnings.Add(PolicyInEveryNamespace.At(r.Plan.NamePos(),
 			`for other values in each namespace, list them under namespaces in the config file, and use "olmlabel policy --all"`,
 			"this policy acts on the operator in every namespace, not only in %q", r.Namespace).AsNote())
 	}
@@ -150,7 +150,7 @@ func (r *Rules) noteSpread() {
 		}
 	}
 	if len(keys) > 0 && r.Plan.Settings.Spread == "" {
-		r.Warnings.Add(finding.VendorLabelsSpread.At(r.Plan.InstallPos("deployments"),
+		r.Warnings.Add(VendorLabelsSpread.At(r.Plan.InstallPos("deployments"),
 			"to add only your own, pass --spread none",
 			"the policy also copies a deployment's own labels to its webhook objects: %s",
 			strings.Join(slices.Sorted(maps.Keys(keys)), ", ")).AsNote())
@@ -174,7 +174,7 @@ func (r *Rules) warnOfVersions() {
 		why = "On OLM " + p.Target.Traits().Name + " nothing on an object names its version"
 	}
 	for _, k := range slices.Sorted(maps.Keys(leftOut)) {
-		r.Warnings.Addf(finding.VersionLeftOff, p.NamePos(), "none is needed, unless you rely on it there",
+		r.Warnings.Addf(VersionLeftOff, p.NamePos(), "none is needed, unless you rely on it there",
 			"%s is left off %s, where it would be wrong after an upgrade. %s", k, finding.Count(leftOut[k], "object"), why)
 	}
 }

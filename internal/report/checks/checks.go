@@ -54,7 +54,7 @@ func Explain(c *finding.Check) string {
 }
 
 func howToLiveWith(c *finding.Check) string {
-	if !c.CanBeDisabled() {
+	if c.IsMandatory {
 		return "This check cannot be disabled.\n"
 	}
 	out := "To live with it, write in olmlabel.yaml\n  check:\n    disable: [" + c.Name + "]\n"

@@ -21,10 +21,15 @@ import (
 
 const hostile = "a \"b\" <c> & ]]> 100%\n::error::forged\r\x1b[2J"
 
+var (
+	drift         = finding.OfLabels.Declare(finding.Check{Name: "drift", Severity: finding.Error, Finds: "Drift.", Fix: "Expand."})
+	instanceOnCRD = finding.OfLabels.Declare(finding.Check{Name: "instance-on-crd", Severity: finding.Warning, Finds: "A label."})
+)
+
 var sample = Report{Result: finding.Result{Entries: []finding.Entry{
 	{Path: "my bundle", Findings: []finding.Problem{
-		finding.Drift.At(finding.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
-		finding.InstanceOnCRD.At(finding.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
+		drift.At(finding.Pos{File: "my bundle/a,b:c#.yaml", Line: 7}, "mend it", "%s", hostile),
+		instanceOnCRD.At(finding.Pos{File: "my bundle/crd.yaml", Line: 3}, "mend it", "a warning"),
 		finding.CannotRun.At(finding.Pos{File: "docker://example.com/b:v1"}, "mend it", "no line"),
 	}},
 	{Path: "clean"},

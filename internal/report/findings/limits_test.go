@@ -7,20 +7,22 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
+	"github.com/olmlabel/olmlabel/internal/source"
 )
 
 func TestSARIFKeepsTheErrorsWithinItsLimit(t *testing.T) {
 	var b finding.Entry
 	for i := range 25_001 {
-		b.Findings = append(b.Findings, finding.PassedOver.At(finding.Pos{File: "a", Line: i + 1}, "f", "a note"))
+		b.Findings = append(b.Findings, source.PassedOver.At(finding.Pos{File: "a", Line: i + 1}, "f", "a note"))
 	}
-	b.Findings = append(b.Findings, finding.Drift.At(finding.Pos{File: "b"}, "f", "the error"))
+	b.Findings = append(b.Findings, finding.CannotRun.At(finding.Pos{File: "b"}, "f", "the error"))
 	text, err := findings.Report{Result: finding.Result{Entries: []finding.Entry{b}}}.Render("sarif")
 	testutil.Check(t, err)
 	testutil.Same(t, "the results", 25_000, strings.Count(text, `"ruleId"`))
 	testutil.Matches(t, "the error is first",
-		`(?s)last 2 of 25002 results are left out.*"results": \[\s+{\s+"ruleId": "drift"`,
+		`(?s)last 2 of 25002 results are left out.*"results": \[\s+{\s+"ruleId": "cannot-run"`,
 		text[:5000])
 }
 
@@ -31,7 +33,7 @@ func TestOneCauseInManyReleasesIsOneFinding(t *testing.T) {
 		b := finding.Entry{Path: version}
 		for line := range 2 {
 			b.Findings = append(b.Findings,
-				finding.InstanceOnCRD.At(finding.Pos{File: version, Line: line + 1}, "f", "%s has it", subject.Release).About(subject))
+				plan.InstanceOnCRD.At(finding.Pos{File: version, Line: line + 1}, "f", "%s has it", subject.Release).About(subject))
 		}
 		r.Entries = append(r.Entries, b)
 	}

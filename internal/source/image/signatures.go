@@ -140,7 +140,7 @@ func (c *Client) checkPolicy(l Location) (notes []finding.Problem, err error) {
 	case objection == "":
 		return nil, nil
 	case c.InsecurePolicy:
-		return []finding.Problem{finding.SignatureUnchecked.At(l.pos(), safeWay,
+		return []finding.Problem{SignatureUnchecked.At(l.pos(), safeWay,
 			"pulled with --insecure-policy, though %s %s", p.file, objection)}, nil
 	}
 	return nil, finding.Errorf(l.pos(), safeWay+"; or pass --insecure-policy to pull it unchecked",

@@ -86,7 +86,7 @@ func TestNeighbourAndVerify(t *testing.T) {
 	}
 
 	tr.requireVerify(1, `error: Secret \S+ lacks .*example.com/team=payments \[label-missing\]`, dir)
-	tr.requireVerify(2, `you may not (get|list) the kind Secret`, dir, "--kubeconfig", reader)
+	tr.requireVerify(1, `note: Secrets were not checked`, dir, "--kubeconfig", reader)
 	tr.requireVerify(2, `you may not patch the kind Deployment of the API group apps`, dir,
 		"--kubeconfig", reader, "--fix")
 

@@ -109,14 +109,14 @@ func (f *labelFlags) read() (config.Inputs, error) {
 	var labelsErr, annotationsErr, configErr, manifestsErr error
 	in.Labels, labelsErr = pairs(field.Labels, f.labels)
 	in.Annotations, annotationsErr = pairs(field.Annotations, f.annotations)
-	in.File, configErr = config.Read(f.configName.name)
+	in.File, configErr = config.Read(tree.Disk{}, f.configName.name)
 	in.NoProfile = f.noProfile
 	in.FileIsNamed = f.configName.name != ""
 	if !in.FileIsNamed {
 		in.Nearest = &config.Nearest{}
 	}
 	f.warnOfDroppedConfigs()
-	in.Unread = config.Unread(".")
+	in.Unread = config.Unread(tree.Disk{}, ".")
 	in.Manifests, manifestsErr = f.readManifests()
 	return in, errors.Join(f.notEmpty(), labelsErr, annotationsErr, in.Validate(), configErr, manifestsErr)
 }
@@ -201,7 +201,7 @@ func (f *labelFlags) readManifests() (_ *sdk.Stream, err error) {
 		name = "stdin"
 		data, err = tree.ReadInput(name, f.cmd.InOrStdin())
 	default:
-		data, err = tree.ReadInputFile(name)
+		data, err = tree.Disk{}.ReadFile(name)
 	}
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ Without a BUNDLE it takes ./bundle, or else the working directory.`,
 		if err != nil {
 			return err
 		}
-		if own := config.NearestTo(src.Dir); own != "" && !cmd.Flags().Changed("config") {
+		if own := config.NearestTo(tree.Disk{}, src.Dir); own != "" && !cmd.Flags().Changed("config") {
 			return finding.Errorf(finding.Pos{File: own}, "edit that file, or name another with --config",
 				"the bundle has a config file already")
 		}

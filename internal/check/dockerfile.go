@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/dockerfile"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
 // checkDockerfile compares the image's labels with the annotations. Some tools read the one, and some the other.
@@ -13,7 +14,7 @@ func (c *checker) checkDockerfile() {
 	if c.Dir == "" {
 		return
 	}
-	f, err := dockerfile.Find(c.Dir)
+	f, err := dockerfile.Find(tree.Disk{}, c.Dir)
 	finding.Each(err, func(p *finding.Problem) { c.found.Addf(finding.DockerfileDiffers, p.Pos, p.Fix, "%s", p.What) })
 	if f == nil {
 		return

@@ -11,6 +11,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
 // File is a parsed olmlabel.yaml.
@@ -28,6 +29,7 @@ type File struct {
 
 	// bases holds the names of all that it extends.
 	bases []string
+	disk  tree.Disk
 }
 
 // Section is the top of the file, or a package's part of it.

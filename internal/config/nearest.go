@@ -12,17 +12,18 @@ import (
 
 // Nearest finds each bundle's own config file. It reads a file once, however many bundles share it.
 type Nearest struct {
+	disk tree.Disk
 	// files maps a name to a func() (*File, error).
 	files sync.Map
 }
 
 // NearestTo returns the config file in a folder or above it, short of the working directory, or "".
-func NearestTo(dir string) string {
+func NearestTo(disk tree.Disk, dir string) string {
 	if !filepath.IsLocal(dir) {
 		dir, _ = filepath.Rel(tree.RealPath("."), tree.RealPath(dir)) // one on another drive is not local either
 	}
 	for dir = filepath.Clean(dir); filepath.IsLocal(dir) && dir != "."; dir = filepath.Dir(dir) {
-		if name := filepath.Join(dir, DefaultName); exists(name) {
+		if name := filepath.Join(dir, DefaultName); disk.Exists(name) {
 			return name
 		}
 	}
@@ -32,7 +33,7 @@ func NearestTo(dir string) string {
 // UsedFor returns the config file that commands read for the bundle in a folder, unless --config names another.
 func UsedFor(dir string) string {
 	in := Inputs{Nearest: &Nearest{}}
-	in.File, _ = Read("") // a file that cannot be read is not used
+	in.File, _ = Read(tree.Disk{}, "") // a file that cannot be read is not used
 	in, _ = in.For(dir)
 	if in.File == nil {
 		return ""
@@ -48,8 +49,26 @@ func (in Inputs) Files() []string {
 	return in.File.sources()
 }
 
+// On returns the inputs with each bundle's own config file taken from a disk.
+func (in Inputs) On(disk tree.Disk) Inputs {
+	if in.Nearest != nil {
+		in.Nearest = &Nearest{disk: disk}
+	}
+	return in
+}
+
+// Reread returns the inputs with all config files as a disk has them. A file that cannot be read there is left out.
+func (in Inputs) Reread(disk tree.Disk) Inputs {
+	name := ""
+	if in.FileIsNamed {
+		name = in.File.Pos.File
+	}
+	in.File, _ = Read(disk, name)
+	return in.On(disk)
+}
+
 func (n *Nearest) read(name string) (*File, error) {
-	once, _ := n.files.LoadOrStore(name, sync.OnceValues(func() (*File, error) { return Read(name) }))
+	once, _ := n.files.LoadOrStore(name, sync.OnceValues(func() (*File, error) { return Read(n.disk, name) }))
 	return once.(func() (*File, error))()
 }
 
@@ -60,7 +79,7 @@ func (in Inputs) For(dir string) (Inputs, error) {
 	if nearest == nil || dir == "" {
 		return in, nil
 	}
-	name := NearestTo(dir)
+	name := NearestTo(nearest.disk, dir)
 	if name == "" {
 		return in, nil
 	}
@@ -72,7 +91,7 @@ func (in Inputs) For(dir string) (Inputs, error) {
 		in.File = file
 		return in, nil
 	}
-	if !tree.IsSameFile(name, in.File.Pos.File) && !in.File.extends(file) {
+	if !nearest.disk.IsSameFile(name, in.File.Pos.File) && !in.File.extends(file) {
 		in.shadowed = []finding.Problem{shadowed(name)}
 	}
 	return in, nil

@@ -48,6 +48,7 @@ type Inputs struct {
 	SkipKinds           []string
 	Manifests           *sdk.Stream
 	Extension, Profile  string
+	Checks              Check
 	// NoProfile keeps the last run's profile from counting. FileIsNamed is set if a flag names File.
 	NoProfile, FileIsNamed bool
 	// InstalledIn is the operator's namespace, if it is taken from a cluster.
@@ -177,7 +178,7 @@ func (f *File) apply(pkg string, at home, s Settings) (Settings, error) {
 	s.Labels = without(s.Labels, section.Labels)
 	s.Annotations = without(s.Annotations, section.Annotations)
 	if section.FromManifests.Value != "" && s.Manifests == nil {
-		s.Manifests, err = section.readManifests()
+		s.Manifests, err = section.readManifests(f.disk)
 	}
 	return s, err
 }
@@ -193,9 +194,9 @@ func (s *Settings) forgetSection() {
 	}
 }
 
-func (s Section) readManifests() (*sdk.Stream, error) {
+func (s Section) readManifests(disk tree.Disk) (*sdk.Stream, error) {
 	name := beside(s.FromManifests.Pos.File, s.FromManifests.Value)
-	data, err := tree.ReadInputFile(name)
+	data, err := disk.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}

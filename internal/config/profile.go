@@ -78,5 +78,5 @@ func (in Inputs) Check(last Settings) Check {
 	ofProfile.Disable = slices.DeleteFunc(slices.Clone(ofProfile.Disable), func(name strict.Text) bool {
 		return name.Value == ProfileFromLock.Name
 	})
-	return file.Check.under(ofProfile)
+	return file.Check.under(ofProfile).under(in.Checks)
 }

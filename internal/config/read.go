@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,56 +20,51 @@ const DefaultName = "olmlabel.yaml"
 const formatVersion = 1
 
 // Read reads the file with a name. Without a name it reads DefaultName, and returns nil if there is none.
-func Read(name string) (*File, error) {
-	if name == "" && !exists(DefaultName) {
+func Read(disk tree.Disk, name string) (*File, error) {
+	if name == "" && !disk.Exists(DefaultName) {
 		return nil, nil
 	}
 	name = cmp.Or(name, DefaultName)
-	data, err := tree.ReadInputFile(name)
+	data, err := disk.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(name, data)
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return !errors.Is(err, os.ErrNotExist)
+	return parse(disk, []string{name}, data)
 }
 
 // Parse reads a config file and those that it extends, and checks what can be checked without a bundle.
-func Parse(name string, data []byte) (*File, error) { return parse([]string{name}, data) }
+func Parse(name string, data []byte) (*File, error) { return parse(tree.Disk{}, []string{name}, data) }
 
 // parse reads the last of a chain of files, each of which extends the next.
-func parse(chain []string, data []byte) (*File, error) {
-	var f File
+func parse(disk tree.Disk, chain []string, data []byte) (*File, error) {
+	f := File{disk: disk}
 	if err := strict.Read(chain[len(chain)-1], data, formatVersion, &f); err != nil {
 		return nil, err
 	}
 	if err := f.validate(); err != nil || f.Extends == nil {
 		return &f, err
 	}
-	base, err := readBase(chain, *f.Extends)
+	base, err := readBase(disk, chain, *f.Extends)
 	if err != nil {
 		return nil, err
 	}
 	return f.over(base), nil
 }
 
-func readBase(chain []string, extends strict.Text) (*File, error) {
+func readBase(disk tree.Disk, chain []string, extends strict.Text) (*File, error) {
 	name := beside(extends.Pos.File, extends.Value)
-	isCycle := slices.ContainsFunc(chain, func(earlier string) bool { return tree.IsSameFile(earlier, name) })
+	isCycle := slices.ContainsFunc(chain, func(earlier string) bool { return disk.IsSameFile(earlier, name) })
 	chain = append(chain, name)
 	if isCycle {
 		return nil, finding.Errorf(extends.Pos, "remove extends from the file that is the base",
 			"the files extend each other in a circle: %s", strings.Join(chain, ", "))
 	}
-	data, err := tree.ReadInputFile(name)
+	data, err := disk.ReadFile(name)
 	if problem, failed := errors.AsType[*finding.Problem](err); failed {
 		return nil, finding.Errorf(extends.Pos, "give its path from this file's folder",
 			"cannot read %s, which this file extends: %s", name, problem.What)
 	}
-	return parse(chain, data)
+	return parse(disk, chain, data)
 }
 
 // beside resolves a path that is written in a file. It keeps a ".." that leads out of a linked folder, since cutting
@@ -82,7 +76,7 @@ func beside(file, path string) string {
 	dir, _ := filepath.Split(file)
 	whole := dir + path
 	clean := filepath.Clean(whole)
-	if tree.IsSameFile(clean, whole) || (!exists(clean) && !exists(whole)) {
+	if disk := (tree.Disk{}); disk.IsSameFile(clean, whole) || (!disk.Exists(clean) && !disk.Exists(whole)) {
 		return clean
 	}
 	return whole
@@ -109,7 +103,7 @@ func mergedBy[S any](under func(lower, higher S) S, lower, higher map[string]S) 
 
 // extends reports whether another file is among its bases.
 func (f *File) extends(other *File) bool {
-	return slices.ContainsFunc(f.bases, func(base string) bool { return tree.IsSameFile(base, other.Pos.File) })
+	return slices.ContainsFunc(f.bases, func(base string) bool { return f.disk.IsSameFile(base, other.Pos.File) })
 }
 
 // sources returns the names of the file, of its bases, and of the manifests that its sections name.
@@ -130,8 +124,8 @@ func (f *File) sources() []string {
 var configLike = regexp.MustCompile(`(?i)^\.?olm-?labels?\.(ya?ml|json)(\.txt)?$`)
 
 // Unread warns of each file in a folder that looks like a config file. Call it only if none was read.
-func Unread(dir string) (out []finding.Problem) {
-	entries, _ := os.ReadDir(dir) // then nothing looks like one
+func Unread(disk tree.Disk, dir string) (out []finding.Problem) {
+	entries, _ := disk.ReadDir(dir) // then nothing looks like one
 	for _, e := range entries {
 		if !configLike.MatchString(e.Name()) {
 			continue

@@ -40,7 +40,7 @@ labels: {b: op}
 packages: {lamp: {labels: {e: op-lamp}}}
 profiles: {own: {labels: {f: op-own}, check: {portable: false}}}`,
 	})
-	file, err := Read("op/olmlabel.yaml")
+	file, err := Read(tree.Disk{}, "op/olmlabel.yaml")
 	testutil.Check(t, err)
 	for _, tt := range []struct {
 		rule, flag, recorded, labels string
@@ -78,7 +78,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 		"folder.yaml": `folder.yaml:2: cannot read b,`,
 		"child.yaml":  `null.yaml:2: a is null`,
 	} {
-		_, err := Read(name)
+		_, err := Read(tree.Disk{}, name)
 		testutil.Matches(t, name, want, fmt.Sprint(err))
 	}
 }
@@ -101,7 +101,7 @@ func TestWhichFileABundleTakes(t *testing.T) {
 			}
 		}
 		inRepository(t, files)
-		root, err := Read("")
+		root, err := Read(tree.Disk{}, "")
 		testutil.Check(t, err)
 		for dir, labels := range want {
 			in, err := Inputs{File: root, Nearest: &Nearest{}}.For(tree.RealPath(dir))

@@ -65,7 +65,7 @@ func (d Draft) nextStep() string {
 	next := "Next: " + command + " " + d.bundle.Dir + "\n"
 
 	makefile := filepath.Join(d.bundle.Dir, "..", "Makefile")
-	data, _ := tree.ReadInputFile(makefile) // without one, this is no operator-sdk project
+	data, _ := tree.Disk{}.ReadFile(makefile) // without one, this is no operator-sdk project
 	if !bytes.Contains(data, []byte("generate bundle")) {
 		return next
 	}

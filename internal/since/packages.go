@@ -70,7 +70,7 @@ func (w *Work) readPackages(ctx context.Context, s *sorted) error {
 // holdsAnything is false for a bundle that was deleted, even if an empty or an ignored folder has stayed.
 func holdsAnything(bundle string) bool {
 	entries, _ := os.ReadDir(filepath.Join(bundle, tree.Manifests))
-	return len(entries) > 0 || source.BundleAround(bundle) != ""
+	return len(entries) > 0 || source.BundleAround(tree.Disk{}, bundle) != ""
 }
 
 func (w *Work) read(ctx context.Context, name string) (*lineage.Member, error) {

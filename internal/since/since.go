@@ -119,7 +119,7 @@ func (w *Work) roots(ctx context.Context, args []string) (roots []string, err er
 		if !info.IsDir() {
 			dir = filepath.Dir(root)
 		}
-		root = cmp.Or(source.BundleAround(dir), root)
+		root = cmp.Or(source.BundleAround(tree.Disk{}, dir), root)
 		repo, err := openRepository(ctx, w.shown(dir), w.ref)
 		if err != nil {
 			return nil, err

@@ -96,7 +96,7 @@ func (w *Work) sort(ctx context.Context, roots, changed []string) (*sorted, erro
 func (s *sorted) addOutside(file string) {
 	bundle := filepath.Dir(filepath.Dir(file))
 	isBeside := func(root string) bool {
-		return filepath.Dir(root) == filepath.Dir(bundle) && source.BundleAround(root) == root
+		return filepath.Dir(root) == filepath.Dir(bundle) && source.BundleAround(tree.Disk{}, root) == root
 	}
 	if tree.NamedLikeCSV(filepath.Base(file)) && !holdsAnything(bundle) && slices.ContainsFunc(s.roots, isBeside) {
 		s.renamed.Insert(bundle)
@@ -162,7 +162,7 @@ func mayBeExtended(file string) bool {
 // bundleOf returns the folder of the bundle that a file is or was part of, or "".
 func bundleOf(root, file string) string {
 	for dir := filepath.Dir(file); tree.Within(root, dir); dir = filepath.Dir(dir) {
-		if bundle := source.BundleAround(dir); bundle != "" {
+		if bundle := source.BundleAround(tree.Disk{}, dir); bundle != "" {
 			return bundle
 		}
 		if dir == root {
@@ -200,7 +200,7 @@ func bundlesIn(dir string) (out []string) {
 	entries, _ := os.ReadDir(dir) // a package that is gone has none
 	for _, e := range entries {
 		sub := filepath.Join(dir, e.Name())
-		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") && source.BundleAround(sub) == sub {
+		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") && source.BundleAround(tree.Disk{}, sub) == sub {
 			out = append(out, sub)
 		}
 	}

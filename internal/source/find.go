@@ -2,13 +2,14 @@
 package source
 
 import (
+	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/manifest/dockerfile"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
@@ -18,6 +19,7 @@ type Ref struct {
 	Name string
 	// Root is the tree that the bundle was found in, if any.
 	Root    string
+	Disk    tree.Disk
 	IsImage bool
 	// Files is set for a bundle that is neither a folder nor an image.
 	Files tree.Files
@@ -42,6 +44,23 @@ func (r Ref) WhyNotInPlace() string {
 	return ""
 }
 
+// Digest returns that of all files that are read for the bundle, with those of some further names in its folder.
+func (r Ref) Digest(further ...string) tree.Digest {
+	if r.IsImage || r.Files != nil {
+		return tree.DigestOf(r.Name)
+	}
+	dir := cmp.Or(r.sharedRoot, r.Name)
+	names := dockerfile.Places(dir)
+	manifests := cmp.Or(tree.ManifestsIn(r.Disk.Dir(dir)), tree.Manifests)
+	if r.sharedRoot != "" {
+		manifests = releaseFolder(r.Name)
+	}
+	for _, name := range append(further, manifests, tree.Metadata) {
+		names = append(names, filepath.Join(dir, name))
+	}
+	return r.Disk.Digest(names...)
+}
+
 // Find returns the bundles that the arguments name, each once, in their order.
 func Find(args []string) []Ref { return FindOutside(args, "") }
 
@@ -56,12 +75,20 @@ func FindOne(arg string) (Ref, error) {
 }
 
 // FindOutside is Find, but takes nothing from an output folder that lies within a tree.
-func FindOutside(args []string, outputDir string) []Ref {
+func FindOutside(args []string, outputDir string) []Ref { return findAll(tree.Disk{}, args, outputDir) }
+
+// FindOn is Find on a disk.
+func FindOn(disk tree.Disk, args ...string) []Ref { return findAll(disk, args, "") }
+
+func findAll(disk tree.Disk, args []string, outputDir string) []Ref {
 	var out []Ref
 	seen := map[string]bool{}
 	for _, arg := range args {
-		for _, ref := range find(arg, outputDir) {
-			if real := tree.RealPath(ref.Name); !seen[real] {
+		for _, ref := range find(disk, arg, outputDir) {
+			ref.Disk = disk
+			if len(args) == 1 { // a walk meets no bundle twice, and real paths take time
+				out = append(out, ref)
+			} else if real := tree.RealPath(ref.Name); !seen[real] {
 				seen[real] = true
 				out = append(out, ref)
 			}
@@ -72,7 +99,7 @@ func FindOutside(args []string, outputDir string) []Ref {
 
 const giveBundle = "give the folder that holds manifests/ and metadata/, or a tree of such folders"
 
-func find(arg, outputDir string) []Ref {
+func find(disk tree.Disk, arg, outputDir string) []Ref {
 	if image.Is(arg) {
 		return []Ref{{Name: arg, IsImage: true}}
 	}
@@ -81,14 +108,14 @@ func find(arg, outputDir string) []Ref {
 		return []Ref{{Err: finding.Errorf(finding.Pos{File: `""`}, giveBundle, "the path is empty")}}
 	}
 	dir = filepath.Clean(dir)
-	info, err := os.Stat(dir)
+	info, err := disk.Stat(dir)
 	switch {
 	case err != nil && strings.ContainsAny(filepath.Base(dir), ":@"):
 		return []Ref{{Name: dir, Err: finding.FileError(dir, "for an image, write "+image.Docker+arg, err)}}
 	case err != nil:
 		return []Ref{{Name: dir, Err: finding.FileError(dir, giveBundle, err)}}
-	case !info.IsDir() && BundleAround(filepath.Dir(dir)) != "":
-		return []Ref{{Name: BundleAround(filepath.Dir(dir))}}
+	case !info.IsDir() && BundleAround(disk, filepath.Dir(dir)) != "":
+		return []Ref{{Name: BundleAround(disk, filepath.Dir(dir))}}
 	case !info.IsDir():
 		return []Ref{
 			{
@@ -97,13 +124,13 @@ func find(arg, outputDir string) []Ref {
 			},
 		}
 	}
-	if around := BundleAround(dir); around != "" && (around != dir || !isTree) {
+	if around := BundleAround(disk, dir); around != "" && (around != dir || !isTree) {
 		return []Ref{{Name: around}}
 	}
-	if root := filepath.Join(dir, "..", ".."); tree.IsReleaseFolder(os.DirFS(root), releaseFolder(dir)) {
+	if root := filepath.Join(dir, "..", ".."); tree.IsReleaseFolder(disk.Dir(root), releaseFolder(dir)) {
 		return []Ref{{Name: dir, sharedRoot: root}}
 	}
-	w := &walker{root: dir}
+	w := &walker{disk: disk, root: dir}
 	if outputDir != "" {
 		w.output = tree.RealPath(outputDir)
 	}
@@ -111,7 +138,7 @@ func find(arg, outputDir string) []Ref {
 	case len(w.refs) > 0:
 		w.refs[0].PassedOver = w.passedOver
 		return w.refs
-	case !isTree && tree.IsDir(os.DirFS(dir), tree.Manifests): // reading it will say what it lacks
+	case !isTree && tree.IsDir(disk.Dir(dir), tree.Manifests): // reading it will say what it lacks
 		return []Ref{{Name: dir}}
 	}
 	err = finding.Errorf(finding.Pos{File: dir}, giveBundle,
@@ -129,13 +156,13 @@ func releaseFolder(dir string) string {
 }
 
 // BundleAround returns the bundle that dir is, or whose manifests or metadata it holds, or "".
-func BundleAround(dir string) string {
-	if tree.ManifestsIn(os.DirFS(dir)) != "" {
+func BundleAround(disk tree.Disk, dir string) string {
+	if tree.ManifestsIn(disk.Dir(dir)) != "" {
 		return dir
 	}
 	for _, up := range []string{"..", "../.."} {
 		root := filepath.Join(dir, up)
-		manifests := tree.ManifestsIn(os.DirFS(root))
+		manifests := tree.ManifestsIn(disk.Dir(root))
 		for _, part := range []string{manifests, tree.Manifests, tree.Metadata} {
 			if manifests != "" && part != "." && tree.RealPath(filepath.Join(root, part)) == tree.RealPath(dir) {
 				return root

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"io/fs"
-	"os"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -17,6 +16,7 @@ import (
 // Source is a bundle, and the folder or image that it came from.
 type Source struct {
 	*rewrite.Bundle
+	Disk tree.Disk
 	// image is nil for a folder.
 	image *image.Bundle
 }
@@ -34,7 +34,7 @@ func (r Ref) Inspect(ctx context.Context, client *image.Client) (*Source, error)
 func (r Ref) open(
 	ctx context.Context, client *image.Client, read func(string, fs.FS) (*rewrite.Bundle, error),
 ) (s *Source, err error) {
-	s = &Source{}
+	s = &Source{Disk: r.Disk}
 	switch {
 	case r.Err != nil:
 		return nil, r.Err
@@ -49,12 +49,12 @@ func (r Ref) open(
 			s.Warnings.Add(s.image.Warnings...)
 		}
 	case r.sharedRoot != "":
-		s.Bundle, err = read(r.sharedRoot, tree.WithOneRelease(os.DirFS(r.sharedRoot), releaseFolder(r.Name)))
+		s.Bundle, err = read(r.sharedRoot, tree.WithOneRelease(r.Disk.Dir(r.sharedRoot), releaseFolder(r.Name)))
 		if err == nil {
 			s.Dir = r.sharedRoot
 		}
 	default:
-		s.Bundle, err = read(r.Name, os.DirFS(r.Name))
+		s.Bundle, err = read(r.Name, r.Disk.Dir(r.Name))
 		if err == nil {
 			s.Dir = r.Name
 		}
@@ -107,7 +107,7 @@ func (s *Source) Resolve(in config.Inputs, last config.Settings) (config.Setting
 	if in.File == nil {
 		settings.Warnings = append(settings.Warnings, in.Unread...)
 		if s.Dir != "" && s.Lock.Settings().Section == nil && tree.RealPath(s.Dir) != tree.RealPath(".") {
-			settings.Warnings = append(settings.Warnings, config.Unread(s.Dir)...)
+			settings.Warnings = append(settings.Warnings, config.Unread(s.Disk, s.Dir)...)
 		}
 	}
 	return settings, err

@@ -2,7 +2,6 @@ package source
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 // walker finds the bundles of a tree, and every CSV that it does not take.
 type walker struct {
+	disk tree.Disk
 	root string
 	// output is the real path of the folder that results go to, if any.
 	output     string
@@ -29,16 +29,16 @@ func (w *walker) passOver(file, fix, why string) {
 
 // walk follows no link, and like Go's own ... it takes nothing from hidden folders and vendor/.
 func (w *walker) walk(dir string) {
-	entries, err := os.ReadDir(dir)
+	entries, err := w.disk.ReadDir(dir)
 	if err != nil {
 		w.refs = append(w.refs, Ref{Name: dir, Err: finding.FileError(dir, "make the folder readable", err)})
 		return
 	}
-	manifests := tree.ManifestsIn(os.DirFS(dir))
+	manifests := tree.ManifestsIn(w.disk.Dir(dir))
 	if manifests != "" {
 		w.refs = append(w.refs, Ref{Name: dir, Root: w.root})
 	}
-	if csv := tree.CSVIn(os.DirFS(dir), "."); csv != "" && !w.holdsManifests(dir) {
+	if csv := tree.CSVIn(w.disk.Dir(dir), "."); csv != "" && !w.holdsManifests(dir) {
 		w.passOver(filepath.Join(dir, csv), "if it is a bundle's, give that bundle a metadata folder",
 			"this CSV is in no bundle")
 	}
@@ -67,7 +67,7 @@ func (w *walker) walk(dir string) {
 func (w *walker) holdsManifests(dir string) bool {
 	for _, root := range []string{dir, filepath.Join(dir, "../..")} {
 		isFound := slices.ContainsFunc(w.refs, func(r Ref) bool { return r.Name == root })
-		if isFound && filepath.Join(root, tree.ManifestsIn(os.DirFS(root))) == dir {
+		if isFound && filepath.Join(root, tree.ManifestsIn(w.disk.Dir(root))) == dir {
 			return true
 		}
 	}
@@ -77,11 +77,11 @@ func (w *walker) holdsManifests(dir string) bool {
 // lookInto tells of the first CSV below a folder that the walk does not enter.
 // It goes by names, since there may be many.
 func (w *walker) lookInto(dir, what string) {
-	if !tree.IsDir(os.DirFS(dir), ".") {
+	if !tree.IsDir(w.disk.Dir(dir), ".") {
 		return
 	}
 	// What cannot be read shows no CSV.
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(w.disk.Dir(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 		if !tree.NamedLikeCSV(path.Base(name)) {
 			return nil
 		}

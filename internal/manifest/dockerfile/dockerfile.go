@@ -45,22 +45,24 @@ type Copy struct {
 
 const usualName = "bundle.Dockerfile"
 
+// Places returns where Find looks.
+func Places(dir string) []string {
+	return []string{filepath.Join(dir, usualName), filepath.Join(dir, "Dockerfile"), filepath.Join(dir, "..", usualName)}
+}
+
 // Find returns the Dockerfile that builds the bundle in a folder, or nil. Only one with the usual name in that very
 // folder counts without copying the bundle's manifests: any other may build the operator, or another bundle.
-func Find(dir string) (*File, error) {
+func Find(disk tree.Disk, dir string) (*File, error) {
 	own := filepath.Base(tree.RealPath(dir))
-	for _, candidate := range []struct{ name, manifests string }{
-		{usualName, ""},
-		{"Dockerfile", tree.Manifests},
-		{"../" + usualName, own + "/" + tree.Manifests},
-	} {
-		name := filepath.Join(dir, candidate.name)
-		data, err := tree.ReadInputFile(name)
-		if err != nil || !bytes.Contains(data, []byte(candidate.manifests)) { // most are not there
+	mustCopy := []string{"", tree.Manifests, own + "/" + tree.Manifests}
+	for i, name := range Places(dir) {
+		manifests := mustCopy[i]
+		data, err := disk.ReadFile(name)
+		if err != nil || !bytes.Contains(data, []byte(manifests)) { // most are not there
 			continue
 		}
 		f, err := Parse(name, data)
-		if err != nil || candidate.manifests == "" || f.copies(candidate.manifests) {
+		if err != nil || manifests == "" || f.copies(manifests) {
 			return f, err
 		}
 	}

@@ -38,7 +38,7 @@ func IsReadOnlyFromAnnotations(key string) bool {
 // labels. The warnings name all else that the Dockerfile would have put into the image.
 func ImageLabels(dir string, annotations map[string]string) (labels map[string]string, warnings finding.Problems) {
 	labels = maps.Clone(annotations)
-	f, err := Find(dir)
+	f, err := Find(tree.Disk{}, dir)
 	finding.Each(err, func(p *finding.Problem) {
 		warnings.Addf(NotCarried, p.Pos, p.Fix, "the image lacks this file's labels: %s", p.What)
 	})

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"io"
-	"os"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 )
@@ -44,14 +43,4 @@ func ReadInput(name string, r io.Reader) ([]byte, error) {
 			"the file is over the limit of %d MiB", MaxFileSize>>20)
 	}
 	return data, nil
-}
-
-// ReadInputFile is ReadInput for a named file.
-func ReadInputFile(name string) ([]byte, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, finding.FileError(name, "name a file that can be read", err)
-	}
-	defer func() { _ = f.Close() }() // only read
-	return ReadInput(name, f)
 }

@@ -49,6 +49,33 @@ linters:
           deny:
             - {pkg: github.com/olmlabel/olmlabel/internal/olm/v0, desc: ask olm.Target}
             - {pkg: github.com/olmlabel/olmlabel/internal/olm/v1, desc: ask olm.Target}
+        rules:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/rules/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/olmlabel/olmlabel/internal/check, desc: a rule does not know what is new}
+        history:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/history/**"
+            - "${base-path}/internal/catalog/**"
+            - "${base-path}/internal/diff/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/olmlabel/olmlabel/internal/check, desc: it is a layer above}
+            - {pkg: github.com/olmlabel/olmlabel/internal/rules, desc: it is a layer above}
+        git:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/git/**"
+            - "!$test"
+          allow:
+            - github.com/olmlabel/olmlabel/internal/finding
+            - github.com/olmlabel/olmlabel/internal/manifest/tree
+          deny:
+            - {pkg: github.com/olmlabel/olmlabel, desc: it knows no bundle}
         inputs:
           list-mode: lax
           files:
@@ -60,7 +87,9 @@ linters:
             - {pkg: github.com/olmlabel/olmlabel/internal/check, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/verify, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/policy, desc: it is a layer above}
-            - {pkg: github.com/olmlabel/olmlabel/internal/fbc, desc: it is a layer above}
+            - {pkg: github.com/olmlabel/olmlabel/internal/catalog, desc: it is a layer above}
+            - {pkg: github.com/olmlabel/olmlabel/internal/history, desc: it is a layer above}
+            - {pkg: github.com/olmlabel/olmlabel/internal/rules, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/scaffold, desc: it is a layer above}
             - {pkg: github.com/olmlabel/olmlabel/internal/report, desc: it is a layer above}
         rewrite:

@@ -79,7 +79,8 @@ func public(kind finding.Kind, err error) error {
 	}
 	p, ok := errors.AsType[*finding.Problem](err)
 	if !ok {
-		p = &finding.Problem{Pos: finding.Pos{File: "olmlabel"}, What: err.Error(), Fix: "correct that, and try again", Cause: err}
+		p = &finding.Problem{Pos: finding.Pos{File: "olmlabel"}, What: err.Error(), Fix: "correct that, and try again",
+			Cause: err}
 	}
 	place := p.Pos.File
 	if flag, _, _ := strings.Cut(place, " "); fieldOfFlag[flag] != "" { // the flag's value may follow

@@ -67,7 +67,8 @@ func (p *parser) deploymentLabels(deployment *yaml.Node, at string) Labels {
 				"label and labels of %s disagree on %s: %q here, %q on line %d", at, key, value, other.Value, other.Line)
 		}
 		if problem := label.Check(p.pos(e.Key), key, value, true); problem != nil {
-			p.warn(label.LabelNotSpread, e.Key, problem.Fix, "%s; it stays on the Deployment and is copied nowhere", problem.What)
+			p.warn(label.LabelNotSpread, e.Key, problem.Fix,
+				"%s; it stays on the Deployment and is copied nowhere", problem.What)
 		} else if yamledit.Resolve(e.Value).Kind == yaml.ScalarNode {
 			out[key] = Label{Value: value, Source: source, Line: e.Key.Line}
 		}

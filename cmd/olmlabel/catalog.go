@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/catalog/relabel"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source/batch"
@@ -16,8 +16,8 @@ import (
 // catalogRun holds the flags of catalog.
 type catalogRun struct {
 	labelFlags
-	choice    fbc.Choice
-	relabeler fbc.Relabeler
+	choice    relabel.Choice
+	relabeler relabel.Relabeler
 	check     bool
 }
 
@@ -62,11 +62,11 @@ func (r *catalogRun) run(name string) (err error) {
 	if len(r.choice.Packages) == 0 {
 		r.choice.Packages = r.relabeler.Inputs.Packages()
 	}
-	catalog, err := fbc.Choose(r.cmd.Context(), r.relabeler.Client, name, r.choice)
+	catalog, err := relabel.Choose(r.cmd.Context(), r.relabeler.Client, name, r.choice)
 	if err != nil {
 		return err
 	}
-	totals, err := r.relabel(catalog.Entries)
+	totals, err := r.relabelAll(catalog.Entries)
 	if err != nil {
 		r.cmd.PrintErr(finding.Printable(totals.Summary(name + ": left as it was")))
 		return err
@@ -78,7 +78,7 @@ func (r *catalogRun) run(name string) (err error) {
 	where := ""
 	if r.relabeler.DryRun {
 		where = nothingWritten
-		err = printOut(r.cmd, report.Diff(catalog.Dir(), changes))
+		err = printOut(r.cmd, report.Diff(catalog.Dir, changes))
 	} else {
 		err = catalog.Write(changes)
 	}
@@ -92,10 +92,10 @@ func (r *catalogRun) run(name string) (err error) {
 	return nil
 }
 
-// relabel works on all entries, even if some fail. Of those that a dead registry stops, it tells only the number.
-func (r *catalogRun) relabel(entries []*fbc.Entry) (totals report.Totals, _ error) {
+// relabelAll works on all entries, even if some fail. Of those that a dead registry stops, it tells only the number.
+func (r *catalogRun) relabelAll(entries []*relabel.Entry) (totals report.Totals, _ error) {
 	type outcome struct {
-		fbc.Done
+		relabel.Done
 		err error
 	}
 	var errs []error

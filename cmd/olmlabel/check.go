@@ -25,7 +25,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil,
 		"every object that the bundle can label must have `KEY`; repeatable")
 	cmd.Flags().StringArrayVar(&f.request.Previous, "previous", nil,
-		"check the upgrade from `EARLIER`: a bundle, a tree or a catalog; repeatable")
+		"check the upgrade from `EARLIER`: a bundle, a tree, a catalog, git:REF or git:GLOB; repeatable")
 	cmd.Flags().StringVar(&f.request.Since, "since", "", "report only what has changed since the git commit `REF`")
 	cmd.Flags().Bool("portable", false,
 		"require that the bundle works in any namespace and on both OLMs, as a public catalog needs")
@@ -47,6 +47,7 @@ Settings come from the flags, then from the config file, then from the bundle's 
 It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
 		Example: `  olmlabel check ./bundle
   olmlabel check --require example.com/team --previous docker://example.com/my/bundle:v1 ./bundle
+  olmlabel check --previous 'git:v*' ./bundle
   olmlabel check --since origin/main operators catalogs
   olmlabel check --bundles operators ./catalog
   olmlabel check --strict -o sarif operators/... > olmlabel.sarif`,

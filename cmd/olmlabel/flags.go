@@ -132,7 +132,8 @@ func (f *labelFlags) notEmpty() error {
 func (f *labelFlags) warnOfDroppedConfigs() {
 	var warnings finding.Problems
 	for _, name := range f.configName.dropped {
-		warnings.Addf(config.IgnoredConfig, finding.Pos{File: name}, "to use both, name it under extends in "+f.configName.name,
+		warnings.Addf(config.IgnoredConfig, finding.Pos{File: name},
+			"to use both, name it under extends in "+f.configName.name,
 			"this file is not read, because only the last --config counts")
 	}
 	f.cmd.PrintErr(warningText(f.cmd, warnings))
@@ -181,7 +182,8 @@ func pairs(f *field.Field, args []string) (map[string]string, error) {
 		pos := finding.Pos{File: fmt.Sprintf("%s %q", f.Flag, arg)}
 		switch earlier, seen := out[k]; {
 		case !ok || (f == field.Labels && strings.Contains(v, "=")):
-			errs = append(errs, finding.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
+			errs = append(errs,
+				finding.Errorf(pos, "write "+f.Flag+" key=value, once for each "+f.Noun, "not one key=value pair"))
 		case seen && earlier != v:
 			errs = append(errs, finding.Errorf(pos, "keep one of them", "%s is also given as %q", k, earlier))
 		default:

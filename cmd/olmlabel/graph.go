@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/lineage"
-	"github.com/olmlabel/olmlabel/internal/manifest/crd"
+	"github.com/olmlabel/olmlabel/internal/check"
+	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/report/graphs"
 )
 
 // graphFlags say which ways to show.
 type graphFlags struct {
 	labelFlags
-	reader             lineage.Reader
-	packages, channels []string
-	from               string
+	reader   history.Reader
+	channels []string
+	from     string
 }
 
 // contentFlags say where the files of a catalog's bundles come from.
@@ -47,7 +47,7 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 	flags.registerOLM(cmd)
 	flags.reader.Registry = registryFlags(cmd)
 	contentFlags(cmd, &flags.reader.Bundles, &flags.reader.Pull)
-	cmd.Flags().StringSliceVar(&flags.packages, "package", nil, "show only the package `NAME`; repeatable")
+	cmd.Flags().StringSliceVar(&flags.reader.Packages, "package", nil, "show only the package `NAME`; repeatable")
 	cmd.Flags().StringSliceVar(&flags.channels, "channel", nil, "show only the channel `NAME`; repeatable")
 	cmd.Flags().StringVar(&flags.from, "from", "", "show only the way from `VERSION`, or from the CSV of that name")
 	format := choose(cmd, "output", "o", "`format`", graphs.Formats...)
@@ -68,22 +68,25 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 
 // follow returns the chosen channels, with their shown steps judged.
 func (f *graphFlags) follow(arg string) (channels []graphs.Channel, err error) {
-	f.reader.Inputs, err = f.read()
+	in, err := f.read()
 	if err := errors.Join(err, notEmpty(f.cmd, "from", "bundles")); err != nil {
 		return nil, err
 	}
-	f.reader.CRDs = &crd.Cache{Outlines: true}
 	f.reader.Progress = progress(f.cmd)
-	all, err := f.reader.Read(f.cmd.Context(), arg, f.packages)
+	state, err := f.reader.Open(f.cmd.Context(), in, []string{arg})
 	if err != nil {
 		return nil, err
 	}
-	channels, err = graphs.Choose(all, f.reader.TargetOf, f.channels, f.from)
+	all, err := state.Packages()
+	if err != nil {
+		return nil, err
+	}
+	channels, err = graphs.Choose(all, f.channels, f.from)
 	if err != nil {
 		return nil, err
 	}
 	steps := graphs.Steps(channels)
-	lineage.Judge(steps, f.reader.Progress)
+	check.JudgeSteps(steps, f.reader.Progress)
 	for _, step := range steps {
 		if step.Err != nil {
 			return nil, step.Err

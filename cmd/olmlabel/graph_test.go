@@ -33,7 +33,7 @@ func TestPullFetchesEachImageOnce(t *testing.T) {
 			"--push="+catalog.Bundles[i].Image, files.Write(t, filepath.Join(t.TempDir(), "lamp")))
 	}
 	dir := testutil.WriteCatalog(t, catalog)
-	testutil.Matches(t, "without contents", "2 not looked into", mustRun(t, "check", dir))
+	testutil.Matches(t, "without contents", "2 not checked", mustRun(t, "check", dir))
 
 	var pulls atomic.Int32
 	registry.Inject(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) bool {

@@ -46,7 +46,8 @@ func TestHelpHasAnExampleAndEveryFlagOnce(t *testing.T) {
 func TestACommandsOwnFlagsComeFirst(t *testing.T) {
 	_, flags, _ := strings.Cut(mustRun(t, "diff", "--help"), "\nFlags:\n")
 	own, _, _ := strings.Cut(flags, "\n\n")
-	same(t, "diff's own", []string{"--help", "--olm", "--output", "--portable", "--since", "--verbose"},
+	same(t, "diff's own",
+		[]string{"--bundles", "--help", "--olm", "--output", "--portable", "--since", "--verbose"},
 		regexp.MustCompile(`--[a-z]+`).FindAllString(own, -1))
 }
 

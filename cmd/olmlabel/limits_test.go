@@ -72,3 +72,12 @@ func TestAPolicyThatWouldNotWorkIsRefused(t *testing.T) {
 	testutil.Check(t, err)
 	testutil.Matches(t, "client-side apply has a lower limit", "kubectl apply --server-side", stderr)
 }
+
+func TestAPolicyThatAPlainApplyCannotStoreIsNoted(t *testing.T) {
+	text := "formatVersion: 1\nnamespaces:\n"
+	for i := range 150 {
+		text += fmt.Sprintf("  n%d: {annotations: {a: %s}}\n", i, strings.Repeat("x", 2000))
+	}
+	dir := testutil.Tree{"olmlabel.yaml": text}.Write(t, t.TempDir())
+	testutil.Matches(t, "the output", `\[policy-large\]`, workspace{t, dir}.outputOf("policy --all --olm v0"))
+}

@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmlabel/olmlabel/internal/catalog"
 	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/fbc"
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/source"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
@@ -31,7 +32,7 @@ func (f *packageFlag) register(cmd *cobra.Command, client *image.Client) {
 func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 	if len(f.names) == 0 {
 		refs := source.Find(args)
-		if len(args) > 1 || refs[0].Err == nil || len(in.Packages()) == 0 || !fbc.IsCatalog(args[0]) {
+		if len(args) > 1 || refs[0].Err == nil || len(in.Packages()) == 0 || !catalog.IsCatalog(tree.Disk{}, args[0]) {
 			return refs
 		}
 		f.names = in.Packages()
@@ -40,15 +41,17 @@ func (f *packageFlag) find(args []string, in config.Inputs) []source.Ref {
 		return []source.Ref{
 			{
 				Name: args[1],
-				Err:  finding.Errorf(finding.Pos{File: "--package"}, "give one catalog's folder", "there are %d arguments", len(args)),
+				Err: finding.Errorf(finding.Pos{File: "--package"}, "give one catalog's folder",
+					"there are %d arguments", len(args)),
 			},
 		}
 	}
-	catalog, err := fbc.Read(f.cmd.Context(), f.client, args[0], f.names)
+	selection := catalog.Selection{Packages: f.names}
+	read, err := catalog.Read(f.cmd.Context(), tree.Disk{}, args[0], selection, catalog.Pulling(f.client))
 	if err != nil {
 		return []source.Ref{{Name: args[0], Err: err}}
 	}
-	return catalog.Heads(f.names, in)
+	return read.Heads(f.names, in)
 }
 
 // catalogFiles returns the files of the catalog that find has read, if it has read one.

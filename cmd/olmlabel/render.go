@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/olmlabel/olmlabel/internal/fbc"
+	"github.com/olmlabel/olmlabel/internal/catalog/relabel"
 	"github.com/olmlabel/olmlabel/internal/report"
 	"github.com/olmlabel/olmlabel/internal/source"
 )
@@ -40,7 +40,7 @@ that leaves open is taken from the bundle's last run.`,
 			level = "all"
 		}
 		refs := source.Find(args)
-		renderer, err := fbc.NewRenderer(template, level, format.value, len(refs))
+		renderer, err := relabel.NewRenderer(template, level, format.value, len(refs))
 		if err != nil {
 			return err
 		}

@@ -162,7 +162,7 @@ func TestARenderedCatalogReverts(t *testing.T) {
 		r.Host+"/ours/shop:old", fixturePath("shop")))
 	dir := testutil.Tree{"index": r.entry(pushed)}.Write(t, t.TempDir())
 	_, stderr, _ := olmlabel(t, "catalog", dir, "--package=shop", "--revert")
-	same(t, "a warning", true, strings.Contains(stderr, "does not say which it was made of"))
+	same(t, "a warning", true, strings.Contains(stderr, "does not say which it was made of [origin-unknown]"))
 	mustRun(t, r.relabel(dir, "--package=shop", "--revert")...)
 	plain := mustRun(t, "revert", "--push", r.Host+"/ours/shop:plain", fixturePath("shop"))
 	same(t, "image", strings.TrimSpace(plain), pushedImage.FindString(testutil.ReadTree(t, dir)["index"]))

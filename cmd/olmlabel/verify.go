@@ -64,7 +64,8 @@ fine, 1 if it found errors, and 2 if it could not run.`,
 	flags.BoolVar(&request.List, "list", false, "print a row for each object, as text, json or csv")
 	flags.BoolVar(&run.printRBAC, "print-rbac", false,
 		"print the namespace, account, role and binding that this call needs, and do nothing else")
-	flags.BoolVar(&request.Secrets, "secrets", false, "with --print-rbac, let the role read every Secret, to check those too")
+	flags.BoolVar(&request.Secrets, "secrets", false,
+		"with --print-rbac, let the role read every Secret, to check those too")
 	showFirst(cmd, "namespace", "install-mode")
 	return cmd
 }

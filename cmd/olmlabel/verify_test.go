@@ -130,16 +130,18 @@ func TestVerifyOverwritesAndRemoves(t *testing.T) {
 	c := serveRecording(t, replay.Plain)
 	with := func(flags ...string) []string { return append(flags, fixturePath("shop")) }
 	c.requireVerify(0, with("--fix", "--label=cc=1", "--annotation=note=a"),
-		`before writing: a change of annotations bumps the generation of shop-manager`, `added annotation note to Deployment`)
+		`before writing: a change of annotations bumps the generation of shop-manager.*deployment-annotated`,
+		`added annotation note to Deployment`)
 	same(t, "the CSV's annotations", "", c.Find("ClusterServiceVersion", "shop.v1.0.0").GetAnnotations()["note"])
 
 	c.Patched = nil
 	c.requireVerify(0, with("--fix", "--overwrite", "--dry-run", "--label=cc=2", "--remove=note"),
 		`would set cc=2 on Service shop-system/shop-metrics`, `would remove annotation note from`)
 	same(t, "patched by a dry run", nil, c.Patched)
-	c.requireVerify(0, with("--fix", "--overwrite", "--label=cc=2"), `set cc=2 on Secret .*in place of another value`)
+	c.requireVerify(0, with("--fix", "--overwrite", "--label=cc=2"), `set cc=2 on Secret .*in place of another value`,
+		`\[label-replaced\]`)
 	c.requireVerify(0, with("--label=cc=2"), `0 errors`)
-	c.requireVerify(0, with("--remove=cc,note"), `removed cc=2 from Deployment`)
+	c.requireVerify(0, with("--remove=cc,note"), `removed cc=2 from Deployment .*\[label-removed`)
 	for _, u := range c.Objects {
 		same(t, "what is left on "+u.GetName(), "", u.GetLabels()["cc"]+u.GetAnnotations()["note"])
 	}
@@ -255,4 +257,9 @@ func TestVerifyPrintsTheAccessForServedKindsAlone(t *testing.T) {
 	c.requireVerify(0, []string{"--all", "--print-rbac", "--secrets"}, `can read every Secret`, `- secrets`)
 	c.requireVerify(0, []string{"--all", "--fix", "--print-rbac"}, `- patch`, `- escalate`)
 	same(t, "requests besides discovery", 0, c.Requests)
+
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	c.Kubeconfig = replay.Kubeconfig(t, closed.URL)
+	c.requireVerify(0, []string{"--all", "--print-rbac"}, `- servicemonitors`, `\[role-too-wide\]`)
 }

@@ -1,157 +1,114 @@
-// Package check validates bundles and catalogs for CI. It writes nothing.
+// Package check is the one driver behind check, diff and graph. It runs the rules on each unit of a state, and works
+// out which findings are new. It writes nothing.
 package check
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
-	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/field/label"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/olmlabel/olmlabel/internal/finding"
-	"github.com/olmlabel/olmlabel/internal/forecast"
-	"github.com/olmlabel/olmlabel/internal/inspect"
-	"github.com/olmlabel/olmlabel/internal/lineage"
-	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
-	"github.com/olmlabel/olmlabel/internal/source"
+	"github.com/olmlabel/olmlabel/internal/history"
+	_ "github.com/olmlabel/olmlabel/internal/rules" // it declares all that this package runs
+	"github.com/olmlabel/olmlabel/internal/rules/upgrade"
 )
 
-type checker struct {
-	*inspect.Bundle
-	*Request
+// run holds what one run has found so far.
+type run struct {
+	// before is nil if all findings count.
+	now, before *history.State
 
-	// outdated holds the stand-ins of an earlier version. They are reported only as drift.
-	outdated map[string]bool
-	found    finding.Problems
+	bundles   []*bundle
+	byRelease map[*history.Release]*bundle
+	// others holds the entries of the packages, which come after those of the bundles.
+	others []*finding.Entry
+	// published names the tags and commits that steps have started from.
+	published sets.Set[string]
 }
 
-// result is what was found in one bundle.
-type result struct {
-	ref    source.Ref
-	found  finding.Problems
-	checks config.Check
-	// target is nil if the bundle cannot be read.
-	target   olm.Target
-	portable bool
-	// subject is what all its findings are about, unless they say more.
-	subject finding.Subject
-	// versionLike holds the value that each message of version-in-selector is about.
-	versionLike map[string]inspect.SelectorValue
+// Run judges each unit of a state that an earlier state does not have too, and returns what is new. before may be nil.
+func Run(now, before *history.State) finding.Result { return judge(now, before).result() }
 
-	// member is nil if the bundle cannot be read, or if the run has nothing to compare it with.
-	member *lineage.Member
-	// earlier holds the bundles that a catalog says it follows.
-	earlier []*lineage.Member
-	// upgrades counts the steps that were judged, and unseen those whose files are unknown.
-	upgrades, unseen int
+func judge(now, before *history.State) *run {
+	r := &run{now: now, before: before, byRelease: map[*history.Release]*bundle{}, published: sets.New[string]()}
+	now.AddHeads()
+	r.judgeBundles()
+	r.judgePackages(now.TreePackages(before))
+	r.finishBundles()
+
+	// A repository with a tree and its catalogs has many faults in both.
+	inTrees := finding.Result{Entries: r.entries()}.All()
+	ofTrees := len(r.others)
+	for _, c := range now.ChangedCatalogs(before) {
+		r.judgeCatalog(c)
+	}
+	for _, e := range r.others[ofTrees:] {
+		e.Findings = subtract(e.Findings, inTrees, sameKey)
+	}
+	r.judgeRest()
+	return r
+}
+
+func (r *run) judgeCatalog(c history.Catalog) {
+	if c.Err != nil {
+		r.others = append(r.others, new(finding.Failed(c.Name, c.Err)))
+		return
+	}
+	if c.BaseErr != nil {
+		unread := upgrade.FormerUnread.At(finding.Pos{File: c.Name}, "name the published catalog with --previous",
+			"the catalog cannot be read as it was at %s, so nothing tells what it has lost since", r.before.Name)
+		r.addRest(c.Name, r.now.Checks().Judged([]finding.Problem{unread}))
+	}
+	r.judgePackages(c.Packages)
+}
+
+// judgeRest adds the findings that are about no bundle and no package.
+func (r *run) judgeRest() {
+	restOf := func(s *history.State) []finding.Problem {
+		if s == nil {
+			return nil
+		}
+		if len(r.bundles) > 0 { // each has the warnings about its config file
+			return s.Checks().Judged(s.PassedOver)
+		}
+		return s.Checks().Judged(slices.Concat(s.PassedOver, s.Inputs.File.Warnings()))
+	}
+	if found := subtract(restOf(r.now), restOf(r.before), sameKey); len(found) > 0 {
+		r.addRest(r.now.Path(), found)
+	}
+}
+
+func (r *run) addRest(path string, found []finding.Problem) {
+	r.others = append(r.others, &finding.Entry{Path: path, Findings: found, IsRest: true})
+}
+
+func (r *run) entries() (out []finding.Entry) {
+	for _, b := range r.bundles {
+		out = append(out, b.Entry)
+	}
+	for _, e := range r.others {
+		if !e.IsRest || len(e.Findings)+e.Upgrades+e.Unseen > 0 {
+			out = append(out, *e)
+		}
+	}
+	return out
+}
+
+func (r *run) result() finding.Result {
+	result := finding.Result{Entries: r.entries(), Published: sets.List(r.published), Excluded: len(r.now.Excluded)}
+	for _, e := range result.Entries {
+		slices.SortStableFunc(e.Findings, byPlace)
+	}
+	if r.before != nil {
+		result.Since = r.before.Since()
+		result.Unrelated = r.now.Unrelated(r.before)
+	}
+	return result
 }
 
 func byPlace(a, b finding.Problem) int {
 	return cmp.Or(
 		cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
 		cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.What, b.What))
-}
-
-func (r *Request) check(ctx context.Context, ref source.Ref) *result {
-	b, err := inspect.Open(ctx, ref, r.Registry, r.Inputs)
-	if err != nil {
-		return &result{ref: ref, found: finding.Failed(ref.Name, err).Findings, checks: r.Inputs.Check(config.Settings{})}
-	}
-	c := &checker{Bundle: b, Request: r}
-	c.checkFiles()
-	res := &result{ref: ref, checks: c.Checks, target: c.Settings.Target(), portable: c.isPortable(), subject: c.Subject()}
-	res.versionLike = c.checkVersionsInSelectors()
-	if r.crds.Outlines && r.Since == "" {
-		res.member = r.reader.MemberOf(ref, b)
-		_, _ = res.member.Contents() // so that the run does not keep every bundle
-		res.earlier, err = r.earlierOf(ctx, ref)
-		c.cannotRun(err)
-	}
-	res.found = c.withObjects(c.found)
-	return res
-}
-
-// earlierOf reads the releases that a catalog says a bundle follows.
-func (r *Request) earlierOf(ctx context.Context, ref source.Ref) (out []*lineage.Member, err error) {
-	for _, earlier := range ref.Earlier {
-		m, err := r.reader.Member(ctx, earlier)
-		if err != nil {
-			return nil, inspect.AsEarlier(err)
-		}
-		out = append(out, m)
-	}
-	return out, nil
-}
-
-// withObjects makes each finding in a manifest's file one about that manifest's object.
-func (c *checker) withObjects(found []finding.Problem) (out []finding.Problem) {
-	objects := map[string]finding.Object{}
-	for _, m := range c.Current.All {
-		objects[c.Tree.Path(m.File)] = m.Ref()
-	}
-	for _, f := range found {
-		out = append(out, f.About(finding.Subject{Object: objects[f.Pos.File]}))
-	}
-	return out
-}
-
-func (c *checker) isPortable() bool { return c.Checks.IsPortable(c.Portable) }
-
-func (c *checker) checkFiles() {
-	c.checkLock()
-	c.checkPlan()
-	pinned := cmp.Or(c.Settings.Namespace, c.PinnedTo())
-	if c.Plan != nil {
-		c.checkDrift()
-	}
-	c.addWarnings()
-	c.checkStandIns(pinned)
-	if c.Plan != nil {
-		c.checkRequired()
-		c.checkVersions()
-	}
-	c.checkDeployments()
-	if c.isPortable() {
-		c.checkPortable()
-	}
-	c.checkManifests(pinned)
-	c.checkBundleMetadata()
-	c.checkDockerfile()
-	c.checkRemovedAPIs()
-	c.checkFields()
-	c.checkVersionNumbers()
-	c.found.Add(forecast.ClaimOf(c.Snapshot, "").BadRange()...)
-	c.validate()
-}
-
-func (c *checker) cannotRun(err error) {
-	c.found.Add(finding.FromError(finding.CannotRun, c.Tree.Name, err)...)
-}
-
-func (c *checker) checkLock() {
-	if c.Tree.Files[lock.Path] == nil && len(c.StandIns) > 0 {
-		c.found.Addf(finding.LockMissing, c.StandIns[0].Pos(), "restore "+lock.Path+", and commit it with the bundle",
-			"the bundle has stand-ins but no lock file, so the next run cannot undo the last")
-	}
-	c.found.Add(finding.FromError(finding.LockDamaged, c.Tree.Name, c.LockError)...)
-}
-
-// addWarnings leaves out those that matter only once labels are spread, if none are.
-func (c *checker) addWarnings() {
-	if c.UsesOlmlabel() {
-		c.found.Add(without(rewrite.CommentRemoved, c.Plan.AllWarnings())...)
-		return
-	}
-	c.found.Add(without(label.LabelNotSpread, slices.Concat(c.Warnings, c.Settings.Warnings))...)
-	if c.Plan != nil {
-		c.found.Add(c.Plan.Refusals...)
-	} else {
-		c.found.Add(c.Settings.Target().Refusals(olm.Install{Snapshot: c.Snapshot})...)
-	}
-}
-
-func without(check *finding.Check, found []finding.Problem) []finding.Problem {
-	return slices.DeleteFunc(found, func(p finding.Problem) bool { return p.Check == check })
 }

@@ -8,12 +8,14 @@ import (
 	"testing"
 
 	"github.com/olmlabel/olmlabel/internal/check"
+	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/dev/checked"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 )
 
 func sinceMain(t *testing.T, path string) string {
 	t.Helper()
-	return spell(t, &check.Request{Since: "main"}, "", path)
+	return checked.Spell(t, check.Request{Since: "main"}, "", path)
 }
 
 func TestSinceBlamesOnlyTheNewWork(t *testing.T) {
@@ -87,7 +89,7 @@ func TestSinceNamesWhatItPassesOver(t *testing.T) {
 	testutil.Tree{"manifest/a.clusterserviceversion.yaml": "kind: ClusterServiceVersion"}.Write(t, "lamp/1.1.0")
 	report, err := (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
 	testutil.Check(t, err)
-	testutil.Matches(t, "the scope", `1 changed file in no bundle or catalog: \S+version.yaml`, report.Scope)
+	testutil.Matches(t, "the files", `^\S+version.yaml$`, strings.Join(report.Unrelated, " "))
 	testutil.Matches(t, "the findings", `^\S+ note passed-over: .*in no bundle`, sinceMain(t, "."))
 
 	testutil.Commit(t, testutil.Lamp().Write(t, "other"))
@@ -96,7 +98,7 @@ func TestSinceNamesWhatItPassesOver(t *testing.T) {
 }
 
 func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
-	lamp := testutil.ReadTree(t, lampCatalog(t, "[{name: v1.0.0}]"))["index.yaml"]
+	lamp := testutil.ReadTree(t, checked.LampCatalog(t, "[{name: v1.0.0}]"))["index.yaml"]
 	torch := strings.ReplaceAll(lamp, "lamp", "torch")
 	const deprecation = `{schema: olm.deprecations, package: lamp, entries: [{message: old,
   reference: {schema: olm.bundle, name: lamp.v1.0.0}}]}`
@@ -117,7 +119,7 @@ func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
 		{"a second catalog of one file", "^$", testutil.Tree{"files/2.yaml": lamp}, ""},
 		{"a sound file beside the package", "^$", testutil.Tree{"a/old.yaml": deprecation}, ""},
 		{
-			"a break of the unchanged file beside it", "^old.yaml:1 error catalog-invalid",
+			"a break of the unchanged file beside it", "old.yaml:1 error catalog-invalid",
 			testutil.Tree{"b/lamp/index.yaml": strings.ReplaceAll(lamp, "1.0.0", "1.1.0")}, "",
 		},
 		{"a file that opm cannot read", "^README.md:1 error", testutil.Tree{"a/lamp/README.md": readme}, ""},
@@ -150,7 +152,7 @@ func TestSinceLooksAtTheCatalogAroundAChange(t *testing.T) {
 
 func TestSinceJudgesACatalogAgainstItsFormerSelf(t *testing.T) {
 	t.Chdir(t.TempDir())
-	publish := func(entries string) { testutil.ReadTree(t, lampCatalog(t, entries)).Write(t, "catalog/lamp") }
+	publish := func(entries string) { testutil.ReadTree(t, checked.LampCatalog(t, entries)).Write(t, "catalog/lamp") }
 	const stranding = "{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, replaces: v1.1.0, skips: [v1.1.0]}"
 	publish("[" + stranding + "]")
 	testutil.Commit(t, ".")
@@ -164,15 +166,19 @@ func TestSinceJudgesACatalogAgainstItsFormerSelf(t *testing.T) {
 
 func TestSinceJudgesAChangedBundleAlongACatalogsEdges(t *testing.T) {
 	t.Chdir(t.TempDir())
-	testutil.ReadTree(t, lampCatalog(t, "[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}]")).Write(t, "catalog/lamp")
+	testutil.ReadTree(t, checked.LampCatalog(t, "[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}]")).Write(t,
+		"catalog/lamp")
 	testutil.Lamp().Write(t, "operators/lamp/1.0.0")
 	next := testutil.LampRelease(t, "1.1.0", "").Replacing(t, "Namespaced", "Cluster")
 	next.Write(t, "operators/lamp/1.1.0")
 	testutil.Commit(t, ".")
-	gate := func() string { return spell(t, &check.Request{Since: "main", Bundles: "operators"}, "", "catalog") }
+	gate := func() string {
+		return checked.Spell(t, check.Request{Since: "main", Bundles: "operators"}, "", "catalog")
+	}
 	testutil.Same(t, "what was broken before", "", gate())
-	next.Replacing(t, "watts", "volts").Write(t, "operators/lamp/1.1.0")
-	testutil.Matches(t, "once the bundle changes", `error crd-scope-changed: .*cut off from lamp.v1.1.0`, gate())
+	next.Replacing(t, "app: lamp", "app: light").Write(t, "operators/lamp/1.1.0")
+	testutil.Matches(t, "what the change breaks", `error selector-changed: .*cut off from lamp.v1.1.0`, gate())
+	testutil.Same(t, "and no more", false, strings.Contains(gate(), "crd-scope-changed"))
 }
 
 func TestSinceJudgesAChangeOfTheUpdateGraph(t *testing.T) {
@@ -191,7 +197,8 @@ func TestSinceChecksAllThatAChangedConfigGoverns(t *testing.T) {
 	testutil.Lamp().Replacing(t, "lamp", "torch").Write(t, "torch/1.0.0")
 	testutil.Commit(t, ".")
 	testutil.Tree{"olmlabel.yaml": "formatVersion: 1"}.Write(t, "torch")
-	report, err := (&check.Request{Since: "main"}).Run(t.Context(), []string{"."})
+	request := check.Request{Since: "main", Inputs: config.Inputs{Nearest: &config.Nearest{}}}
+	report, err := request.Run(t.Context(), []string{"."})
 	testutil.Check(t, err)
 	testutil.Same(t, "bundles", 1, len(report.Entries))
 	testutil.Same(t, "the bundle", filepath.Join("torch", "1.0.0"), report.Entries[0].Path)

@@ -51,7 +51,8 @@ type listing struct {
 func Connect(ctx context.Context, kubeconfig, kubeContext string) (*Client, error) {
 	config, err := loadConfig(kubeconfig, kubeContext)
 	if err != nil {
-		return nil, finding.Errorf(finding.Pos{File: "kubeconfig"}, "set KUBECONFIG, or pass --kubeconfig and --context", "%v", err)
+		return nil,
+			finding.Errorf(finding.Pos{File: "kubeconfig"}, "set KUBECONFIG, or pass --kubeconfig and --context", "%v", err)
 	}
 	c := &Client{Host: config.Host, ctx: ctx, served: map[schema.GroupKind]*Resource{}, lists: map[olm.Query]listing{}}
 	var metadataErr, restErr error

@@ -47,8 +47,9 @@ func isDenial(err error) bool {
 
 func (c *Client) denied(u *olm.Live, err error) error {
 	return &finding.Problem{
-		Pos:   finding.Pos{File: c.Host},
-		What:  fmt.Sprintf("the cluster denies the write to %s %s: %v", u.GetKind(), path.Join(u.GetNamespace(), u.GetName()), err),
+		Pos: finding.Pos{File: c.Host},
+		What: fmt.Sprintf("the cluster denies the write to %s %s: %v", u.GetKind(),
+			path.Join(u.GetNamespace(), u.GetName()), err),
 		Fix:   "change or remove the admission rule that the message names",
 		Cause: err,
 	}

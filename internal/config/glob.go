@@ -70,6 +70,7 @@ func (g Glob) validate(pos finding.Pos) error {
 	if _, err := regexp.Compile(g.Pattern()); err == nil && syntax == nil {
 		return nil
 	}
-	return finding.Errorf(pos, "use * for any text, ? for one character, [a-z] for one of a range and [!a-z] for any other",
+	return finding.Errorf(pos,
+		"use * for any text, ? for one character, [a-z] for one of a range and [!a-z] for any other",
 		"the name %q is not a glob", g)
 }

@@ -119,17 +119,20 @@ func (p Places) validate() error {
 	for _, api := range p.APIs {
 		errs = append(errs, Glob(api.Name).validate(api.Pos))
 		if api.Name == "" {
-			errs = append(errs, finding.Errorf(api.Pos, `add one, such as name: "*.example.com"`, "an entry of apis has no name"))
+			errs = append(errs,
+				finding.Errorf(api.Pos, `add one, such as name: "*.example.com"`, "an entry of apis has no name"))
 		}
 	}
 	for _, o := range p.Objects {
 		errs = append(errs, Glob(o.Name).validate(o.Pos))
 		switch {
 		case o.Kind == "":
-			errs = append(errs, finding.Errorf(o.Pos, "add one, such as kind: ServiceAccount", "an entry of objects has no kind"))
+			errs = append(errs,
+				finding.Errorf(o.Pos, "add one, such as kind: ServiceAccount", "an entry of objects has no kind"))
 		case len(o.Labels)+len(o.Annotations)+len(o.PullSecrets) == 0 && o.Skip == nil:
 			errs = append(errs,
-				finding.Errorf(o.Pos, "add labels, annotations, imagePullSecrets or skip", "this entry of objects declares nothing"))
+				finding.Errorf(o.Pos, "add labels, annotations, imagePullSecrets or skip",
+					"this entry of objects declares nothing"))
 		}
 	}
 	return errors.Join(errs...)

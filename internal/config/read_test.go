@@ -56,8 +56,9 @@ profiles: {own: {labels: {f: op-own}, check: {portable: false}}}`,
 		testutil.Check(t, err)
 		testutil.Same(t, tt.rule, tt.labels, labelsOf(s))
 		testutil.Same(t, tt.rule+": route", tt.isPublic, s.EditOnly)
-		testutil.Same(t, tt.rule+": portable", tt.isPublic, in.Check(last).IsPortable(nil))
-		testutil.Same(t, tt.rule+": --portable=false", false, in.Check(last).IsPortable(new(false)))
+		testutil.Same(t, tt.rule+": portable", tt.isPublic, in.Check(last).IsPortable())
+		in.Checks.Portable = new(false)
+		testutil.Same(t, tt.rule+": --portable=false", false, in.Check(last).IsPortable())
 	}
 }
 

@@ -19,7 +19,9 @@ func (s Settings) ForWorking(knowsNamespace bool) Settings {
 			values[key] = text.Value
 		}
 		maps.Copy(values, flags)
-		maps.DeleteFunc(values, func(_, template string) bool { return slices.ContainsFunc(label.Parts(template), isUnknown) })
+		maps.DeleteFunc(values, func(_, template string) bool {
+			return slices.ContainsFunc(label.Parts(template), isUnknown)
+		})
 		return values
 	}
 	var section Section

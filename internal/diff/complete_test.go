@@ -14,8 +14,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/olmlabel/olmlabel/internal/dev/checked"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diff"
 	"github.com/olmlabel/olmlabel/internal/diff/values"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/report/review"
@@ -90,7 +90,7 @@ func requireShown(t *testing.T, files testutil.Tree, random *rand.Rand, tries in
 		was := withContent()
 		l := leaves[random.IntN(len(leaves))]
 		mark := l.change()
-		d, err := new(diff.Request).Compare(t.Context(), refOf(was), refOf(withContent()))
+		d, err := checked.Review(t, was, withContent(), "")
 		if err != nil { // the change has broken the bundle, and the error says so
 			continue
 		}

@@ -1,23 +1,17 @@
-// Package diff tells a reviewer all that a release changes: every value that an OLM or a catalog reads, the access,
-// and what deserves a second look.
+// Package diff tells a reviewer all that a release changes: every value that an OLM or a catalog reads, and the access.
 package diff
 
 import (
 	"cmp"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/diff/values"
-	"github.com/olmlabel/olmlabel/internal/finding"
-	"github.com/olmlabel/olmlabel/internal/inspect"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
-	"github.com/olmlabel/olmlabel/internal/plan"
-	"github.com/olmlabel/olmlabel/internal/upgrade"
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
 	"github.com/olmlabel/olmlabel/internal/upgrade/schema"
 )
@@ -59,28 +53,10 @@ type Change struct {
 	Words string `json:"-"`
 }
 
-// Side is a release with its plan.
-type Side struct {
-	*upgrade.Release
-	Plan *plan.Plan
-	// Path names the bundle for people.
-	Path string
-
-	bundle *inspect.Bundle
-	// version matches the release's version in a name. It may be nil.
-	version *regexp.Regexp
-}
-
 // Diff is what a release changes.
 type Diff struct {
 	Old, New Side
-	// Breaks is set if the upgrade can fail, even if the user accepts that.
-	Breaks   bool
-	Problems []finding.Problem
-	// Faults are about the new bundle alone, such as a file that OLM refuses or ignores.
-	Faults []finding.Problem
-	Risks  []Risk
-	Access []access.Right
+	Access   []access.Right
 
 	APIs, Webhooks, InstallModes, Objects, Labels []Change
 	// Bundle holds the rest: requirements, dependencies, properties, channels, edges and related images.
@@ -94,10 +70,9 @@ func (d *Diff) ChangesInstall() bool {
 	return len(d.Access)+len(d.APIs)+len(d.Webhooks)+len(d.Objects)+len(d.Labels) > 0
 }
 
-// compare returns all of a Diff but the problems, which depend on the user's checks.
 func compare(was, now Side) *Diff {
-	before := partsOf(was)
-	after := partsOf(now)
+	before := was.parts
+	after := now.parts
 	d := &Diff{
 		Old:          was,
 		New:          now,
@@ -113,7 +88,6 @@ func compare(was, now Side) *Diff {
 	if len(d.Access) == 0 && !wordsIn(before.entries).Equal(wordsIn(after.entries)) {
 		d.Bundle = append(d.Bundle, changesOf("rules that change no access", before.entries, after.entries, nil)...)
 	}
-	d.Risks = risksOf(d, before, after)
 	return d
 }
 

@@ -4,27 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmlabel/olmlabel/internal/config"
-	"github.com/olmlabel/olmlabel/internal/dev/fixture"
+	"github.com/olmlabel/olmlabel/internal/dev/checked"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/diff"
-	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/report/review"
-	"github.com/olmlabel/olmlabel/internal/source"
 )
-
-func refOf(files testutil.Tree) source.Ref {
-	ref := source.Ref{Name: "lamp", Files: tree.Files{}}
-	for name, content := range files {
-		ref.Files[name] = &tree.File{Data: []byte(content)}
-	}
-	return ref
-}
 
 func report(t *testing.T, was, now testutil.Tree, configText, format string, verbose bool) string {
 	t.Helper()
-	request := diff.Request{Inputs: config.Inputs{File: fixture.Config(t, configText)}}
-	d, err := request.Compare(t.Context(), refOf(was), refOf(now))
+	d, err := checked.Review(t, was, now, configText)
 	testutil.Check(t, err)
 	text, err := review.Render(d, format, verbose)
 	testutil.Check(t, err)
@@ -48,7 +35,7 @@ func TestWhatADiffShows(t *testing.T) {
 			[]string{nodes, strings.Replace(nodes, "list, ", "", 1) + "\n        - " + strings.Replace(nodes, ", watch", "", 1)},
 			"^.*nothing else changes.\n$"},
 		{"a star loses nothing", []string{nodes, `{verbs: ["*"], apiGroups: ["*"], resources: ["*"]}`},
-			`gains access by wildcard\n\nAccess gained\n  \+ ServiceAccount lamp \(cluster\)\n +\* \*\.\*\n\nLabels\n`},
+			`gains access by wildcard .*\n\nAccess gained\n  \+ ServiceAccount lamp \(cluster\)\n +\* \*\.\*\n\nLabels\n`},
 		{"a subresource follows the group",
 			[]string{nodes, nodes + "\n        - {verbs: [get], apiGroups: [apps], resources: [deployments/scale]}"},
 			` get deployments.apps/scale\n`},
@@ -57,7 +44,7 @@ func TestWhatADiffShows(t *testing.T) {
 		{"a subresource of a CRD", []string{"    storage: true\n", "    storage: true\n    subresources: {status: {}}\n"},
 			`\+ spec.versions\[v1\].subresources: {status: {}}\n`},
 		{"a webhook matches more", []string{"[CREATE]", "[CREATE, UPDATE]"},
-			`(?s)also matches UPDATE bulbs\n.*\+ rules\[\].operations\[\]: UPDATE\n`},
+			`(?s)also matches UPDATE bulbs .*\+ rules\[\].operations\[\]: UPDATE\n`},
 		{"a mode goes", []string{"OwnNamespace, supported: true", "OwnNamespace, supported: false"},
 			`Install modes\n  - OwnNamespace\n`},
 		{"an image has both values", []string{"example.com/lamp}", "example.com/lamp:2}"},
@@ -65,7 +52,7 @@ func TestWhatADiffShows(t *testing.T) {
 		{"a privileged sidecar",
 			[]string{container, container +
 				"\n              - {name: b, image: example.org/b, securityContext: {privileged: true}}"},
-			`(?s)level privileged, where baseline was enough.*repository: example.org/b\n.*\+ pod.containers\[b\]: {image`},
+			`(?s)repository: example.org/b .*level privileged, where baseline was enough.*\+ pod.containers\[b\]: {image`},
 		{"a newer Kubernetes", []string{"1.30.0", "1.31.0"},
 			`new demand on the cluster: spec.minKubeVersion: 1.30.0 -> 1.31.0`},
 		{"an older Kubernetes is no risk", []string{"1.30.0", "1.29.0"}, `fail.\n\nBundle\n  ~ CSV\n +spec.minKubeVersion: `},

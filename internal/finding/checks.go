@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/olmlabel/olmlabel/internal/finding/example"
 )
 
 // Check declares the findings of one name. "olmlabel explain", the manual's reference, the config file's schema and
@@ -20,8 +22,15 @@ type Check struct {
 	Why, OnV0, OnV1 string
 	// Fix is the usual fix. Each finding has its own, which is more exact.
 	Fix string
+	// Example has no steps if the check needs a cluster or a registry.
+	Example example.Example
 	// IsMandatory is set if a run could pass without the check though it has looked at nothing. No config changes it.
 	IsMandatory bool
+	// IsOnRequest is set if check runs it only where the config file gives it a severity.
+	IsOnRequest bool
+	// IsOfContents is set on an upgrade check that finds changes. A change that a published release has made is old
+	// in every step that spans that release.
+	IsOfContents bool
 }
 
 // Summary returns the first sentence of Finds, without its full stop.
@@ -56,6 +65,17 @@ func (f Family) Question() string {
 	}[f]
 }
 
+// Command returns the arguments that the family's examples run olmlabel with, unless they name others.
+func (f Family) Command() string {
+	return map[Family]string{
+		OfLabels:  "check bundle",
+		OfInstall: "check bundle",
+		OfUpgrade: "check --previous old bundle",
+		OfCatalog: "check catalog",
+		OfCluster: "policy --all --label team=a",
+	}[f]
+}
+
 // Checks returns the family's checks, by name.
 func (f Family) Checks() (out []*Check) {
 	for _, name := range slices.Sorted(maps.Keys(Checks)) {
@@ -75,3 +95,14 @@ func (f Family) Declare(c Check) *Check {
 	Checks[c.Name] = &c
 	return &c
 }
+
+// CannotRun stands for every error, where a report has only findings.
+var CannotRun = OfInstall.Declare(Check{
+	Name:        "cannot-run",
+	Severity:    Error,
+	Finds:       "An input or the cluster could not be read. The exit code is 2.",
+	Why:         "The run did not look at everything, so it must not pass.",
+	Fix:         "Do what the finding says, and run the command again.",
+	Example:     example.Of(example.Manifest("kind: [")),
+	IsMandatory: true,
+})

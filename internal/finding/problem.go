@@ -47,6 +47,13 @@ type Problem struct {
 	// Detail is a diff or a list, of several lines.
 	Detail  string
 	Subject Subject
+	// Field and Parts complete the finding's Keys.
+	Field string
+	Parts *Parts
+	// IsQuiet is set on a note that asks nothing of the author. A gate keeps it out of the text for people.
+	IsQuiet bool
+	// IsAccepted is set on a note that would be worse if the config file did not accept it.
+	IsAccepted bool
 	// Kind is set on an error, for programs that use the library.
 	Kind Kind
 	// InGo is set on an error whose words name a flag. It has the words for a program that uses the library.
@@ -125,6 +132,12 @@ func (p Problem) As(severity Severity) Problem {
 
 // AsNote returns the problem as advice, which fails no run.
 func (p Problem) AsNote() Problem { return p.As(Note) }
+
+// Quietly returns the problem as a note that asks nothing of the author.
+func (p Problem) Quietly() Problem {
+	p.IsQuiet = true
+	return p.AsNote()
+}
 
 // WithDetail returns the problem with a diff or a list.
 func (p Problem) WithDetail(lines ...string) Problem {

@@ -7,6 +7,14 @@ type Result struct {
 	Entries []Entry
 	// Scope says what the run looked at, if that is less than its arguments.
 	Scope string
+	// Since is set if only what is new since a commit is reported. It names that commit.
+	Since string
+	// Unrelated holds the files that have changed since then, and are in no bundle or catalog.
+	Unrelated []string
+	// Published names the tags and commits that upgrades were checked from.
+	Published []string
+	// Excluded counts the bundles and catalogs that the config file leaves out.
+	Excluded int
 }
 
 // All returns the findings of all entries.
@@ -72,7 +80,9 @@ func Failed(path string, err error) Entry {
 
 // FromError turns each problem in err into a finding. An error that has no place is put at file.
 func FromError(check *Check, file string, err error) (out []Problem) {
-	Each(err, func(p *Problem) { out = append(out, check.At(p.Pos, p.Fix, "%s", p.What)) })
+	Each(err, func(p *Problem) {
+		out = append(out, Problem{Check: check, Pos: p.Pos, What: p.What, Fix: p.Fix, Kind: p.Kind})
+	})
 	if err != nil && len(out) == 0 {
 		out = append(out, check.At(Pos{File: file}, "correct that, and run the command again", "%v", err))
 	}

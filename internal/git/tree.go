@@ -127,9 +127,10 @@ func (t *Tree) linksBelow(at place) (links []string) {
 	}
 	entries, _ := t.repo.list(at.entry, true) // the repository keeps the error
 	for _, e := range entries {
-		if e.kind == fs.ModeSymlink {
+		switch e.kind {
+		case fs.ModeSymlink:
 			links = append(links, path.Join(at.rel, e.name))
-		} else if e.kind == fs.ModeDir {
+		case fs.ModeDir:
 			links = append(links, t.linksBelow(place{entry: e, rel: path.Join(at.rel, e.name)})...)
 		}
 	}

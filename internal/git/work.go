@@ -19,7 +19,8 @@ func (r *Repository) Work() (*Tree, error) {
 	}
 	changed, err := r.status()
 	if err != nil {
-		return nil, finding.Errorf(r.flag, `repair the clone until "git status" works`, "git cannot list the changes: %v", err)
+		return nil,
+			finding.Errorf(r.flag, `repair the clone until "git status" works`, "git cannot list the changes: %v", err)
 	}
 	t := r.At(head)
 	t.isWork = true

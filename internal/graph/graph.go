@@ -112,8 +112,8 @@ type Channel struct {
 	Place      Place
 	Entries    []*Entry
 	Deprecated bool
-	// IsForecast is set if the edges are those of the bundles. A catalog may publish them with other edges.
-	IsForecast bool
+	// IsFromCSVs is set if the edges are those of the bundles. A catalog may publish them with other edges.
+	IsFromCSVs bool
 }
 
 // Title names the channel for people.
@@ -188,25 +188,25 @@ func (c *Channel) Chain() (chain []*Entry, isCycle bool) {
 	return chain, false
 }
 
-// Earlier returns, for each release, the releases that its entries name, and both ends of each skipRange.
+// Earlier returns, by the name of each release, the releases that its entries name, and both ends of each skipRange.
 // Comparing all of a range would be quadratic, and what breaks within the range is found at the step where it came in.
 // Only the releases in among count, which must be sorted.
-func Earlier(entries []*Entry, among []*Release) map[*Release][]*Release {
+func Earlier(entries []*Entry, among []*Release) map[string][]*Release {
 	byName := map[string]*Release{}
 	for _, r := range among {
 		byName[r.Name] = r
 	}
 	versioned := withVersions(among)
-	out := map[*Release][]*Release{}
+	out := map[string][]*Release{}
 	for _, e := range entries {
 		for _, name := range e.Named() {
 			if byName[name] != nil && name != e.Name {
-				out[e.Release] = append(out[e.Release], byName[name])
+				out[e.Name] = append(out[e.Name], byName[name])
 			}
 		}
 		lower := versioned[:sort.Search(len(versioned), func(i int) bool { return !versioned[i].IsBelow(e.Release) })]
 		if spans := spansOf(e.SkipRange, lower); len(spans) > 0 {
-			out[e.Release] = append(out[e.Release], lower[spans[0].from], lower[spans[len(spans)-1].to-1])
+			out[e.Name] = append(out[e.Name], lower[spans[0].from], lower[spans[len(spans)-1].to-1])
 		}
 	}
 	for r, earlier := range out {
@@ -218,4 +218,25 @@ func Earlier(entries []*Entry, among []*Release) map[*Release][]*Release {
 
 func withVersions(releases []*Release) []*Release {
 	return slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return r.Version == nil })
+}
+
+// NamesOf returns the names of some releases.
+func NamesOf(releases []*Release) (names []string) {
+	for _, r := range releases {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// Subject returns the subject of a finding about the package. The release and the channel may each be absent.
+func (p *Package) Subject(c *Channel, r *Release) finding.Subject {
+	s := finding.Subject{Package: p.Name}
+	if c != nil {
+		s.Channel = c.Name
+	}
+	if r != nil {
+		s.Release = r.Name
+		s.Version = r.VersionText()
+	}
+	return s
 }

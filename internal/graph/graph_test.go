@@ -35,7 +35,7 @@ func TestARangeIsTriedOnlyAtItsBounds(t *testing.T) {
 			got = append(got, releases[s.from:s.to]...)
 		}
 		want := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !inRange(*r.Version) })
-		testutil.Same(t, text, namesOf(want), namesOf(got))
+		testutil.Same(t, text, NamesOf(want), NamesOf(got))
 	}
 }
 
@@ -78,5 +78,5 @@ func TestBuildsOfOneVersionAreOrderedAsNumbers(t *testing.T) {
 		NewRelease("z", "1.0.0", "", nil), NewRelease("b", "1.0.0", "9", nil), NewRelease("y", "none", "", nil),
 	}
 	slices.SortFunc(releases, (*Release).Compare)
-	testutil.Same(t, "the order", []string{"y", "z", "b", "c", "d"}, namesOf(releases))
+	testutil.Same(t, "the order", []string{"y", "z", "b", "c", "d"}, NamesOf(releases))
 }

@@ -78,3 +78,12 @@ func spansOf(skipRange string, sorted []*Release) (spans []span) {
 func (e *Entry) Follows(r *Release) bool {
 	return slices.Contains(e.Named(), r.Name) || len(spansOf(e.SkipRange, withVersions([]*Release{r}))) > 0
 }
+
+// RangeError returns why the entry's skipRange cannot be read, or nil.
+func (e *Entry) RangeError() error {
+	if e.SkipRange == "" {
+		return nil
+	}
+	_, err := ParseRange(e.SkipRange)
+	return err
+}

@@ -135,6 +135,9 @@ func (w *Ways) End(r *Release) *Release { return w.ends[r] }
 // ReachesHead reports whether the way from a release leads to the head, if every step on it succeeds.
 func (w *Ways) ReachesHead(r *Release) bool { return w.isHead(w.End(r)) }
 
+// Before returns the releases from which the OLM goes straight to one.
+func (w *Ways) Before(r *Release) []*Release { return w.before[r] }
+
 // Through yields a release, and then those whose way leads to it, the nearest first.
 func (w *Ways) Through(r *Release) iter.Seq[*Release] {
 	return func(yield func(*Release) bool) {

@@ -40,6 +40,9 @@ func (k Kind) NeedsCRD() bool {
 		k.Group)
 }
 
+// CRDKind is the kind of a CRD.
+const CRDKind = "CustomResourceDefinition"
+
 // CertManager is the group of the kinds that only OLM v1 creates.
 const CertManager = "cert-manager.io"
 

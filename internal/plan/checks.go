@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/olmlabel/olmlabel/internal/finding"
+import (
+	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/finding/example"
+)
 
 // The checks that this package raises in the course of its work.
 var (
@@ -12,6 +15,12 @@ var (
 		Why: "Traffic, scheduling, scraping or rights would change. An inherited label is left off, except on a " +
 			"monitored Service.",
 		Fix: "Use another key, or make the selector more specific.",
+		Example: example.Of(
+			example.Manifest(`apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata: {name: lamp}
+spec: {selector: {matchLabels: {team: a}}}`),
+		).Then("plan --pods --label team=a bundle"),
 	})
 	NamespaceUnknown = finding.OfLabels.Declare(finding.Check{
 		Name:     "namespace-unknown",
@@ -19,6 +28,7 @@ var (
 		Finds:    "An annotation uses {{.Namespace}}, and the bundle is not pinned to a namespace.",
 		Why:      "The annotation keeps the variable as text, as it would another program's template.",
 		Fix:      `Pass --namespace, or deliver the annotation with "olmlabel policy --all".`,
+		Example:  example.Of(example.Pass("--annotation home={{.Namespace}}")).Then("plan --edit-only bundle"),
 	})
 	SuggestedNamespace = finding.OfLabels.Declare(finding.Check{
 		Name:     "suggested-namespace",
@@ -28,6 +38,10 @@ var (
 			"Pending, unless the CSV has only clusterPermissions.",
 		OnV1: "An install that follows the suggestion gets no rights: accounts in the pinned namespace get them.",
 		Fix:  "Make the two agree.",
+		Example: example.Of(
+			example.Expand(),
+			example.Metadata("annotations: {operatorframework.io/suggested-namespace: light}"),
+		),
 	})
 	CoveredPermissions = finding.OfLabels.Declare(finding.Check{
 		Name:     "covered-permissions",
@@ -37,6 +51,10 @@ var (
 		OnV0: "With such a stand-in, the operator gains the right to list namespaces in AllNamespaces mode.",
 		OnV1: "It does not arise.",
 		Fix:  `Run "olmlabel expand" again. Label those objects with a policy, or drop the permissions entries.`,
+		Example: example.Of(
+			example.CSV("{verbs: [list, watch], apiGroups: [\"\"], resources: [nodes]}",
+				"{verbs: [get], apiGroups: [\"*\"], resources: [\"*\"]}"),
+		).Then("expand --namespace lamp --label team=a bundle"),
 	})
 	InstanceOnCRD = finding.OfLabels.Declare(finding.Check{
 		Name:     "instance-on-crd",
@@ -44,5 +62,6 @@ var (
 		Finds:    "A CRD has the label app.kubernetes.io/instance, or a policy gives out that label.",
 		Why:      "Argo CD may take the CRD for part of an application of that name, and prune it with all its objects.",
 		Fix:      "Keep that label off CRDs.",
+		Example:  example.Of(example.CRD("metadata:", "metadata:\n  labels: {app.kubernetes.io/instance: lamp}")),
 	})
 )

@@ -23,7 +23,8 @@ func (d *declarer) fromConfig(s *config.Section, objects []*olm.Object) {
 		d.skip(kind)
 	}
 	// One file may serve many bundles.
-	finding.Each(errors.Join(d.errs[earlier:]...), func(p *finding.Problem) { p.What += " (bundle " + d.b.Tree.Name + ")" })
+	finding.Each(errors.Join(d.errs[earlier:]...),
+		func(p *finding.Problem) { p.What += " (bundle " + d.b.Tree.Name + ")" })
 }
 
 // fromPlaces declares what is below the install level. source starts the name of each declaration.

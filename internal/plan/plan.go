@@ -112,7 +112,8 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 		return nil, err
 	}
 	conflicts := finding.Mark(finding.BadDeclaration, p.Declared.conflicts(b, objects))
-	if err := errors.Join(conflicts, finding.Mark(finding.CannotInstall, refused), p.refuseLeftovers(objects)); err != nil {
+	if err := errors.Join(conflicts, finding.Mark(finding.CannotInstall, refused),
+		p.refuseLeftovers(objects)); err != nil {
 		return nil, err
 	}
 	r := newResolver(p)

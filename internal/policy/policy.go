@@ -56,8 +56,9 @@ type Options struct {
 func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []finding.Problem, error) {
 	if s.Extension != "" && !s.Target().Marks().IsByRequest() {
 		other := targets.With(func(t olm.Target) bool { return t.Marks().IsByRequest() })
-		return nil, nil, finding.Errorf(finding.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
-			"the flag has no meaning for OLM %s", s.Target().Traits().Name)
+		return nil, nil,
+			finding.Errorf(finding.Pos{File: "--extension"}, "add --olm "+other.Traits().Name+", or leave it out",
+				"the flag has no meaning for OLM %s", s.Target().Traits().Name)
 	}
 	s.AnyNamespace = false
 	s.EditOnly = false

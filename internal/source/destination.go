@@ -45,7 +45,8 @@ func (d *Destination) Validate(bundles int) error {
 	}
 	_, err := d.tag(label.AnyRelease)
 	if bundles > 1 && !strings.Contains(d.Push, "{{") {
-		err = errors.Join(err, finding.Errorf(finding.Pos{File: "--push"}, ownTags, "%d bundles would get the same tag", bundles))
+		err = errors.Join(err,
+			finding.Errorf(finding.Pos{File: "--push"}, ownTags, "%d bundles would get the same tag", bundles))
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (r Ref) WhyNotInPlace() string {
 
 // Digest returns that of all files that are read for the bundle, with those of some further names in its folder.
 func (r Ref) Digest(further ...string) tree.Digest {
-	if r.IsImage || r.Files != nil {
+	if r.Disk.View == nil {
 		return tree.DigestOf(r.Name)
 	}
 	dir := cmp.Or(r.sharedRoot, r.Name)

@@ -54,7 +54,8 @@ func Access(ctx context.Context, r Request) (text string, warnings []finding.Pro
 	return text, r.Inputs.Check(config.Settings{}).Enabled(warnings), nil
 }
 
-// secretKind is left out of the role by default. RBAC has no verb for metadata alone, so to list Secrets is to read them.
+// secretKind is left out of the role by default. RBAC has no verb for metadata alone, so to list Secrets is to read
+// them.
 const secretKind = "Secret"
 
 func (r Request) writes() bool { return r.Changes() && !r.DryRun }

@@ -43,7 +43,7 @@ func (a *audit) verifyLeftovers() finding.Entry {
 		}
 		l.reportValues(left.Object)
 	}
-	return finding.Entry{Path: leftBehind, Findings: a.checks.Enabled(l.found), IsRest: true}
+	return finding.Entry{Path: leftBehind, Findings: a.rated(l.found), IsRest: true}
 }
 
 func (l *leftovers) add(u *olm.Live, check *finding.Check, fix, format string, args ...any) {

@@ -46,7 +46,8 @@ func (r Repair) Validate() error {
 	}
 	if r.Undo && (r.Fix || len(r.Remove) > 0) {
 		errs = append(errs,
-			finding.Errorf(finding.Pos{File: "--undo"}, "run them one after the other", "cannot be combined with --fix or --remove"))
+			finding.Errorf(finding.Pos{File: "--undo"}, "run them one after the other",
+				"cannot be combined with --fix or --remove"))
 	}
 	for _, key := range r.Remove {
 		if problem := field.Annotations.Check(finding.Pos{File: "--remove"}, key, "", false); problem != nil {

@@ -33,7 +33,8 @@ status: `
 		severity     finding.Severity
 	}{
 		{"{}", "gives no reason. If an admission rule", finding.Warning},
-		{`{conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}`, "no such package", finding.Warning},
+		{`{conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}`,
+			"no such package", finding.Warning},
 		{"{installedCSV: blog.v1}", "blog.v1, but that CSV is gone", finding.Warning},
 		{plan + "{phase: Installing, message: denied}", "InstallPlan p, which says: denied", finding.Warning},
 		{plan + "{phase: RequiresApproval}", "waits for the approval of the InstallPlan p", finding.Note},

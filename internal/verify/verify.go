@@ -121,11 +121,15 @@ func (a *audit) run(ctx context.Context) Result {
 
 // rest returns an entry of the report for findings about no single operator, unless there are none.
 func (a *audit) rest(title string, found finding.Problems) []finding.Entry {
-	enabled := a.checks.Enabled(found)
+	enabled := a.rated(found)
 	if len(enabled) == 0 {
 		return nil
 	}
 	return []finding.Entry{{Path: title, Findings: enabled, IsRest: true}}
+}
+
+func (a *audit) rated(found []finding.Problem) []finding.Problem {
+	return a.checks.Enabled(a.checks.Rated(found))
 }
 
 // fail reports an error as a finding of an operator.
@@ -136,7 +140,7 @@ func (a *audit) fail(found *finding.Problems, title string, err error) {
 
 func (a *audit) resultOf(op *operator) finding.Entry {
 	out := finding.Entry{Path: op.title, Subject: op.subject()}
-	for _, f := range a.checks.Enabled(op.found) {
+	for _, f := range a.rated(op.found) {
 		if op.rebuilt && strings.HasPrefix(f.Pos.File, op.title) { // the files that stand for its bundle exist nowhere
 			f.Pos = finding.Pos{File: op.title}
 		}
@@ -160,7 +164,8 @@ func (op *operator) subject() finding.Subject {
 	if op.Installed == nil {
 		return finding.Subject{}
 	}
-	s := finding.Subject{Package: op.Package, Release: op.CSV, OLM: op.survey.Target.Traits().Name, InstalledIn: op.Namespace}
+	s := finding.Subject{Package: op.Package, Release: op.CSV, OLM: op.survey.Target.Traits().Name,
+		InstalledIn: op.Namespace}
 	if op.plan != nil && !op.isOLM {
 		s.Version = op.plan.Release.Version
 	}

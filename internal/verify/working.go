@@ -81,7 +81,7 @@ func (a *audit) resultOfWorking(working []*operator) (joined finding.Entry) {
 	if !slices.ContainsFunc(working, func(op *operator) bool { return len(op.policies) > 0 }) {
 		found = asOneNote(found, first.title, counts.Missing)
 	}
-	joined.Findings = a.checks.Enabled(append(found, first.unlistedWorking()...))
+	joined.Findings = a.rated(append(found, first.unlistedWorking()...))
 	return joined
 }
 
@@ -92,7 +92,8 @@ func asOneNote(found []finding.Problem, title string, missing int) []finding.Pro
 	}
 	return append(rest, LabelMissing.At(finding.Pos{File: title},
 		`if your cluster requires the values, apply today's output of "olmlabel policy --all", and run again with --fix`,
-		"the declared values are missing on %s, such as InstallPlans and unpack Jobs", finding.Count(missing, "object")).AsNote())
+		"the declared values are missing on %s, such as InstallPlans and unpack Jobs",
+		finding.Count(missing, "object")).AsNote())
 }
 
 func (op *operator) unlistedWorking() []finding.Problem {

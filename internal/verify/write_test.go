@@ -27,7 +27,8 @@ func TestOneDenialStopsEveryWrite(t *testing.T) {
 		c.Denies = isWikisDeployment
 		const configText = "labels: {cost: b}"
 		got := findingsOf(run(t, c, configText, Request{Repair: repair}))
-		testutil.Matches(t, name, "(?s)"+denial+`.*nothing was written, because the cluster would not accept 1 of \d+ writes`, got)
+		testutil.Matches(t, name,
+			"(?s)"+denial+`.*nothing was written, because the cluster would not accept 1 of \d+ writes`, got)
 
 		repair.DryRun = true
 		got = findingsOf(run(t, c, configText, Request{Repair: repair}))

@@ -83,7 +83,8 @@ func Parse(name string, data []byte) (*File, error) {
 		if located, ok := errors.AsType[*parser.LocationError](err); ok && len(slices.Concat(located.Locations...)) > 0 {
 			pos.Line = slices.Concat(located.Locations...)[0].Start.Line
 		}
-		return nil, finding.Errorf(pos, `correct it until "docker build" accepts it`, "the Dockerfile cannot be read: %v", err)
+		return nil,
+			finding.Errorf(pos, `correct it until "docker build" accepts it`, "the Dockerfile cannot be read: %v", err)
 	}
 	r := reader{File: &File{Name: name, Labels: map[string]Word{}}, lex: shell.NewLex(parsed.EscapeToken)}
 	r.variables = variables{}

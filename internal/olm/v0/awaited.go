@@ -20,7 +20,8 @@ var obstacles = slices.Concat(failures, []v1alpha1.SubscriptionConditionType{
 })
 
 // OLM only logs that the API server has denied one of its working objects.
-const saysNothing = "gives no reason. If an admission rule denies OLM's own objects, only the catalog operator's log says so"
+const saysNothing = "gives no reason. If an admission rule denies OLM's own objects, only the catalog " +
+	"operator's log says so"
 
 // awaited returns an install for each Subscription whose package has no CSV in its namespace.
 func (c *census) awaited(subscriptions, plans []*olm.Live) (out []*olm.Installed) {

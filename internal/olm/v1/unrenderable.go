@@ -42,7 +42,8 @@ func unrenderable(b *manifest.Snapshot, objects []*olm.Object) error {
 		r.add(r.line(api.Line), useV0, "it owns the APIService %s.%s", api.Version, api.Group)
 	}
 	if b.Release.Package == "" {
-		r.add(finding.Pos{File: b.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage, "no annotation names its package")
+		r.add(finding.Pos{File: b.Tree.Path(manifest.AnnotationsFile)}, manifest.SetPackage,
+			"no annotation names its package")
 	}
 	for _, d := range b.CSV.Deployments {
 		if len(validation.IsDNS1123Subdomain(d.Name)) > 0 {

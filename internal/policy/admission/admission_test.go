@@ -75,7 +75,8 @@ func TestBindingsDoNotGrowWithTheConfig(t *testing.T) {
 	few, fewWarnings := compileAll(t, withTenants(29))
 	many, manyWarnings := compileAll(t, withTenants(200))
 	testutil.Same(t, "objects", len(few), len(many))
-	first := many["*v1.MutatingAdmissionPolicyBinding olmlabel.all.v0.plans.1"].(*admissionv1.MutatingAdmissionPolicyBinding)
+	const name = "*v1.MutatingAdmissionPolicyBinding olmlabel.all.v0.plans.1"
+	first := many[name].(*admissionv1.MutatingAdmissionPolicyBinding)
 	testutil.Same(t, "a package's namespace comes first", "zz", first.Spec.ParamRef.Namespace)
 	testutil.Same(t, "a note for few", false, strings.Contains(fewWarnings, "tenant-not-named"))
 	testutil.Matches(t, "the note for many", "tenant-not-named: .* in t029, ", manyWarnings)

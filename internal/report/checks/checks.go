@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/finding/example"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -50,6 +51,12 @@ func Explain(c *finding.Check) string {
 	for _, p := range paragraphsOf(c) {
 		out += "\n" + p.title + "\n" + output.Wrap("  ", "  ", p.text, width)
 	}
+	if len(c.Example.Steps) > 0 {
+		out += "\nExample\n" + output.Wrap("  ", "  ", example.Setting, width)
+		for line := range strings.Lines(c.Example.Spell(c.Family.Command())) {
+			out += "  " + line
+		}
+	}
 	return out + "\n" + howToLiveWith(c)
 }
 
@@ -67,7 +74,7 @@ func howToLiveWith(c *finding.Check) string {
 
 const pageHead = `# Checks
 
-<!-- "make golden" writes this page from the declarations in internal/finding. -->
+<!-- "make golden" writes this page from the declarations of the checks. -->
 
 Every finding ends in the name of its check, and "olmlabel explain NAME" prints what this page says of it. The severity
 is the highest that the check reports. An error fails "check" and "verify", a warning fails them with --strict, and a

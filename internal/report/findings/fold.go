@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
@@ -16,17 +15,9 @@ import (
 // recurring is what a finding has in common with the same finding in another release of its package.
 type recurring struct {
 	cause
-	pkg, what string
-}
-
-func recurringOf(f finding.Problem) recurring {
-	what := f.What
-	for _, own := range []string{f.Subject.Release, f.Subject.Earlier, f.Subject.Version} {
-		if own != "" {
-			what = strings.ReplaceAll(what, own, "")
-		}
-	}
-	return recurring{cause{f.Name(), f.Fix, f.Level()}, f.Subject.Package, what}
+	key finding.Key
+	// nth tells apart the findings of one release that have the same key.
+	nth int
 }
 
 func byVersion(a, b finding.Problem) int {
@@ -35,34 +26,39 @@ func byVersion(a, b finding.Problem) int {
 	return one.Compare(other)
 }
 
+// forPeople leaves out, under --since, the notes that ask nothing of the author.
+func (r Report) forPeople() []finding.Problem {
+	return slices.DeleteFunc(r.All(), func(f finding.Problem) bool { return f.IsQuiet && r.Since != "" && !r.Verbose })
+}
+
 // folded returns the findings for people. One cause in several releases is one finding, at the highest release, with
 // a count. Findings about an upgrade stay apart, since each breaks another step.
 func (r Report) folded() (out []finding.Problem) {
+	all := r.forPeople()
 	if r.Verbose {
-		return r.All()
+		return all
 	}
+	var order []recurring
 	groups := map[recurring][]finding.Problem{}
-	releases := map[recurring]sets.Set[string]{}
-	for _, f := range r.All() {
-		if key := recurringOf(f); f.Subject.Version != "" && f.Subject.Earlier == "" && f.Subject.InstalledIn == "" {
-			groups[key] = append(groups[key], f)
-			if releases[key] == nil {
-				releases[key] = sets.New[string]()
-			}
-			releases[key].Insert(f.Subject.Release)
+	seen := map[finding.Key]int{}
+	for i, f := range all {
+		key := f.Keys()[0]
+		same := recurring{cause{f.Name(), f.Fix, f.Level()}, key.InAnyRelease(), seen[key]}
+		seen[key]++
+		if f.Subject.Version == "" || f.Subject.Earlier != "" || f.Subject.InstalledIn != "" {
+			same = recurring{nth: i}
 		}
+		if groups[same] == nil {
+			order = append(order, same)
+		}
+		groups[same] = append(groups[same], f)
 	}
-	for _, f := range r.All() {
-		key := recurringOf(f)
-		if len(releases[key]) < 2 || f.Subject.Earlier != "" {
-			out = append(out, f)
-		} else if group := groups[key]; group != nil {
-			latest := slices.MaxFunc(group, byVersion)
-			what := fmt.Sprintf("%s (%d times, in %d releases)", latest.What, len(group), len(releases[key]))
-			out = append(out, latest.Check.At(latest.Pos, latest.Fix, "%s", what).
-				WithDetail(latest.Detail).As(latest.Level()).About(latest.Subject))
-			groups[key] = nil
+	for _, same := range order {
+		latest := slices.MaxFunc(groups[same], byVersion)
+		if n := len(groups[same]); n > 1 {
+			latest.What += fmt.Sprintf(" (in %d releases)", n)
 		}
+		out = append(out, latest)
 	}
 	return out
 }

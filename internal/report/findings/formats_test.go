@@ -22,8 +22,10 @@ import (
 const hostile = "a \"b\" <c> & ]]> 100%\n::error::forged\r\x1b[2J"
 
 var (
-	drift         = finding.OfLabels.Declare(finding.Check{Name: "drift", Severity: finding.Error, Finds: "Drift.", Fix: "Expand."})
-	instanceOnCRD = finding.OfLabels.Declare(finding.Check{Name: "instance-on-crd", Severity: finding.Warning, Finds: "A label."})
+	drift = finding.OfLabels.Declare(finding.Check{Name: "drift", Severity: finding.Error, Finds: "Drift.",
+		Fix: "Expand."})
+	instanceOnCRD = finding.OfLabels.Declare(finding.Check{Name: "instance-on-crd", Severity: finding.Warning,
+		Finds: "A label."})
 )
 
 var sample = Report{Result: finding.Result{Entries: []finding.Entry{

@@ -16,7 +16,8 @@ var (
 // mostAnnotations is how many of each level GitHub shows for a step.
 const mostAnnotations = 10
 
-var githubLevels = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
+var githubLevels = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning",
+	finding.Note: "notice"}
 
 // github starts each message with its place, since the log shows only the message.
 func github(r Report) string {

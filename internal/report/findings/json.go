@@ -6,12 +6,14 @@ import (
 )
 
 type jsonReport struct {
-	Bundles  []jsonBundle `json:"bundles"`
-	Errors   int          `json:"errors"`
-	Warnings int          `json:"warnings"`
-	Upgrades int          `json:"upgrades,omitempty"`
-	Unseen   int          `json:"notLookedInto,omitempty"`
-	Scope    string       `json:"scope,omitempty"`
+	Bundles   []jsonBundle `json:"bundles"`
+	Errors    int          `json:"errors"`
+	Warnings  int          `json:"warnings"`
+	Upgrades  int          `json:"upgrades,omitempty"`
+	Unseen    int          `json:"notLookedInto,omitempty"`
+	Scope     string       `json:"scope,omitempty"`
+	Published []string     `json:"published,omitempty"`
+	Excluded  int          `json:"excluded,omitempty"`
 }
 
 type jsonBundle struct {
@@ -44,7 +46,19 @@ func AsJSON(found []finding.Problem) []JSON {
 }
 
 func asJSON(r Report) (string, error) {
-	out := jsonReport{[]jsonBundle{}, r.count(finding.Error), r.count(finding.Warning), r.upgrades(), r.unseen(), r.Scope}
+	out := jsonReport{
+		Bundles:   []jsonBundle{},
+		Errors:    r.count(finding.Error),
+		Warnings:  r.count(finding.Warning),
+		Upgrades:  r.upgrades(),
+		Unseen:    r.unseen(),
+		Scope:     r.Scope,
+		Published: r.Published,
+		Excluded:  r.Excluded,
+	}
+	if r.Since != "" {
+		out.Scope = r.ScopeText()
+	}
 	for _, b := range r.Entries {
 		out.Bundles = append(out.Bundles, jsonBundle{b.Path, b.Subject, AsJSON(b.Findings), b.Counts, b.Verdict})
 	}

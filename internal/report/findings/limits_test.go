@@ -31,15 +31,15 @@ func TestOneCauseInManyReleasesIsOneFinding(t *testing.T) {
 	for _, version := range []string{"1.9.0", "1.10.0", "1.2.0"} {
 		subject := finding.Subject{Package: "a", Release: "a.v" + version, Version: version}
 		b := finding.Entry{Path: version}
-		for line := range 2 {
-			b.Findings = append(b.Findings,
-				plan.InstanceOnCRD.At(finding.Pos{File: version, Line: line + 1}, "f", "%s has it", subject.Release).About(subject))
+		for _, field := range []string{"spec", "status"} {
+			f := plan.InstanceOnCRD.At(finding.Pos{File: version, Line: 1}, "f", "%s has it in %s", subject.Release, field)
+			b.Findings = append(b.Findings, f.About(subject).In(field))
 		}
 		r.Entries = append(r.Entries, b)
 	}
 	for format, want := range map[string]string{
-		"text":   `^1.10.0:1: warning: a.v1.10.0 has it \(6 times, in 3 releases\) .*\n.*\nAdd --verbose.*\n.* 1 warning\n$`,
-		"github": `^::warning [^\n]*::1.10.0:1: a.v1.10.0 has it \(6 times[^\n]*\n3 bundles`,
+		"text":   `^(1.10.0:1: warning: a.v1.10.0 has it .*\(in 3 releases\) .*\n){2}.*\nAdd --verbose.*\n.* 2 warnings\n$`,
+		"github": `^(::warning .*::1.10.0:1: a.v1.10.0 has it .*\(in 3 releases.*\n){2}3 bundles`,
 		"json":   `"warnings": 6`,
 	} {
 		text, err := r.Render(format)

@@ -51,7 +51,7 @@ func text(r Report) string {
 	p := &printer{Report: r}
 	p.operators()
 	found := r.folded()
-	p.hasCut = len(found) < len(r.All())
+	p.hasCut = len(found) < len(r.forPeople())
 	groups := slices.Collect(slices.Chunk(found, 1))
 	if !r.Verbose {
 		groups = Causes(found)
@@ -143,29 +143,55 @@ func colourOfDiff(line string) string {
 	return ""
 }
 
+// summary is one line under --since, where an ordinary run prints nothing else.
 func (r Report) summary() string {
-	var lines []string
-	if r.Scope != "" {
-		lines = append(lines, finding.Printable(finding.OneLine(r.Scope)))
-	}
-	if r.CountsUpgrades {
-		lines = append(lines, r.upgradesChecked())
-	}
 	levels := map[finding.Severity]int{}
 	for _, f := range r.folded() {
 		levels[f.Level()]++
 	}
-	lines = append(lines, fmt.Sprintf("%s: %s, %s",
-		r.extent(), finding.Count(levels[finding.Error], "error"), finding.Count(levels[finding.Warning], "warning")))
-	return strings.Join(lines, "\n") + "\n"
+	totals := fmt.Sprintf("%s: %s, %s\n",
+		r.extent(), finding.Count(levels[finding.Error], "error"), finding.Count(levels[finding.Warning], "warning"))
+	scope := finding.Printable(finding.OneLine(r.ScopeText()))
+	switch {
+	case r.Since != "":
+		return scope + "; " + totals
+	case scope == "":
+		return totals
+	}
+	return scope + "\n" + totals
+}
+
+// ScopeText says what the run has looked at, and what it has not.
+func (r Report) ScopeText() string {
+	var parts []string
+	if r.Scope != "" {
+		parts = append(parts, r.Scope)
+	}
+	if r.CountsUpgrades {
+		parts = append(parts, r.upgradesChecked())
+	}
+	if len(r.Unrelated) > 0 {
+		parts = append(parts, fmt.Sprintf("passed over %s in no bundle or catalog (%s)",
+			finding.Count(len(r.Unrelated), "changed file"), finding.Some(r.Unrelated)))
+	}
+	if r.Excluded > 0 {
+		parts = append(parts, fmt.Sprintf("check.exclude leaves out %s", finding.Count(r.Excluded, "path")))
+	}
+	if r.Since != "" {
+		return "Since " + r.Since + ": " + strings.Join(parts, "; ")
+	}
+	return strings.Join(parts, "; ")
 }
 
 func (r Report) upgradesChecked() string {
 	checked := finding.Count(r.upgrades(), "upgrade") + " checked"
+	if len(r.Published) > 0 {
+		checked += ", from " + finding.Some(r.Published)
+	}
 	switch {
 	case r.unseen() > 0:
-		return fmt.Sprintf("%s, %d not looked into; --bundles or --pull gives their files", checked, r.unseen())
-	case r.upgrades() == 0 && r.Scope == "" && !r.Incomplete():
+		return fmt.Sprintf("%s, %d not checked; --bundles or --pull gives their files", checked, r.unseen())
+	case r.upgrades() == 0 && r.Since == "" && !r.Incomplete():
 		return checked + ", since no earlier release was given"
 	}
 	return checked

@@ -7,21 +7,18 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
-	"github.com/olmlabel/olmlabel/internal/lineage"
-	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/history"
 )
 
 // Choose returns the channels of some names, or all. With from, each shows only the way from that version or CSV.
 // The release need not be in the channel, nor in the package: a skipRange may still hold it.
-func Choose(all []*lineage.Lineage, targetOf func(pkg string) olm.Target, names []string, from string) (
-	out []Channel, err error,
-) {
+func Choose(all []*history.Package, names []string, from string) (out []Channel, err error) {
 	var known []string
-	for _, l := range all {
-		walks := l.Walk(targetOf(l.Name))
+	for _, p := range all {
 		if from != "" {
-			walks = l.Walk(walks.Target, l.Running(from))
+			p.AssumeRunning(from)
 		}
+		walks := p.Walk(p.Target)
 		for _, w := range walks.Ways {
 			known = append(known, w.Name)
 			if len(names) == 0 || slices.Contains(names, w.Name) {
@@ -31,7 +28,8 @@ func Choose(all []*lineage.Lineage, targetOf func(pkg string) olm.Target, names 
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, finding.Errorf(finding.Pos{File: "--channel"}, finding.Suggest(name, known), "there is no channel %q", name)
+			return nil,
+				finding.Errorf(finding.Pos{File: "--channel"}, finding.Suggest(name, known), "there is no channel %q", name)
 		}
 	}
 	if from == "" {
@@ -60,15 +58,16 @@ func waysFrom(channels []Channel, from string, isOnePackage bool) ([]Channel, er
 		having = others
 	}
 	if len(having) == 0 {
-		return nil, finding.Errorf(finding.Pos{File: "--from"}, "give a version such as 1.2.3, and name its package with --package",
-			"no channel has the release %q", from)
+		return nil,
+			finding.Errorf(finding.Pos{File: "--from"}, "give a version such as 1.2.3, and name its package with --package",
+				"no channel has the release %q", from)
 	}
 	return having, nil
 }
 
 // Steps returns the steps that the channels show, each once.
-func Steps(channels []Channel) (steps []*lineage.Taken) {
-	seen := sets.New[*lineage.Taken](nil)
+func Steps(channels []Channel) (steps []*history.Step) {
+	seen := sets.New[*history.Step](nil)
 	for _, c := range channels {
 		for _, r := range c.Shown {
 			if step := c.step(r); !seen.Has(step) {

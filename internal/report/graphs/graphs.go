@@ -10,7 +10,7 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
-	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -20,7 +20,7 @@ var Formats = []string{"text", "json", "mermaid"}
 // Channel is a channel with the ways to print.
 type Channel struct {
 	*graph.Ways
-	Walks *lineage.Walks
+	Walks *history.Walks
 	// Shown holds the releases to print, lowest first, or in the order of one way.
 	Shown []*graph.Release
 	// IsOneWay is set if the user asked for the way from one release.
@@ -39,7 +39,7 @@ func Render(channels []Channel, format string) (string, error) {
 }
 
 // step returns the one that the OLM takes from a release, or nil.
-func (c Channel) step(from *graph.Release) *lineage.Taken {
+func (c Channel) step(from *graph.Release) *history.Step {
 	if to := c.Next[from]; to != nil {
 		return c.Walks.Step(from.Name, to.Name)
 	}

@@ -7,17 +7,19 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
-	"github.com/olmlabel/olmlabel/internal/lineage"
-	"github.com/olmlabel/olmlabel/internal/olm"
-	"github.com/olmlabel/olmlabel/internal/olm/targets"
+	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/report/graphs"
 )
 
 func render(t *testing.T, entries []declcfg.ChannelEntry, from, format string) string {
-	all, err := new(lineage.Reader).Read(t.Context(), testutil.WriteCatalog(t, testutil.CatalogOf("a", entries)), nil)
+	dir := testutil.WriteCatalog(t, testutil.CatalogOf("a", entries))
+	state, err := new(history.Reader).Open(t.Context(), config.Inputs{}, []string{dir})
 	testutil.Check(t, err)
-	channels, err := graphs.Choose(all, func(string) olm.Target { return targets.Named("v0") }, nil, from)
+	all, err := state.Packages()
+	testutil.Check(t, err)
+	channels, err := graphs.Choose(all, nil, from)
 	testutil.Check(t, err)
 	text, err := graphs.Render(channels, format)
 	testutil.Check(t, err)
@@ -39,7 +41,7 @@ func TestText(t *testing.T) {
       stranded: only a.v1.1.0 follows it, and a.v1.2.0 skips that
   1.1.0, 1.1.1 -> 1.2.0 -> 1.3.0 -> 2.0.0
 
-4 steps not looked into; --bundles or --pull gives their files.
+4 steps not checked; --bundles or --pull gives their files.
 `, render(t, withAStrandedRelease, "", "text"))
 	for from, want := range map[string]string{
 		"1.1.0":    `: 1.1.0 reaches 2.0.0\n  1.1.0 -> 1.2.0 -> 1.3.0 -> 2.0.0\n`,

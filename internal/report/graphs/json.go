@@ -3,7 +3,7 @@ package graphs
 import (
 	"cmp"
 
-	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 )
 
@@ -44,7 +44,7 @@ type entryJSON struct {
 
 func jsonOf(channels []Channel) graphJSON {
 	out := graphJSON{Packages: []*packageJSON{}}
-	packages := map[*lineage.Walks]*packageJSON{}
+	packages := map[*history.Walks]*packageJSON{}
 	for _, c := range channels {
 		out.OLM = cmp.Or(out.OLM, c.OLM)
 		if packages[c.Walks] == nil {
@@ -67,8 +67,8 @@ func (c Channel) json() channelJSON {
 		e.ReachesHead = c.ReachesHead(r)
 		e.CutOff = e.ReachesHead && !arrive.Has(r)
 		if step := c.step(r); step != nil {
-			e.Next = step.To.Name
-			e.LookedInto = step.Looked
+			e.Next = step.To.Name()
+			e.LookedInto = step.HasFiles()
 			e.Findings = findings.AsJSON(step.Findings)
 		}
 		out.Entries = append(out.Entries, e)

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
-	"github.com/olmlabel/olmlabel/internal/lineage"
+	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
 
@@ -16,17 +16,17 @@ const width = 120
 
 func text(channels []Channel) string {
 	var parts []string
-	unseen := sets.New[*lineage.Taken]()
+	unseen := sets.New[*history.Step]()
 	for _, c := range channels {
 		parts = append(parts, c.text())
 		for _, r := range c.Shown {
-			if step := c.step(r); step != nil && !step.Looked {
+			if step := c.step(r); step != nil && !step.HasFiles() {
 				unseen.Insert(step)
 			}
 		}
 	}
 	if len(unseen) > 0 {
-		parts = append(parts, finding.Count(len(unseen), "step")+" not looked into; --bundles or --pull gives their files.\n")
+		parts = append(parts, finding.Count(len(unseen), "step")+" not checked; --bundles or --pull gives their files.\n")
 	}
 	return strings.Join(parts, "\n")
 }

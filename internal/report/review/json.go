@@ -1,9 +1,14 @@
 package review
 
 import (
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/findings"
 	"github.com/olmlabel/olmlabel/internal/report/output"
+	"github.com/olmlabel/olmlabel/internal/rules/risks"
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
 )
 
@@ -13,7 +18,7 @@ type reportJSON struct {
 	OLM          string          `json:"olm"`
 	Findings     []findings.JSON `json:"findings"`
 	Faults       []findings.JSON `json:"faults"`
-	Risks        []diff.Risk     `json:"risks"`
+	Risks        []riskJSON      `json:"risks"`
 	Access       []access.Right  `json:"access"`
 	APIs         []diff.Change   `json:"apis"`
 	Webhooks     []diff.Change   `json:"webhooks"`
@@ -28,17 +33,35 @@ type sideJSON struct {
 	Path    string `json:"path"`
 	CSV     string `json:"csv"`
 	Version string `json:"version"`
+	Profile string `json:"profile,omitempty"`
 }
 
-func jsonOf(d *diff.Diff) reportJSON {
-	side := func(s diff.Side) sideJSON { return sideJSON{s.Path, s.Name, s.Plan.CSV.Version} }
+type riskJSON struct {
+	Topic    string           `json:"topic"`
+	Message  string           `json:"message"`
+	Check    string           `json:"check"`
+	Severity finding.Severity `json:"severity"`
+}
+
+func risksAsJSON(found []finding.Problem) []riskJSON {
+	out := []riskJSON{}
+	for _, f := range found {
+		out = append(out, riskJSON{risks.Topics[f.Check], f.What, f.Name(), f.Level()})
+	}
+	return out
+}
+
+func jsonOf(d *check.Review) reportJSON {
+	side := func(s diff.Side) sideJSON {
+		return sideJSON{s.Path, s.Name, s.Plan.CSV.Version, s.Plan.Settings.Profile}
+	}
 	return reportJSON{
 		Old:          side(d.Old),
 		New:          side(d.New),
 		OLM:          d.New.Plan.Target.Traits().Name,
-		Findings:     findings.AsJSON(d.Problems),
+		Findings:     findings.AsJSON(slices.Concat(d.Problems, d.Unchecked)),
 		Faults:       findings.AsJSON(d.Faults),
-		Risks:        output.List(d.Risks),
+		Risks:        risksAsJSON(d.Risks),
 		Access:       output.List(d.Access),
 		APIs:         output.List(d.APIs),
 		Webhooks:     output.List(d.Webhooks),

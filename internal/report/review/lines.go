@@ -40,8 +40,10 @@ func (r *renderer) cut(lines []string, limit int, lead string) []string {
 
 // problems prints findings with one fix together. What holds only on another OLM is one line.
 func (r *renderer) problems(level finding.Severity) []string {
-	return r.findings(withLevel(level, r.Problems), func(p finding.Problem) string { return p.What })
+	return r.findings(withLevel(level, r.Problems), messageOf)
 }
+
+func messageOf(p finding.Problem) string { return p.What }
 
 // faults names each one's file within the bundle.
 func (r *renderer) faults() []string {
@@ -72,7 +74,7 @@ func (r *renderer) findings(found []finding.Problem, spell func(finding.Problem)
 
 func (r *renderer) risks() (lines []string) {
 	for _, risk := range r.Risks {
-		lines = append(lines, wrapped("! ", risk.Message)...)
+		lines = append(lines, wrapped("! ", risk.What+" ["+risk.Name()+"]")...)
 	}
 	return lines
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmlabel/olmlabel/internal/diff"
+	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 	"github.com/olmlabel/olmlabel/internal/upgrade/access"
@@ -16,11 +16,14 @@ import (
 var Formats = []string{"text", "markdown", "json"}
 
 // Render returns the report on one pair. Without verbose, text and Markdown leave out the end of long lists.
-func Render(d *diff.Diff, format string, verbose bool) (string, error) {
-	r := &renderer{Diff: d, verbose: verbose}
+func Render(d *check.Review, format string, verbose bool) (string, error) {
+	return (&renderer{Review: d, verbose: verbose}).render(format)
+}
+
+func (r *renderer) render(format string) (string, error) {
 	switch format {
 	case "json":
-		return output.JSON(jsonOf(d))
+		return output.JSON(jsonOf(r.Review))
 	case "markdown":
 		return finding.Printable(r.markdown()), nil
 	}
@@ -28,8 +31,10 @@ func Render(d *diff.Diff, format string, verbose bool) (string, error) {
 }
 
 type renderer struct {
-	*diff.Diff
+	*check.Review
 	verbose bool
+	// isOneOfSeveral is set if the title must say which bundle the report is of.
+	isOneOfSeveral bool
 	// hasCut is set once something is left out.
 	hasCut bool
 }
@@ -46,6 +51,7 @@ func (r *renderer) sections() []section {
 	all := []section{
 		{"Would fail", r.problems(finding.Error), true},
 		{"Would fail on some clusters", r.problems(finding.Warning), true},
+		{"Not checked", r.findings(r.Unchecked, messageOf), true},
 		{"Faults in the new bundle", r.faults(), true},
 		{"Deserves a second look", r.risks(), true},
 		{"Access gained", r.rights(access.Gained), false},
@@ -77,12 +83,25 @@ func (r *renderer) verdict(sections []section) string {
 		return on + "the new bundle has errors."
 	case has(finding.Warning, r.Problems):
 		return on + "the upgrade would fail on some clusters."
-	case r.Breaks:
+	case has(finding.Warning, r.Unchecked):
+		return on + "not all of the upgrade could be checked."
+	case r.Breaks():
 		return on + "the upgrade can fail, and the config file accepts that."
 	case len(sections)+len(r.DisplayOnly) == 0:
 		return on + "nothing else changes."
 	}
 	return on + "no known reason to fail."
+}
+
+// place names the new bundle's folder and profile, where the CSVs' names do not tell two reports apart.
+func (r *renderer) place(quote func(string) string) (text string) {
+	if r.isOneOfSeveral {
+		text = " in " + quote(r.New.Path)
+	}
+	if profile := r.New.Plan.Settings.Profile; profile != "" {
+		text += ", with the profile " + quote(profile) + ","
+	}
+	return text
 }
 
 const seeAll = "Add --verbose to see all of it.\n"
@@ -93,7 +112,8 @@ func (r *renderer) displayOnly() string {
 
 func (r *renderer) text() string {
 	sections := r.sections()
-	out := output.Wrap("", "  ", finding.OneLine(r.Old.Name+" -> "+r.New.Name)+" "+r.verdict(sections), width)
+	out := output.Wrap("",
+		"  ", finding.OneLine(r.Old.Name+" -> "+r.New.Name+r.place(strings.Clone))+" "+r.verdict(sections), width)
 	for _, s := range sections {
 		out += "\n" + s.title + "\n" + indent + strings.Join(s.lines, "\n"+indent) + "\n"
 	}
@@ -112,7 +132,8 @@ const markdownLimit = 1000 << 10
 // markdown has all text from a bundle in code, where it can be no link, mention or markup.
 func (r *renderer) markdown() string {
 	sections := r.sections()
-	out := fmt.Sprintf("### %s to %s %s\n", output.Code(r.Old.Name), output.Code(r.New.Name), r.verdict(sections))
+	out := fmt.Sprintf("### %s to %s%s %s\n",
+		output.Code(r.Old.Name), output.Code(r.New.Name), r.place(output.Code), r.verdict(sections))
 	for _, s := range sections {
 		lines := fitting(s.lines, (markdownLimit-len(out))/2)
 		if s.isUrgent {
@@ -143,7 +164,7 @@ func fitting(lines []string, room int) []string {
 }
 
 // RenderAll returns the reports on several pairs. Markdown has those first that would fail, and stays within its limit.
-func RenderAll(all []*diff.Diff, format string, verbose bool) (string, error) {
+func RenderAll(all []*check.Review, format string, verbose bool) (string, error) {
 	if format == "json" {
 		list := []reportJSON{}
 		for _, d := range all {
@@ -151,13 +172,13 @@ func RenderAll(all []*diff.Diff, format string, verbose bool) (string, error) {
 		}
 		return output.JSON(map[string][]reportJSON{"diffs": list})
 	}
-	fails := func(d *diff.Diff) bool { return d.Breaks || has(finding.Error, d.Faults) }
-	breaking := slices.DeleteFunc(slices.Clone(all), func(d *diff.Diff) bool { return !fails(d) })
+	fails := func(d *check.Review) bool { return d.Breaks() || has(finding.Error, d.Faults) }
+	breaking := slices.DeleteFunc(slices.Clone(all), func(d *check.Review) bool { return !fails(d) })
 	harmless := slices.DeleteFunc(slices.Clone(all), fails)
 	var reports []string
 	size := 0
 	for i, d := range slices.Concat(breaking, harmless) {
-		text, err := Render(d, format, verbose)
+		text, err := (&renderer{Review: d, verbose: verbose, isOneOfSeveral: len(all) > 1}).render(format)
 		if err != nil {
 			return "", err
 		}

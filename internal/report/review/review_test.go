@@ -5,17 +5,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmlabel/olmlabel/internal/check"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/diff"
-	"github.com/olmlabel/olmlabel/internal/upgrade"
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
 // large returns a diff in which each of some objects has one long value changed.
-func large(t *testing.T, objects int, breaks bool) *diff.Diff {
-	side := diff.Side{Release: &upgrade.Release{Name: fmt.Sprint("breaks-", breaks)},
-		Plan: fixture.Plan(t, testutil.Lamp(), "")}
-	d := &diff.Diff{Old: side, New: side, Breaks: breaks}
+func large(t *testing.T, objects int, breaks bool) *check.Review {
+	side := diff.Side{Name: fmt.Sprint("breaks-", breaks), Plan: fixture.Plan(t, testutil.Lamp(), "")}
+	d := &check.Review{Diff: &diff.Diff{Old: side, New: side}}
+	if breaks {
+		d.Problems = []finding.Problem{finding.CannotRun.At(finding.Pos{}, "mend it", "it breaks")}
+	}
 	for i := range objects {
 		d.Objects = append(d.Objects, diff.Change{
 			Change: diff.Changed, Name: fmt.Sprint("ConfigMap ", i), Path: "data.a",
@@ -38,7 +41,7 @@ func TestTextFitsAScreenUnlessItIsVerbose(t *testing.T) {
 }
 
 func TestMarkdownFitsAJobSummary(t *testing.T) {
-	text, err := RenderAll([]*diff.Diff{large(t, 9000, false), large(t, 9000, false), large(t, 9000, true)}, "markdown",
+	text, err := RenderAll([]*check.Review{large(t, 9000, false), large(t, 9000, false), large(t, 9000, true)}, "markdown",
 		true)
 	testutil.Check(t, err)
 	testutil.Same(t, "within 1 MiB", true, len(text) < 1<<20)

@@ -145,7 +145,8 @@ func isTransient(err error) bool {
 
 func explain(l Location, err error, tries int) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return finding.Errorf(l.pos(), "put its CA in ~/.config/containers/certs.d/HOST:PORT/ca.crt, or pass --skip-tls-verify",
+		return finding.Errorf(l.pos(),
+			"put its CA in ~/.config/containers/certs.d/HOST:PORT/ca.crt, or pass --skip-tls-verify",
 			"the registry's certificate is not trusted: %v", untrusted.Err)
 	}
 	code := status(err)

@@ -72,7 +72,8 @@ func pick(l Location, images []v1.Descriptor, tag string) (v1.Descriptor, error)
 		return v1.Descriptor{}, finding.Errorf(l.pos(), "name one, as oci:DIR:TAG",
 			"the layout holds %s: %q", finding.Count(len(images), "image"), tags)
 	case i < 0:
-		return v1.Descriptor{}, finding.Errorf(l.pos(), finding.Suggest(tag, tags), "the layout has no image with the tag %q", tag)
+		return v1.Descriptor{},
+			finding.Errorf(l.pos(), finding.Suggest(tag, tags), "the layout has no image with the tag %q", tag)
 	default:
 		return images[i], nil
 	}

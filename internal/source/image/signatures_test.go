@@ -44,7 +44,7 @@ func TestOnlyWhatPolicyJSONAcceptsUnsignedIsPulled(t *testing.T) {
 		b, err := (&Client{InsecurePolicy: true}).Pull(t.Context(), l)
 		testutil.Check(t, err)
 		if tt.want == demand {
-			testutil.Same(t, tt.rule+": the override leaves a note", 1, len(b.Warnings))
+			testutil.Same(t, tt.rule+": the override leaves a note", "signature-unchecked", b.Warnings[0].Name())
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 )
 
@@ -119,6 +120,22 @@ func keywordsOf(s apiextv1.JSONSchemaProps) (out map[string]json.RawMessage) {
 	data, _ := json.Marshal(&s) // it was decoded from JSON
 	_ = json.Unmarshal(data, &out)
 	return out
+}
+
+// Line is a change in one version of a CRD.
+type Line struct {
+	// Field tells it from all other changes of the CRD, and Text is for people.
+	Field, Text string
+}
+
+// In returns the change as one of a version.
+func (c Change) In(version string) Line {
+	const longest = 200
+	text := version + " " + c.String()
+	if short := fmt.Sprintf("%.*s", longest, text); short != text {
+		text = short + "..."
+	}
+	return Line{version + " " + c.Field() + " " + c.Keyword, finding.OneLine(text)}
 }
 
 func (c Change) String() string { return c.Field() + ": " + c.Words() }

@@ -120,7 +120,7 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 		"annotations.yaml:2: broken YAML: a merge conflict starts here": "annotations:\n<<<<<<< ours\n  a: b\n" +
 			"=======\n  a: c\n>>>>>>> theirs\n",
 		"annotations.yaml:1: broken YAML: Kubernetes' tools accept no %YAML": "%YAML 1.2\n---\nannotations: {}\n",
-		"annotations.yaml:1: the file is UTF-16":                             utf16,
+		"annotations.yaml:1: the file is not UTF-8":                          utf16,
 	} {
 		tree := plainShop(t)
 		tree[manifest.AnnotationsFile] = content

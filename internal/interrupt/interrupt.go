@@ -9,32 +9,14 @@ import (
 	"time"
 )
 
-var (
-	// gate is held for reading by work that has temporary files, and for writing from the signal on.
-	gate sync.RWMutex
-	// dirs holds the names of the folders that TempDir made.
-	dirs sync.Map
-)
+// gate is held for reading by work that has temporary files, and for writing from the signal on.
+var gate sync.RWMutex
 
 // Postpone keeps a signal from ending the program until resume is called. It is for short work that removes its own
 // temporary files, and must not be nested. After a signal it never returns.
 func Postpone() (resume func()) {
 	gate.RLock()
 	return gate.RUnlock
-}
-
-// TempDir makes a temporary folder, which goes with remove or with a signal. Write to it only within Postpone.
-func TempDir() (dir string, remove func(), err error) {
-	defer Postpone()()
-	dir, err = os.MkdirTemp("", "olmlabel-")
-	if err != nil {
-		return "", nil, err
-	}
-	dirs.Store(dir, true)
-	return dir, func() {
-		_ = os.RemoveAll(dir) // what stays is in the temporary folder
-		dirs.Delete(dir)
-	}, nil
 }
 
 // Watch handles the signals that ask a program to stop. Only main calls it: a library leaves signals to its user.
@@ -49,9 +31,6 @@ func Watch() {
 		s := <-signals
 		signal.Stop(signals) // a second signal ends the program at once
 		gate.Lock()
-		for dir := range dirs.Range {
-			_ = os.RemoveAll(dir.(string))
-		}
 		dieOf(s)
 	}()
 }

@@ -14,11 +14,9 @@ import (
 	"github.com/olmlabel/olmlabel/internal/interrupt"
 )
 
-// interrupted plays a program that gets a signal while it has a temporary folder, and a file half written.
+// interrupted plays a program that gets a signal while it has a file half written.
 func interrupted(t *testing.T) {
 	interrupt.Watch()
-	_, _, err := interrupt.TempDir()
-	testutil.Check(t, err)
 	staged := filepath.Join(os.TempDir(), "staged")
 	resume := interrupt.Postpone()
 	testutil.Check(t, os.WriteFile(staged, nil, 0o600))

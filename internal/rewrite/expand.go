@@ -138,11 +138,10 @@ func tooMuchToAdd(err error) error {
 // addLock adds the lock file. One in an older format stays so until a run changes something.
 func (r *Result) addLock() error {
 	r.record.RecordRelease(r.b.Release.Spellings())
-	if old := r.b.Lock; old != nil && old.FormatVersion < 3 {
-		data, err := r.record.MarshalAsFormat2()
-		r.generate(lock.Path, data)
-		if err != nil || len(fsedit.Diff(r.b.Tree.Files, r.Files)) == 0 {
-			return err
+	if r.b.Lock.IsOlderRecordOf(r.record) {
+		r.generate(lock.Path, r.b.Tree.Files[lock.Path].Data)
+		if len(fsedit.Diff(r.b.Tree.Files, r.Files)) == 0 {
+			return nil
 		}
 	}
 	data, err := r.record.Marshal()

@@ -44,10 +44,6 @@ func requireUTF8(name string, body []byte) error {
 	if utf8.Valid(body) {
 		return nil
 	}
-	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
-		return finding.Errorf(finding.Pos{File: name, Line: 1}, "save the file as UTF-8",
-			"the file is UTF-16, not UTF-8 text, and OLM cannot read that")
-	}
 	line := 1 + slices.IndexFunc(bytes.Split(body, []byte("\n")), func(l []byte) bool { return !utf8.Valid(l) })
 	return finding.Errorf(finding.Pos{File: name, Line: line}, "save the file as UTF-8", "the file is not UTF-8 text")
 }

@@ -2,8 +2,11 @@ package lock
 
 import "github.com/olmlabel/olmlabel/internal/config/strict"
 
-// The types in this file are the format, and no other package has a say in it. A field's tag "since"
-// names the first format that has it.
+// The types in this file are the format, and no other package has a say in it. Each earlier format
+// has some of these fields, so the same types read it.
+
+// format is the one that is written.
+const format = 3
 
 // Lock is the file's content. OLM and opm take a file in metadata/ for theirs if it has a top-level
 // kind, annotations, dependencies or properties, so those names must never be used here. It holds no
@@ -13,20 +16,20 @@ type Lock struct {
 	CSV           string `json:"csv"`
 	// Version holds the CSV's version, and its spelling in a label if that differs. It is set only if something
 	// that the run wrote holds the release. It is plain text, so that a bump of all files keeps it true.
-	Version []string `json:"version,omitempty" since:"3"`
+	Version []string `json:"version,omitempty"`
 	// Unfinished is set while files are being replaced. The lists then cover the old state and the new.
 	Unfinished bool    `json:"unfinished,omitempty"`
 	Options    options `json:"options,omitzero"`
 	// Profile names the one that is part of Config.
-	Profile string   `json:"profile,omitempty" since:"3"`
+	Profile string   `json:"profile,omitempty"`
 	Config  *section `json:"config,omitempty"`
 	// Declared is what a Go program declared below the install level.
-	Declared  places      `json:"declared,omitzero" since:"2"`
+	Declared  places      `json:"declared,omitzero"`
 	Recovered []recovered `json:"recovered,omitempty"`
 	StandIns  []StandIn   `json:"standIns,omitempty"`
 	Edits     []Edit      `json:"edits,omitempty"`
 	// Texts holds each long value that several edits added. It is empty in memory.
-	Texts []string `json:"texts,omitempty" since:"3"`
+	Texts []string `json:"texts,omitempty"`
 }
 
 type options struct {
@@ -37,11 +40,11 @@ type options struct {
 	ServiceAccounts bool              `json:"serviceAccounts,omitempty"`
 	Pods            bool              `json:"pods,omitempty"`
 	SkipKinds       []string          `json:"skipKinds,omitempty"`
-	OLM             string            `json:"olm,omitempty" since:"2"`
-	CertProvider    string            `json:"certProvider,omitempty" since:"2"`
-	InstallMode     string            `json:"installMode,omitempty" since:"2"`
-	Spread          string            `json:"spread,omitempty" since:"2"`
-	Annotations     map[string]string `json:"annotations,omitempty" since:"2"`
+	OLM             string            `json:"olm,omitempty"`
+	CertProvider    string            `json:"certProvider,omitempty"`
+	InstallMode     string            `json:"installMode,omitempty"`
+	Spread          string            `json:"spread,omitempty"`
+	Annotations     map[string]string `json:"annotations,omitempty"`
 }
 
 type values = map[string]strict.Text
@@ -51,9 +54,9 @@ type section struct {
 	SkipKinds     []strict.Text  `json:"skipKinds,omitempty"`
 	FromManifests string         `json:"fromManifests,omitempty"`
 	Labels        values         `json:"labels,omitempty"`
-	Annotations   values         `json:"annotations,omitempty" since:"2"`
-	Overwrite     []strict.Text  `json:"overwrite,omitempty" since:"3"`
-	SpreadKeys    *[]strict.Text `json:"spreadKeys,omitempty" since:"3"`
+	Annotations   values         `json:"annotations,omitempty"`
+	Overwrite     []strict.Text  `json:"overwrite,omitempty"`
+	SpreadKeys    *[]strict.Text `json:"spreadKeys,omitempty"`
 	places
 }
 
@@ -61,8 +64,8 @@ type places struct {
 	Deployments        []deployment `json:"deployments,omitempty"`
 	Permissions        []entry      `json:"permissions,omitempty"`
 	ClusterPermissions []entry      `json:"clusterPermissions,omitempty"`
-	APIs               []api        `json:"apis,omitempty" since:"3"`
-	Objects            []object     `json:"objects,omitempty" since:"2"`
+	APIs               []api        `json:"apis,omitempty"`
+	Objects            []object     `json:"objects,omitempty"`
 }
 
 type choices struct {
@@ -71,10 +74,10 @@ type choices struct {
 	EditOnly        *bool        `json:"editOnly,omitempty"`
 	ServiceAccounts *bool        `json:"serviceAccounts,omitempty"`
 	Pods            *bool        `json:"pods,omitempty"`
-	OLM             *strict.Text `json:"olm,omitempty" since:"2"`
-	CertProvider    *strict.Text `json:"certProvider,omitempty" since:"2"`
-	InstallMode     *strict.Text `json:"installMode,omitempty" since:"2"`
-	Spread          *strict.Text `json:"spread,omitempty" since:"2"`
+	OLM             *strict.Text `json:"olm,omitempty"`
+	CertProvider    *strict.Text `json:"certProvider,omitempty"`
+	InstallMode     *strict.Text `json:"installMode,omitempty"`
+	Spread          *strict.Text `json:"spread,omitempty"`
 }
 
 type deployment struct {
@@ -82,9 +85,9 @@ type deployment struct {
 	Name           string `json:"name"`
 	Labels         values `json:"labels,omitempty"`
 	PodLabels      values `json:"podLabels,omitempty"`
-	Annotations    values `json:"annotations,omitempty" since:"2"`
-	PodAnnotations values `json:"podAnnotations,omitempty" since:"2"`
-	Optional       bool   `json:"optional,omitempty" since:"3"`
+	Annotations    values `json:"annotations,omitempty"`
+	PodAnnotations values `json:"podAnnotations,omitempty"`
+	Optional       bool   `json:"optional,omitempty"`
 }
 
 type entry struct {
@@ -92,8 +95,8 @@ type entry struct {
 	ServiceAccount string `json:"serviceAccountName"`
 	Index          *int   `json:"index,omitempty"`
 	Labels         values `json:"labels,omitempty"`
-	Annotations    values `json:"annotations,omitempty" since:"2"`
-	Optional       bool   `json:"optional,omitempty" since:"3"`
+	Annotations    values `json:"annotations,omitempty"`
+	Optional       bool   `json:"optional,omitempty"`
 }
 
 type api struct {
@@ -112,7 +115,7 @@ type object struct {
 	Annotations values        `json:"annotations,omitempty"`
 	PullSecrets []strict.Text `json:"imagePullSecrets,omitempty"`
 	Skip        *bool         `json:"skip,omitempty"`
-	Optional    bool          `json:"optional,omitempty" since:"3"`
+	Optional    bool          `json:"optional,omitempty"`
 }
 
 type recovered struct {
@@ -120,8 +123,8 @@ type recovered struct {
 	ServiceAccount string            `json:"serviceAccountName"`
 	Index          int               `json:"index,omitempty"`
 	Labels         map[string]string `json:"labels,omitempty"`
-	Annotations    map[string]string `json:"annotations,omitempty" since:"2"`
-	PullSecrets    map[string]string `json:"imagePullSecrets,omitempty" since:"2"`
+	Annotations    map[string]string `json:"annotations,omitempty"`
+	PullSecrets    map[string]string `json:"imagePullSecrets,omitempty"`
 }
 
 // StandIn is a file that the run created.
@@ -134,8 +137,8 @@ type StandIn struct {
 // Print holds a standin.Print.
 type Print struct {
 	Exact       string `json:"fingerprint"`
-	Versionless string `json:"versionless,omitempty" since:"3"`
-	VersionAt   []int  `json:"versionAt,omitempty" since:"3"`
+	Versionless string `json:"versionless,omitempty"`
+	VersionAt   []int  `json:"versionAt,omitempty"`
 }
 
 // Edit is a map that the run changed. Kind, Name and Deployment find it again after a rename or a move.
@@ -148,7 +151,7 @@ type Edit struct {
 	// Path is dotted, with list indexes as steps.
 	Path string `json:"path"`
 	// AddedTexts holds further added keys, each with its value's index in Texts. It is empty in memory.
-	AddedTexts map[string]int `json:"addedTexts,omitempty" since:"3"`
+	AddedTexts map[string]int `json:"addedTexts,omitempty"`
 	Undo
 }
 
@@ -159,6 +162,6 @@ type Undo struct {
 	Created   int               `json:"created,omitempty"`
 	Was       string            `json:"was,omitempty"`
 	Unshared  bool              `json:"unshared,omitempty"`
-	Inherited []string          `json:"inherited,omitempty" since:"3"`
-	Replaced  map[string]string `json:"replaced,omitempty" since:"3"`
+	Inherited []string          `json:"inherited,omitempty"`
+	Replaced  map[string]string `json:"replaced,omitempty"`
 }

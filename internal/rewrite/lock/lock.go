@@ -2,7 +2,10 @@
 package lock
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,18 +27,35 @@ const (
 )
 
 // Marshal returns the file's bytes.
-func (l Lock) Marshal() ([]byte, error) { return l.withTextsShared().marshal() }
-
-func (l Lock) marshal() ([]byte, error) {
-	l.FormatVersion = max(l.FormatVersion, l.oldestFormat())
-	data, err := yamledit.Marshal(l)
+func (l Lock) Marshal() ([]byte, error) {
+	l.FormatVersion = format
+	data, err := yamledit.Marshal(l.withTextsShared())
 	return append([]byte(header), data...), err
+}
+
+// IsOlderRecordOf reports whether the lock has an earlier format, and records the same run as another. It then lacks
+// only what that format had no place for.
+func (l *Lock) IsOlderRecordOf(run *Lock) bool {
+	if l == nil || l.FormatVersion == format || l.Unfinished {
+		return false
+	}
+	isSameEdit := func(a, b Edit) bool { return a.File == b.File && a.Path == b.Path && maps.Equal(a.Added, b.Added) }
+	isSameStandIn := func(a, b StandIn) bool { return a.File == b.File && a.Exact == b.Exact }
+	return slices.EqualFunc(l.Edits, run.Edits, isSameEdit) &&
+		slices.EqualFunc(l.StandIns, run.StandIns, isSameStandIn) &&
+		bytes.Equal(l.inputs(), run.inputs())
+}
+
+// inputs spells what the run was given.
+func (l *Lock) inputs() []byte {
+	data, _ := json.Marshal([]any{l.CSV, l.Options, l.Profile, l.Config, l.Declared, l.Recovered}) // they are plain data
+	return data
 }
 
 // Parse reads a lock file. It may come from anyone, so it can point only at stand-ins and at what olmlabel edits.
 func Parse(name string, data []byte) (*Lock, error) {
 	var l Lock
-	if err := strict.Read(name, data, newestFormat, &l); err != nil {
+	if err := strict.Read(name, data, format, &l); err != nil {
 		finding.Each(err, func(p *finding.Problem) {
 			if !errors.Is(p, strict.ErrVersion) {
 				p.What = "the lock file is damaged: " + p.What
@@ -70,11 +90,9 @@ func Between(from, to *Lock) Lock {
 		if l != nil {
 			standIns := slices.Concat(l.StandIns, out.StandIns)
 			edits := slices.Concat(l.Edits, out.Edits)
-			format := max(out.FormatVersion, l.oldestFormat())
 			out = *l
 			out.StandIns = standIns
 			out.Edits = edits
-			out.FormatVersion = format
 		}
 	}
 	out.Unfinished = true

@@ -31,7 +31,7 @@ edits:
   name: backup.v1.0.0
   path: spec.install.spec.deployments.0.spec.template.metadata.labels
   unshared: true
-formatVersion: 1
+formatVersion: 3
 options:
   labels:
     example.com/team: payments

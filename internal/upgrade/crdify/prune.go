@@ -70,7 +70,7 @@ func comesOrGoes(slots []*crd.Schema) bool {
 // prune returns a schema for each slot. It is nil where the slot is, and everywhere if none matters.
 func (p pruner) prune(slots []*crd.Schema) []*apiextv1.JSONSchemaProps {
 	out := make([]*apiextv1.JSONSchemaProps, len(slots))
-	if !p.matters(slots) {
+	if !p.matters(slots) || (comesOrGoes(slots) && slots[0] == nil) { // crdify has nothing against a new field
 		return out
 	}
 	names := sets.New[string]()

@@ -41,23 +41,18 @@ func compare(path string, was, now *crd.Schema) (out []Change) {
 	}
 	before := was.Own()
 	after := now.Own()
-	if hasValueSchema(before) && hasValueSchema(after) {
-		values := crd.Intern(*before.AdditionalProperties.Schema, *after.AdditionalProperties.Schema)
-		out = compare(path+"{}", values[0], values[1])
-		before.AdditionalProperties = nil
-		after.AdditionalProperties = nil
+	if !bytes.Equal(was.JSON(), now.JSON()) {
+		out = ownChanges(path, before, after)
 	}
-	out = append(Keywords(path, before, after), out...)
-
-	for _, name := range sets.List(sets.KeySet(was.Properties).Union(sets.KeySet(now.Properties))) {
+	for _, name := range differingFields(was, now) {
 		child := strings.TrimPrefix(path+"."+name, ".")
 		old := was.Properties[name]
 		current := now.Properties[name]
 		switch {
 		case old == nil:
-			out = append(out, Change{Path: child, New: current.JSON(), Narrows: mayHold(path, was.Own(), name, current)})
+			out = append(out, Change{Path: child, New: current.JSON(), Narrows: mayHold(path, before, name, current)})
 		case current == nil:
-			out = append(out, Change{Path: child, Old: old.JSON(), Narrows: restrictsOthers(now.Own())})
+			out = append(out, Change{Path: child, Old: old.JSON(), Narrows: restrictsOthers(after)})
 		default:
 			out = append(out, compare(child, old, current)...)
 		}
@@ -71,6 +66,31 @@ func compare(path string, was, now *crd.Schema) (out []Change) {
 		return append(out, Change{Path: path + "[]", Old: was.Items.JSON()})
 	}
 	return append(out, compare(path+"[]", was.Items, now.Items)...)
+}
+
+func ownChanges(path string, was, now apiextv1.JSONSchemaProps) (out []Change) {
+	if hasValueSchema(was) && hasValueSchema(now) {
+		values := crd.Intern(*was.AdditionalProperties.Schema, *now.AdditionalProperties.Schema)
+		out = compare(path+"{}", values[0], values[1])
+		was.AdditionalProperties = nil
+		now.AdditionalProperties = nil
+	}
+	return append(Keywords(path, was, now), out...)
+}
+
+func differingFields(was, now *crd.Schema) (names []string) {
+	for name, field := range was.Properties {
+		if now.Properties[name] != field {
+			names = append(names, name)
+		}
+	}
+	for name := range now.Properties {
+		if was.Properties[name] == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func hasValueSchema(s apiextv1.JSONSchemaProps) bool {

@@ -19,13 +19,20 @@ override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test golden vet lint olm e2e-core e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
+.PHONY: build test fuzz golden vet lint olm e2e-core e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
 
 test:
 	go test ./...
+
+# "make test" runs the seeds alone.
+FUZZ_TIME ?= 1m
+fuzz:
+	@set -e; grep -rEo --include='*_test.go' '^func Fuzz\w+' internal | while IFS=': ' read -r file _ name; do \
+		echo "$$name"; go test ./$$(dirname "$$file") -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME); \
+	done
 
 golden:
 	go test ./bundle ./cmd/olmlabel -run TestGolden -update
@@ -95,7 +102,7 @@ $(TOOLS)/kube-1.36/kube-apiserver: e2e/apiserver/go.mod
 e2e-public: need-shared build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=90m -run=Public) -public
 
-RELEASED := 47dc22b
+RELEASED := 70106bc
 $(TOOLS)/$(RELEASED)/olmlabel:
 	mkdir -p $(@D)/src
 	git archive $(RELEASED) | tar -x -C $(@D)/src

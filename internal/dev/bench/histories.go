@@ -83,15 +83,16 @@ func (b *bench) commit(dir string) {
 
 // since adds a public package's last release to a repository of that package, and to one with 7,000 more bundles.
 func (b *bench) since(operators string) {
-	fmt.Print("\n| `check --since` of one new bundle | Alone | Among 7,000 | Times as long |\n|---|---|---|---|\n")
+	fmt.Print("\n| Package | `check` of it | `--since` | Among 7,000 | `git status` there | Times as long |\n" +
+		"|---|---|---|---|---|---|\n")
 	for _, pkg := range []string{"rabbitmq-cluster-operator", "percona-postgresql-operator", "sn-operator"} {
 		b.sinceIn(operators, pkg)
 	}
 }
 
 func (b *bench) sinceIn(operators, pkg string) {
-	gate := func(others int) func() cost {
-		dir := b.fresh()
+	repository := func(others int) (dir string) {
+		dir = b.fresh()
 		b.run("mkdir", dir)
 		b.run("cp", "-r", filepath.Join(operators, pkg), dir)
 		for i := range others {
@@ -109,9 +110,19 @@ func (b *bench) sinceIn(operators, pkg string) {
 		b.err = errors.Join(b.err, os.Rename(last, aside))
 		b.commit(dir)
 		b.err = errors.Join(b.err, os.Rename(aside, last))
-		return func() cost { return b.run(*olmlabel, "check", "--since", "HEAD", dir) }
+		return dir
 	}
-	costs := inTurns(9, gate(0), gate(7000))
-	fmt.Printf("| %s | %.2f s | %.2f s | %.2f |\n",
-		pkg, costs[0].time.Seconds(), costs[1].time.Seconds(), ratio(costs[1], costs[0]))
+	alone := repository(0)
+	among := repository(7000)
+	costs := inTurns(9,
+		func() cost { return b.run(*olmlabel, "check", alone) },
+		func() cost { return b.run(*olmlabel, "check", "--since", "HEAD", alone) },
+		func() cost { return b.run(*olmlabel, "check", "--since", "HEAD", among) },
+		func() cost { return b.run("git", "-C", among, "status", "--porcelain") },
+	)
+	fmt.Printf("| %s |", pkg)
+	for _, c := range costs {
+		fmt.Printf(" %.2f s |", c.time.Seconds())
+	}
+	fmt.Printf(" %.2f |\n", ratio(cost{time: costs[2].time - costs[3].time}, costs[0]))
 }

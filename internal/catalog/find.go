@@ -48,6 +48,8 @@ type Search struct {
 	Disk tree.Disk
 	// Bundles holds the folders of bundles, and Trees all folders above those. Neither is a catalog.
 	Bundles, Trees sets.Set[string]
+	// Skips keeps the search out of a folder that is no part of a catalog. It may be nil.
+	Skips func(dir string) bool
 }
 
 // In returns the catalogs and templates at or below a path that the user has named.
@@ -75,7 +77,8 @@ func (s Search) below(dir string) []string {
 	}
 	for _, sub := range s.foldersIn(dir) {
 		isOfPackage := s.Trees.Has(dir) && filepath.Base(sub) == Templates // the package's graph has those
-		if !s.Bundles.Has(sub) && !isOfPackage {
+		isSkipped := s.Skips != nil && s.Skips(sub)
+		if !s.Bundles.Has(sub) && !isOfPackage && !isSkipped {
 			own = append(own, s.below(sub)...)
 		}
 	}

@@ -203,3 +203,17 @@ func TestSinceChecksAllThatAChangedConfigGoverns(t *testing.T) {
 	testutil.Same(t, "bundles", 1, len(report.Entries))
 	testutil.Same(t, "the bundle", filepath.Join("torch", "1.0.0"), report.Entries[0].Path)
 }
+
+func TestSinceFindsAPackagesHistoryInFoldersThatDidNotChange(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.Lamp().Write(t, "releases/spring/lamp")
+	testutil.Lamp().Replacing(t, "v1: lamp", "v1: torch").Write(t, "releases/summer/torch")
+	testutil.Tree{"manifests/a.yaml": "kind: [", "metadata/annotations.yaml": "a: b"}.Write(t, "releases/old/broken")
+	testutil.Commit(t, ".")
+	testutil.LampRelease(t, "1.1.0", "1.0.0").Replacing(t, "Namespaced", "Cluster").Write(t, "releases/autumn/lamp")
+	testutil.Matches(t, "an earlier release", `^\S+ error crd-scope-changed.*\n$`, sinceMain(t, "releases"))
+
+	testutil.Commit(t, ".")
+	testutil.Lamp().Replacing(t, "v1: lamp", "v1: candle").Write(t, "releases/winter/candle")
+	testutil.Matches(t, "another package", `note crd-shared: the packages candle, lamp, torch`, sinceMain(t, "releases"))
+}

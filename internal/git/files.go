@@ -52,7 +52,7 @@ func (d dir) ReadDir(name string) (out []fs.DirEntry, _ error) {
 	case at.kind != fs.ModeDir:
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: errors.New("not a directory")}
 	}
-	entries, err := d.repo.list(at.entry, true)
+	entries, err := d.repo.list(at.entry)
 	for _, e := range entries {
 		out = append(out, fs.FileInfoToDirEntry(info{d.Tree, place{entry: e, rel: path.Join(at.rel, e.name)}}))
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -28,8 +29,8 @@ type entry struct {
 
 func byName(a, b *entry) int { return cmp.Compare(a.name, b.name) }
 
-// list returns a folder's entries, by name. With deep, one call of git lists all folders below it too.
-func (r *Repository) list(folder *entry, deep bool) ([]*entry, error) {
+// list returns a folder's entries, by name.
+func (r *Repository) list(folder *entry) ([]*entry, error) {
 	if folder.id == "" {
 		return folder.entries, nil
 	}
@@ -38,29 +39,45 @@ func (r *Repository) list(folder *entry, deep bool) ([]*entry, error) {
 	if entries, isKnown := r.folders[folder.id]; isKnown {
 		return entries, nil
 	}
-	args := []string{"ls-tree", "-z", "--full-tree"}
-	if deep {
-		args = append(args, "-r", "-t")
-	}
-	out, err := r.run(append(args, folder.id)...)
+	data, err := r.object(folder.id + "^{tree}")
 	if err != nil {
 		return nil, r.lacks("a folder of an earlier commit", err)
 	}
-	ids := map[string]string{".": folder.id}
+	var entries []*entry
+	for idSize := len(folder.id) / 2; len(data) > 0; { // each is "<mode> <name>\0<id>"
+		about, rest, _ := bytes.Cut(data, []byte{0})
+		mode, name, _ := strings.Cut(string(about), " ")
+		entries = append(entries, entryOf(fmt.Sprintf("%06s %x", mode, rest[:idSize]), name))
+		data = rest[idSize:]
+	}
+	slices.SortFunc(entries, byName)
+	r.folders[folder.id] = entries
+	return entries, nil
+}
+
+// preload lists a folder and all below it with one call, which is faster than asking for each of thousands.
+func (r *Repository) preload(folder *entry) {
+	out, err := r.run("ls-tree", "-z", "--full-tree", "-r", "-t", folder.id)
+	if err != nil { // list reports the folder that git lacks
+		return
+	}
+	ids := map[string]string{"": folder.id}
 	listed := map[string][]*entry{}
 	for _, record := range records(out) {
 		about, file, _ := strings.Cut(record, "\t")
-		e := entryOf(about, path.Base(file))
-		if deep && e.kind == fs.ModeDir && !e.isClone {
-			ids[file] = e.id
+		dir, name := path.Split(file)
+		e := entryOf(about, name)
+		if e.kind == fs.ModeDir && !e.isClone {
+			ids[file+"/"] = e.id
 		}
-		listed[path.Dir(file)] = append(listed[path.Dir(file)], e)
+		listed[dir] = append(listed[dir], e)
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for dir, id := range ids {
 		slices.SortFunc(listed[dir], byName)
 		r.folders[id] = listed[dir]
 	}
-	return r.folders[folder.id], nil
 }
 
 // entryOf reads "<mode> <type> <id>".
@@ -128,13 +145,20 @@ func (r *Repository) size(rel string, e *entry) (int64, error) {
 func (r *Repository) blob(rel string, e *entry) ([]byte, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	size, err := r.blobs.ask(r, "--batch", e.id)
-	data := make([]byte, size+int64(len("\n")))
-	if err == nil {
-		_, err = io.ReadFull(r.blobs.answers, data)
-	}
+	data, err := r.object(e.id)
 	if err != nil {
 		return nil, r.lacks("an earlier "+rel, err)
 	}
-	return data[:size], nil
+	return data, nil
+}
+
+// object needs the lock.
+func (r *Repository) object(id string) ([]byte, error) {
+	size, err := r.blobs.ask(r, "--batch", id)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size+int64(len("\n")))
+	_, err = io.ReadFull(r.blobs.answers, data)
+	return data[:size], err
 }

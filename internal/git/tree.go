@@ -78,7 +78,7 @@ func (t *Tree) descend(rel string) (at place, rest string, err error) {
 		}
 		var step string
 		step, rest, _ = strings.Cut(rest, "/")
-		entries, err := t.repo.list(at.entry, false)
+		entries, err := t.repo.list(at.entry)
 		i, isThere := slices.BinarySearchFunc(entries, &entry{name: step}, byName)
 		if !isThere {
 			return place{}, "", err
@@ -120,18 +120,17 @@ func (t *Tree) id(name string, linksLeft int) string {
 	return id
 }
 
-// linksBelow returns those whose targets a folder's id says nothing of.
+// linksBelow returns the links and the other clones, whose files a folder's id says nothing of.
 func (t *Tree) linksBelow(at place) (links []string) {
 	if at.kind != fs.ModeDir || at.isClone {
 		return nil
 	}
-	entries, _ := t.repo.list(at.entry, true) // the repository keeps the error
+	entries, _ := t.repo.list(at.entry) // the repository keeps the error
 	for _, e := range entries {
-		switch e.kind {
-		case fs.ModeSymlink:
-			links = append(links, path.Join(at.rel, e.name))
-		case fs.ModeDir:
-			links = append(links, t.linksBelow(place{entry: e, rel: path.Join(at.rel, e.name)})...)
+		if e.kind == fs.ModeSymlink || e.isClone {
+			links = append(links, at.rel+"/"+e.name)
+		} else if e.kind == fs.ModeDir {
+			links = append(links, t.linksBelow(place{entry: e, rel: at.rel + "/" + e.name})...)
 		}
 	}
 	return links
@@ -169,7 +168,7 @@ func (t *Tree) Changed(other *Tree, name string) (files []string) {
 			if folder != nil && (folder.kind != fs.ModeDir || folder.isClone) {
 				files = append(files, name)
 			} else if folder != nil {
-				entries, _ := t.repo.list(folder, true)
+				entries, _ := t.repo.list(folder)
 				for _, e := range entries {
 					pair := pairs[e.name]
 					pair[side] = e
@@ -184,4 +183,34 @@ func (t *Tree) Changed(other *Tree, name string) (files []string) {
 	compare(name, own.entry, theirs.entry)
 	slices.Sort(files)
 	return slices.Compact(files)
+}
+
+// File is a committed file.
+type File struct {
+	Path string
+	// ID is the same for files with the same contents.
+	ID string
+}
+
+// FilesBelow returns those of a commit's files below a folder that a function wants, by the names of the file and of its
+// own folder. It reads none, and passes over hidden folders.
+func (t *Tree) FilesBelow(dir string, wants func(folder, name string) bool) (files []File) {
+	at, _ := t.find(dir) // the repository keeps the error
+	if at.entry == nil || at.kind != fs.ModeDir {
+		return nil
+	}
+	t.repo.preload(at.entry)
+	var visit func(dir string, folder *entry)
+	visit = func(dir string, folder *entry) {
+		entries, _ := t.repo.list(folder)
+		for _, e := range entries {
+			if e.kind == fs.ModeDir && !e.isClone && !strings.HasPrefix(e.name, ".") {
+				visit(dir+string(filepath.Separator)+e.name, e)
+			} else if e.kind != fs.ModeDir && wants(folder.name, e.name) {
+				files = append(files, File{filepath.Join(dir, e.name), e.id})
+			}
+		}
+	}
+	visit(dir, at.entry)
+	return files
 }

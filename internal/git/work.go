@@ -66,7 +66,7 @@ func entryOnDisk(name string) *entry {
 // with returns a folder that has another entry at a path, or none if e is nil. It changes no folder of a commit.
 func (r *Repository) with(folder *entry, path []string, e *entry) *entry {
 	if folder.id != "" {
-		entries, _ := r.list(folder, false) // the repository keeps the error
+		entries, _ := r.list(folder) // the repository keeps the error
 		folder = &entry{name: folder.name, kind: fs.ModeDir, entries: slices.Clone(entries)}
 	}
 	i, isThere := slices.BinarySearchFunc(folder.entries, &entry{name: path[0]}, byName)

@@ -106,7 +106,7 @@ func (s *State) touchedIn(name string, before *State) (catalog.Selection, error)
 	if s.configDigest() != before.configDigest() {
 		return catalog.Selection{}, nil
 	}
-	edited := append(changed(s.contents, before), changed(before.contents, s)...)
+	edited := append(changed(s.contents(nil), before), changed(before.contents(nil), s)...)
 	s.read(edited)
 	touched := sets.New[string]()
 	for _, r := range edited {
@@ -123,7 +123,7 @@ func (s *State) touchedIn(name string, before *State) (catalog.Selection, error)
 	return catalog.Selection{Packages: sets.List(touched), IsLoose: true}, nil
 }
 
-func (s *State) configDigest() tree.Digest { return s.disk.Digest(s.Inputs.Files()...) }
+func (s *State) configDigest() tree.Digest { return s.configDigestFor("") }
 
 func (s *State) readCatalog(name string, selection catalog.Selection) (c *catalog.Catalog, err error) {
 	if s.catalogs[name] != nil && !selection.IsLoose {
@@ -145,7 +145,7 @@ func (s *State) catalogPackages(name string, selection catalog.Selection) (out [
 	for _, p := range c.Packages {
 		names = append(names, p.Name)
 	}
-	contents := slices.DeleteFunc(slices.Clone(s.contents), func(r *Release) bool { return !r.mayBeOf(names) })
+	contents := s.contents(names)
 	s.read(contents)
 	for _, p := range c.Packages {
 		out = append(out, s.catalogPackage(name, p, contents))
@@ -230,15 +230,27 @@ func (p *Package) Unreadable() []*Release { return p.unreadable }
 
 // findContents finds the bundles of the tree that Reader.Bundles names.
 func (s *State) findContents() error {
-	if s.reader.Bundles == "" {
+	var found []*Release
+	dir := pathOf(s.reader.Bundles)
+	isAnArgument := s.repository != nil && s.reader.Bundles != "" && s.repository.Holds(dir)
+	s.contents = func(packages []string) []*Release {
+		if isAnArgument {
+			s.unchanged.addPackages(packages)
+			found = slices.DeleteFunc(slices.Clone(s.Bundles), func(r *Release) bool {
+				return !tree.Within(tree.RealPath(dir), tree.RealPath(r.Ref.Name))
+			})
+		}
+		return slices.DeleteFunc(slices.Clone(found), func(r *Release) bool { return packages != nil && !r.mayBeOf(packages) })
+	}
+	if s.reader.Bundles == "" || isAnArgument {
 		return nil
 	}
-	refs := source.FindOn(s.disk, s.reader.Bundles)
+	refs := source.Search{Disk: s.disk}.In(s.reader.Bundles)
 	if len(refs) == 1 && refs[0].Err != nil {
 		return refs[0].Err
 	}
 	for _, ref := range refs {
-		s.contents = append(s.contents, s.add(ref))
+		found = append(found, s.add(ref))
 	}
 	return nil
 }

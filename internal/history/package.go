@@ -137,7 +137,7 @@ func WithOthers(some []*Package) []*Package {
 	if slices.Contains(p.state.Catalogs, p.Source) {
 		all, _ = p.state.catalogPackages(p.Source, catalog.Selection{}) // the whole check reports that
 	} else {
-		latest := p.state.latestInEachFolder()
+		latest := p.state.latestReleases()
 		p.state.read(latest)
 		all = p.state.packagesOf(latest, nil)
 	}

@@ -60,7 +60,7 @@ func (s *State) previousState(arg string, p *Package) (*State, error) {
 	if earlier == nil {
 		earlier = s.reader.newState(s.ctx, s.Inputs.On(tree.Disk{}), tree.Disk{}, []string{arg})
 		earlier.isPrevious = true
-		earlier.find(earlier.args)
+		earlier.find()
 		earlier.contents = s.contents
 		s.reader.previous[arg] = earlier
 	}

@@ -90,7 +90,7 @@ func (s *State) at(repository *git.Repository, ref string, args ...string) (*Sta
 			earlier.Name = fmt.Sprintf("%.7s", commit)
 		}
 		earlier.isPrevious = true
-		earlier.find(args)
+		earlier.find()
 		earlier.contents = s.contents
 		s.reader.previous[key] = earlier
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/catalog"
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -29,15 +30,20 @@ func (r *Reader) OpenSince(
 	if err != nil {
 		return nil, nil, err
 	}
+	if r.Bundles != "" && repository.Holds(r.Bundles) {
+		now.args = append(slices.Clone(args), r.Bundles)
+	}
+	// Each of these two takes git a while in a large repository.
+	var listing sync.WaitGroup
+	var listed map[string][]git.File
+	listing.Go(func() { listed = listMetadata(repository.At(base), now.args) })
 	work, err := repository.Work()
+	listing.Wait()
 	if err != nil {
 		return nil, nil, err
 	}
 	now.disk.View = work
 	now.Inputs = in.On(now.disk)
-	if r.Bundles != "" && repository.Holds(r.Bundles) {
-		now.args = append(slices.Clone(args), r.Bundles)
-	}
 	named, err := now.resolveArgs(repository)
 	if err != nil {
 		return nil, nil, err
@@ -53,10 +59,12 @@ func (r *Reader) OpenSince(
 		before.Inputs.Checks.Exclude = now.Checks().Exclude
 	}
 	now.before = before
+	now.unchanged = unchangedIn(now, before, listed)
+	before.unchanged = now.unchanged
 	for _, s := range []*State{now, before} {
 		s.repository = repository
 		s.commit = base
-		s.find(s.args)
+		s.find()
 		s.findNeighbours(named)
 		if err := s.findContents(); err != nil && s == now {
 			return nil, nil, err
@@ -68,7 +76,7 @@ func (r *Reader) OpenSince(
 // repositoryOf opens the one clone that holds some arguments.
 func (s *State) repositoryOf(args []string, flag string) (first *git.Repository, _ error) {
 	for _, arg := range args {
-		path := filepath.Clean(strings.TrimSuffix(arg, "..."))
+		path := pathOf(arg)
 		repository, err := git.Open(s.ctx, path, flag)
 		if err != nil {
 			return nil, err
@@ -87,7 +95,7 @@ func (s *State) repositoryOf(args []string, flag string) (first *git.Repository,
 func (s *State) resolveArgs(repository *git.Repository) (bundles []string, _ error) {
 	s.args = slices.Clone(s.args)
 	for i, arg := range s.args {
-		path := filepath.Clean(strings.TrimSuffix(arg, "..."))
+		path := pathOf(arg)
 		if !s.disk.Exists(path) {
 			if _, err := (tree.Disk{}).Stat(path); err != nil {
 				return nil, finding.FileError(path, "with --since, give folders or files of a git clone", err)
@@ -96,12 +104,21 @@ func (s *State) resolveArgs(repository *git.Repository) (bundles []string, _ err
 				return nil, finding.Errorf(finding.Pos{File: path}, "commit it, or check it with --previous in place of --since",
 					"git ignores this path, so it cannot say what changed in it")
 			}
-		} else if ref := source.FindOn(s.disk, arg)[0]; ref.Err == nil && ref.Root == "" {
+		} else if ref := s.bundleAt(arg); ref != nil {
 			s.args[i] = ref.Name
 			bundles = append(bundles, ref.Name)
 		}
 	}
 	return bundles, nil
+}
+
+// bundleAt returns the one bundle that an argument names, or nil. It walks no tree.
+func (s *State) bundleAt(arg string) *source.Ref {
+	ref := source.Search{Disk: s.disk, Skips: func(string) bool { return true }}.In(arg)[0]
+	if ref.Err != nil || ref.Root != "" {
+		return nil
+	}
+	return &ref
 }
 
 // findNeighbours adds the bundles that share a folder with one that is named alone.
@@ -146,7 +163,7 @@ func (s *State) Unrelated(before *State) (files []string) {
 		}
 	}
 	for _, arg := range s.args {
-		for _, file := range s.changedFiles(before, filepath.Clean(strings.TrimSuffix(arg, "..."))) {
+		for _, file := range s.changedFiles(before, pathOf(arg)) {
 			isRelated := filepath.Base(file) == config.DefaultName
 			for name := file; !isRelated; name = filepath.Dir(name) {
 				isRelated = isRead[name]

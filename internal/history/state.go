@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/olmlabel/olmlabel/internal/catalog"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -71,16 +69,17 @@ type State struct {
 	args   []string
 	// neighbours are beside a bundle that is named alone. They count as its history, and are not judged.
 	neighbours []*Release
-	// contents holds the bundles of the tree that Reader.Bundles names.
-	contents []*Release
+	// contents returns the bundles in the tree that Reader.Bundles names, as far as they may be of some packages.
+	contents func(packages []string) []*Release
 	byPath   map[string]*Release
 	// catalogs holds each catalog that has been read whole, or as far as Reader.Packages says.
 	catalogs map[string]*catalog.Catalog
 	// isPrevious is set if --previous names the state. packages then holds all that it has, once they are needed.
 	isPrevious bool
 	packages   []*Package
-	// before is the state that this one is compared with, or nil.
-	before *State
+	// before is the state that this one is compared with, and unchanged what both have alike. Each may be nil.
+	before    *State
+	unchanged *unchanged
 	// repository and commit are set if git has the releases that came before.
 	repository *git.Repository
 	commit     string
@@ -102,7 +101,7 @@ func (r *Reader) newState(ctx context.Context, in config.Inputs, disk tree.Disk,
 // Open returns the state that some arguments name.
 func (r *Reader) Open(ctx context.Context, in config.Inputs, args []string) (*State, error) {
 	s := r.newState(ctx, in, tree.Disk{}, args)
-	s.find(args)
+	s.find()
 	if err := errors.Join(s.findContents(), s.openPrevious()); err != nil {
 		return nil, err
 	}
@@ -123,7 +122,9 @@ func (r *Reader) Close() (err error) {
 func (s *State) Checks() config.Check { return s.Inputs.Check(config.Settings{}) }
 
 // Path names the state as a whole, by its first argument.
-func (s *State) Path() string { return filepath.Clean(strings.TrimSuffix(s.args[0], "...")) }
+func (s *State) Path() string { return pathOf(s.args[0]) }
+
+func pathOf(arg string) string { return filepath.Clean(strings.TrimSuffix(arg, "...")) }
 
 // Progress returns where to show it, or nil.
 func (s *State) Progress() io.Writer { return s.reader.Progress }
@@ -136,85 +137,6 @@ func (s *State) At(path string) *Release {
 	return s.byPath[path]
 }
 
-// find adds the bundles and the catalogs that some arguments name.
-func (s *State) find(args []string) {
-	var catalogs []string
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
-		found, isAll := s.catalogsIn(arg)
-		catalogs = append(catalogs, found...)
-		return isAll
-	})
-	excludes := func(name string) bool { return !s.isPrevious && s.Checks().Excludes(name) }
-	for _, ref := range source.FindOn(s.disk, args...) {
-		s.PassedOver = append(s.PassedOver, slices.DeleteFunc(ref.PassedOver, func(p finding.Problem) bool {
-			return excludes(p.Pos.File)
-		})...)
-		if !ref.IsImage && excludes(ref.Name) {
-			s.Excluded = append(s.Excluded, ref.Name)
-		} else {
-			s.Bundles = append(s.Bundles, s.add(ref))
-		}
-	}
-	for _, name := range catalogs {
-		if excludes(name) {
-			s.Excluded = append(s.Excluded, name)
-		} else if !slices.Contains(s.Catalogs, name) {
-			s.Catalogs = append(s.Catalogs, name)
-		}
-	}
-}
-
-// catalogsIn returns the catalogs at or below an argument. isAll is set if the argument holds nothing else to judge.
-func (s *State) catalogsIn(arg string) (found []string, isAll bool) {
-	path, isPattern := strings.CutSuffix(arg, "...")
-	path = filepath.Clean(path)
-	isView := s.disk.View != nil
-	if _, err := s.disk.Stat(path); err != nil || arg == "" {
-		return nil, isView // one of two commits may lack it
-	}
-	search := catalog.Search{Disk: s.disk, Bundles: sets.New[string](), Trees: sets.New[string]()}
-	refs := source.FindOn(s.disk, arg)
-	if refs[0].Err == nil && refs[0].Root == "" {
-		return nil, false
-	}
-	for _, ref := range refs {
-		if ref.Err == nil {
-			search.Bundles.Insert(ref.Name)
-			for dir := ref.Name; dir != path && dir != filepath.Dir(dir); search.Trees.Insert(dir) {
-				dir = filepath.Dir(dir)
-			}
-		}
-	}
-	hasBundles := len(search.Bundles) > 0
-	if !hasBundles && !isPattern && !isView && !catalog.IsRepositoryRoot(s.disk, path) {
-		if (len(s.reader.Packages) > 0 && !s.isPrevious) || catalog.IsCatalog(s.disk, path) { // as opm reads it
-			return []string{path}, true
-		}
-		return nil, false
-	}
-	if search.Bundles.Has(path) {
-		search.Trees.Insert(path)
-	}
-	found = slices.DeleteFunc(search.In(path), func(name string) bool {
-		// Under --since, only a changed template is read.
-		isPassedOver := !isView && name != path && !s.disk.IsDir(name) && catalog.IsTemplate(s.disk, name)
-		if isPassedOver {
-			s.PassedOver = append(s.PassedOver, source.PassedOver.At(finding.Pos{File: name},
-				"name it as an argument, if you mean it", "passed over: the images of this template would have to be pulled"))
-		}
-		return isPassedOver
-	})
-	if !hasBundles && (isView || len(found) > 0) {
-		finding.Each(refs[0].Err, func(p *finding.Problem) {
-			if p.Check != nil {
-				s.PassedOver = append(s.PassedOver, *p)
-			}
-		})
-		return found, true
-	}
-	return found, false
-}
-
 // add returns the release of a bundle: the one that the run has already, if nothing that is read for it differs.
 func (s *State) add(ref source.Ref) *Release {
 	if known := s.byPath[ref.Name]; known != nil {
@@ -222,8 +144,7 @@ func (s *State) add(ref source.Ref) *Release {
 	}
 	r := s.newRelease(ref)
 	if s.disk.View != nil && !s.isPrevious {
-		given, _ := s.Inputs.For(ref.Name) // reading the bundle reports that
-		r.Config = s.disk.Digest(given.Files()...)
+		r.Config = s.configDigestFor(ref.Name)
 		key := releaseKey{ref.Name, r.Digest()}
 		if s.reader.releases[key] == nil {
 			s.reader.releases[key] = r
@@ -232,6 +153,12 @@ func (s *State) add(ref source.Ref) *Release {
 	}
 	s.byPath[ref.Name] = r
 	return r
+}
+
+// configDigestFor returns that of the config files that govern a folder. Those of "" govern the run.
+func (s *State) configDigestFor(dir string) tree.Digest {
+	given, _ := s.Inputs.For(dir) // reading a bundle reports that
+	return s.disk.Digest(given.Files()...)
 }
 
 // read reads some releases, several at a time.

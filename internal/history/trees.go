@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/catalog"
-	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 )
 
@@ -29,6 +28,7 @@ func (s *State) TreePackages(before *State) (out []*Package) {
 	if len(touched) == 0 {
 		return nil
 	}
+	s.unchanged.addPackages(sets.List(touched))
 	for _, r := range s.Changed(before) {
 		if r.Claim != nil {
 			r.Claim.IsNew = before.At(r.Ref.Name) == nil
@@ -209,17 +209,13 @@ func (p *Package) linkBase(base *Package) {
 	}
 }
 
-// latestInEachFolder leaves out the bundles whose folder is named after a lower version than one beside it. It reads
-// nothing, since a public repository has thousands.
-func (s *State) latestInEachFolder() []*Release {
-	versionOfFolder := func(r *Release) *graph.Release { return versionOf(filepath.Base(r.Ref.Name)) }
-	highest := map[string]*graph.Release{}
+// latestReleases goes by the names of the folders, since it takes too long to read every release of every package.
+func (s *State) latestReleases() []*Release {
+	s.unchanged.addLatest()
+	var dirs []string
 	for _, r := range s.Bundles {
-		if known := highest[r.folder()]; known == nil || known.Compare(versionOfFolder(r)) < 0 {
-			highest[r.folder()] = versionOfFolder(r)
-		}
+		dirs = append(dirs, r.Ref.Name)
 	}
-	return slices.DeleteFunc(slices.Clone(s.Bundles), func(r *Release) bool {
-		return versionOfFolder(r).IsBelow(highest[r.folder()])
-	})
+	latest := latestOf(dirs)
+	return slices.DeleteFunc(slices.Clone(s.Bundles), func(r *Release) bool { return !latest.Has(r.Ref.Name) })
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -75,31 +76,49 @@ func FindOne(arg string) (Ref, error) {
 }
 
 // FindOutside is Find, but takes nothing from an output folder that lies within a tree.
-func FindOutside(args []string, outputDir string) []Ref { return findAll(tree.Disk{}, args, outputDir) }
-
-// FindOn is Find on a disk.
-func FindOn(disk tree.Disk, args ...string) []Ref { return findAll(disk, args, "") }
-
-func findAll(disk tree.Disk, args []string, outputDir string) []Ref {
-	var out []Ref
-	seen := map[string]bool{}
+func FindOutside(args []string, outputDir string) (refs []Ref) {
 	for _, arg := range args {
-		for _, ref := range find(disk, arg, outputDir) {
-			ref.Disk = disk
-			if len(args) == 1 { // a walk meets no bundle twice, and real paths take time
-				out = append(out, ref)
-			} else if real := tree.RealPath(ref.Name); !seen[real] {
-				seen[real] = true
-				out = append(out, ref)
-			}
-		}
+		refs = append(refs, Search{outputDir: outputDir}.In(arg)...)
 	}
-	return out
+	if len(args) == 1 { // a walk meets no bundle twice, and real paths take time
+		return refs
+	}
+	return Unique(refs)
+}
+
+// Unique returns the first of the refs that lead to each bundle.
+func Unique(refs []Ref) []Ref {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(refs, func(ref Ref) bool {
+		real := tree.RealPath(ref.Name)
+		isRepeated := seen[real]
+		seen[real] = true
+		return isRepeated
+	})
+}
+
+// Search finds bundles on a disk.
+type Search struct {
+	Disk tree.Disk
+	// Skips keeps the walk of a tree out of a folder. It may be nil.
+	Skips func(dir string) bool
+
+	outputDir string
+}
+
+// In returns the bundles that an argument names, or one Ref with an error.
+func (s Search) In(arg string) []Ref {
+	refs := s.find(arg)
+	for i := range refs {
+		refs[i].Disk = s.Disk
+	}
+	return refs
 }
 
 const giveBundle = "give the folder that holds manifests/ and metadata/, or a tree of such folders"
 
-func find(disk tree.Disk, arg, outputDir string) []Ref {
+func (s Search) find(arg string) []Ref {
+	disk := s.Disk
 	if image.Is(arg) {
 		return []Ref{{Name: arg, IsImage: true}}
 	}
@@ -130,9 +149,9 @@ func find(disk tree.Disk, arg, outputDir string) []Ref {
 	if root := filepath.Join(dir, "..", ".."); tree.IsReleaseFolder(disk.Dir(root), releaseFolder(dir)) {
 		return []Ref{{Name: dir, sharedRoot: root}}
 	}
-	w := &walker{disk: disk, root: dir}
-	if outputDir != "" {
-		w.output = tree.RealPath(outputDir)
+	w := &walker{disk: disk, root: dir, skips: s.Skips}
+	if s.outputDir != "" {
+		w.output = tree.RealPath(s.outputDir)
 	}
 	switch w.walk(dir); {
 	case len(w.refs) > 0:

@@ -14,8 +14,9 @@ import (
 
 // walker finds the bundles of a tree, and every CSV that it does not take.
 type walker struct {
-	disk tree.Disk
-	root string
+	disk  tree.Disk
+	root  string
+	skips func(dir string) bool
 	// output is the real path of the folder that results go to, if any.
 	output     string
 	refs       []Ref
@@ -49,6 +50,8 @@ func (w *walker) walk(dir string) {
 			continue
 		}
 		switch sub := filepath.Join(dir, e.Name()); {
+		case w.skips != nil && !isLink && w.skips(sub):
+			continue
 		case isLink:
 			w.lookInto(sub, "a symbolic link")
 		case strings.HasPrefix(e.Name(), ".") || e.Name() == "vendor":

@@ -76,7 +76,7 @@ func (b *bench) diff(operators string) {
 
 func (b *bench) commit(dir string) {
 	git := []string{"-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"}
-	for _, command := range []string{"init --quiet", "add --all", "commit --quiet --message=history"} {
+	for _, command := range []string{"init --quiet", "add --all", "commit --quiet --message=history", "gc --quiet"} {
 		b.run("git", slices.Concat(git, strings.Fields(command))...)
 	}
 }

@@ -75,7 +75,7 @@ func (f *Tree) noteUnused(used sets.Set[string]) {
 		if !used.Has(p.Template) {
 			f.Invalid = append(f.Invalid, EdgesUnread.At(p.pos, fix,
 				"these edges are left out of the graph, because %s uses no template %q", CIFile, p.Template).
-				About(f.Subject(nil, latest.Release)).In(p.Template).AsNote())
+				About(f.Subject(nil, latest.Release)).OfEach([]string{p.Template}).AsNote())
 		}
 	}
 }

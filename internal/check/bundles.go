@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -89,7 +90,7 @@ func (r *run) finishBundles() {
 			if was != nil {
 				found = dueToConfig(found, b.release, was)
 			} else if predecessor != nil {
-				found = withOldNotesQuiet(found, predecessor)
+				found = withOldAdviceQuiet(found, predecessor, b.release.Checks)
 			}
 			b.Findings = append(b.Findings, found...)
 		})
@@ -118,10 +119,13 @@ func isTooLateFor(r *history.Release, f finding.Problem) bool {
 	return f.Check.Family == finding.OfLabels && !isAskedFor
 }
 
-// withOldNotesQuiet keeps a gate from repeating its advice with every release. A changed bundle still answers for all
-// its errors and warnings.
-func withOldNotesQuiet(found []finding.Problem, predecessor *history.Release) []finding.Problem {
-	isAdvice := func(f finding.Problem) bool { return f.Level() == finding.Note && !f.IsQuiet }
+// withOldAdviceQuiet keeps a gate from repeating its advice with every release. A changed bundle still answers for all
+// that can make it fail.
+func withOldAdviceQuiet(found []finding.Problem, predecessor *history.Release, checks config.Check) []finding.Problem {
+	isAdvice := func(f finding.Problem) bool {
+		isHarmless := f.Check.IsHarmless && !checks.HasSeverityFor(f.Check)
+		return (f.Level() == finding.Note || isHarmless) && !f.IsQuiet
+	}
 	if !slices.ContainsFunc(found, isAdvice) {
 		return found
 	}

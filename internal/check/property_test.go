@@ -25,7 +25,7 @@ var traits = [][2]string{
 	{"watts: {type: integer}", "watts: {type: integer, maximum: 9}"},
 	{"colour: {type: string}", "colour: {type: boolean}"},
 	{"OwnNamespace, supported: true", "OwnNamespace, supported: false"},
-	{"image: example.com/lamp", "image: example.com/lamp, limit: 1"},
+	{`serviceAccountName: "lamp"`, "serviceAccountName: nobody"},
 }
 
 // line is a history in which each release replaces the one before. Each has a set of traits, as bits.

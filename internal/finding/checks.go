@@ -28,6 +28,8 @@ type Check struct {
 	IsMandatory bool
 	// IsOnRequest is set if check runs it only where the config file gives it a severity.
 	IsOnRequest bool
+	// IsHarmless is set on a warning for which nothing fails. A gate reports it only where it is new.
+	IsHarmless bool
 	// IsOfContents is set on an upgrade check that finds changes. A change that a published release has made is old
 	// in every step that spans that release.
 	IsOfContents bool

@@ -53,6 +53,9 @@ type Manifest struct {
 	Selectors       []selector.Selector
 	// Ports returns the names of a Service's ports.
 	Ports []string
+
+	// text is set if the object is not the first of its file.
+	text []byte
 }
 
 // RBAC holds the fields of any of the four RBAC kinds.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/olmlabel/olmlabel/csv"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
@@ -30,6 +30,8 @@ type Snapshot struct {
 	CSV      *csv.CSV
 	Release  label.Release
 	Warnings finding.Problems
+
+	typedCSV *v1alpha1.ClusterServiceVersion
 }
 
 // Undo returns the manifests as their author wrote them. It leaves current as it is.

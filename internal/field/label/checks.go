@@ -8,8 +8,9 @@ import (
 // The checks that this package raises in the course of its work.
 var (
 	IgnoredField = finding.OfLabels.Declare(finding.Check{
-		Name:     "ignored-field",
-		Severity: finding.Warning,
+		Name:       "ignored-field",
+		IsHarmless: true,
+		Severity:   finding.Warning,
 		Finds: "The bundle has a field that OLM ignores or drops: deployments[].labels until it is expanded, a " +
 			"slip such as label for labels, or a field that a deployment or a webhook does not have.",
 		Why:     "The value never reaches the cluster, and nothing says so.",

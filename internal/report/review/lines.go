@@ -144,7 +144,7 @@ func (r *renderer) changes(all []diff.Change) (lines []string) {
 		}
 		var below []string
 		for _, c := range all[:n] {
-			below = append(below, r.valueLines(c)...)
+			below = append(below, r.valueLines(withShortPaths(c))...)
 		}
 		lines = append(lines, finding.OneLine(title))
 		lines = append(lines, r.cut(below, linesPerThing, "    ")...)

@@ -17,11 +17,18 @@ const valueIndent = "    "
 // shortPaths leaves out the steps that every path into a deployment's pods has. JSON has the whole path.
 var shortPaths = strings.NewReplacer("spec.template.spec.", "pod.", "spec.template.metadata.", "pod.metadata.")
 
+func withShortPaths(c diff.Change) diff.Change {
+	if strings.HasPrefix(c.Name, "Deployment ") {
+		c.Path = shortPaths.Replace(c.Path)
+	}
+	return c
+}
+
 func fits(line string) bool { return len(line) <= room }
 
 // valueLines prints one change of a thing, or the content of a thing that is new.
 func (r *renderer) valueLines(c diff.Change) []string {
-	lead := valueIndent + finding.OneLine(shortPaths.Replace(c.Path)) + ":"
+	lead := valueIndent + finding.OneLine(c.Path) + ":"
 	oldText, wasText := c.Old.(string)
 	newText, isText := c.New.(string)
 	switch {
@@ -103,7 +110,7 @@ func (r *renderer) essentialsFirst(added []values.Change) []string {
 }
 
 func addedLine(c values.Change) string {
-	return valueIndent + "+ " + finding.OneLine(shortPaths.Replace(c.Path)) + ": " + spell(c.New)
+	return valueIndent + "+ " + finding.OneLine(c.Path) + ": " + spell(c.New)
 }
 
 // splitToFit takes added values apart until each fits a line, or is a scalar.

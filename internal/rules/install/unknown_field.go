@@ -25,13 +25,14 @@ import (
 )
 
 var _ = rule.ForBundle(rule.Doc{
-	Name:     "unknown-field",
-	Family:   finding.OfInstall,
-	Severity: finding.Warning,
-	Finds:    "A deployment or a webhook in the CSV has a field that its type does not have.",
-	Why:      "OLM drops the field without a word, so the setting has no effect.",
-	Fix:      "Correct the field's name or its indentation, or remove it.",
-	Example:  example.Of(example.Container("limits: {cpu: 1}")),
+	Name:       "unknown-field",
+	Family:     finding.OfInstall,
+	Severity:   finding.Warning,
+	Finds:      "A deployment or a webhook in the CSV has a field that its type does not have.",
+	Why:        "OLM drops the field without a word, so the setting has no effect.",
+	Fix:        "Correct the field's name or its indentation, or remove it.",
+	Example:    example.Of(example.Container("limits: {cpu: 1}")),
+	IsHarmless: true,
 }, checkFields)
 
 // checkFields decodes each deployment and each webhook into its Go type, as OLM does.

@@ -35,7 +35,12 @@ func checkCRDSchemaChanged(s *history.Step, report rule.Report) {
 		}
 		// Each OLM has one of these two checks, and both are costly.
 		if verdict := s.Target.Upgrade(olm.Step{Change: olm.SchemaNarrowed, Converts: now.CRD.Converts}); verdict.Sees != "" {
-			add(narrowed(was, now.CRD), verdict)
+			lines, newFields := narrowed(was, now.CRD)
+			if len(lines) == 0 {
+				lines = newFields
+				verdict = olm.Verdict{Sees: "The upgrade fails only if a stored object has such a field with another type"}
+			}
+			add(lines, verdict)
 		}
 		if verdict := verdictOn(s, olm.SchemaUnsafe); verdict.Sees != "" {
 			add(crdify.Refused(installed(s.Was, s.Target, now.ID), installed(s.Now, s.Target, now.ID)), verdict)
@@ -51,19 +56,21 @@ func installed(c *history.Contents, target olm.Target, id manifest.ID) *crd.Outl
 }
 
 // narrowed returns the changes that a stored object may not fit, in the versions that both releases serve.
-func narrowed(was, now *crd.Outline) (lines []schema.Line) {
+func narrowed(was, now *crd.Outline) (lines, newFields []schema.Line) {
 	for _, v := range now.Versions {
 		old := was.Version(v.Name)
 		if old == nil || !old.Served || !v.Served {
 			continue
 		}
 		for _, c := range schema.Compare(old.Schema, v.Schema) {
-			if c.Narrows {
+			if c.Narrows && c.IsNewField() {
+				newFields = append(newFields, c.In(v.Name))
+			} else if c.Narrows {
 				lines = append(lines, c.In(v.Name))
 			}
 		}
 	}
-	return lines
+	return lines, newFields
 }
 
 func listChanges(s *history.Step, now *history.Shipped, lines []schema.Line, verdict olm.Verdict, report rule.Report) (

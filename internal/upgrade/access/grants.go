@@ -49,7 +49,7 @@ func rbacID(kind, name string) manifest.ID {
 // grantsOf returns all that a plan grants, on a cluster that also has some objects of an earlier release.
 func grantsOf(p *plan.Plan, home string, leftBehind []*manifest.Manifest) []grant {
 	c := &cluster{plan: p, home: cmp.Or(p.Namespace, home), shipped: map[manifest.ID]*manifest.Manifest{}}
-	all := slices.Concat(p.Current.All, leftBehind)
+	all := slices.Concat(p.Current.All, laterDocuments(p), leftBehind)
 	for _, m := range slices.Backward(all) { // OLM uses the first
 		if m.ID.Group == rbacv1.GroupName {
 			c.shipped[m.ID] = m
@@ -76,6 +76,13 @@ func grantsOf(p *plan.Plan, home string, leftBehind []*manifest.Manifest) []gran
 		}
 	}
 	return c.grants
+}
+
+// laterDocuments returns those that the plan's OLM installs.
+func laterDocuments(p *plan.Plan) []*manifest.Manifest {
+	return slices.DeleteFunc(p.Later(), func(m *manifest.Manifest) bool {
+		return !slices.ContainsFunc(p.Objects, func(o *plan.Object) bool { return o.Purpose == olm.Shipped && o.ID() == m.ID })
+	})
 }
 
 func (c *cluster) subjectOf(s rbacv1.Subject) string {

@@ -29,6 +29,12 @@ type Change struct {
 	Narrows bool
 }
 
+// IsNewField reports whether a field comes. That narrows an object which keeps unknown fields, but only if one of
+// those has this very name and another type.
+func (c Change) IsNewField() bool {
+	return c.Keyword == "" && c.Old == nil && !strings.HasSuffix(c.Path, "[]")
+}
+
 // Field returns the path for people.
 func (c Change) Field() string { return cmp.Or(c.Path, "(root)") }
 
@@ -43,6 +49,9 @@ func compare(path string, was, now *crd.Schema) (out []Change) {
 	after := now.Own()
 	if !bytes.Equal(was.JSON(), now.JSON()) {
 		out = ownChanges(path, before, after)
+	}
+	for i, c := range out {
+		out[i].Narrows = c.Narrows && (c.Path != path || !keepsStoredObjects(c, was, now))
 	}
 	for _, name := range differingFields(was, now) {
 		child := strings.TrimPrefix(path+"."+name, ".")
@@ -108,8 +117,7 @@ func mayHold(path string, parent apiextv1.JSONSchemaProps, name string, field *c
 	if standardType != "" && (path == "" || parent.XEmbeddedResource) {
 		return len(field.Properties) > 0 || Narrows(Keywords("", apiextv1.JSONSchemaProps{Type: standardType}, field.Own()))
 	}
-	keepsUnknown := parent.XPreserveUnknownFields != nil && *parent.XPreserveUnknownFields
-	return keepsUnknown || parent.AdditionalProperties != nil
+	return keepsUnknown(parent)
 }
 
 // Narrows reports whether any of the changes can make a valid object invalid.

@@ -2,9 +2,12 @@ package schema
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 )
 
 // intOrString is the anyOf that generators write beside x-kubernetes-int-or-string.
@@ -23,7 +26,8 @@ func widens(c Change, was, now apiextv1.JSONSchemaProps) bool {
 	case "pattern", "multipleOf", "uniqueItems", "not", "allOf", "oneOf", "exclusiveMinimum", "exclusiveMaximum":
 		return isGone
 	case "anyOf":
-		return isGone || (string(c.New) == intOrString && wasIntOrString && !was.Nullable)
+		hasMoreChoices := c.Old != nil && itemsOf(c.New).IsSuperset(itemsOf(c.Old))
+		return isGone || hasMoreChoices || (string(c.New) == intOrString && wasIntOrString && !was.Nullable)
 	case "type":
 		// The validator applies a format differently to each type.
 		return now.Format == "" && (isGone || (was.Type == "integer" && now.Type == "number"))
@@ -66,4 +70,28 @@ func relaxesCount(keyword string, was, now apiextv1.JSONSchemaProps) bool {
 		return *after <= *cmp.Or(before, new(int64(0)))
 	}
 	return before != nil && *after > *before
+}
+
+// keepsStoredObjects reports whether a keyword's change spares every object that the API server returns under the old
+// schema. Such an object has all defaults, and no field that the old schema prunes.
+func keepsStoredObjects(c Change, was, now *crd.Schema) bool {
+	before := was.Own()
+	switch c.Keyword {
+	case "required":
+		return !slices.ContainsFunc(now.Own().Required, func(name string) bool {
+			hasDefault := was.Properties[name] != nil && was.Properties[name].Own().Default != nil
+			return !hasDefault && !slices.Contains(before.Required, name)
+		})
+	case "oneOf":
+		isPruned := func(name string) bool { return was.Properties[name] == nil && !keepsUnknown(before) }
+		kept := slices.DeleteFunc(now.Own().OneOf, func(choice apiextv1.JSONSchemaProps) bool {
+			return slices.ContainsFunc(choice.Required, isPruned) // no stored object meets that choice
+		})
+		return len(before.OneOf) > 0 && reflect.DeepEqual(before.OneOf, kept)
+	}
+	return false
+}
+
+func keepsUnknown(s apiextv1.JSONSchemaProps) bool {
+	return s.AdditionalProperties != nil || (s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields)
 }

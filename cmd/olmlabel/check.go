@@ -7,13 +7,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmlabel/olmlabel/internal/check"
+	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/history"
 )
 
 // checkFlags decide what check looks for.
 type checkFlags struct {
 	labelFlags
 	request check.Request
+
+	asksCluster                    bool
+	kubeconfig, context, namespace string
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
@@ -29,6 +34,10 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.request.Since, "since", "", "report only what has changed since the git commit `REF`")
 	cmd.Flags().Bool("portable", false,
 		"require that the bundle works in any namespace and on both OLMs, as a public catalog needs")
+	cmd.Flags().BoolVar(&f.asksCluster, "cluster", false, "also send every object to the API server as a dry run")
+	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "reach that cluster through `FILE` (default: as kubectl does)")
+	cmd.Flags().StringVar(&f.context, "context", "", "use the kubeconfig's context `NAME`")
+	installNamespaceFlag(cmd, &f.namespace, "for --cluster")
 }
 
 func checkCommand() *cobra.Command {
@@ -50,6 +59,7 @@ It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.
   olmlabel check --previous 'git:v*' ./bundle
   olmlabel check --since origin/main operators catalogs
   olmlabel check --bundles operators ./catalog
+  olmlabel check --cluster --install-namespace my-ns ./bundle
   olmlabel check --strict -o sarif operators/... > olmlabel.sarif`,
 		Args: needBundles,
 	}
@@ -72,9 +82,12 @@ func (f *checkFlags) run(args []string) (report finding.Result, err error) {
 	f.request.Portable = given(f.cmd, "portable")
 	f.request.Progress = progress(f.cmd)
 	f.request.Inputs, err = f.read()
-	err = errors.Join(err, notEmpty(f.cmd, "since", "bundles"))
+	err = errors.Join(err, notEmpty(f.cmd, "since", "bundles", "kubeconfig", "context"))
 	if slices.Contains(f.request.Previous, "") {
 		err = errors.Join(err, emptyValue("previous"))
+	}
+	if err == nil {
+		err = f.connect()
 	}
 	if err == nil {
 		report, err = f.request.Run(f.cmd.Context(), args)
@@ -83,4 +96,19 @@ func (f *checkFlags) run(args []string) (report finding.Result, err error) {
 		report.Entries = []finding.Entry{finding.Failed(args[0], err)}
 	}
 	return report, err
+}
+
+func (f *checkFlags) connect() error {
+	if err := checkInstallNamespace(f.cmd, f.namespace, f.asksCluster, "--cluster"); err != nil {
+		return err
+	}
+	if !f.asksCluster && f.kubeconfig+f.context != "" {
+		return finding.Errorf(finding.Pos{File: "--kubeconfig"}, "add --cluster", "it and --context are only for --cluster")
+	}
+	if !f.asksCluster {
+		return nil
+	}
+	client, err := cluster.Connect(f.cmd.Context(), f.kubeconfig, f.context)
+	f.request.Cluster = &history.Cluster{Client: client, InstallNamespace: f.namespace}
+	return err
 }

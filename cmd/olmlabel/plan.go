@@ -24,15 +24,20 @@ On a terminal it prints a summary by kind. With --full, or into a pipe, it lists
 prints the summary there too.
 
 With the flags of "expand", it shows what that command would deliver. Without any, it takes the
-config file, and what that leaves open from the bundle's last run.`,
-		Example: "  olmlabel plan --namespace my-ns --label example.com/team=payments ./bundle",
-		Args:    needBundles,
+config file, and what that leaves open from the bundle's last run.
+
+With -o manifests it prints every object whole, as the OLM will send it to the API server.`,
+		Example: `  olmlabel plan --namespace my-ns --label example.com/team=payments ./bundle
+  olmlabel plan -o manifests --install-namespace my-ns ./bundle | kubeconform -ignore-missing-schemas`,
+		Args: needBundles,
 	}
 	flags.register(cmd)
 	flags.view("all that the CSV supports; on OLM v1, AllNamespaces")
 	client := registryFlags(cmd)
 	packages.register(cmd, client)
-	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml")
+	format := choose(cmd, "output", "o", "`format`", "table", "json", "yaml", "manifests")
+	var namespace string
+	installNamespaceFlag(cmd, &namespace, "for -o manifests")
 
 	full := cmd.Flags().Bool("full", false, "list every object (the default in a pipe)")
 	summary := cmd.Flags().Bool("summary", false, "print a summary by kind (the default on a terminal)")
@@ -42,7 +47,7 @@ config file, and what that leaves open from the bundle's last run.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()
-		if err := errors.Join(err, modeErr); err != nil {
+		if err := errors.Join(err, modeErr, checkInstallNamespace(cmd, namespace, format.value == "manifests", "-o manifests")); err != nil {
 			return err
 		}
 		refs := packages.find(args, in)
@@ -66,6 +71,9 @@ config file, and what that leaves open from the bundle's last run.`,
 		plans = slices.DeleteFunc(plans, func(p *plan.Plan) bool { return p == nil })
 		if len(plans) == 0 {
 			return failed
+		}
+		if format.value == "manifests" {
+			return cmp.Or(printManifests(cmd, plans, namespace), failed)
 		}
 		width := terminalWidth(cmd.OutOrStdout())
 		wantsAll := *full || isVerbose(cmd) || format.value != "table"

@@ -9,6 +9,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube/server"
 	"github.com/olmlabel/olmlabel/internal/rules/install"
 	"github.com/olmlabel/olmlabel/internal/rules/labels"
 	"github.com/olmlabel/olmlabel/internal/rules/rule"
@@ -27,6 +28,9 @@ type bundle struct {
 
 func (r *run) judgeBundles() {
 	releases := r.now.Changed(r.before)
+	if len(releases) > 0 {
+		server.Prepare()
+	}
 	batch.Run(len(releases), r.now.Progress(), func(i int) *bundle {
 		return openAndJudge(releases[i], r.unchanged(releases[i]) == nil)
 	}, func(b *bundle) {

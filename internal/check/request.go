@@ -31,6 +31,8 @@ type Request struct {
 	// Bundles and Pull say where the contents of a catalog's bundles come from. See history.Reader.
 	Bundles string
 	Pull    bool
+	// Cluster is nil unless the API server is to be asked too.
+	Cluster *history.Cluster
 	// Progress may be nil.
 	Progress io.Writer
 }
@@ -65,6 +67,7 @@ func (r *Request) withStates(
 		Pull:     r.Pull,
 		Packages: r.Packages,
 		Previous: r.Previous,
+		Cluster:  r.Cluster,
 		Progress: r.Progress,
 	}
 	var now, before *history.State

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -40,6 +41,8 @@ type Client struct {
 	unread map[string][]string
 	served map[schema.GroupKind]*Resource
 	lists  map[olm.Query]listing
+	// dryRuns guards unread and served while several run at once.
+	dryRuns sync.Mutex
 }
 
 type listing struct {

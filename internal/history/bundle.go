@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -36,8 +37,16 @@ type Bundle struct {
 	PlanErr error
 
 	CRDs *crd.Cache
+	// Cluster is nil unless the API server is to be asked about the bundle.
+	Cluster *Cluster
 	// Facts holds what several rules have in common. See rule.Fact.
 	Facts map[any]any
+}
+
+// Cluster is an API server, with the namespace that the user has named for the install, if any.
+type Cluster struct {
+	*cluster.Client
+	InstallNamespace string
 }
 
 func (s *State) open(ref source.Ref) (*Bundle, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
 	"github.com/olmlabel/olmlabel/internal/olm"
+	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/plan"
 )
 
@@ -73,6 +74,8 @@ type Shipped struct {
 	KeptBy map[olm.Target]string
 	// CRD is nil for other kinds, and for a CRD that does not decode.
 	CRD *crd.Outline
+	// IsConverted is set if a webhook converts the CRD: one of the CSV's, or one that its own file names.
+	IsConverted bool
 }
 
 // Contents returns what is kept of the bundle. Its cache must make outlines.
@@ -112,6 +115,7 @@ func (b *Bundle) shipped(m *manifest.Manifest, plans []*plan.Bare) *Shipped {
 	if m.ID.Kind == manifest.CRDKind {
 		decoded, _ := b.CRDs.Decode(m, data) // the bundle's own check reports it, and the step's rules say so
 		s.CRD = decoded.Outline
+		s.IsConverted = kube.IsConverted(b.Snapshot, m.ID.Name) || (s.CRD != nil && s.CRD.Converts)
 	}
 	asShipped := cmp.Or(b.Current.Find(m.ID), m)
 	for _, p := range plans {

@@ -81,7 +81,10 @@ func (r *Release) Digest() tree.Digest { return tree.DigestOf(r.Files, r.Config)
 func (r *Release) Open(keep bool) (*Bundle, error) {
 	b, err := r.state.open(r.Ref)
 	r.once.Do(func() { r.describe(b, err) })
-	if err == nil && keep && b.CRDs.Outlines {
+	if err == nil {
+		b.Cluster = r.state.reader.Cluster
+	}
+	if err == nil && keep && !r.state.reader.isAlone {
 		contents := b.Contents()
 		r.contents = func() (*Contents, error) { return contents, nil }
 	}

@@ -32,10 +32,14 @@ type Reader struct {
 	Packages []string
 	// Previous names what clusters run: bundles, trees, catalogs, or git:REF.
 	Previous []string
+	// Cluster is nil unless the API server is to be asked too.
+	Cluster *Cluster
 	// Progress may be nil.
 	Progress io.Writer
 
 	crds crd.Cache
+	// isAlone is set if the run has one bundle, and nothing to compare it with.
+	isAlone bool
 	// releases lets two states share a release that is the same in both.
 	releases map[releaseKey]*Release
 	// previous holds the state of each such argument, and of each commit.
@@ -105,8 +109,7 @@ func (r *Reader) Open(ctx context.Context, in config.Inputs, args []string) (*St
 	if err := errors.Join(s.findContents(), s.openPrevious()); err != nil {
 		return nil, err
 	}
-	// Only upgrades need the outlines of CRDs, which take time.
-	r.crds.Outlines = len(s.Bundles)+2*len(s.Catalogs) > 1 || s.hasPrevious()
+	r.isAlone = len(s.Bundles)+2*len(s.Catalogs) <= 1 && !s.hasPrevious()
 	return s, nil
 }
 

@@ -23,6 +23,12 @@ const (
 	ServiceCA   = "service-ca"
 )
 
+// The annotations that ask OpenShift for a serving certificate in a Secret, and for its CA.
+const (
+	ServingCertKey = "service.beta.openshift.io/serving-cert-secret-name"
+	InjectCAKey    = "service.beta.openshift.io/inject-cabundle"
+)
+
 // Install is a bundle, as its author wrote it, and how it is installed.
 type Install struct {
 	*manifest.Snapshot

@@ -24,6 +24,8 @@ type Target interface {
 	// Objects returns all that the OLM creates. With an error, the OLM could not work that out, and the list is a guess.
 	// The CSV, if it is installed, comes before the Deployments, and an object before its copies.
 	Objects(Install) ([]*Object, error)
+	// Complete makes an object whole that Install.Begin has begun. The install has one mode.
+	Complete(Install, *v1alpha1.ClusterServiceVersion, *Whole)
 	// Refusals returns what the OLM or Kubernetes would refuse or pass over, on every cluster or on some.
 	Refusals(Install) []finding.Problem
 

@@ -66,6 +66,8 @@ type Cache struct {
 	// parts holds a func() (part, error) for each partKey.
 	parts   sync.Map
 	schemas schemas
+	// refusals holds a func() field.ErrorList for each *Outline, and accepted each *Schema that has none.
+	refusals, accepted sync.Map
 }
 
 type cacheKey struct {
@@ -96,6 +98,12 @@ func (c *Cache) Decode(m *manifest.Manifest, data []byte) (Decoded, error) {
 		return out, decodeInto(head, out.V1)
 	}
 	return out, decodeInto(head, out.V1beta1)
+}
+
+// OutlineOf returns that of a CRD which is in no bundle.
+func OutlineOf(data []byte) (*Outline, error) {
+	decoded, err := (&Cache{Outlines: true}).decodeV1(data)
+	return decoded.Outline, err
 }
 
 func decodeInto[T any](data []byte, v *T) error {

@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"hash/crc32"
@@ -22,12 +23,29 @@ type Schema struct {
 	// own is the JSON of the rest.
 	own []byte
 	sum [sha256.Size]byte
+	// hasRules is set if the node or one below it has a CEL rule.
+	hasRules bool
 }
 
 // Own returns the node without its properties and items.
 func (s *Schema) Own() (props apiextv1.JSONSchemaProps) {
 	_ = json.Unmarshal(s.own, &props) // it was encoded from one
 	return props
+}
+
+// Whole returns the node with all below it, without descriptions.
+func (s *Schema) Whole() *apiextv1.JSONSchemaProps {
+	props := s.Own()
+	if len(s.Properties) > 0 {
+		props.Properties = map[string]apiextv1.JSONSchemaProps{}
+	}
+	for name, field := range s.Properties {
+		props.Properties[name] = *field.Whole()
+	}
+	if s.Items != nil {
+		props.Items = &apiextv1.JSONSchemaPropsOrArray{Schema: s.Items.Whole()}
+	}
+	return &props
 }
 
 // JSON returns the node as JSON, without its properties and items.
@@ -72,6 +90,7 @@ func (all *schemas) intern(props apiextv1.JSONSchemaProps, stubbed func(id strin
 	if props.Items != nil && props.Items.Schema != nil {
 		s.Items = all.intern(*props.Items.Schema, stubbed)
 		hash.Write(s.Items.sum[:])
+		s.hasRules = s.Items.hasRules
 		props.Items = nil
 	}
 	if len(props.Properties) > 0 {
@@ -82,10 +101,12 @@ func (all *schemas) intern(props apiextv1.JSONSchemaProps, stubbed func(id strin
 		s.Properties[name] = child
 		hash.Write(strconv.AppendQuote(nil, name))
 		hash.Write(child.sum[:])
+		s.hasRules = s.hasRules || child.hasRules
 	}
 	props.Properties = nil
 	props.Description = ""
 	s.own, _ = json.Marshal(&props) // it was decoded from JSON
+	s.hasRules = s.hasRules || bytes.Contains(s.own, []byte("x-kubernetes-validations"))
 	hash.Write(s.own)
 	hash.Sum(s.sum[:0])
 

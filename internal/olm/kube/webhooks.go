@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,13 @@ func Webhooks(b *manifest.Snapshot) (out []Webhook) {
 		out = append(out, w)
 	}
 	return out
+}
+
+// IsConverted reports whether one of the CSV's webhooks converts a CRD.
+func IsConverted(b *manifest.Snapshot, crd string) bool {
+	return slices.ContainsFunc(Webhooks(b), func(w Webhook) bool {
+		return w.Type == v1alpha1.ConversionWebhook && slices.Contains(w.ConversionCRDs, crd)
+	})
 }
 
 // Pos returns where the CSV has the webhook, or one of its keys.
@@ -146,4 +154,13 @@ func overlap(resources []string) bool {
 		return true
 	}
 	return lastPlain != "*" && slices.Contains(resources, "*")
+}
+
+// PreservesUnknownFields reports whether a CRD's file sets that field, which rules out a conversion webhook.
+func PreservesUnknownFields(data []byte) bool {
+	if !bytes.Contains(data, []byte("preserveUnknownFields")) { // parsing a CRD takes time
+		return false
+	}
+	doc, err := yamledit.Parse("", data)
+	return err == nil && yamledit.Text(yamledit.Get(doc.Root, "spec", "preserveUnknownFields")) == "true"
 }

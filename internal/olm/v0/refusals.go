@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/csv"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -14,6 +15,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Refusals implements olm.Target.
@@ -30,6 +32,7 @@ func (Target) Refusals(in olm.Install) []finding.Problem {
 	for _, e := range olm.Entries(in.CSV, olm.Lists...) {
 		r.CheckRules(r.EntryPos(e), e.Field, e.Rules, e.List == olm.Permissions)
 	}
+	checkInstallModes(r)
 	checkWebhooks(r)
 	return r.Found
 }
@@ -73,6 +76,39 @@ func checkWebhooks(r *kube.Refusals) {
 		}
 		seen[w.GenerateName] = true
 		checkWebhook(r, w)
+		if w.Type == v1alpha1.ConversionWebhook {
+			checkConversion(r, w)
+		}
+	}
+}
+
+func checkInstallModes(r *kube.Refusals) {
+	file := r.Original.CSV
+	seen := map[string]bool{}
+	for _, n := range yamledit.Items(yamledit.Get(file.Doc.Root, "spec", "installModes")) {
+		mode := yamledit.Text(yamledit.Get(n, "type"))
+		if seen[mode] {
+			r.Add(file.Doc.Pos(n), "remove one", "spec.installModes lists %s twice, so OLM v0 fails the CSV", mode)
+		}
+		seen[mode] = true
+	}
+}
+
+func checkConversion(r *kube.Refusals, w kube.Webhook) {
+	if len(w.ConversionCRDs) == 0 {
+		r.Add(w.Pos(), "list its CRDs in conversionCRDs",
+			"the conversion webhook %s names no CRD, so OLM v0 fails the CSV", w.GenerateName)
+	}
+	for _, name := range w.ConversionCRDs {
+		m := r.Original.Find(manifest.Identify("apiextensions.k8s.io/v1", manifest.CRDKind, name))
+		if !slices.ContainsFunc(r.CSV.CRDs, func(owned csv.API) bool { return owned.Name == name }) {
+			r.Add(w.Pos("conversionCRDs"), "correct the name, or list the CRD under customresourcedefinitions.owned",
+				"the conversion webhook %s names the CRD %s, which the CSV does not own, so OLM v0 fails the CSV",
+				w.GenerateName, name)
+		} else if m != nil && kube.PreservesUnknownFields(r.Tree.Files[m.File].Data) {
+			r.Add(m.Pos("metadata", "name"), "set it to false",
+				"the CRD %s has a conversion webhook and spec.preserveUnknownFields, so OLM v0 fails the CSV", name)
+		}
 	}
 }
 

@@ -83,18 +83,20 @@ func roleOf(in olm.Install, e olm.Entry) *rbacv1.Role {
 	}
 }
 
+func grantOf(in olm.Install, e olm.Entry) (*rbacv1.Role, *rbacv1.RoleBinding) {
+	role := roleOf(in, e)
+	return role, &rbacv1.RoleBinding{
+		TypeMeta:   metav1.TypeMeta{APIVersion: role.APIVersion, Kind: role.Kind + "Binding"},
+		ObjectMeta: role.ObjectMeta,
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: role.Kind, Name: role.Name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: e.ServiceAccount, Namespace: in.Namespace}},
+	}
+}
+
 func grants(in olm.Install) (out []*olm.Object, _ error) {
 	identity := func(e olm.Entry) string { role := roleOf(in, e); return role.Kind + " " + role.Name }
 	for _, entries := range olm.Group(olm.Entries(in.CSV, olm.Lists...), identity) {
-		role := roleOf(in, entries[0])
-		binding := &rbacv1.RoleBinding{
-			TypeMeta:   metav1.TypeMeta{APIVersion: role.APIVersion, Kind: role.Kind + "Binding"},
-			ObjectMeta: role.ObjectMeta,
-			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: role.Kind, Name: role.Name},
-			Subjects: []rbacv1.Subject{
-				{Kind: rbacv1.ServiceAccountKind, Name: entries[0].ServiceAccount, Namespace: in.Namespace},
-			},
-		}
+		role, binding := grantOf(in, entries[0])
 		for _, m := range []standin.Object{role, binding} {
 			o := moved(in, olm.Grant, m, entries)
 			out = append(out, o)

@@ -6,17 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmlabel/olmlabel/csv"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
-	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // renderer collects why OLM cannot render a bundle. It mirrors the validators beside the generators.
@@ -117,12 +116,6 @@ func (r *renderer) webhooks() {
 	}
 }
 
-// preservesUnknownFields parses the CRD whole, since the snapshot holds only its metadata.
-func preservesUnknownFields(data []byte) bool {
-	doc, err := yamledit.Parse("", data)
-	return err == nil && yamledit.Text(yamledit.Get(doc.Root, "spec", "preserveUnknownFields")) == "true"
-}
-
 func (r *renderer) conversion(pos finding.Pos, crd string, again bool) {
 	switch m := r.Original.Find(crdID(crd)); {
 	case again:
@@ -130,7 +123,7 @@ func (r *renderer) conversion(pos finding.Pos, crd string, again bool) {
 	case !slices.ContainsFunc(r.CSV.CRDs, func(owned csv.API) bool { return owned.Name == crd }):
 		r.add(pos, "list it under customresourcedefinitions.owned",
 			"a webhook converts the CRD %s, which the CSV does not own", crd)
-	case m != nil && preservesUnknownFields(r.Tree.Files[m.File].Data):
+	case m != nil && kube.PreservesUnknownFields(r.Tree.Files[m.File].Data):
 		r.add(m.Pos("metadata", "name"), "set it to false",
 			"the CRD %s has a conversion webhook and spec.preserveUnknownFields", crd)
 	}

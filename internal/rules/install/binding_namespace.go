@@ -19,7 +19,7 @@ var _ = rule.ForBundle(rule.Doc{
 	Family:   finding.OfInstall,
 	Severity: finding.Warning,
 	Finds: "A shipped binding names one of the operator's accounts outside the namespace that the bundle is " +
-		"pinned to.",
+		"pinned to. With --portable, any fixed namespace counts.",
 	Why: "The operator does not get those rights.",
 	Fix: "Make the two namespaces agree.",
 	Example: example.Of(example.Expand(), example.Manifest(`apiVersion: rbac.authorization.k8s.io/v1
@@ -38,7 +38,15 @@ func checkBindingNamespace(b *history.Bundle, report rule.Report) {
 			})
 			// Another account, such as that of Prometheus, is meant to be elsewhere.
 			isOwn := s.Kind == rbacv1.ServiceAccountKind && isOwnAccount(b, s.Name)
-			if pinned != "" && isOwn && s.Namespace != "" && !isAlsoBound && !manifest.IsStandIn(m.File) {
+			if !isOwn || s.Namespace == "" || isAlsoBound || manifest.IsStandIn(m.File) {
+				continue
+			}
+			if pinned == "" && b.Checks.IsPortable() {
+				report.Addf(m.Pos("subjects", strconv.Itoa(i), "namespace"),
+					"grant these rights in the CSV, or leave the namespace out of a RoleBinding",
+					"%s binds the account %s in %q, so in any other namespace the operator lacks these rights",
+					m.ID, s.Name, s.Namespace)
+			} else if pinned != "" {
 				report.Addf(m.Pos("subjects", strconv.Itoa(i), "namespace"), "make the two namespaces agree",
 					"%s binds the account %s in %q, but the bundle is for %q, so the operator would not get these rights",
 					m.ID, s.Name, s.Namespace, pinned)

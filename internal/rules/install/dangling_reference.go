@@ -3,7 +3,6 @@ package install
 import (
 	"slices"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/olmlabel/olmlabel/internal/history"
@@ -17,7 +16,7 @@ var _ = rule.Bundles.Add(kube.DanglingReference, func(b *history.Bundle, report 
 	for _, crd := range crdsOf(b) {
 		service := conversionService(crd.CustomResourceDefinition)
 		isThatService := func(o *plan.Object) bool { return o.Kind == "Service" && o.Name == service }
-		if service == "" || b.Plan == nil || convertsByOLM(b, crd.Name) ||
+		if service == "" || b.Plan == nil || kube.IsConverted(b.Snapshot, crd.Name) ||
 			slices.ContainsFunc(b.Plan.Objects, isThatService) {
 			continue
 		}
@@ -30,12 +29,6 @@ var _ = rule.Bundles.Add(kube.DanglingReference, func(b *history.Bundle, report 
 		report.Add(f)
 	}
 })
-
-func convertsByOLM(b *history.Bundle, crd string) bool {
-	return slices.ContainsFunc(kube.Webhooks(b.Snapshot), func(w kube.Webhook) bool {
-		return w.Type == v1alpha1.ConversionWebhook && slices.Contains(w.ConversionCRDs, crd)
-	})
-}
 
 func conversionService(crd *apiextv1.CustomResourceDefinition) string {
 	conversion := crd.Spec.Conversion

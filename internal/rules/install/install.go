@@ -9,6 +9,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/crd"
 	"github.com/olmlabel/olmlabel/internal/olm"
 	"github.com/olmlabel/olmlabel/internal/olm/kube"
 	"github.com/olmlabel/olmlabel/internal/rules/rule"
@@ -16,7 +17,7 @@ import (
 
 // Blocks reports whether a finding keeps an OLM from installing the bundle.
 func Blocks(f finding.Problem) bool {
-	blocking := []*finding.Check{kube.NotInstallable, olm.V1Dependency, SelectorMismatch, manifest.LabelNotText,
+	blocking := []*finding.Check{kube.NotInstallable, ObjectRefused, olm.V1Dependency, SelectorMismatch, manifest.LabelNotText,
 		APIRemoved}
 	return f.Level() == finding.Error && slices.Contains(blocking, f.Check)
 }
@@ -46,7 +47,7 @@ var crdsOf = rule.Fact(func(b *history.Bundle) (out []shippedCRD) {
 		if m.ID.Kind == manifest.CRDKind {
 			decoded, err := b.CRDs.Decode(m, b.Tree.Files[m.File].Data)
 			if err == nil && decoded.V1 != nil {
-				out = append(out, shippedCRD{m, decoded.V1})
+				out = append(out, shippedCRD{m, decoded.V1, decoded})
 			}
 		}
 	}
@@ -56,4 +57,5 @@ var crdsOf = rule.Fact(func(b *history.Bundle) (out []shippedCRD) {
 type shippedCRD struct {
 	file *manifest.Manifest
 	*apiextv1.CustomResourceDefinition
+	decoded crd.Decoded
 }

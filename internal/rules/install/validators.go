@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/manifests"
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/api/pkg/validation"
 	"github.com/operator-framework/api/pkg/validation/errors"
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -39,10 +39,12 @@ type validator struct {
 	found []finding.Problem
 	// accounts holds the shipped ones that a deployment uses.
 	accounts []*manifest.Manifest
+	// undecoded names the files that do not decode.
+	undecoded sets.Set[string]
 }
 
 var validated = rule.Fact(func(b *history.Bundle) *validator {
-	v := &validator{Bundle: b}
+	v := &validator{Bundle: b, undecoded: sets.New[string]()}
 	v.validate()
 	return v
 })
@@ -71,6 +73,7 @@ func (v *validator) validate() {
 		}
 		data := v.Tree.Files[rel].Data
 		if err := v.decode(b, data, byFile[rel]); err != nil {
+			v.undecoded.Insert(rel)
 			v.addf(finding.Pos{File: v.Tree.Path(rel), Line: 1},
 				"make it one Kubernetes object whose fields have the right types, or move it out of manifests/",
 				"the file does not decode: %.300s", err)
@@ -116,11 +119,8 @@ func (v *validator) validateHead(m *manifest.Manifest) bool {
 func (v *validator) decode(b *manifests.Bundle, data []byte, m *manifest.Manifest) error {
 	switch {
 	case m == v.Current.CSV:
-		csv := &v1alpha1.ClusterServiceVersion{}
-		err := decodeInto(data, csv)
-		if err == nil {
-			b.CSV = csv
-		}
+		csv, err := v.TypedCSV()
+		b.CSV = csv
 		return err
 	case m != nil && m.ID.Kind == "CustomResourceDefinition":
 		decoded, err := v.CRDs.Decode(m, data)
@@ -201,14 +201,7 @@ func (v *validator) report(m *manifest.Manifest, results []errors.ManifestResult
 
 var fieldStep = regexp.MustCompile(`[^.\[\]]+`)
 
-// fieldPos parses a CRD whole, since m shows only its metadata.
 func (v *validator) fieldPos(m *manifest.Manifest, e errors.Error) finding.Pos {
-	doc := m.Doc
-	if m != v.Current.CSV {
-		if whole, err := yamledit.Parse(v.Tree.Path(m.File), v.Tree.Files[m.File].Data); err == nil {
-			doc = whole
-		}
-	}
 	field := e.Field
 	if _, named, ok := strings.Cut(e.Detail, "csv."); ok && field == "" {
 		field, _, _ = strings.Cut(named, " ")
@@ -216,7 +209,7 @@ func (v *validator) fieldPos(m *manifest.Manifest, e errors.Error) finding.Pos {
 	if value, _ := e.BadValue.(string); field == "" && strings.HasPrefix(value, "spec.") {
 		field = value
 	}
-	return doc.PosOf(fieldStep.FindAllString(field, -1)...)
+	return wholeDoc(v.Bundle, m).PosOf(fieldStep.FindAllString(field, -1)...)
 }
 
 // describe adds the bad value only where it is text; others print as addresses.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -223,4 +224,29 @@ func (c Change) listWords(gains, loses string) string {
 		parts = append(parts, loses+" "+strings.Join(lost, ", "))
 	}
 	return cmp.Or(strings.Join(parts, "; "), "the order of "+c.Keyword+" changes")
+}
+
+// LostOnWrite returns the fields of a CRD's served versions that its stored version prunes, if nothing converts them.
+func LostOnWrite(o *crd.Outline) (fields []string) {
+	i := slices.IndexFunc(o.Versions, func(v crd.Version) bool { return v.Stored })
+	for _, v := range o.Versions {
+		if i >= 0 && v.Served {
+			fields = append(fields, pruned(v.Name+" ", v.Schema, o.Versions[i].Schema)...)
+		}
+	}
+	return fields
+}
+
+func pruned(prefix string, written, stored *crd.Schema) (fields []string) {
+	if written == stored || written == nil || stored == nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(written.Properties)) {
+		isAlwaysKept := strings.HasSuffix(prefix, " ") && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
+		if stored.Properties[name] == nil && !isAlwaysKept && !keepsUnknown(stored.Own()) {
+			fields = append(fields, prefix+name)
+		}
+		fields = append(fields, pruned(prefix+name+".", written.Properties[name], stored.Properties[name])...)
+	}
+	return append(fields, pruned(strings.TrimSuffix(prefix, ".")+"[].", written.Items, stored.Items)...)
 }

@@ -32,10 +32,10 @@ func TestTheServerRefusesEachSlip(t *testing.T) {
 	testutil.Check(t, startClusters())
 	c := started[plain]
 	testutil.Check(t, c.CreateNamespace(t.Context(), "slips"))
+	lamp := testutil.Lamp().Write(t, t.TempDir())
 	_, err := c.Kube.CoreV1().ServiceAccounts("slips").Create(t.Context(),
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "any"}}, metav1.CreateOptions{})
 	testutil.Check(t, err)
-	lamp := testutil.Lamp().Write(t, t.TempDir())
 	testutil.Matches(t, "a sound bundle", "^0 upgrades.*\n1 bundle: 0 errors, 0 warnings", askCluster(t, "slips", lamp))
 	for slip, files := range testutil.Slips(t) {
 		testutil.Matches(t, slip, `error: .*\[cluster-refuses\]`, askCluster(t, "slips", files.Write(t, t.TempDir())))
@@ -44,6 +44,14 @@ func TestTheServerRefusesEachSlip(t *testing.T) {
 		testutil.Same(t, "a dry run has left "+u.GetName(), false, u.GetNamespace() == "slips" && u.GetName() == "lamp")
 	}
 
+	ownKind := testutil.Lamp().With(
+		"{apiVersion: monitoring.example.com/v1, kind: ServiceMonitor, metadata: {name: a}}",
+		`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+  metadata: {name: servicemonitors.monitoring.example.com},
+  spec: {group: monitoring.example.com, scope: Namespaced, names: {kind: ServiceMonitor, plural: servicemonitors},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
+	testutil.Matches(t, "an object whose CRD is in the bundle", `note: .*its CRD is in this bundle \[not-asked\]`,
+		askCluster(t, "slips", ownKind.Write(t, t.TempDir())))
 	testutil.Matches(t, "a missing namespace", `no namespace "absent".*\[cannot-run\]`, askCluster(t, "absent", lamp))
 	const restricted = `{"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`
 	_, err = c.Kube.CoreV1().Namespaces().Patch(t.Context(), "slips", types.MergePatchType, []byte(restricted), metav1.PatchOptions{})
@@ -61,7 +69,7 @@ func TestManifestsAreWhatEachOLMCreates(t *testing.T) {
 		t.Parallel()
 		tr := newTrialOn(t, "whole", "whole", "AllNamespaces", plain)
 		releases := growing(t, "whole")
-		tr.offer(releases...)
+		tr.subscribe(releases...)
 		tr.install(0)
 		requireManifests(t, tr.namespace, releases[0].dirs[plain], "--olm=v0")
 	})

@@ -38,7 +38,8 @@ var loadCSVSchema = sync.OnceValue(func() csvSchema {
 		panic(err) // the file is part of the program, and every test uses it
 	}
 	var props apiextensions.JSONSchemaProps
-	err = apiextv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(outline.Versions[0].Schema.Whole(), &props, nil)
+	err = apiextv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(outline.Versions[0].Schema.Whole(), &props,
+		nil)
 	structural, structuralErr := structuralschema.NewStructural(&props)
 	validator, _, validatorErr := schemavalidation.NewSchemaValidator(&props)
 	if err := errors.Join(err, structuralErr, validatorErr); err != nil {
@@ -62,7 +63,8 @@ func CSV(csv *v1alpha1.ClusterServiceVersion) (errs k8sfield.ErrorList) {
 	defaulting.Default(object, s.structural)
 	errs = schemavalidation.ValidateCustomResource(nil, object, s.validator)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, s.structural, object)...)
-	if release, _, _ := unstructured.NestedString(object, "spec", "release"); release != "" { // the only field with CEL rules
+	if release, _, _ := unstructured.NestedString(object, "spec",
+		"release"); release != "" { // the only field with CEL rules
 		field := s.structural.Properties["spec"].Properties["release"]
 		broken, _ := cel.NewValidator(&field, false, celconfig.PerCallLimit).Validate(context.Background(),
 			k8sfield.NewPath("spec", "release"), &field, release, nil, celconfig.RuntimeCELCostBudget)

@@ -20,7 +20,8 @@ import (
 func service(f *faults, s *corev1.Service) {
 	kind := cmp.Or(s.Spec.Type, corev1.ServiceTypeClusterIP)
 	oneOf(f, spec.Child("type"), kind,
-		corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeExternalName)
+		corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer,
+		corev1.ServiceTypeExternalName)
 	isHeadless := s.Spec.ClusterIP == corev1.ClusterIPNone || slices.Contains(s.Spec.ClusterIPs, corev1.ClusterIPNone)
 	f.refuse(len(s.Spec.Ports) == 0 && !isHeadless && kind != corev1.ServiceTypeExternalName, spec.Child("ports"),
 		"must be given, unless clusterIP is None")
@@ -40,7 +41,8 @@ func service(f *faults, s *corev1.Service) {
 		if p.TargetPort.IntVal != 0 || p.TargetPort.StrVal != "" {
 			f.port(at.Child("targetPort"), p.TargetPort)
 		}
-		f.refuse(p.NodePort != 0 && kind == corev1.ServiceTypeClusterIP, at.Child("nodePort"), "is not for the type ClusterIP")
+		f.refuse(p.NodePort != 0 && kind == corev1.ServiceTypeClusterIP, at.Child("nodePort"),
+			"is not for the type ClusterIP")
 	}
 }
 
@@ -61,9 +63,16 @@ var keysOfSecret = map[corev1.SecretType][]string{
 	corev1.SecretTypeSSHAuth:          {corev1.SSHAuthPrivateKey},
 }
 
+// secretKeys names no key: where a space is missing after the colon, the value is a part of it.
+func secretKeys[T any](f *faults, field string, data map[string]T) {
+	isInvalid := func(key string) bool { return len(validation.IsConfigMapKey(key)) > 0 }
+	f.refuse(slices.ContainsFunc(slices.Collect(maps.Keys(data)), isInvalid), k8sfield.NewPath(field),
+		"a key must consist of letters, digits, '-', '_' and '.'")
+}
+
 func secretObject(f *faults, s *corev1.Secret) {
-	keysOf(f, "data", s.Data)
-	keysOf(f, "stringData", s.StringData)
+	secretKeys(f, "data", s.Data)
+	secretKeys(f, "stringData", s.StringData)
 	at := k8sfield.NewPath("type")
 	has := sets.KeySet(s.Data).Union(sets.KeySet(s.StringData))
 	for _, key := range keysOfSecret[s.Type] {

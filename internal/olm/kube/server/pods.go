@@ -20,7 +20,8 @@ func deployment(f *faults, d *appsv1.Deployment) {
 
 	strategy := d.Spec.Strategy
 	at := spec.Child("strategy")
-	oneOf(f, at.Child("type"), strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType)
+	oneOf(f, at.Child("type"), strategy.Type, appsv1.RecreateDeploymentStrategyType,
+		appsv1.RollingUpdateDeploymentStrategyType)
 	if rolling := strategy.RollingUpdate; rolling != nil {
 		at = at.Child("rollingUpdate")
 		f.refuse(strategy.Type == appsv1.RecreateDeploymentStrategyType, at, "may not be given with the type Recreate")

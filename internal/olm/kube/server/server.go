@@ -22,8 +22,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/manifest/secret"
 )
 
-// judges holds the built-in kinds that a bundle can bring about. Package kube has the names, the labels and the rules of
-// roles.
+// judges holds the built-in kinds that a bundle can bring about. Package kube has the names, the labels and the rules
+// of roles.
 var judges = map[string]func(content map[string]any) k8sfield.ErrorList{
 	"Deployment":          judgeAs(deployment),
 	"Service":             judgeAs(service),
@@ -119,7 +119,8 @@ func (f *faults) amount(at path, amount *intstr.IntOrString) {
 }
 
 func (f *faults) selector(at path, s *metav1.LabelSelector) {
-	f.list = append(f.list, metavalidation.ValidateLabelSelector(s, metavalidation.LabelSelectorValidationOptions{}, at)...)
+	f.list = append(f.list,
+		metavalidation.ValidateLabelSelector(s, metavalidation.LabelSelectorValidationOptions{}, at)...)
 }
 
 // setFields counts the pointers of a struct that are not nil.

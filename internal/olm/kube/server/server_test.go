@@ -31,7 +31,7 @@ func TestWhatIsOddButValidPasses(t *testing.T) {
 }
 
 func TestARefusalHoldsNoValueOfASecret(t *testing.T) {
-	for _, text := range []string{"{kind: Secret, data: {a: hunter-2}}", "{kind: Secret, stringData: {a/b: hunter-2}}"} {
+	for _, text := range []string{"{kind: Secret, data: {a: hunter-2}}", "{kind: Secret, stringData: {a:hunter-2}}"} {
 		refusals := refusalsOf(t, text)
 		testutil.Same(t, refusals, true, refusals != "[]" && !strings.Contains(refusals, "hunter"))
 	}

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmlabel/olmlabel/internal/olm"
@@ -41,6 +42,11 @@ func (Target) Complete(in olm.Install, csv *v1alpha1.ClusterServiceVersion, w *o
 	}
 	if w.Purpose != olm.CSV && w.Kind != "OperatorCondition" {
 		w.AddLabels(map[string]string{managedLabel: "true"})
+	}
+	// Only the cluster knows the CSV's uid.
+	isOfCSV := func(r metav1.OwnerReference) bool { return r.UID == owner.UnknownUID }
+	if slices.ContainsFunc(w.Content.GetOwnerReferences(), isOfCSV) {
+		w.Content.SetOwnerReferences(nil)
 	}
 }
 
@@ -97,7 +103,8 @@ func bind(w *olm.Whole, role, namespace string, accounts ...string) {
 }
 
 func grantOn(w *olm.Whole, group, resource string, names []string, verbs ...string) {
-	rule := rbacv1.PolicyRule{Verbs: verbs, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: names}
+	rule := rbacv1.PolicyRule{Verbs: verbs, APIGroups: []string{group}, Resources: []string{resource},
+		ResourceNames: names}
 	w.Set([]rbacv1.PolicyRule{rule}, "rules")
 }
 

@@ -24,14 +24,16 @@ func Labels(csv, namespace string) map[string]string {
 	}
 }
 
+// UnknownUID stands for the CSV's uid, which OLM fills in. Bundle validation rejects an empty one.
+const UnknownUID = "00000000-0000-0000-0000-000000000000"
+
 // References returns a non-blocking reference to the CSV.
 func References(apiVersion, csv string) []metav1.OwnerReference {
 	return []metav1.OwnerReference{{
-		APIVersion: apiVersion,
-		Kind:       v1alpha1.ClusterServiceVersionKind,
-		Name:       csv,
-		// OLM fills in the real uid. Bundle validation rejects an empty one.
-		UID:                "00000000-0000-0000-0000-000000000000",
+		APIVersion:         apiVersion,
+		Kind:               v1alpha1.ClusterServiceVersionKind,
+		Name:               csv,
+		UID:                UnknownUID,
 		Controller:         new(false),
 		BlockOwnerDeletion: new(false),
 	}}

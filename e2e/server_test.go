@@ -22,7 +22,8 @@ import (
 // askCluster returns the output of check --cluster, with the offline judge switched off.
 func askCluster(t *testing.T, namespace, dir string, flags ...string) string {
 	config := testutil.Tree{"olmlabel.yaml": "formatVersion: 1\ncheck: {disable: [object-refused]}"}.Write(t, t.TempDir())
-	args := []string{"check", "--cluster", "--kubeconfig=" + started[plain].Kubeconfig(), "--install-namespace=" + namespace,
+	args := []string{"check", "--cluster", "--kubeconfig=" + started[plain].Kubeconfig(),
+		"--install-namespace=" + namespace,
 		"--config=" + filepath.Join(config, "olmlabel.yaml"), "--verbose", dir}
 	out, _ := exec.CommandContext(t.Context(), *olmlabel, append(args, flags...)...).CombinedOutput() // the text tells
 	return string(out)
@@ -54,7 +55,8 @@ func TestTheServerRefusesEachSlip(t *testing.T) {
 		askCluster(t, "slips", ownKind.Write(t, t.TempDir())))
 	testutil.Matches(t, "a missing namespace", `no namespace "absent".*\[cannot-run\]`, askCluster(t, "absent", lamp))
 	const restricted = `{"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`
-	_, err = c.Kube.CoreV1().Namespaces().Patch(t.Context(), "slips", types.MergePatchType, []byte(restricted), metav1.PatchOptions{})
+	_, err = c.Kube.CoreV1().Namespaces().Patch(t.Context(),
+		"slips", types.MergePatchType, []byte(restricted), metav1.PatchOptions{})
 	testutil.Check(t, err)
 	testutil.Check(t, cluster.Eventually(t.Context(), cluster.Patience, func() error {
 		if out := askCluster(t, "slips", lamp); !strings.Contains(out, "violates PodSecurity") {

@@ -61,6 +61,9 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 		if err != nil {
 			return err
 		}
+		if format.value == "mermaid" && graphs.MermaidNotice(channels) != "" {
+			cmd.PrintErrln(graphs.MermaidNotice(channels))
+		}
 		return printOut(cmd, text)
 	}
 	return cmd

@@ -21,7 +21,8 @@ import (
 )
 
 func manifestsOf(t *testing.T, args ...string) (objects []*unstructured.Unstructured) {
-	stdout, err := exec.CommandContext(t.Context(), "olmlabel", append([]string{"plan", "-o", "manifests"}, args...)...).Output()
+	stdout, err := exec.CommandContext(t.Context(),
+		"olmlabel", append([]string{"plan", "-o", "manifests"}, args...)...).Output()
 	testutil.Check(t, err)
 	for _, text := range yamledit.Split(stdout) {
 		u := &unstructured.Unstructured{}
@@ -67,7 +68,8 @@ func (o recordedObject) String() string {
 	for i := range o.Subjects {
 		o.Subjects[i].APIGroup = "" // the API server fills it in
 	}
-	return fmt.Sprintln(o.Kind, o.Namespace, cmp.Or(o.GenerateName, o.Name), o.Rules, o.RoleRef.Kind, o.RoleRef.Name, o.Subjects)
+	return fmt.Sprintln(o.Kind, o.Namespace, cmp.Or(o.GenerateName, o.Name), o.Rules, o.RoleRef.Kind, o.RoleRef.Name,
+		o.Subjects)
 }
 
 func TestManifestsAreWhatTheRealOLMsMade(t *testing.T) {

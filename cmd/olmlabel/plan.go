@@ -47,7 +47,8 @@ With -o manifests it prints every object whole, as the OLM will send it to the A
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()
-		if err := errors.Join(err, modeErr, checkInstallNamespace(cmd, namespace, format.value == "manifests", "-o manifests")); err != nil {
+		if err := errors.Join(err, modeErr,
+			checkInstallNamespace(cmd, namespace, format.value == "manifests", "-o manifests")); err != nil {
 			return err
 		}
 		refs := packages.find(args, in)

@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -23,15 +25,14 @@ type Bundle struct {
 	Digest tree.Digest
 
 	identity property.Package
-	// rejection is why opm would reject the bundle's document, or "".
-	rejection string
+	document declcfg.Bundle
 	// objects and metadata are the values of those properties. They are decoded only when a step needs them.
 	objects  []json.RawMessage
 	metadata json.RawMessage
 }
 
 func bundleOf(declared declcfg.Bundle) *Bundle {
-	b := &Bundle{Name: declared.Name, Image: declared.Image, rejection: rejectionOfBundle(declared)}
+	b := &Bundle{Name: declared.Name, Image: declared.Image, document: declared}
 	for _, p := range declared.Properties {
 		switch p.Type {
 		case property.TypePackage:
@@ -44,6 +45,29 @@ func bundleOf(declared declcfg.Bundle) *Bundle {
 	}
 	b.identity.PackageName = declared.Package
 	return b
+}
+
+// VersionString is what opm requires to be unique in a package.
+func (b *Bundle) VersionString() string {
+	return strings.TrimSuffix(b.identity.Version+"-"+b.identity.Release, "-")
+}
+
+// HasRelease reports whether the entry's olm.package property tells it from other builds of its version.
+func (b *Bundle) HasRelease() bool { return b.identity.Release != "" }
+
+// RelatedImages returns those that a mirror copies.
+func (b *Bundle) RelatedImages() []declcfg.RelatedImage { return b.document.RelatedImages }
+
+// Relations returns the APIs that the entry provides, and the packages and APIs that it requires.
+func (b *Bundle) Relations() property.Properties {
+	types := []string{property.TypeGVK, property.TypeGVKRequired, property.TypePackageRequired}
+	parsed, err := property.Parse(slices.DeleteFunc(slices.Clone(b.document.Properties), func(p property.Property) bool {
+		return !slices.Contains(types, p.Type)
+	}))
+	if err != nil { // opm rejects the entry
+		return property.Properties{}
+	}
+	return *parsed
 }
 
 // HasObjects reports whether the catalog holds the bundle's manifests.

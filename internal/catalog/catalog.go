@@ -26,6 +26,8 @@ type Catalog struct {
 	Templates []*Template
 	// FilesOf holds the files that have each package's bundles.
 	FilesOf map[string][]string
+	// Unrendered holds the files of the templates that were passed over.
+	Unrendered []string
 	// Staged lists what a killed run has left behind.
 	Staged []string
 
@@ -41,6 +43,8 @@ type Selection struct {
 	Packages []string
 	// IsLoose passes over the files that do not mention those packages, and lets the packages be absent.
 	IsLoose bool
+	// PrefersRendered passes over the templates of a folder that has rendered entries too.
+	PrefersRendered bool
 }
 
 func (s Selection) has(pkg string) bool {
@@ -73,6 +77,12 @@ func Read(ctx context.Context, disk tree.Disk, name string, s Selection, identif
 	if len(c.FilesOf)+len(c.templateFiles) == 0 && !s.IsLoose {
 		return nil,
 			finding.Errorf(finding.Pos{File: name}, readable, "found no olm.bundle entry and no catalog template here")
+	}
+	if s.PrefersRendered && len(c.FilesOf) > 0 {
+		for _, file := range c.templateFiles {
+			c.Unrendered = append(c.Unrendered, tree.Join(c.Dir, file))
+		}
+		c.templateFiles = nil
 	}
 	named, err := c.readTemplates(s)
 	if err == nil {

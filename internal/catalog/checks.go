@@ -26,6 +26,19 @@ var (
 		Fix:     "Correct the file.",
 		Example: example.Of(example.Catalog("replaces: lamp.v1.0.0", "replaces: lamp.v1.0.0, skip: [lamp.v0.9.0]")),
 	})
+	PipelineRefuses = finding.OfCatalog.Declare(finding.Check{
+		Name:     "pipeline-refuses",
+		Severity: finding.Warning,
+		Finds: "The public operator pipeline would refuse a package with a ci.yaml: a catalog with two templates, a " +
+			"list that no semver template has, or a latest release whose folder is not its version or that replaces a " +
+			"release which one of its catalogs lacks.",
+		Why: "The release is not published.",
+		Fix: "Correct the file or the folder that the finding names.",
+		Example: example.Of(example.Write("ci.yaml", `fbc:
+  catalog_mapping:
+  - {template_name: a.yaml, catalog_names: [v4.20]}
+  - {template_name: b.yaml, catalog_names: [v4.20]}`)).Then("check ."),
+	})
 	DefaultChannelMissing = finding.OfCatalog.Declare(finding.Check{
 		Name:     "default-channel-missing",
 		Severity: finding.Error,

@@ -1,15 +1,19 @@
 package catalog
 
 import (
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	strictjson "sigs.k8s.io/json"
+
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/openshift"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
@@ -27,6 +31,8 @@ type Claim struct {
 	graph.Entry
 	Channels       []string
 	DefaultChannel string
+	// OpenShift holds the versions whose catalogs get the bundle.
+	OpenShift openshift.Range
 	// IsNew is set if the bundle is known not to be published yet.
 	IsNew bool
 
@@ -49,7 +55,8 @@ type placement struct {
 // ClaimOf reads a bundle's claim. dir is its folder, or "" if it has none.
 func ClaimOf(b *manifest.Snapshot, disk tree.Disk, dir string) *Claim {
 	csv := b.Original.CSV
-	c := &Claim{DefaultChannel: b.Annotations["operators.operatorframework.io.bundle.channel.default.v1"]}
+	c := &Claim{DefaultChannel: asOPMReads(b, "operators.operatorframework.io.bundle.channel.default.v1")}
+	c.OpenShift, _ = openshift.ParseRange(b.Annotations[openshift.Key])
 	c.Release = graph.NewRelease(b.CSV.Name, b.CSV.Version, csv.Text("spec", "release"), graph.At(b.NamePos()))
 	c.Replaces = csv.Text("spec", "replaces")
 	for _, n := range yamledit.Items(yamledit.Get(csv.Doc.Root, "spec", "skips")) {
@@ -64,7 +71,7 @@ func ClaimOf(b *manifest.Snapshot, disk tree.Disk, dir string) *Claim {
 	default:
 		c.Edges = c.Place
 	}
-	for name := range strings.SplitSeq(b.Annotations[manifest.ChannelsKey], ",") {
+	for name := range strings.SplitSeq(asOPMReads(b, manifest.ChannelsKey), ",") {
 		if name := strings.TrimSpace(name); name != "" {
 			c.Channels = append(c.Channels, name)
 		}
@@ -73,6 +80,16 @@ func ClaimOf(b *manifest.Snapshot, disk tree.Disk, dir string) *Claim {
 		c.readReleaseConfig(disk, filepath.Join(dir, ReleaseConfig))
 	}
 	return c
+}
+
+// asOPMReads returns an annotation. opm decodes a number, so a channel that is written as 1.10 is 1.1.
+func asOPMReads(b *manifest.Snapshot, key string) string {
+	if doc := b.AnnotationsDoc(); doc != nil && b.Annotations[key] != "" {
+		if number, isNumber := yamledit.Tree(yamledit.Get(doc.Root, "annotations", key)).(float64); isNumber {
+			return strconv.FormatFloat(number, 'g', -1, 32)
+		}
+	}
+	return b.Annotations[key]
 }
 
 func (c *Claim) readReleaseConfig(disk tree.Disk, file string) {
@@ -85,6 +102,8 @@ func (c *Claim) readReleaseConfig(disk tree.Disk, file string) {
 		if err == nil {
 			p.pos = doc.PosOf("catalog_templates", strconv.Itoa(i))
 			c.placements = append(c.placements, p)
+			c.unread = append(c.unread, inOtherCase(doc, []string{"catalog_templates", strconv.Itoa(i)},
+				"template_name", "channels", "replaces", "skips", "skipRange")...)
 		}
 	}
 }
@@ -105,10 +124,25 @@ func readYAML[T any](disk tree.Disk, file string, into *T) (*yamledit.Doc, error
 			return nil, err
 		}
 		if !yamledit.IsNull(doc.Root) {
-			return doc, yamledit.Decode(doc.Root, into)
+			data, _ := json.Marshal(yamledit.Tree(doc.Root)) // the tree holds only what JSON can
+			// The pipeline's keys have case.
+			return doc, strictjson.UnmarshalCaseSensitivePreserveInts(data, into)
 		}
 	}
 	return nil, nil
+}
+
+// inOtherCase returns a finding for each key of a map that is one of some but for its case.
+func inOtherCase(doc *yamledit.Doc, at []string, keys ...string) (found []finding.Problem) {
+	for _, e := range yamledit.Entries(yamledit.Get(doc.Root, at...)) {
+		for _, key := range keys {
+			if e.Key.Value != key && strings.EqualFold(e.Key.Value, key) {
+				found = append(found, EdgesUnread.At(doc.Pos(e.Key), "write "+key,
+					"the pipeline ignores the key %s, since its keys have case", e.Key.Value).In(key))
+			}
+		}
+	}
+	return found
 }
 
 // unread turns an error into the finding that a file's edges are missing from the graph.
@@ -141,6 +175,6 @@ func (c *Claim) placementsIn(template string) []placement {
 // isPlacedIn reports whether the release asks for a list of a semver template.
 func (c *Claim) isPlacedIn(template, list string) bool {
 	return slices.ContainsFunc(c.placementsIn(template), func(p placement) bool {
-		return slices.ContainsFunc(p.Channels, func(channel string) bool { return strings.EqualFold(channel, list) })
+		return slices.Contains(p.Channels, list)
 	})
 }

@@ -12,7 +12,8 @@ import (
 )
 
 func FuzzCatalog(f *testing.F) {
-	f.Add("schema: olm.package\nname: a\ndefaultChannel: s\n---\nschema: olm.channel\npackage: a\nname: s\nentries: [{name: b}]")
+	f.Add("schema: olm.package\nname: a\ndefaultChannel: s\n---\nschema: olm.channel\npackage: a\nname: " +
+		"s\nentries: [{name: b}]")
 	f.Add(`{"schema": "olm.bundle", "package": "a", "name": "b", "properties": [{"type": "olm.package", "value": {}}]}`)
 	f.Add("schema: olm.template.basic\nentries: [{schema: olm.package, name: a}]")
 	f.Add("Schema: olm.semver\nStable: {Bundles: [{Image: ''}]}")

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"github.com/operator-framework/operator-registry/pkg/registry"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/source"
@@ -94,4 +97,49 @@ func (i *Image) rendered() *declcfg.DeclarativeConfig {
 		Image:      i.Ref,
 		Properties: []property.Property{property.MustBuildPackageRelease(i.Package, i.Version, i.Release)},
 	}}}
+}
+
+// IdentifyAmong says what a template's images are without pulling them. An image is the bundle whose version is its
+// tag. The channels of a basic template name their bundles, so there it does not matter which other image is which.
+func (t *Template) IdentifyAmong(known []Image) error {
+	known = slices.DeleteFunc(known, func(b Image) bool {
+		return len(t.Packages) > 0 && !slices.Contains(t.Packages, b.Package)
+	})
+	unmatched := t.entryNames()
+	identify := func(i *Image, as Image) {
+		i.Package = as.Package
+		i.Name = as.Name
+		i.Version = as.Version
+	}
+	for _, i := range t.Images {
+		byTag := slices.DeleteFunc(slices.Clone(known), func(b Image) bool { return b.Version != versionInTag(i.Ref) })
+		if len(byTag) > 1 { // the tree has several packages
+			byTag = slices.DeleteFunc(byTag, func(b Image) bool { return !strings.Contains(i.Ref, b.Package) })
+		}
+		if i.Package == "" && len(byTag) == 1 {
+			identify(i, byTag[0])
+		}
+		unmatched.Delete(i.Name)
+	}
+	known = slices.DeleteFunc(known, func(b Image) bool { return !unmatched.Has(b.Name) })
+	rest := slices.DeleteFunc(slices.Clone(t.Images), func(i *Image) bool { return i.Package != "" })
+	if len(rest) > len(known) {
+		return finding.Errorf(rest[0].Pos, "add its bundle to the tree of --bundles, or pass --pull",
+			"no bundle in the tree is known to be that of the image %s", rest[0].Ref)
+	}
+	for n, i := range rest {
+		identify(i, known[n])
+	}
+	return nil
+}
+
+// entryNames returns the releases that the channels of a basic template list.
+func (t *Template) entryNames() sets.Set[string] {
+	names := sets.New[string]()
+	for _, document := range t.itemsOf("entries") {
+		for _, at := range t.itemsOf(Below(document, "entries")...) {
+			names.Insert(t.Text(Below(at, "name")...))
+		}
+	}
+	return names
 }

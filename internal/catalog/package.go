@@ -3,11 +3,13 @@ package catalog
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -19,11 +21,12 @@ import (
 type Package struct {
 	*graph.Package
 	Bundles map[string]*Bundle
-	// Invalid says why opm would reject the package's documents, and what it leaves out of the graph.
+	// Invalid says how the package's documents do not fit together, and what is left out of the graph.
 	Invalid []finding.Problem
 	// Digest is that of all its documents, if they are from a view.
 	Digest tree.Digest
 
+	documents []*declared
 	// isDeclared is set if the catalog has the package's olm.package document.
 	isDeclared bool
 	// lists names the list of a semver template that each channel is made of.
@@ -37,10 +40,10 @@ type declared struct {
 	// find returns where the document starts, or where it has a channel's entry.
 	find func(entry string) finding.Pos
 
-	defaultChannel *string
-	channel        *declcfg.Channel
-	bundle         *Bundle
-	deprecation    *declcfg.Deprecation
+	declaration *declcfg.Package
+	channel     *declcfg.Channel
+	bundle      *Bundle
+	deprecation *declcfg.Deprecation
 	// ignored holds, for each entry of a channel, the fields that opm does not know.
 	ignored [][]string
 	// list is set on a channel of a semver template.
@@ -54,10 +57,8 @@ func decode(meta *declcfg.Meta) (d *declared, err error) {
 	d = &declared{pkg: meta.Package}
 	switch meta.Schema {
 	case declcfg.SchemaPackage:
-		var p struct{ DefaultChannel string }
-		err = json.Unmarshal(meta.Blob, &p)
 		d.pkg = meta.Name
-		d.defaultChannel = &p.DefaultChannel
+		err = json.Unmarshal(meta.Blob, &d.declaration)
 	case declcfg.SchemaChannel:
 		err = json.Unmarshal(meta.Blob, &d.channel)
 		d.ignored = ignoredFields(meta.Blob)
@@ -114,7 +115,7 @@ func packageOf(name string, documents []*declared) *Package {
 	deprecated := sets.New[declcfg.PackageScopedReference]()
 	for _, d := range documents {
 		switch {
-		case d.defaultChannel != nil:
+		case d.declaration != nil:
 			p.declare(d)
 		case d.channel != nil:
 			p.addChannel(d)
@@ -126,7 +127,7 @@ func packageOf(name string, documents []*declared) *Package {
 	}
 	graph.Deprecate(p.Channels, deprecated)
 	p.validate()
-	p.askOPM(documents)
+	p.documents = documents
 	return p
 }
 
@@ -143,7 +144,7 @@ func (p *Package) declare(d *declared) {
 		return
 	}
 	p.isDeclared = true
-	p.DefaultChannel = *d.defaultChannel
+	p.DefaultChannel = d.declaration.DefaultChannel
 	p.Place = d.place
 }
 
@@ -211,3 +212,32 @@ func (p *Package) validate() {
 
 // NamesOf returns those that choose a channel.
 func (p *Package) NamesOf(c *graph.Channel) []string { return []string{c.Name, p.lists[c]} }
+
+// HeadBundles returns the bundle at the head of each channel, each once.
+func (p *Package) HeadBundles() (heads []*Bundle) {
+	for _, c := range p.Channels {
+		if head := c.Head(); head != nil && p.Bundles[head.Name] != nil && !slices.Contains(heads, p.Bundles[head.Name]) {
+			heads = append(heads, p.Bundles[head.Name])
+		}
+	}
+	return heads
+}
+
+// APIs returns those that any of the package's bundles provides.
+func (p *Package) APIs() sets.Set[property.GVK] {
+	all := sets.New[property.GVK]()
+	for _, b := range p.Bundles {
+		all.Insert(b.Relations().GVKs...)
+	}
+	return all
+}
+
+// Requirements spells those of the heads.
+func (p *Package) Requirements() sets.Set[string] {
+	all := sets.New[string]()
+	for _, head := range p.HeadBundles() {
+		needs := head.Relations()
+		all.Insert(fmt.Sprint(needs.PackagesRequired, needs.GVKsRequired))
+	}
+	return all.Delete("[] []")
+}

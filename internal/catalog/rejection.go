@@ -1,37 +1,73 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/olmlabel/olmlabel/internal/finding"
 )
 
-// askOPM adds the faults within single documents. opm stops at a catalog's first fault, and knows no line. So it is
-// asked about one document at a time, each in the smallest catalog that can hold that document.
-func (p *Package) askOPM(documents []*declared) {
+// Rejections returns the faults within single documents. opm stops at a catalog's first fault, and knows no line. So it
+// is asked about one document at a time, each in the smallest catalog that can hold that document.
+func (p *Package) Rejections() (found []finding.Problem) {
 	const fix = `correct the document until "opm validate" accepts it`
-	if why := rejectionOfName(p.Name); why != "" {
-		p.invalid(p.Place, p.Subject(nil, nil), "name", fix, "opm rejects the package: %s", why)
-		return // it would say the same of each document
+	if why := rejectionOfPackage(declcfg.Package{Name: p.Name}); why != "" { // it would say the same of each document
+		return []finding.Problem{Invalid.At(p.Place(), fix, "opm rejects the package: %s", why).In("name")}
 	}
 	var deprecations []declcfg.Deprecation
-	for _, d := range documents {
-		if b := d.bundle; b != nil && b.rejection != "" {
-			p.invalid(d.place, p.Subject(nil, p.Releases[b.Name]), "properties", fix,
-				"opm rejects the bundle %s: %s", b.Name, b.rejection)
+	for _, d := range p.documents {
+		var why, what string
+		subject := p.Subject(nil, nil)
+		switch {
+		case d.declaration != nil:
+			what = "package"
+			why = rejectionOfPackage(*d.declaration)
+		case d.bundle != nil:
+			what = "bundle " + d.bundle.Name
+			why = rejectionOfBundle(d.bundle.document)
+			subject = p.Subject(nil, p.Releases[d.bundle.Name])
+		case d.channel != nil:
+			what = fmt.Sprintf("channel %q", d.channel.Name)
+			why = p.rejectionOfChannel(*d.channel)
+		default:
+			deprecations = append(deprecations, *d.deprecation)
+			what = "deprecations"
+			why = p.rejectionOfDeprecations(deprecations)
 		}
-		if d.deprecation == nil {
-			continue
-		}
-		deprecations = append(deprecations, *d.deprecation)
-		if why := p.rejectionOfDeprecations(deprecations); why != "" {
-			p.invalid(d.place, p.Subject(nil, nil), "deprecations", fix, "opm rejects the deprecations: %s", why)
+		if why != "" {
+			found = append(found, Invalid.At(d.place(), fix, "opm rejects the %s: %s", what, why).About(subject).In(what))
 		}
 	}
+	return found
 }
+
+// rejectionOfChannel gives opm each entry alone below a sound head. Its test of a whole chain takes quadratic time, and
+// rules of our own report those faults release by release.
+func (p *Package) rejectionOfChannel(c declcfg.Channel) string {
+	head := declcfg.ChannelEntry{Name: filler}
+	names := []string{filler}
+	entries := []declcfg.ChannelEntry{{}}
+	for i, e := range c.Entries {
+		name := fmt.Sprint(e.Name, filler, i) // so that no edge leads to it
+		head.Skips = append(head.Skips, name)
+		names = append(names, name)
+		entries = append(entries, declcfg.ChannelEntry{Name: name, Skips: e.Skips})
+	}
+	entries[0] = head
+	c.Entries = entries
+	config := smallestCatalog(p.Name, []string{filler + c.Name}, soundBundles(p.Name, names...)...)
+	config.Channels = append(config.Channels, c)
+	return filled.ReplaceAllString(rejection(config), "")
+}
+
+var filled = regexp.MustCompile(regexp.QuoteMeta(filler) + `\d+`)
 
 // smallestCatalog returns a sound package with some channels. Each channel has all the bundles.
 func smallestCatalog(pkg string, channels []string, bundles ...declcfg.Bundle) declcfg.DeclarativeConfig {
@@ -70,26 +106,27 @@ func rejection(config declcfg.DeclarativeConfig) string {
 	if err == nil {
 		return ""
 	}
-	// Some errors are drawn as a tree, whose last leaf is a cause.
-	branches := strings.Split(err.Error(), "── ")
-	return branches[len(branches)-1]
-}
-
-func rejectionOfName(pkg string) string {
-	return rejection(smallestCatalog(pkg, []string{filler}, soundBundles(pkg, filler)...))
-}
-
-// rejectionOfBundle leaves out the large properties, which are decoded only when a step needs them.
-func rejectionOfBundle(b declcfg.Bundle) string {
-	var small []property.Property
-	for _, p := range b.Properties {
-		if p.Type == property.TypeBundleObject {
-			b.Objects = []string{filler}
-		} else if p.Type != property.TypeCSVMetadata {
-			small = append(small, p)
+	// Some errors are drawn as a tree in the order of a map. Its leaves are the causes.
+	var causes []string
+	for line := range strings.Lines(err.Error()) {
+		if cause := strings.Trim(line, "│├└─ \n"); !strings.HasSuffix(cause, ":") {
+			causes = append(causes, cause)
 		}
 	}
-	b.Properties = small
+	return cmp.Or(append(slices.Sorted(slices.Values(causes)), err.Error())...)
+}
+
+func rejectionOfPackage(p declcfg.Package) string {
+	config := smallestCatalog(p.Name, []string{filler}, soundBundles(p.Name, filler)...)
+	p.DefaultChannel = filler
+	config.Packages = []declcfg.Package{p}
+	return rejection(config)
+}
+
+func rejectionOfBundle(b declcfg.Bundle) string {
+	if slices.ContainsFunc(b.Properties, func(p property.Property) bool { return p.Type == property.TypeBundleObject }) {
+		b.Objects = []string{filler} // opm's loader would fill them in
+	}
 	return rejection(smallestCatalog(b.Package, []string{filler}, b))
 }
 

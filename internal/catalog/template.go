@@ -151,7 +151,7 @@ func (t *Template) render(ctx context.Context, text []byte) (documents []*declar
 	}
 
 	for _, p := range rendered.Packages {
-		documents = append(documents, &declared{pkg: p.Name, find: t.finder(p.Name), defaultChannel: &p.DefaultChannel})
+		documents = append(documents, &declared{pkg: p.Name, find: t.finder(p.Name), declaration: &p})
 	}
 	for _, b := range rendered.Bundles {
 		place := cmp.Or(t.byRef[b.Image], &Image{Pos: t.PosOf("schema")}).Pos

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -12,6 +13,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/graph"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/yamledit"
 )
 
 // Tree is the graph that a package's bundles will be published with. It follows the conventions of the public operator
@@ -22,6 +24,8 @@ type Tree struct {
 	Entries []*graph.Entry
 	// Ordered names the releases whose edges are known, even if they have none.
 	Ordered sets.Set[string]
+	// IsPublic is set if the package has a ci.yaml, as those of the public repositories do.
+	IsPublic bool
 	// Invalid says what is wrong with those files, and which of their edges are missing.
 	Invalid []finding.Problem
 
@@ -35,11 +39,16 @@ type Tree struct {
 type ci struct {
 	UpdateGraph string `json:"updateGraph"`
 	FBC         struct {
-		Enabled bool `json:"enabled"`
-		Mapping []struct {
-			Template string `json:"template_name"`
-		} `json:"catalog_mapping"`
+		Enabled bool      `json:"enabled"`
+		Mapping []mapping `json:"catalog_mapping"`
 	} `json:"fbc"`
+}
+
+// mapping says which catalogs are rendered from a template.
+type mapping struct {
+	Template string   `json:"template_name"`
+	Type     string   `json:"type"`
+	Catalogs []string `json:"catalog_names"`
 }
 
 // TreeOf returns the graph of some claims, which have different names. dir is the package's folder, or "".
@@ -67,6 +76,9 @@ func TreeOf(name string, disk tree.Disk, dir string, claims []*Claim) *Tree {
 	}
 	if len(f.Channels) == 0 {
 		f.addChannels(settings.UpdateGraph, f.claims)
+		for _, c := range f.Channels {
+			c.IsFinal = used == nil && strings.HasPrefix(settings.UpdateGraph, "replaces")
+		}
 	}
 	for _, c := range f.Channels {
 		f.Entries = append(f.Entries, c.Entries...)
@@ -113,7 +125,25 @@ func (f *Tree) readCI() (settings ci) {
 		f.Invalid = append(f.Invalid, f.unread(CIFile, err)...)
 		return ci{}
 	}
+	f.IsPublic = doc != nil
+	if f.IsPublic {
+		f.Invalid = slices.Concat(f.Invalid, inOtherCase(doc, nil, "updateGraph", "fbc"), mappedTwice(doc, settings))
+	}
 	return settings
+}
+
+func mappedTwice(doc *yamledit.Doc, settings ci) (found []finding.Problem) {
+	templateOf := map[string]string{}
+	for i, m := range settings.FBC.Mapping {
+		for _, name := range m.Catalogs {
+			if first, isMapped := templateOf[name]; isMapped {
+				found = append(found, PipelineRefuses.At(doc.PosOf("fbc", "catalog_mapping", strconv.Itoa(i)),
+					"give each catalog one template", "the catalog %s is mapped to %s and to %s", name, first, m.Template).In(name))
+			}
+			templateOf[name] = m.Template
+		}
+	}
+	return found
 }
 
 // addChannels makes the channels that the bundles' annotations name. The claims are sorted.

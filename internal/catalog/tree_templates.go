@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,18 +22,19 @@ import (
 // templates that it used.
 func (f *Tree) addTemplates(settings ci) (used sets.Set[string]) {
 	used = sets.New[string]()
-	names := sets.New[string]()
-	for _, mapping := range settings.FBC.Mapping {
-		names.Insert(filepath.Base(mapping.Template))
+	types := map[string]string{}
+	for _, m := range settings.FBC.Mapping {
+		types[filepath.Base(m.Template)] = m.Type
+	}
+	files := slices.Sorted(maps.Keys(types))
+	if len(files) == 0 {
+		files = f.templateFiles()
 	}
 	seen := sets.New[string]()
 	count := map[string]int{}
-	for _, file := range f.templateFiles() {
-		if len(names) > 0 && !names.Has(file) {
-			continue
-		}
+	for _, file := range files {
 		used.Insert(file)
-		channels, err := f.channelsOf(file)
+		channels, err := f.channelsOf(file, types[file])
 		f.Invalid = append(f.Invalid, f.unread(filepath.Join(Templates, file), err)...)
 		for _, c := range channels {
 			if signature := signatureOf(c); !seen.Has(signature) {
@@ -90,12 +92,58 @@ func signatureOf(c *graph.Channel) string {
 	return strings.Join(lines, "\n")
 }
 
+// startOf returns what the pipeline starts from if a mapped template does not exist yet.
+func startOf(mappedType string) []byte {
+	if mappedType == semverSchema {
+		return []byte("schema: olm.semver\ngenerateMajorChannels: true\ngenerateMinorChannels: true\n")
+	}
+	return []byte("schema: olm.template.basic\nentries: []\n")
+}
+
+func (f *Tree) checkImages(t *Template) {
+	for _, image := range t.Images {
+		if image.Ref == "" {
+			f.Invalid = append(f.Invalid, Invalid.At(image.Pos, "name the bundle's image, or remove the entry",
+				"a bundle of this template has an empty image, so opm makes no valid catalog of it").
+				In(filepath.Base(t.File)+" "+image.Name))
+		}
+	}
+}
+
+func (f *Tree) checkEntries(channels []*graph.Channel) {
+	for _, c := range channels {
+		listed := sets.New[string]()
+		for _, e := range c.Entries {
+			if listed.Has(e.Name) {
+				f.Invalid = append(f.Invalid, Invalid.At(e.Edges(), "remove one", "the channel %s lists %s twice", c.Name, e.Name).
+					About(f.Subject(c, e.Release)).In("entries"))
+			}
+			listed.Insert(e.Name)
+		}
+	}
+}
+
+// checkLists looks at the releases that ask for a semver template.
+func (f *Tree) checkLists(template string) {
+	for _, c := range f.claims {
+		for _, p := range c.placementsIn(template) {
+			for _, list := range sets.List(sets.New(p.Channels...).Delete(semverLists...)) {
+				f.Invalid = append(f.Invalid, PipelineRefuses.At(p.pos, "write Candidate, Fast or Stable",
+					"the semver template %s has no list %q", template, list).About(f.Subject(nil, c.Release)).In(list))
+			}
+		}
+	}
+}
+
 // channelsOf renders a template as it will be once the tree's releases have joined it. It pulls no image: the channels
 // of a basic template name their CSVs, and an image of a semver template counts for the bundle whose version is its
 // tag.
-func (f *Tree) channelsOf(name string) (channels []*graph.Channel, _ error) {
+func (f *Tree) channelsOf(name, mappedType string) (channels []*graph.Channel, _ error) {
 	file := filepath.Join(f.dir, Templates, name)
-	found, err := templatesIn(f.disk, file)
+	found, err := parseTemplates(file, startOf(mappedType))
+	if f.disk.Exists(file) {
+		found, err = templatesIn(f.disk, file)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +152,10 @@ func (f *Tree) channelsOf(name string) (channels []*graph.Channel, _ error) {
 			"the file is no catalog template")
 	}
 	t := found[0]
+	f.checkImages(t)
 	text := t.Bytes()
 	if t.isSemver() {
+		f.checkLists(name)
 		text = f.withPendingImages(t, name)
 	}
 	if text == nil {
@@ -118,8 +168,8 @@ func (f *Tree) channelsOf(name string) (channels []*graph.Channel, _ error) {
 	deprecated := sets.New[declcfg.PackageScopedReference]()
 	for _, d := range documents {
 		switch {
-		case d.defaultChannel != nil:
-			f.DefaultChannel = *d.defaultChannel
+		case d.declaration != nil:
+			f.DefaultChannel = d.declaration.DefaultChannel
 		case d.channel != nil:
 			channels = append(channels, f.ChannelOf(*d.channel, d.find))
 		case d.deprecation != nil:
@@ -129,6 +179,7 @@ func (f *Tree) channelsOf(name string) (channels []*graph.Channel, _ error) {
 		}
 	}
 	graph.Deprecate(channels, deprecated)
+	f.checkEntries(channels)
 	if t.isSemver() {
 		return channels, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/rules/rule"
+	"github.com/olmlabel/olmlabel/internal/source/batch"
 )
 
 // judgePackages judges those of one tree or one catalog: their steps, their members, their graphs, and all together.
@@ -20,16 +21,18 @@ func (r *run) judgePackages(packages []*history.Package) {
 	}
 	JudgeSteps(all, r.now.Progress())
 
+	inGraphs := make([][]finding.Problem, 0, len(packages))
+	batch.Run(len(packages), nil, func(i int) []finding.Problem { return newInGraph(packages[i]) },
+		func(found []finding.Problem) { inGraphs = append(inGraphs, found) })
+
 	entries := map[string]*packageEntry{}
-	for _, p := range packages {
+	for i, p := range packages {
 		e := r.entryOf(p)
 		entries[p.Name] = e
 		e.add(finding.FromError(finding.CannotRun, p.Source, p.Err)...)
 		r.addSteps(e, steps[p])
 		r.judgeMembers(p)
-		if p.IsWhole() {
-			e.add(subtract(findingsInGraph(p), findingsInGraph(p.Base), sameKey)...)
-		}
+		e.add(inGraphs[i]...)
 	}
 	for _, f := range r.judgeTogether(packages) {
 		cmp.Or(entries[f.Subject.Package], entries[packages[0].Name]).add(f)
@@ -68,10 +71,18 @@ func (e *packageEntry) add(found ...finding.Problem) {
 	}
 }
 
-func findingsInGraph(p *history.Package) (found []finding.Problem) {
-	if p == nil {
+func newInGraph(p *history.Package) []finding.Problem {
+	if !p.IsWhole() {
 		return nil
 	}
+	found := findingsInGraph(p)
+	if p.Base == nil || len(found) == 0 {
+		return found
+	}
+	return subtract(found, findingsInGraph(p.Base), sameKey)
+}
+
+func findingsInGraph(p *history.Package) (found []finding.Problem) {
 	for _, f := range slices.Concat(p.Invalid, rule.Packages.Run(p)) {
 		found = append(found, f.About(p.Subject(nil, nil)))
 	}

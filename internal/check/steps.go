@@ -65,12 +65,17 @@ func requestedRisks(s *history.Step, checks config.Check) []finding.Problem {
 	return slices.DeleteFunc(rule.Diffs.Run(d), func(f finding.Problem) bool { return !checks.HasSeverityFor(f.Check) })
 }
 
-// rated applies the config file to findings of a step. Those of a guessed step are notes, whatever it says.
+// rated applies the config file to findings of a step. Whatever it says, those of a guessed step are notes, and those
+// of a switch of channels are warnings.
 func rated(s *history.Step, found []finding.Problem) []finding.Problem {
 	found = s.To.Checks.Rated(found)
 	for i, f := range found {
 		if s.IsGuessed && f.Check != finding.CannotRun {
 			found[i] = f.AsNote()
+		}
+		if s.SwitchTo != nil && f.Level() != finding.Note {
+			found[i] = f.As(finding.Warning)
+			found[i].What = "after a switch to the channel " + s.SwitchTo.Name + ", " + f.What
 		}
 	}
 	return s.To.Checks.Allowed(found)

@@ -192,8 +192,8 @@ type File struct {
 	ID string
 }
 
-// FilesBelow returns those of a commit's files below a folder that a function wants, by the names of the file and of its
-// own folder. It reads none, and passes over hidden folders.
+// FilesBelow returns those of a commit's files below a folder that a function wants, by the names of the file and of
+// its own folder. It reads none, and passes over hidden folders.
 func (t *Tree) FilesBelow(dir string, wants func(folder, name string) bool) (files []File) {
 	at, _ := t.find(dir) // the repository keeps the error
 	if at.entry == nil || at.kind != fs.ModeDir {

@@ -9,11 +9,13 @@ import (
 
 // Follows tries a range only at its bounds. semver's own answer for each version is the judge.
 func FuzzSkipRange(f *testing.F) {
-	for _, seed := range []string{"<1.1.0", ">=1.0.0 <1.2.0 || 2.x", "!=1.1.0", ">1.x", "<1.0.0 || || >2.0.0", "<1.1.0-rc.1"} {
+	for _, seed := range []string{"<1.1.0", ">=1.0.0 <1.2.0 || 2.x", "!=1.1.0", ">1.x", "<1.0.0 || || >2.0.0",
+		"<1.1.0-rc.1"} {
 		f.Add(seed)
 	}
 	var releases []*graph.Release
-	for _, version := range []string{"0.9.0", "1.0.0", "1.0.1", "1.1.0-rc.1", "1.1.0", "1.2.0", "2.0.0", "2.1.0", "3.0.0"} {
+	for _, version := range []string{"0.9.0", "1.0.0", "1.0.1", "1.1.0-rc.1", "1.1.0", "1.2.0", "2.0.0", "2.1.0",
+		"3.0.0"} {
 		releases = append(releases, graph.NewRelease(version, version, "", nil))
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -114,6 +114,8 @@ type Channel struct {
 	Deprecated bool
 	// IsFromCSVs is set if the edges are those of the bundles. A catalog may publish them with other edges.
 	IsFromCSVs bool
+	// IsFinal is set if ci.yaml says that those edges are the published ones.
+	IsFinal bool
 }
 
 // Title names the channel for people.
@@ -186,6 +188,23 @@ func (c *Channel) Chain() (chain []*Entry, isCycle bool) {
 		chain = append(chain, e)
 	}
 	return chain, false
+}
+
+// OffTheChain returns the entries that opm calls stranded: no entry skips them, and the chain does not get to them
+// before it meets a skipped entry. A skipRange does not count.
+func (c *Channel) OffTheChain() []*Entry {
+	reached := sets.New[string]()
+	for _, e := range c.Entries {
+		reached.Insert(e.Skips...)
+	}
+	chain, _ := c.Chain()
+	for _, e := range chain {
+		if reached.Has(e.Name) {
+			break
+		}
+		reached.Insert(e.Name)
+	}
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return reached.Has(e.Name) })
 }
 
 // Earlier returns, by the name of each release, the releases that its entries name, and both ends of each skipRange.

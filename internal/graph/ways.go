@@ -124,6 +124,9 @@ func (c *Channel) Ways(olm OLM, outsiders ...*Release) *Ways {
 	return w
 }
 
+// NextFrom returns the entry that the OLM takes from each of some releases outside the channel.
+func (w *Ways) NextFrom(outsiders []*Release) map[*Release]*Entry { return w.choice.next(outsiders) }
+
 // Named returns the release of a name among From, or nil.
 func (w *Ways) Named(name string) *Release { return w.byName[name] }
 

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -129,11 +131,39 @@ func (s *State) readCatalog(name string, selection catalog.Selection) (c *catalo
 	if s.catalogs[name] != nil && !selection.IsLoose {
 		return s.catalogs[name], nil
 	}
-	c, err = catalog.Read(s.ctx, s.disk, name, selection, catalog.Pulling(s.reader.Registry))
+	selection.PrefersRendered = true
+	c, err = catalog.Read(s.ctx, s.disk, name, selection, s.identifier())
+	for _, file := range cmp.Or(c, &catalog.Catalog{}).Unrendered {
+		s.PassedOver = append(s.PassedOver, source.PassedOver.At(finding.Pos{File: file},
+			"name it as an argument, if you mean it", "passed over: opm does not render a template among a catalog's files"))
+	}
 	if err == nil && !selection.IsLoose {
 		s.catalogs[name] = c
 	}
 	return c, err
+}
+
+// identifier pulls a template's images, unless Reader.Bundles has their bundles.
+func (s *State) identifier() catalog.Identifier {
+	pulling := catalog.Pulling(s.reader.Registry)
+	if s.reader.Bundles == "" {
+		return pulling
+	}
+	return func(ctx context.Context, t *catalog.Template) error {
+		releases := s.contents(t.Packages)
+		s.read(releases)
+		var known []catalog.Image
+		for _, r := range releases {
+			if r.Claim != nil {
+				known = append(known, catalog.Image{Package: r.Package, Name: r.Name(), Version: r.Claim.VersionText()})
+			}
+		}
+		err := t.IdentifyAmong(known)
+		if err != nil && s.reader.Pull {
+			return pulling(ctx, t)
+		}
+		return err
+	}
 }
 
 func (s *State) catalogPackages(name string, selection catalog.Selection) (out []*Package, _ error) {
@@ -207,22 +237,41 @@ func (p *Package) known(release *graph.Release) *Release {
 func (p *Package) entry(b *catalog.Bundle, inTree *Release) *Release {
 	r := p.known(b.Release)
 	r.Files = b.Digest
-	switch reader := p.state.reader; {
+	switch {
 	case inTree != nil:
 		r.Files = tree.DigestOf(b.Digest, inTree.Files)
 		r.readable = inTree.Ref
 		r.contents = inTree.Contents
 	case b.HasObjects():
 		r.inlined = func() source.Ref { return b.Inlined(p.Source) }
-		r.contents = sync.OnceValues(r.readContents)
-	case reader.Pull && b.Image != "":
-		r.readable = b.FromImage()
-		pull, _ := reader.pulled.LoadOrStore(b.Image, sync.OnceValues(r.readContents))
-		r.contents = pull.(func() (*Contents, error))
+		r.contents = sync.OnceValues(func() (*Contents, error) {
+			contents, err := r.readContents()
+			// OLM installs from the image, so an entry that has one may hold only some of its objects.
+			if b.Image == "" || (err == nil && contents.shipsAllOwned()) {
+				return contents, err
+			}
+			r.inlined = nil
+			if err == nil && !p.state.reader.Pull {
+				contents.Installs = nil // the CSV tells what a sketch does
+				return contents, nil
+			}
+			return p.withoutFiles(r, b)()
+		})
 	default:
-		r.contents = sync.OnceValues(func() (*Contents, error) { return sketchOf(p.Name, b), nil })
+		r.contents = p.withoutFiles(r, b)
 	}
 	return r
+}
+
+// withoutFiles returns what reads an entry from its image if that is allowed, or else from its olm.csv.metadata.
+func (p *Package) withoutFiles(r *Release, b *catalog.Bundle) func() (*Contents, error) {
+	reader := p.state.reader
+	if !reader.Pull || b.Image == "" {
+		return sync.OnceValues(func() (*Contents, error) { return sketchOf(p.Name, b), nil })
+	}
+	r.readable = b.FromImage()
+	pull, _ := reader.pulled.LoadOrStore(b.Image, sync.OnceValues(r.readContents))
+	return pull.(func() (*Contents, error))
 }
 
 // Unreadable returns the bundles that cannot be read, and may be releases that the package lacks.
@@ -240,7 +289,9 @@ func (s *State) findContents() error {
 				return !tree.Within(tree.RealPath(dir), tree.RealPath(r.Ref.Name))
 			})
 		}
-		return slices.DeleteFunc(slices.Clone(found), func(r *Release) bool { return packages != nil && !r.mayBeOf(packages) })
+		return slices.DeleteFunc(slices.Clone(found), func(r *Release) bool {
+			return packages != nil && !r.mayBeOf(packages)
+		})
 	}
 	if s.reader.Bundles == "" || isAnArgument {
 		return nil

@@ -183,6 +183,12 @@ func (c *Contents) InstallsOn(target olm.Target) bool {
 	return !c.IsSketch() && c.Installs[target].Works
 }
 
+func (c *Contents) shipsAllOwned() bool {
+	return !slices.ContainsFunc(sets.List(c.OwnedCRDs()), func(name string) bool {
+		return c.Shipped[manifest.Identify("apiextensions.k8s.io/v1", manifest.CRDKind, name)] == nil
+	})
+}
+
 // OwnedCRDs returns the names of the CRDs that the CSV owns.
 func (c *Contents) OwnedCRDs() sets.Set[string] {
 	names := sets.New[string]()

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/olmlabel/olmlabel/internal/catalog"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -57,6 +59,8 @@ type Package struct {
 	// upstream holds the digest of each release with those before it, by the ways that lead there. A tree has no ways.
 	upstream map[*graph.Ways]map[string]tree.Digest
 	walks    map[olm.Target]*Walks
+	// walking guards walks: two copies of a package can have one Base.
+	walking sync.Mutex
 }
 
 func (s *State) newPackage(g *graph.Package, source string) *Package {
@@ -128,7 +132,20 @@ func (p *Package) Footprint() *Footprint {
 }
 
 // BearsOnOthers reports whether the package differs from Base in anything that a rule for several packages reads.
-func (p *Package) BearsOnOthers() bool { return p.Footprint().digest() != p.Base.Footprint().digest() }
+func (p *Package) BearsOnOthers() bool {
+	if p.Footprint().digest() != p.Base.Footprint().digest() {
+		return true
+	}
+	now := cmp.Or(p.Catalog, &catalog.Package{Package: &graph.Package{}})
+	was := cmp.Or(cmp.Or(p.Base, &Package{}).Catalog, &catalog.Package{Package: &graph.Package{}})
+	hasLostNone := sets.KeySet(now.Bundles).IsSuperset(sets.KeySet(was.Bundles)) && now.APIs().IsSuperset(was.APIs())
+	return !hasLostNone || !was.Requirements().IsSuperset(now.Requirements())
+}
+
+// IsInWholeCatalog is false for a tree's package, and for one that was picked from its catalog by name.
+func (p *Package) IsInWholeCatalog() bool {
+	return p.Catalog != nil && len(p.state.reader.Packages) == 0 && !catalog.IsTemplate(p.state.disk, p.Source)
+}
 
 // WithOthers returns some packages of one tree or catalog together with all others that it has, by name.
 func WithOthers(some []*Package) []*Package {

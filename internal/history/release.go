@@ -33,6 +33,8 @@ type Release struct {
 	Claim   *catalog.Claim
 	Checks  config.Check
 	Target  olm.Target
+	// Manifests is the folder within the bundle that has them.
+	Manifests string
 	// VersionLike holds the values in its selectors that look like versions.
 	VersionLike []VersionInSelector
 
@@ -126,6 +128,7 @@ func (r *Release) describe(b *Bundle, err error) {
 	r.Checks = b.Checks
 	settings, _ := b.Resolve(b.Given, b.LastSettings()) // the bundle's own check reports that
 	r.Target = settings.Target()
+	r.Manifests = b.Tree.Real(tree.Manifests)
 	r.VersionLike = b.VersionsInSelectors()
 	r.footprint = footprintOf(b.Snapshot)
 	last := b.Lock.Settings()

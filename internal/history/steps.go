@@ -24,6 +24,8 @@ type Step struct {
 	IsAside bool
 	// IsGiven is set if --previous or git says that To follows From, and IsGuessed if nothing does.
 	IsGiven, IsGuessed bool
+	// SwitchTo is set if only those take the step who switch to that channel.
+	SwitchTo *graph.Channel
 
 	// Was and Now are the contents of From and To. Load sets them.
 	Was, Now *Contents
@@ -61,6 +63,7 @@ func (s *Step) Ending(to *Release) *Step {
 // Digest is that of all that the rules read for the step.
 func (s *Step) Digest() tree.Digest {
 	parts := []any{s.From.Name(), s.From.Files, s.To.Name(), s.To.Digest(), s.Target.Traits().Name, s.IsAside, s.IsGuessed}
+	parts = append(parts, s.SwitchTo != nil)
 	for _, ways := range s.ways {
 		parts = append(parts, s.Package.digestOnWays(ways, ways.Named(s.From.Name())))
 	}

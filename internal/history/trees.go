@@ -160,7 +160,7 @@ func (s *State) treePackage(releases []*Release) *Package {
 			claims = append(claims, r.Claim)
 		}
 	}
-	if s.reader.isAlone { // one bundle alone has no graph
+	if s.reader.isAlone && releases[0].Ref.Root == "" { // a bundle that was named alone has no graph
 		folder = ""
 	}
 	p.Tree = catalog.TreeOf(releases[0].Package, s.disk, folder, claims)

@@ -64,7 +64,8 @@ func unchangedIn(now, before *State, listed map[string][]git.File) *unchanged {
 			return nil
 		}
 	}
-	if slices.ContainsFunc(governed, func(dir string) bool { return now.configDigestFor(dir) != before.configDigestFor(dir) }) {
+	if slices.ContainsFunc(governed,
+		func(dir string) bool { return now.configDigestFor(dir) != before.configDigestFor(dir) }) {
 		return nil
 	}
 	return u

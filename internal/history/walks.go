@@ -1,6 +1,8 @@
 package history
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/olmlabel/olmlabel/internal/graph"
@@ -19,6 +21,8 @@ type Walks struct {
 
 // Walk follows each channel: from its own releases, and from those that it had in an earlier state.
 func (p *Package) Walk(target olm.Target) *Walks {
+	p.walking.Lock()
+	defer p.walking.Unlock()
 	if p.walks[target] != nil {
 		return p.walks[target]
 	}
@@ -33,8 +37,34 @@ func (p *Package) Walk(target olm.Target) *Walks {
 			}
 		}
 	}
+	w.addSwitches(target)
 	p.walks[target] = w
 	return w
+}
+
+// addSwitches adds the step that a cluster takes when it moves to a channel which does not have its release.
+func (w *Walks) addSwitches(target olm.Target) {
+	if len(w.Ways) < 2 {
+		return
+	}
+	home := map[*graph.Release][]*graph.Ways{}
+	for _, ways := range w.Ways {
+		for _, r := range ways.Releases() {
+			home[r] = append(home[r], ways)
+		}
+	}
+	all := slices.SortedFunc(maps.Keys(home), (*graph.Release).Compare)
+	for _, ways := range w.Ways {
+		outsiders := slices.DeleteFunc(slices.Clone(all), func(r *graph.Release) bool { return ways.Named(r.Name) != nil })
+		next := ways.NextFrom(outsiders)
+		for _, from := range outsiders {
+			if to := next[from]; to != nil && from.IsBelow(to.Release) && w.Step(from.Name, to.Name) == nil {
+				step := w.stepFor(from, to.Release, target)
+				step.ways = home[from]
+				step.SwitchTo = ways.Channel
+			}
+		}
+	}
 }
 
 func (w *Walks) stepFor(from, to *graph.Release, target olm.Target) *Step {

@@ -60,6 +60,8 @@ type Traits struct {
 	OneMode bool
 	// PicksHighest is set if a new install gets a package's highest version, and not its default channel's head.
 	PicksHighest bool
+	// TiesRebuilds is set if, by default, it ignores the field that tells the builds of one version apart.
+	TiesRebuilds bool
 	// RefusesMany is set if the OLM refuses sorts of bundles that are common in public catalogs.
 	RefusesMany bool
 	// MovesLists is set if its stand-ins take lists out of the CSV.

@@ -127,7 +127,8 @@ type CertVolume struct {
 	Mount corev1.VolumeMount
 }
 
-// CertVolumes returns those for an API server and for a webhook, which both OLMs add to a deployment that serves either.
+// CertVolumes returns those for an API server and for a webhook, which both OLMs add to a deployment that serves
+// either.
 func CertVolumes(secret string) []CertVolume {
 	volume := func(name, path, file string) CertVolume {
 		items := []corev1.KeyToPath{

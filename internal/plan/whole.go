@@ -31,7 +31,8 @@ func (p *Plan) In(namespace string) *Installation {
 	in := &Installation{Install: p.Install, plan: p, planned: map[*olm.Object]*Object{}}
 	in.Namespace = cmp.Or(p.Namespace, p.PinnedTo, namespace)
 	in.Modes = p.Modes[:min(len(p.Modes), 1)]
-	for _, mode := range []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeOwnNamespace, v1alpha1.InstallModeTypeAllNamespaces} {
+	for _, mode := range []v1alpha1.InstallModeType{v1alpha1.InstallModeTypeOwnNamespace,
+		v1alpha1.InstallModeTypeAllNamespaces} {
 		if slices.Contains(p.Modes, mode) {
 			in.Modes = []v1alpha1.InstallModeType{mode}
 		}

@@ -43,6 +43,7 @@ func (w *walker) walk(dir string) {
 		w.passOver(filepath.Join(dir, csv), "if it is a bundle's, give that bundle a metadata folder",
 			"this CSV is in no bundle")
 	}
+	defer w.nameOldLayout(dir, entries, len(w.refs), len(w.passedOver))
 	for _, e := range entries {
 		isLink := e.Type()&fs.ModeSymlink != 0
 		isOfBundle := manifests != "" && (e.Name() == manifests || e.Name() == tree.Metadata)
@@ -64,6 +65,18 @@ func (w *walker) walk(dir string) {
 			w.walk(sub)
 		}
 	}
+}
+
+// nameOldLayout tells of a package in the package-manifests layout, in place of each of its CSVs. refs and passedOver
+// count what had been found before the folder.
+func (w *walker) nameOldLayout(dir string, entries []fs.DirEntry, refs, passedOver int) {
+	i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), "package.yaml") })
+	if i < 0 || len(w.refs) > refs || len(w.passedOver) == passedOver {
+		return
+	}
+	w.passedOver = w.passedOver[:passedOver]
+	w.passOver(filepath.Join(dir, entries[i].Name()), `convert it with "operator-sdk pkgman-to-bundle `+dir+`"`,
+		"this package has the package-manifests layout, which is older than bundles")
 }
 
 // holdsManifests reports whether dir has those of a bundle that was found.

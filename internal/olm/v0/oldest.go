@@ -6,20 +6,19 @@ import (
 
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/openshift"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// Stand-ins need OLM 0.28. OpenShift has it from 4.15, which is Kubernetes 1.28.
-const (
-	oldestOpenShift = 15
-	oldestKube      = 28
-)
+const oldestOpenShift = int(openshift.StandIns)
+
+var oldestKube = openshift.Kubernetes(oldestOpenShift)
 
 var kubeMinor = regexp.MustCompile(`^[vV]?([01])\.(\d+)`)
 
 // statesOldest reports whether a bundle says how old a cluster may be.
 func statesOldest(b *manifest.Snapshot) bool {
-	_, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
+	_, isStated := openshift.ParseRange(b.Annotations[openshift.Key])
 	return isStated || kubeMinor.MatchString(minKubeVersion(b))
 }
 
@@ -31,10 +30,10 @@ func minKubeVersion(b *manifest.Snapshot) string {
 func tooOld(b *manifest.Snapshot) (out []finding.Problem) {
 	const harm = "stand-ins need OpenShift 4.15 (OLM 0.28) or later. Before that they are extra objects, " +
 		"and OLM's own stay unlabelled"
-	openShift, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
+	openShift, isStated := openshift.ParseRange(b.Annotations[openshift.Key])
 	if isStated && openShift.Oldest < oldestOpenShift {
-		out = append(out, olm.OldOLM.At(b.AnnotationPos(manifest.OpenShiftKey), "start it at v4.15, or use --edit-only",
-			"%s admits OpenShift 4.%d, but %s", manifest.OpenShiftKey, openShift.Oldest, harm))
+		out = append(out, olm.OldOLM.At(b.AnnotationPos(openshift.Key), "start it at v4.15, or use --edit-only",
+			"%s admits OpenShift 4.%d, but %s", openshift.Key, openShift.Oldest, harm))
 	}
 	if m := kubeMinor.FindStringSubmatch(minKubeVersion(b)); m != nil && (m[1] == "0" || number(m[2]) < oldestKube) {
 		out = append(out,

@@ -22,6 +22,7 @@ func (Target) Traits() olm.Traits {
 		Name:         Name,
 		OneMode:      true,
 		PicksHighest: true,
+		TiesRebuilds: true,
 		RefusesMany:  true,
 		MovesLists:   true,
 		NamespaceUse: "which bindings must name",

@@ -38,7 +38,8 @@ func Choose(all []*history.Package, names []string, from string) (out []Channel,
 	return waysFrom(out, from, len(all) == 1)
 }
 
-// waysFrom keeps the channels that have a release. If none has it, and there is one package, it keeps all.
+// waysFrom keeps the channels that have a release, or that a cluster can switch to from it.
+// If none has it, and there is one package, it keeps all.
 func waysFrom(channels []Channel, from string, isOnePackage bool) ([]Channel, error) {
 	var having, others []Channel
 	for _, c := range channels {
@@ -48,7 +49,8 @@ func waysFrom(channels []Channel, from string, isOnePackage bool) ([]Channel, er
 		}
 		c.IsOneWay = true
 		c.Shown = c.Way(c.From[i])
-		if slices.Contains(c.Releases(), c.From[i]) {
+		c.IsSwitch = !slices.Contains(c.Releases(), c.From[i]) && c.Walks.Releases[c.From[i].Name] != nil
+		if slices.Contains(c.Releases(), c.From[i]) || (c.IsSwitch && len(c.Shown) > 1) {
 			having = append(having, c)
 		} else {
 			others = append(others, c)

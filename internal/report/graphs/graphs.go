@@ -25,6 +25,8 @@ type Channel struct {
 	Shown []*graph.Release
 	// IsOneWay is set if the user asked for the way from one release.
 	IsOneWay bool
+	// IsSwitch is set if that release is only in other channels.
+	IsSwitch bool
 }
 
 // Render returns the channels in a format.

@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmlabel/olmlabel/internal/config"
+	"github.com/olmlabel/olmlabel/internal/dev/checked"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
 	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/report/graphs"
@@ -85,4 +86,22 @@ func TestReleasesThatAreStrandedForOneReasonShareARow(t *testing.T) {
 	}
 	testutil.Matches(t, "text", `\n  1.0.0, 1.0.1\n +stranded: only a.v1.1.0 follows`, render(t, entries, "", "text"))
 	testutil.Matches(t, "Mermaid", `"1.0.0, 1.0.1 \(stranded\)"\]:::stranded`, render(t, entries, "", "mermaid"))
+}
+
+func TestEachChartIsWithinMermaidsLimits(t *testing.T) {
+	var all declcfg.DeclarativeConfig
+	for i := range 260 {
+		all.Merge(new(checked.Channel(t, fmt.Sprint("p", i),
+			"[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, replaces: v1.1.0}]")))
+	}
+	state, err := new(history.Reader).Open(t.Context(), config.Inputs{}, []string{testutil.WriteCatalog(t, all)})
+	testutil.Check(t, err)
+	packages, err := state.Packages()
+	testutil.Check(t, err)
+	channels, err := graphs.Choose(packages, nil, "")
+	testutil.Check(t, err)
+	text, err := graphs.Render(channels, "mermaid")
+	testutil.Check(t, err)
+	testutil.Same(t, "one chart for each package", 260, strings.Count(text, "```mermaid\nflowchart"))
+	testutil.Matches(t, "the notice", "Markdown with 260", graphs.MermaidNotice(channels))
 }

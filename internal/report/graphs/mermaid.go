@@ -25,7 +25,56 @@ type picture struct {
 	nodes, links int
 }
 
+// Mermaid draws no larger chart, and a chart cannot raise these limits.
+const (
+	mostEdges      = 500
+	mostCharacters = 50_000
+)
+
+func fits(chart string) bool {
+	return len(chart) <= mostCharacters && strings.Count(chart, " -->") <= mostEdges
+}
+
+// charts returns one chart if that fits. Otherwise each package has its own, or else each of its channels.
+func charts(channels []Channel) (out []string) {
+	whole := chartOf(channels)
+	if fits(whole) || len(channels) == 1 {
+		return []string{whole}
+	}
+	isOnePackage := channels[0].Walks == channels[len(channels)-1].Walks
+	for len(channels) > 0 {
+		n := 1
+		for !isOnePackage && n < len(channels) && channels[n].Walks == channels[0].Walks {
+			n++
+		}
+		out = append(out, charts(channels[:n])...)
+		channels = channels[n:]
+	}
+	return out
+}
+
+// mermaid returns several charts as blocks of Markdown.
 func mermaid(channels []Channel) string {
+	all := charts(channels)
+	if len(all) == 1 {
+		return all[0]
+	}
+	return "```mermaid\n" + strings.Join(all, "```\n\n```mermaid\n") + "```\n"
+}
+
+// MermaidNotice says what Mermaid's limits have done to the output, or returns "".
+func MermaidNotice(channels []Channel) string {
+	all := charts(channels)
+	switch {
+	case slices.ContainsFunc(all, func(chart string) bool { return !fits(chart) }):
+		return "One channel alone is over Mermaid's limit of 500 edges or 50,000 characters; --from shows a part of it."
+	case len(all) > 1:
+		return fmt.Sprintf("One chart would be over Mermaid's limits, so this is Markdown with %d.", len(all))
+	}
+	return ""
+}
+
+func chartOf(channels []Channel) string {
 	p := &picture{}
 	p.out.WriteString("flowchart TB\n")
 	for i, c := range channels {

@@ -33,6 +33,9 @@ func text(channels []Channel) string {
 
 func (c Channel) title() string {
 	title := fmt.Sprintf("%s, channel %s, on OLM %s: ", c.Walks.Name, c.Title(), c.OLM)
+	if c.IsSwitch {
+		title += "after a switch to it, "
+	}
 	arrive := c.arrivals()
 	switch {
 	case c.Head == nil:

@@ -24,8 +24,9 @@ func TestWhatIsWrongWithAChannel(t *testing.T) {
 		{
 			"v0 passes over a skipped entry",
 			first + "{name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, replaces: v1.1.0, skips: [v1.1.0]}]",
-			`^index.yaml:10 warning upgrade-stranded: .*1 release .* a.v1.0.0 \| .*only a.v1.1.0 follows it, and a.v1.2.0 ` +
-				`skips that\n$`, "",
+			`^\S+ error catalog-invalid: .*\nindex.yaml:10 warning upgrade-stranded: .*1 release .* a.v1.0.0 \| ` +
+				`.*only a.v1.1.0 follows it, and a.v1.2.0 skips that\n$`,
+			`^\S+ error catalog-invalid: opm rejects the channel stable: no entry skips a.v1.0.0.*\n$`,
 		},
 		{
 			"v1 takes no lower version",
@@ -43,7 +44,7 @@ func TestWhatIsWrongWithAChannel(t *testing.T) {
 		{
 			"a range that cannot be read",
 			first + `{name: v1.1.0, replaces: v1.0.0, skipRange: "<1.0.0 || || >2.0.0"}]`,
-			`^index.yaml:8 warning skip-range-invalid.*\n$`, "skip-range-invalid",
+			`^index.yaml:8 error skip-range-invalid.*\n$`, "skip-range-invalid",
 		},
 		{"a mistyped name", first + "{name: v1.1.0, replaces: v1.0.O}]", "replaces-unknown: .*a.v1.0.0", "replaces-unknown"},
 	} {
@@ -70,7 +71,7 @@ func TestADeprecatedReleaseMayBeStranded(t *testing.T) {
 	config := checked.Channel(t, "a",
 		"[{name: v1.0.0}, {name: v1.1.0, replaces: v1.0.0}, {name: v1.2.0, skips: [v1.1.0]}]")
 	deprecate(&config, "olm.bundle", "a.v1.0.0")
-	testutil.Matches(t, "as a note", `^\S+ note upgrade-stranded`,
+	testutil.Matches(t, "as a note", `note upgrade-stranded`,
 		checked.Spell(t, check.Request{}, "", testutil.WriteCatalog(t, config)))
 }
 
@@ -88,6 +89,15 @@ func TestWhatOPMRejectsIsAFinding(t *testing.T) {
 		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries = c.Channels[0].Entries[1:] },
 		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries[0].Replaces = c.Channels[0].Entries[2].Name },
 		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Image = "" },
+		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries[1].Skips = []string{""} },
+		func(c *declcfg.DeclarativeConfig) { c.Channels[0].Entries[1].SkipRange = "<v1" },
+		func(c *declcfg.DeclarativeConfig) {
+			c.Channels = append(c.Channels, declcfg.Channel{Schema: "olm.channel", Package: "a", Entries: c.Channels[0].Entries})
+		},
+		func(c *declcfg.DeclarativeConfig) {
+			metadata := property.Property{Type: property.TypeCSVMetadata, Value: []byte(`{"annotations": {"a": false}}`)}
+			c.Bundles[0].Properties = append(c.Bundles[0].Properties, metadata)
+		},
 		func(c *declcfg.DeclarativeConfig) { c.Bundles[0].Image = "no image" },
 		func(c *declcfg.DeclarativeConfig) {
 			c.Bundles[0].RelatedImages = []declcfg.RelatedImage{{Image: "A/B"}}
@@ -113,10 +123,7 @@ func TestWhatOPMRejectsIsAFinding(t *testing.T) {
 		if err == nil && strings.Contains(found, " error channel-cycle") {
 			continue
 		}
-		// opm also calls an entry stranded that is off the chain, though a skipRange takes it to the head.
-		isOffTheChain := err != nil && strings.Contains(err.Error(), "stranded")
-		if (err == nil && isError) ||
-			(err != nil && !isError && !isOffTheChain && !strings.Contains(found, "version-repeated")) {
+		if (err != nil) != isError {
 			t.Errorf("of %v opm says %v, and check:\n%s", config.Channels, err, found)
 		}
 	}

@@ -13,9 +13,9 @@ import (
 var SkipRangeInvalid = rule.ForPackage(rule.Doc{
 	Name:     "skip-range-invalid",
 	Family:   finding.OfCatalog,
-	Severity: finding.Warning,
-	Finds:    "A skipRange cannot be read.",
-	Why:      "Both OLMs drop such a range without a word, so the releases in it may be stranded.",
+	Severity: finding.Error,
+	Finds:    "A skipRange cannot be read. It is a warning in a CSV.",
+	Why:      "opm rejects such a catalog. Both OLMs drop the range without a word, which may strand releases.",
 	Fix:      `Write a range such as ">=1.0.0 <1.2.0".`,
 	Example:  example.Of(example.Catalog("replaces: lamp.v1.0.0", "replaces: lamp.v1.0.0, skipRange: below 1.1")),
 }, checkSkipRangeInvalid)
@@ -32,7 +32,7 @@ func checkSkipRangeInvalid(p *history.Package, report rule.Report) {
 
 var _ = rule.Bundles.Add(SkipRangeInvalid, func(b *history.Bundle, report rule.Report) {
 	if claim := catalog.ClaimOf(b.Snapshot, b.Disk, ""); claim.RangeError() != nil {
-		report.Add(badRange(&claim.Entry, report))
+		report.Add(badRange(&claim.Entry, report).As(finding.Warning))
 	}
 })
 

@@ -20,7 +20,7 @@ var _ = rule.ForPackage(rule.Doc{
 	Family:   finding.OfCatalog,
 	Severity: finding.Warning,
 	Finds: "Some releases have no way to the head of their channel. It is a note for a deprecated release or " +
-		"channel, and for the edges of CSVs, which a catalog may replace.",
+		"channel, and for the edges of CSVs, unless ci.yaml says replaces-mode.",
 	OnV0: "OLM installs only what is on the chain of replaces from the head and is not skipped. A release that " +
 		"only other entries follow stays as it is.",
 	OnV1:    "OLM never goes to a lower version. A release that only lower versions follow stays as it is.",
@@ -41,7 +41,7 @@ func checkUpgradeStranded(p *history.Package, report rule.Report) {
 		deprecated := slices.DeleteFunc(slices.Clone(stranded), func(r *graph.Release) bool { return !isDeprecated(r) })
 		if len(current) > 0 {
 			f := listStranded(p, w, current, "release", report)
-			if w.IsFromCSVs {
+			if w.IsFromCSVs && !w.IsFinal {
 				f = f.AsNote()
 			}
 			report.Add(f)

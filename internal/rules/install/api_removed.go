@@ -1,9 +1,6 @@
 package install
 
 import (
-	"regexp"
-	"strconv"
-
 	extensionsv1beta1 "k8s.io/api/extensions/v1beta1"
 	policyv1beta1 "k8s.io/api/policy/v1beta1"
 	rbacv1beta1 "k8s.io/api/rbac/v1beta1"
@@ -14,6 +11,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding/example"
 	"github.com/olmlabel/olmlabel/internal/history"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/openshift"
 	"github.com/olmlabel/olmlabel/internal/rules/rule"
 )
 
@@ -22,8 +20,8 @@ var APIRemoved = rule.ForBundle(rule.Doc{
 	Name:     "api-removed",
 	Family:   finding.OfInstall,
 	Severity: finding.Error,
-	Finds: "A manifest has an API version that Kubernetes has removed. It is a note if minKubeVersion and the " +
-		"OpenShift range admit a cluster that still serves the version.",
+	Finds: "A manifest has an API version that Kubernetes has removed. It is a warning if the bundle also admits " +
+		"clusters that still serve the version, and a note if its OpenShift range admits no others.",
 	Why: "The install fails on every cluster that does not serve the version.",
 	Fix: "Move the manifest to the current API version.",
 	Example: example.Of(example.Manifest("{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: " +
@@ -59,25 +57,23 @@ func checkRemovedAPIs(b *history.Bundle, report rule.Report) {
 		if oldest >= removed {
 			report.Addf(m.Pos("apiVersion"), fix,
 				"%s is %s, which Kubernetes 1.%d removed, and %s admits no earlier cluster", m.ID, m.APIVersion, removed, statedBy)
-		} else {
-			report.Add(report.At(m.Pos("apiVersion"), fix,
-				"%s is %s, so the bundle installs on Kubernetes 1.%d at the latest", m.ID, m.APIVersion, removed-1).AsNote())
+			continue
 		}
+		f := report.At(m.Pos("apiVersion"), fix,
+			"%s is %s, so the bundle installs on Kubernetes 1.%d at the latest", m.ID, m.APIVersion, removed-1).AsNote()
+		if offered, _ := offeredOn(b); openshift.Kubernetes(offered.Newest) >= removed {
+			f.Fix += ", or end " + openshift.Key + " before that version"
+			f = f.As(finding.Warning)
+		}
+		report.Add(f)
 	}
 }
 
-var kubeMinor = regexp.MustCompile(`^[vV]?1\.(\d{1,4})`)
-
 // oldestKubernetes returns the lowest minor version that the bundle admits, and what says so. It is 0 if nothing does.
 func oldestKubernetes(b *history.Bundle) (minor int, statedBy string) {
-	if m := kubeMinor.FindStringSubmatch(b.Current.CSV.Text("spec", "minKubeVersion")); m != nil {
-		minor, _ = strconv.Atoi(m[1])
-		statedBy = "minKubeVersion"
+	offered, isStated := offeredOn(b)
+	if isStated && openshift.Kubernetes(offered.Oldest) > minKubeVersion(b) {
+		return openshift.Kubernetes(offered.Oldest), openshift.Key
 	}
-	const openShiftLag = 13 // OpenShift 4.9 is Kubernetes 1.22
-	openShift, isStated := manifest.ParseOpenShiftRange(b.Annotations[manifest.OpenShiftKey])
-	if isStated && openShift.Oldest+openShiftLag > minor {
-		return openShift.Oldest + openShiftLag, manifest.OpenShiftKey
-	}
-	return minor, statedBy
+	return minKubeVersion(b), "minKubeVersion"
 }

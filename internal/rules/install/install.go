@@ -17,7 +17,8 @@ import (
 
 // Blocks reports whether a finding keeps an OLM from installing the bundle.
 func Blocks(f finding.Problem) bool {
-	blocking := []*finding.Check{kube.NotInstallable, ObjectRefused, olm.V1Dependency, SelectorMismatch, manifest.LabelNotText,
+	blocking := []*finding.Check{kube.NotInstallable, ObjectRefused, olm.V1Dependency, SelectorMismatch,
+		manifest.LabelNotText,
 		APIRemoved}
 	return f.Level() == finding.Error && slices.Contains(blocking, f.Check)
 }

@@ -42,7 +42,7 @@ func TestRulesOfOneBundle(t *testing.T) {
 		{"an empty one does no harm", edit(image, image+", other: {}"), "", ""},
 		{"OLM ignores case", edit(image, image+", imagepullpolicy: Always"), "", ""},
 		{"a removed API", lamp.With(budget), "", `error api-removed: .*1.25 removed, and minKubeVersion admits`},
-		{"that some cluster serves", edit(minimum, "").With(budget), "", `note api-removed: .*1.24 at the latest`},
+		{"that some cluster serves", edit(minimum, "").With(budget), "", `warning api-removed: .*1.24 at the latest`},
 		{
 			"by the OpenShift range",
 			edit(minimum, "", "annotations:\n", "annotations:\n  com.redhat.openshift.versions: v4.12-v4.14\n").With(budget),

@@ -31,13 +31,15 @@ func TestEachSlipIsAnErrorAtTheAuthorsLine(t *testing.T) {
 
 func TestAPodIsJudgedAfterTheAdditionsOfItsOLM(t *testing.T) {
 	mounting := func(mounts string) testutil.Tree {
-		return testutil.Lamp().Replacing(t, "image: example.com/lamp}", "image: example.com/lamp,\n                "+mounts+"}")
+		return testutil.Lamp().Replacing(t, "image: example.com/lamp}",
+			"image: example.com/lamp,\n                "+mounts+"}")
 	}
 	const replaced = "{name: cert, mountPath: /tmp/k8s-webhook-server/serving-certs}"
 	for _, config := range []string{"olm: v0", "olm: v1"} {
 		testutil.Matches(t, config, "", checked.Bundle(t, mounting("volumeMounts: ["+replaced+"]"), config))
 		second := mounting("volumeMounts: [" + replaced + ",\n                {name: cache, mountPath: /cache}]")
-		testutil.Matches(t, config, `^\S+:49 error object-refused: .*no volume "cache".*\n$`, checked.Bundle(t, second, config))
+		testutil.Matches(t, config, `^\S+:49 error object-refused: .*no volume "cache".*\n$`,
+			checked.Bundle(t, second, config))
 	}
 }
 
@@ -53,11 +55,12 @@ func TestWhatFailsACSVOnOLMv0(t *testing.T) {
 			"type: ValidatingAdmissionWebhook", "type: ConversionWebhook\n    conversionCRDs: "+crds)
 	}
 	for want, files := range map[string]testutil.Tree{
-		"":                      converting("[bulbs.lamp.example.com]"),
-		"names no CRD":          converting("[]"),
-		"does not own":          converting("[tubes.lamp.example.com]"),
-		"AllNamespaces twice":   testutil.Lamp().Replacing(t, "OwnNamespace", "AllNamespaces"),
-		"error csv-taken-for-c": testutil.Lamp().Replacing(t, "name: lamp.v1.0.0", "name: lamp.v1.0.0\n  labels: {olm.copiedFrom: a}"),
+		"":                    converting("[bulbs.lamp.example.com]"),
+		"names no CRD":        converting("[]"),
+		"does not own":        converting("[tubes.lamp.example.com]"),
+		"AllNamespaces twice": testutil.Lamp().Replacing(t, "OwnNamespace", "AllNamespaces"),
+		"error csv-taken-for-c": testutil.Lamp().Replacing(t, "name: lamp.v1.0.0",
+			"name: lamp.v1.0.0\n  labels: {olm.copiedFrom: a}"),
 	} {
 		testutil.Matches(t, want, want, checked.Bundle(t, files, ""))
 	}

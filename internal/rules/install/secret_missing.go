@@ -63,7 +63,8 @@ func isCreated(b *history.Bundle, name string) bool {
 	isOrMakes := func(o *olm.Object) bool { return o.Name == name && (o.Kind == "Secret" || o.Kind == "Certificate") }
 	asksFor := func(w *olm.Whole) bool {
 		annotations := w.Content.GetAnnotations()
-		return annotations[olm.ServingCertKey] == name || annotations[strings.Replace(olm.ServingCertKey, "beta", "alpha", 1)] == name
+		return annotations[olm.ServingCertKey] == name ||
+			annotations[strings.Replace(olm.ServingCertKey, "beta", "alpha", 1)] == name
 	}
 	return slices.ContainsFunc(installation(b).Objects, isOrMakes) || slices.ContainsFunc(wholes(b), asksFor)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/finding/example"
 	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/openshift"
 	"github.com/olmlabel/olmlabel/internal/rules/rule"
 )
 
@@ -49,9 +50,9 @@ func checkRequirementNew(d *diff.Diff, report rule.Report) {
 			now, err := semver.ParseTolerant(fmt.Sprint(c.New))
 			isDemand = err != nil || now.GT(was)
 		}
-		if c.Path == values.Child("annotations", manifest.OpenShiftKey) {
-			was, _ := manifest.ParseOpenShiftRange(fmt.Sprint(c.Old))
-			now, _ := manifest.ParseOpenShiftRange(fmt.Sprint(c.New))
+		if c.Path == values.Child("annotations", openshift.Key) {
+			was, _ := openshift.ParseRange(fmt.Sprint(c.Old))
+			now, _ := openshift.ParseRange(fmt.Sprint(c.New))
 			isDemand = !now.Covers(was)
 		}
 		if isDemand && c.New != nil && c.Words == "" {

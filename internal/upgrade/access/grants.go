@@ -81,7 +81,9 @@ func grantsOf(p *plan.Plan, home string, leftBehind []*manifest.Manifest) []gran
 // laterDocuments returns those that the plan's OLM installs.
 func laterDocuments(p *plan.Plan) []*manifest.Manifest {
 	return slices.DeleteFunc(p.Later(), func(m *manifest.Manifest) bool {
-		return !slices.ContainsFunc(p.Objects, func(o *plan.Object) bool { return o.Purpose == olm.Shipped && o.ID() == m.ID })
+		return !slices.ContainsFunc(p.Objects, func(o *plan.Object) bool {
+			return o.Purpose == olm.Shipped && o.ID() == m.ID
+		})
 	})
 }
 

@@ -24,11 +24,12 @@ func TestAFieldThatWasAcceptedIsJudgedAgainWhereItsPlaceMatters(t *testing.T) {
 		return fmt.Sprint(cache.Refusals(decoded))
 	}
 	testutil.Same(t, "each alone", "[][]", refusals(inner)+refusals(rule))
+	holding := func(b, more string) string { return "{type: object, properties: {b: " + b + "}, " + more + "}" }
 	for schema, want := range map[string]string{
-		"{type: object, properties: {b: " + inner + "}, x-kubernetes-validations: [{rule: self.b.a > 1}]}":    "overload",
-		"{type: object, properties: {b: " + inner + "}, x-kubernetes-validations: [{rule: self.b.a != 'c'}]}": `^\[\]$`,
-		"{type: object, properties: {b: " + inner + "}, default: {b: {a: 1}}}":                                "must be of type",
-		"{type: array, items: {type: object, properties: {b: " + rule + "}}}":                                 "uncorrelatable",
+		holding(inner, "x-kubernetes-validations: [{rule: self.b.a > 1}]"):    "overload",
+		holding(inner, "x-kubernetes-validations: [{rule: self.b.a != 'c'}]"): `^\[\]$`,
+		holding(inner, "default: {b: {a: 1}}"):                                "must be of type",
+		"{type: array, items: " + holding(rule, "") + "}":                     "uncorrelatable",
 	} {
 		testutil.Matches(t, schema, want, refusals(schema))
 	}

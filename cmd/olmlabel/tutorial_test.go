@@ -50,7 +50,7 @@ func TestTheREADME(t *testing.T) {
 
 func TestTheGuidesOnUpgradesAndCatalogs(t *testing.T) {
 	steps := testutil.StepsOf(readDocs(t, "author/upgrades.md", "catalog/check.md"))
-	same(t, "commands", 6, len(steps))
+	same(t, "commands", 7, len(steps))
 	for _, s := range steps {
 		s.Run(t, filepath.Join("..", ".."))
 	}

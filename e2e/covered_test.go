@@ -31,9 +31,10 @@ func coveredLamp(t *testing.T, name, version string, accounts []string) testutil
 		}
 	}
 	files := testutil.LampRelease(t, version, "")
-	text := files[testutil.LampCSV]
-	files[testutil.LampCSV] = text[:strings.Index(text, "      permissions:")] + entries.String() +
-		text[strings.Index(text, "      deployments:"):]
+	const deployments = "      deployments:"
+	before, _, _ := strings.Cut(files[testutil.LampCSV], "      permissions:")
+	_, after, _ := strings.Cut(files[testutil.LampCSV], deployments)
+	files[testutil.LampCSV] = before + entries.String() + deployments + after
 	return files.Replacing(t, "lamp", name)
 }
 

@@ -79,7 +79,7 @@ func (c *strictCluster) offer() {
 }
 
 func (c *strictCluster) failWithoutThePolicy() {
-	c.awaitFinding(1, `(?s)first .*nothing is installed; the Subscription first .* 0 errors, 2 warnings`, "--all",
+	c.awaitFinding(`(?s)first .*nothing is installed; the Subscription first .* 0 errors, 2 warnings`, "--all",
 		"--strict")
 	c.t.Logf("without the policy, verify says:\n%s", c.run(1, "", "--all", "--strict"))
 }

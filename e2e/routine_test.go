@@ -202,12 +202,12 @@ func (r *routine) requireListed(tr *trial) (rows []report.Row) {
 }
 
 // awaitFinding waits until OLM has written the status from which verify takes a finding.
-func (r *routine) awaitFinding(code int, pattern string, args ...string) {
+func (r *routine) awaitFinding(pattern string, args ...string) {
 	r.t.Helper()
 	testutil.Check(r.t, cluster.Eventually(r.t.Context(), cluster.Patience, func() error {
 		stdout, stderr, got := tryProgram(r.t, *olmlabel, append([]string{"verify", "--config", r.config}, args...)...)
-		if got != code || !regexp.MustCompile(pattern).Match(stdout) {
-			return fmt.Errorf("want exit code %d and %q, got %d:\n%s%s", code, pattern, got, stdout, stderr)
+		if got != 1 || !regexp.MustCompile(pattern).Match(stdout) {
+			return fmt.Errorf("want exit code 1 and %q, got %d:\n%s%s", pattern, got, stdout, stderr)
 		}
 		return nil
 	}))
@@ -216,7 +216,7 @@ func (r *routine) awaitFinding(code int, pattern string, args ...string) {
 func (r *routine) stickUpgrades(tenant *trial) {
 	t := r.t
 	testutil.Check(t, r.c.Approve(t.Context(), tenant.namespace, tenant.csvs[1], false))
-	r.awaitFinding(1, `team-new.v2.0.0 cannot replace team-new.v1.0.0, and is Pending: one or more requirements`,
+	r.awaitFinding(`team-new.v2.0.0 cannot replace team-new.v1.0.0, and is Pending: one or more requirements`,
 		"--package=team-new", "--strict")
 	versions := map[string][]string{}
 	for _, row := range r.requireListed(tenant) {
@@ -230,14 +230,14 @@ func (r *routine) stickUpgrades(tenant *trial) {
 	const pin = `kubectl patch clusterextension team-ext --type=merge -p ` +
 		`'{"spec":{"source":{"catalog":{"version":"%s"}}}}'`
 	r.shell(fmt.Sprintf(pin, "7.0.0"))
-	r.awaitFinding(1, `says Retrying: .*7.0.0.* \[upgrade-stuck\]`, "--package=team-ext", "--strict")
+	r.awaitFinding(`says Retrying: .*7.0.0.* \[upgrade-stuck\]`, "--package=team-ext", "--strict")
 	r.shell(fmt.Sprintf(pin, "1.0.0"))
 
 	empty := newExtensionTrial(t, "team-none", "AllNamespaces", plain)
 	applyObject(t, r.c, parse(t, `{apiVersion: olm.operatorframework.io/v1, kind: ClusterExtension,
   metadata: {name: team-none}, spec: {namespace: team-none, serviceAccount: {name: installer},
   source: {sourceType: Catalog, catalog: {packageName: team-none, selector: {matchLabels: {package: lamp}}}}}}`))
-	r.awaitFinding(1, `nothing is installed; .*no bundles found.* \[nothing-installed\]`, "--package=team-none")
+	r.awaitFinding(`nothing is installed; .*no bundles found.* \[nothing-installed\]`, "--package=team-none")
 	empty.uninstallWith(t.Context())
 }
 

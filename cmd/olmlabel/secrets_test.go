@@ -69,6 +69,7 @@ func TestNoCommandPrintsASecretsValue(t *testing.T) {
 			"check -o " + pick(r, "text", "json", "sarif", "junit", "github") + values + "--previous old new",
 			"check catalog",
 			"plan -o " + pick(r, "table", "json") + values + "new",
+			"plan -o manifests" + values + "new",
 			"policy" + values + "new",
 			"expand --dry-run" + values + "new",
 			"expand --dry-run --from-manifests new/" + file + values + "plain",

@@ -22,7 +22,15 @@ func Manifests(in *plan.Installation) (string, error) {
 		if w.LacksCertificate {
 			out.WriteString("# The generated certificate is left empty.\n")
 		}
-		if secret.Blank(w.Content.Object) {
+		var file []byte
+		if w.File != nil {
+			file = in.Tree.Files[w.File.File].Data
+		}
+		hadValues, err := secret.Blank(w.Content.Object, file)
+		if err != nil {
+			return "", err
+		}
+		if hadValues {
 			out.WriteString("# The values of the Secret are left empty.\n")
 		}
 		data, err := yamledit.MarshalTree(w.Content.Object)

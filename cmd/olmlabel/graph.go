@@ -61,8 +61,10 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 		if err != nil {
 			return err
 		}
-		if format.value == "mermaid" && graphs.MermaidNotice(channels) != "" {
-			cmd.PrintErrln(graphs.MermaidNotice(channels))
+		if format.value == "mermaid" {
+			if notice := graphs.MermaidNotice(channels); notice != "" {
+				cmd.PrintErrln(notice)
+			}
 		}
 		return printOut(cmd, text)
 	}

@@ -28,7 +28,7 @@ func EachDocument(file string, parts [][]byte, words []string, visit func(Docume
 	for i, part := range parts {
 		d := Document{File: file, Index: i, LinesBefore: line}
 		line += bytes.Count(part, []byte("\n"))
-		if !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(part, []byte(word)) }) {
+		if !MentionsAny(part, words) {
 			continue
 		}
 		var err error

@@ -136,6 +136,11 @@ func (p *Package) invalid(place graph.Place, subject finding.Subject, field, fix
 	p.Invalid = append(p.Invalid, Invalid.At(place(), fix, format, args...).About(subject).In(field))
 }
 
+func listedTwice(p *graph.Package, c *graph.Channel, e *graph.Entry) finding.Problem {
+	f := Invalid.At(e.Edges(), "remove one", "the channel %s lists %s twice", c.Name, e.Name)
+	return f.About(p.Subject(c, e.Release)).In("entries")
+}
+
 const removeOne = "remove one; if this folder holds several catalogs, give each as an argument"
 
 func (p *Package) declare(d *declared) {
@@ -185,8 +190,7 @@ func (p *Package) validate() {
 		listed := sets.New[*graph.Release]()
 		for _, e := range c.Entries {
 			if listed.Has(e.Release) {
-				p.invalid(e.Edges, p.Subject(c, e.Release), "entries", "remove one",
-					"the channel %s lists %s twice", c.Name, e.Name)
+				p.Invalid = append(p.Invalid, listedTwice(p.Package, c, e))
 			} else if p.Bundles[e.Name] == nil {
 				p.invalid(e.Edges, p.Subject(c, e.Release), "bundle", "add its olm.bundle, or remove the entry",
 					"the channel %s lists %s, which has no bundle", c.Name, e.Name)

@@ -30,9 +30,12 @@ func namesSchema(disk tree.Disk, file string, schema *regexp.Regexp) bool {
 func IsTemplate(disk tree.Disk, file string) bool { return namesSchema(disk, file, templateSchema) }
 
 func mentions(disk tree.Disk, file string, words []string) bool {
-	return scan(disk, file, func(text []byte) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
-	})
+	return scan(disk, file, func(text []byte) bool { return MentionsAny(text, words) })
+}
+
+// MentionsAny reports whether a text has one of some words. It spares parsing a text that has none.
+func MentionsAny(text []byte, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 // scan reports whether any stretch of a file matches. In YAML the schema is a document's last key, so it may stand

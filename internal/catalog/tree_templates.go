@@ -100,6 +100,13 @@ func startOf(mappedType string) []byte {
 	return []byte("schema: olm.template.basic\nentries: []\n")
 }
 
+func (f *Tree) templatesOrStart(file, mappedType string) ([]*Template, error) {
+	if f.disk.Exists(file) {
+		return templatesIn(f.disk, file)
+	}
+	return parseTemplates(file, startOf(mappedType))
+}
+
 func (f *Tree) checkImages(t *Template) {
 	for _, image := range t.Images {
 		if image.Ref == "" {
@@ -115,8 +122,7 @@ func (f *Tree) checkEntries(channels []*graph.Channel) {
 		listed := sets.New[string]()
 		for _, e := range c.Entries {
 			if listed.Has(e.Name) {
-				f.Invalid = append(f.Invalid, Invalid.At(e.Edges(), "remove one", "the channel %s lists %s twice", c.Name, e.Name).
-					About(f.Subject(c, e.Release)).In("entries"))
+				f.Invalid = append(f.Invalid, listedTwice(f.Package, c, e))
 			}
 			listed.Insert(e.Name)
 		}
@@ -140,10 +146,7 @@ func (f *Tree) checkLists(template string) {
 // tag.
 func (f *Tree) channelsOf(name, mappedType string) (channels []*graph.Channel, _ error) {
 	file := filepath.Join(f.dir, Templates, name)
-	found, err := parseTemplates(file, startOf(mappedType))
-	if f.disk.Exists(file) {
-		found, err = templatesIn(f.disk, file)
-	}
+	found, err := f.templatesOrStart(file, mappedType)
 	if err != nil {
 		return nil, err
 	}

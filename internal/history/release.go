@@ -1,12 +1,10 @@
 package history
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -170,11 +168,7 @@ func (r *Release) readContents() (*Contents, error) {
 // mayBeOf is false for a bundle that is surely of none of some packages. It reads one small file.
 func (r *Release) mayBeOf(packages []string) bool {
 	annotations := r.annotations()
-	return annotations == nil || mentionsAny(annotations, packages)
-}
-
-func mentionsAny(text []byte, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
+	return annotations == nil || catalog.MentionsAny(annotations, packages)
 }
 
 // folder returns the one that holds the bundle's folder, or "" for a bundle that is in none.

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/olmlabel/olmlabel/internal/catalog"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/git"
 	"github.com/olmlabel/olmlabel/internal/graph"
@@ -113,7 +114,7 @@ func (u *unchanged) addPackages(names []string) {
 				u.metadata[file.ID], _ = u.before.disk.ReadFile(file.Path) // the repository keeps the error
 			}
 			if _, isKnown := mentions[file.ID]; !isKnown {
-				mentions[file.ID] = mentionsAny(u.metadata[file.ID], names)
+				mentions[file.ID] = catalog.MentionsAny(u.metadata[file.ID], names)
 			}
 			return mentions[file.ID]
 		})

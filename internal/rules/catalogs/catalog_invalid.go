@@ -14,11 +14,14 @@ var _ = rule.Packages.Add(catalog.Invalid, func(p *history.Package, report rule.
 		report.Add(p.Catalog.Rejections()...)
 	}
 	for _, c := range p.Channels {
+		if c.IsFromCSVs || len(c.Heads()) != 1 { // other checks report the heads
+			continue
+		}
 		var names []string
 		for _, e := range c.OffTheChain() {
 			names = append(names, e.Name)
 		}
-		if len(names) == 0 || c.IsFromCSVs || len(c.Heads()) != 1 { // other checks report the heads
+		if len(names) == 0 {
 			continue
 		}
 		report.Add(finding.Listing(slices.Sorted(slices.Values(names)), func(names []string) finding.Problem {

@@ -239,7 +239,8 @@ func (r *Result) ship(o *plan.Object) error {
 		data, err = file.Marshal()
 		r.generate(o.File, data)
 	}
-	record := lock.StandIn{File: o.File, Print: lock.Print(file.Print(r.b.Release.Spellings()))}
+	record := lock.StandIn{File: o.File, Digest: file.Digest()}
+	record.Print = lock.Print(file.Print(r.b.Release.Spellings()))
 	r.record.StandIns = append(r.record.StandIns, record)
 	return err
 }

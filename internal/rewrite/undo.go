@@ -79,7 +79,7 @@ func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEd
 		}
 		e.path = at.Field.Path(at.Place, at.Deployment)
 		have := at.Field.Read(e.m.Doc.Root, at.Place, at.Deployment)
-		e.Added = maps.Clone(e.Added)
+		e.Edit = e.WithLongValues(have)
 		for _, k := range slices.Sorted(maps.Keys(e.Added)) {
 			added := e.Added[k]
 			v, isThere := have[k]

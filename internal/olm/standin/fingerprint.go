@@ -43,9 +43,16 @@ func (f File) Print(release label.Spellings) Print {
 		}
 	}
 	if p.VersionAt != nil {
-		p.Versionless = inLetters(rest.String())
+		p.Versionless = Digest(rest.String())
 	}
 	return p
+}
+
+// Digest covers the whole file, whatever its formatting.
+func (f File) Digest() string {
+	raw, _ := json.Marshal(f.fields) // it came from JSON
+	const enough = 8
+	return Digest(string(raw))[:enough]
 }
 
 // Content is the part of a stand-in that a Print covers.
@@ -62,7 +69,7 @@ func (c Content) Matches(p Print, releases ...label.Spellings) bool {
 	}
 	return p.Versionless != "" && slices.ContainsFunc(releases, func(release label.Spellings) bool {
 		rest, ok := c.without(release.All(), p.VersionAt)
-		return ok && inLetters(rest) == p.Versionless
+		return ok && Digest(rest) == p.Versionless
 	})
 }
 
@@ -104,8 +111,8 @@ func cutAny(text string, prefixes []string) (after string, found bool) {
 
 func sum(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }
 
-// inLetters is a hash without digits: a bump by sed, whose dots match anything, could take some for the version.
-func inLetters(text string) string {
+// Digest is a hash without digits: a bump by sed, whose dots match anything, could take some for the version.
+func Digest(text string) string {
 	digest := sha256.Sum256([]byte(text))
 	return strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {

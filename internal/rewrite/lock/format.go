@@ -5,8 +5,9 @@ import "github.com/olmlabel/olmlabel/internal/config/strict"
 // The types in this file are the format, and no other package has a say in it. Each earlier format
 // has some of these fields, so the same types read it.
 
-// format is the one that is written.
-const format = 3
+// format is the one that is written. It has each record on one line, so that git cannot merge a part of one record
+// into another. No record refers to another line.
+const format = 4
 
 // Lock is the file's content. OLM and opm take a file in metadata/ for theirs if it has a top-level
 // kind, annotations, dependencies or properties, so those names must never be used here. It holds no
@@ -28,7 +29,7 @@ type Lock struct {
 	Recovered []recovered `json:"recovered,omitempty"`
 	StandIns  []StandIn   `json:"standIns,omitempty"`
 	Edits     []Edit      `json:"edits,omitempty"`
-	// Texts holds each long value that several edits added. It is empty in memory.
+	// Texts is format 3's. It holds each long value that several edits added, and is empty in memory.
 	Texts []string `json:"texts,omitempty"`
 }
 
@@ -132,6 +133,9 @@ type StandIn struct {
 	strict.At
 	File string `json:"file"`
 	Print
+	// Digest covers what the print leaves out, such as the name. So a branch that changes the file changes this record
+	// too, and no merge can keep the file without a record.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Print holds a standin.Print.
@@ -150,9 +154,11 @@ type Edit struct {
 	Deployment string `json:"deployment,omitempty"`
 	// Path is dotted, with list indexes as steps.
 	Path string `json:"path"`
-	// AddedTexts holds further added keys, each with its value's index in Texts. It is empty in memory.
-	AddedTexts map[string]int `json:"addedTexts,omitempty"`
 	Undo
+	// AddedLong holds further added keys, each with the digest of its long value.
+	AddedLong map[string]string `json:"addedLong,omitempty"`
+	// AddedTexts is format 3's. It holds further added keys, each with its value's index in Texts, and is empty in memory.
+	AddedTexts map[string]int `json:"addedTexts,omitempty"`
 }
 
 // Undo holds a yamledit.Undo.

@@ -22,14 +22,15 @@ import (
 const Path = tree.Lock
 
 const (
-	header  = "# Written by olmlabel, which needs it to undo its last run. Commit it; do not edit it.\n"
+	header = "# Written by olmlabel, which needs it to undo its last run. Commit it; do not edit it.\n" +
+		"# If it conflicts in a merge, leave both sides in it, and run \"olmlabel expand\".\n"
 	restore = "restore the lock file from version control, or start again from a bundle that was never expanded"
 )
 
 // Marshal returns the file's bytes.
 func (l Lock) Marshal() ([]byte, error) {
 	l.FormatVersion = format
-	data, err := yamledit.Marshal(l.withTextsShared())
+	data, err := yamledit.MarshalLines(l.withLongValuesDigested())
 	return append([]byte(header), data...), err
 }
 

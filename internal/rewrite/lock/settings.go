@@ -15,7 +15,7 @@ import (
 // New returns a lock that records the settings of a run.
 func New(csv string, s config.Settings) *Lock {
 	l := &Lock{CSV: csv, Options: options(s.Options), Profile: s.Profile, Declared: placesOf(s.Places)}
-	if s.Spread == config.SpreadWebhooks { // the default needs no new format
+	if s.Spread == config.SpreadWebhooks {
 		l.Options.Spread = ""
 	}
 	l.Options.OLM = targets.Spelling(s.Target())

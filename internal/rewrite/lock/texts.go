@@ -4,45 +4,52 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/olm/standin"
 )
 
-// longText is the length from which a value is worth a place of its own.
+// longText is the length from which a value is recorded by its digest.
 const longText = 256
 
-// withTextsShared returns the lock with each long value that several edits added moved to Texts.
-func (l Lock) withTextsShared() Lock {
-	uses := map[string]int{}
-	for _, e := range l.Edits {
-		for _, value := range e.Added {
-			if len(value) >= longText {
-				uses[value]++
-			}
-		}
-	}
-	maps.DeleteFunc(uses, func(_ string, n int) bool { return n == 1 })
-	if len(uses) == 0 {
-		return l
-	}
-	l.Texts = slices.Sorted(maps.Keys(uses))
+// withLongValuesDigested keeps a long value only if it holds the release: following a bump takes the text.
+func (l Lock) withLongValuesDigested() Lock {
+	release := l.Release(label.Spellings{})
 	l.Edits = slices.Clone(l.Edits)
 	for i, e := range l.Edits {
 		short := map[string]string{}
-		shared := map[string]int{}
+		long := map[string]string{}
+		maps.Copy(long, e.AddedLong)
 		for key, value := range e.Added {
-			if index, found := slices.BinarySearch(l.Texts, value); found {
-				shared[key] = index
-			} else {
+			if len(value) < longText || release.In(value) {
 				short[key] = value
+			} else {
+				long[key] = standin.Digest(value)
 			}
 		}
 		l.Edits[i].Added = short
-		l.Edits[i].AddedTexts = shared
+		l.Edits[i].AddedLong = long
 	}
 	return l
 }
 
-// resolveTexts is the reverse, in place.
+// WithLongValues returns the edit with its long values in Added, taken from the map as it is now. A value that the map
+// has lost stays a digest. The result shares no Added with the lock.
+func (e Edit) WithLongValues(now map[string]string) Edit {
+	added := map[string]string{}
+	maps.Copy(added, e.Added)
+	for key, digest := range e.AddedLong {
+		added[key] = digest
+		if standin.Digest(now[key]) == digest {
+			added[key] = now[key]
+		}
+	}
+	e.Added = added
+	e.AddedLong = nil
+	return e
+}
+
+// resolveTexts puts format 3's shared values into their edits.
 func (l *Lock) resolveTexts() error {
 	for i := range l.Edits {
 		e := &l.Edits[i]

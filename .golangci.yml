@@ -106,6 +106,7 @@ linters:
             - github.com/olmlabel/olmlabel/internal/config
             - github.com/olmlabel/olmlabel/internal/plan
             - github.com/olmlabel/olmlabel/internal/rewrite
+            - github.com/olmlabel/olmlabel/internal/git
             - github.com/olmlabel/olmlabel/internal/interrupt
           deny:
             - {pkg: github.com/olmlabel/olmlabel, desc: it is a layer above}

@@ -19,16 +19,16 @@ type Bundle struct{ loaded *rewrite.Bundle }
 
 // Load reads the bundle in dir, the folder that holds manifests/ and metadata/.
 func Load(dir string) (*Bundle, error) {
-	b, err := LoadFS(dir, os.DirFS(dir))
-	if err == nil {
-		b.loaded.Dir = dir
-	}
-	return b, err
+	return load(rewrite.Origin{Name: dir, Files: os.DirFS(dir), Dir: dir})
 }
 
 // LoadFS reads the bundle at the root of fsys. The name is used in messages.
 func LoadFS(name string, fsys fs.FS) (*Bundle, error) {
-	loaded, err := rewrite.Load(name, fsys)
+	return load(rewrite.Origin{Name: name, Files: fsys})
+}
+
+func load(origin rewrite.Origin) (*Bundle, error) {
+	loaded, err := origin.Load()
 	if err != nil {
 		return nil, public(finding.BadBundle, err)
 	}

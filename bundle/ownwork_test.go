@@ -65,10 +65,9 @@ func TestACommentInACopyIsNotLost(t *testing.T) {
 	}
 }
 
-func TestALongValueIsNotRepeatedInTheLock(t *testing.T) {
+func TestALongValueIsInTheLockOnce(t *testing.T) {
 	long := strings.Repeat("word", 10_000)
 	tree := expand(t, fixture(t, "shop"), bundle.Options{EditOnly: true, Annotations: map[string]string{"notes": long}})
-	same(t, "times", 0, strings.Count(tree["metadata/olmlabel.lock.yaml"], "- "+long))
-	same(t, "edits that spell it", 1, strings.Count(tree["metadata/olmlabel.lock.yaml"], "notes: "+long)) // the option
+	same(t, "only the option spells it", 1, strings.Count(tree["metadata/olmlabel.lock.yaml"], long))
 	same(t, "reverted", fixture(t, "shop"), revert(t, tree))
 }

@@ -67,6 +67,9 @@ func findingsIn(b *history.Bundle) []finding.Problem {
 	for i, f := range found {
 		found[i] = b.Locate(f)
 	}
+	if len(b.Conflicts()) > 0 {
+		return slices.DeleteFunc(found, func(f finding.Problem) bool { return f.Check != labels.MergeConflict })
+	}
 	slices.SortStableFunc(found, byPlace)
 	return found
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestPlanAndExpandCountAlike(t *testing.T) {
-	b, err := rewrite.Load("b", testutil.Lamp().FS())
+	b, err := rewrite.Origin{Name: "b", Files: testutil.Lamp().FS()}.Load()
 	testutil.Check(t, err)
 	r, err := b.Expand(fixture.Settings(t, "namespace: ns\nlabels: {a: b}"))
 	testutil.Check(t, err)

@@ -29,7 +29,7 @@ func TestWarningsWithOneCauseAreCounted(t *testing.T) {
 func TestEveryRunNamesWhatItLeavesOut(t *testing.T) {
 	dir := testutil.Lamp().Write(t, t.TempDir())
 	expand := func(config string) *rewrite.Result {
-		b, err := rewrite.Load("b", os.DirFS(dir))
+		b, err := rewrite.Origin{Name: "b", Files: os.DirFS(dir)}.Load()
 		testutil.Check(t, err)
 		r, err := b.Expand(fixture.Settings(t, config))
 		testutil.Check(t, err)

@@ -2,6 +2,7 @@
 package rewrite
 
 import (
+	"errors"
 	"io/fs"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -20,33 +21,77 @@ type Bundle struct {
 	// LockError is why Inspect did without the lock file.
 	LockError error
 
+	// stored holds the files as they were read. The snapshot has them without the conflicts of a merge.
+	stored *tree.Tree
+	// merge is nil if there are no conflicts.
+	merge *merge
 	// past holds the last run's edits of the author's manifests, by file.
 	past map[string][]pastEdit
 	// releases is set with Lock.
 	releases releases
 	// unrestored holds the files of each value that overwrite replaced, and that did not come back.
 	unrestored map[original][]string
+	// repeated is the error for a key that both olmlabel and the author have added.
+	repeated error
 }
 
-// Load reads the bundle at the root of fsys, to change it. The name is used in messages.
-func Load(name string, fsys fs.FS) (*Bundle, error) { return read(name, fsys, false) }
+// Origin is where a bundle is read from.
+type Origin struct {
+	// Name is used in messages.
+	Name string
+	// Files has the bundle at its root.
+	Files fs.FS
+	// Dir is empty for a bundle that is not in a folder.
+	Dir string
+}
 
-// Inspect reads a bundle to judge it. It trusts no stand-in, whether or not the lock file lists it, so that
-// whatever was done to one cannot shape what it is compared with.
-func Inspect(name string, fsys fs.FS) (*Bundle, error) { return read(name, fsys, true) }
-
-func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
-	t, err := tree.Read(name, fsys)
+// Load reads the bundle to change it.
+func (o Origin) Load() (*Bundle, error) {
+	b, err := o.read(false)
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{past: map[string][]pastEdit{}}
+	return b, errors.Join(b.repeated, b.refuseEdited())
+}
+
+// Inspect reads the bundle to judge it. It trusts no stand-in, whether or not the lock file lists it, so that
+// whatever was done to one cannot shape what it is compared with.
+func (o Origin) Inspect() (*Bundle, error) { return o.read(true) }
+
+func (o Origin) read(inspect bool) (*Bundle, error) {
+	t, err := tree.Read(o.Name, o.Files)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{Dir: o.Dir, stored: t}
 	if f := t.Files[lock.Path]; f != nil {
-		b.Lock, b.LockError = lock.Parse(t.Path(lock.Path), f.Data)
+		var sides []*lock.Lock
+		sides, b.LockError = lock.ParseSides(t.Path(lock.Path), f.Data)
+		if b.LockError == nil {
+			b.Lock = sides[0]
+			b.merge = mergeIn(t, sides)
+		}
 	}
 	if b.LockError != nil && !inspect {
 		return nil, b.LockError
 	}
+	if b.merge == nil {
+		return b, b.parse(t, inspect)
+	}
+	t, b.Lock, err = b.merge.settle(t, o.Dir)
+	if err == nil {
+		err = b.parse(t, inspect)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.Warnings.Add(b.merge.warnings...)
+	return b, b.refuseDisputed()
+}
+
+// parse makes the snapshot, in which the last run is undone.
+func (b *Bundle) parse(t *tree.Tree, inspect bool) (err error) {
+	b.past = map[string][]pastEdit{}
 	b.Snapshot, err = manifest.Read(t, func(current *manifest.Set) (*manifest.Set, []finding.Problem, error) {
 		original := manifest.NewSet(withoutStandIns(current.All, b.Lock, inspect))
 		warnings := []finding.Problem(nil)
@@ -57,8 +102,5 @@ func read(name string, fsys fs.FS, inspect bool) (*Bundle, error) {
 		original, err := withListsBack(original)
 		return original, warnings, err
 	})
-	if err == nil && !inspect {
-		err = b.refuseEdited()
-	}
-	return b, err
+	return err
 }

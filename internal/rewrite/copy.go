@@ -130,7 +130,7 @@ func (r *Result) claim(old *tree.Tree, files tree.Files, receipt receipt) (oldLo
 // redundant returns the files of an expanded bundle that hold nothing but the source's own, and what olmlabel added.
 func (r *Result) redundant(old *tree.Tree) map[string]bool {
 	out := map[string]bool{}
-	b, err := Load(old.Name, old.Files)
+	b, err := Origin{Name: old.Name, Files: old.Files}.Load()
 	if err != nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -37,9 +36,12 @@ type Result struct {
 	losesComments map[string]bool
 }
 
-// Changes returns the files that differ from the loaded bundle, by name.
+// Diff returns the files that differ from the stored bundle, by their names in the usual layout.
+func (r *Result) Diff() []fsedit.Change { return fsedit.Diff(r.b.stored.Files, r.Files) }
+
+// Changes is Diff with the names that the bundle's folder has.
 func (r *Result) Changes() []fsedit.Change {
-	changes := fsedit.Diff(r.b.Tree.Files, r.Files)
+	changes := r.Diff()
 	for i := range changes {
 		changes[i].Path = r.b.Tree.Real(changes[i].Path)
 	}
@@ -99,7 +101,7 @@ func (b *Bundle) Revert() (*Result, error) {
 
 // AsItIs returns the bundle without any change.
 func (b *Bundle) AsItIs() *Result {
-	return &Result{Plan: plan.Empty(b.Snapshot), Files: b.Tree.Files, b: b}
+	return &Result{Plan: plan.Empty(b.Snapshot), Files: b.stored.Files, b: b}
 }
 
 // Apply computes the bundle that carries out a plan.
@@ -111,7 +113,7 @@ func (b *Bundle) Apply(p *plan.Plan) (*Result, error) {
 	if err := r.addLock(); err != nil {
 		return nil, err
 	}
-	if len(fsedit.Diff(b.Tree.Files, r.Files)) == 0 {
+	if len(r.Diff()) == 0 {
 		return r, nil
 	}
 	if err := manifest.WithinLimits(b.Tree, r.Files); err != nil {
@@ -140,7 +142,7 @@ func (r *Result) addLock() error {
 	r.record.RecordRelease(r.b.Release.Spellings())
 	if r.b.Lock.IsOlderRecordOf(r.record) {
 		r.generate(lock.Path, r.b.Tree.Files[lock.Path].Data)
-		if len(fsedit.Diff(r.b.Tree.Files, r.Files)) == 0 {
+		if len(r.Diff()) == 0 {
 			return nil
 		}
 	}
@@ -250,9 +252,7 @@ func (r *Result) generate(file string, data []byte) {
 	f := &tree.File{Data: data, Mode: 0o644}
 	if old := r.b.Tree.Files[file]; old != nil {
 		f.Mode = old.Mode
-		if crlf := []byte("\r\n"); bytes.Contains(old.Data, crlf) {
-			f.Data = bytes.ReplaceAll(data, []byte("\n"), crlf)
-		}
+		f.Data = withLineEndsOf(old.Data, data)
 	}
 	r.Files[file] = f
 }

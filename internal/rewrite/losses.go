@@ -10,7 +10,6 @@ import (
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
-	"github.com/olmlabel/olmlabel/internal/olm/standin"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
@@ -47,7 +46,7 @@ func (r *Result) listWhatGoes() {
 		for _, f := range field.All {
 			addAll(dropped, f, f.Read(m.Doc.Root, field.Manifest, 0))
 		}
-		r.warnOfComments(m.File, standin.AddedComments(r.b.Tree.Files[m.File].Data))
+		r.warnOfComments(m.File, r.b.commentsIn(m.File))
 	}
 	maps.DeleteFunc(retired, func(_ field.Value, goes bool) bool { return !goes })
 	maps.DeleteFunc(dropped, func(v field.Value, _ bool) bool {
@@ -86,7 +85,7 @@ func (r *Result) replace(original *manifest.Manifest, data []byte) {
 // warnOfComments tells of those of a file's comments that the result has fewer times.
 func (r *Result) warnOfComments(file string, comments []string) {
 	for _, comment := range comments {
-		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.Tree.Files[file].Data, []byte(comment)) {
+		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.stored.Files[file].Data, []byte(comment)) {
 			r.losesComments[file] = true
 			r.Plan.Warnings.Addf(CommentRemoved, finding.Pos{File: r.b.Tree.Path(file)},
 				"to keep it, put it on a line of your own",

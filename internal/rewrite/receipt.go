@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -66,8 +65,7 @@ func (w written) has(name string, f *tree.File) bool {
 	if slices.Contains(sums, checksum(name, f)) {
 		return true
 	}
-	withLF := &tree.File{Data: bytes.ReplaceAll(f.Data, []byte("\r\n"), []byte("\n"))}
-	return slices.Contains(sums, checksum(name, withLF))
+	return slices.Contains(sums, checksum(name, &tree.File{Data: withLF(f.Data)}))
 }
 
 // keep writes the receipt, if it can. Without it, a later run only refuses more.

@@ -13,7 +13,7 @@ import (
 
 func load(t *testing.T, files testutil.Tree) *rewrite.Bundle {
 	t.Helper()
-	b, err := rewrite.Load("b", files.FS())
+	b, err := rewrite.Origin{Name: "b", Files: files.FS()}.Load()
 	testutil.Check(t, err)
 	return b
 }
@@ -82,6 +82,6 @@ func TestWhoOwnsAValue(t *testing.T) {
 
 func TestAnEditedStandInStopsTheRun(t *testing.T) {
 	edited := expand(t, testutil.Lamp(), pinned).Replacing(t, "  - leases\n", "  - secrets\n")
-	_, err := rewrite.Load("b", edited.FS())
+	_, err := rewrite.Origin{Name: "b", Files: edited.FS()}.Load()
 	testutil.Matches(t, "the edit would be lost", "edited since", fmt.Sprint(err))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
@@ -29,7 +30,7 @@ func withoutStandIns(manifests []*manifest.Manifest, l *lock.Lock, all bool) []*
 func (b *Bundle) Unedited() map[string]bool {
 	out := map[string]bool{}
 	prints := b.Lock.Prints()
-	fresh := sync.OnceValue(b.freshPrints)
+	fresh := sync.OnceValue(func() map[string][]lock.Print { return b.freshStandIns(b.Lock.Settings()).record.Prints() })
 	for _, m := range b.Generated() {
 		if prints[m.File] == nil || standin.HasAdditions(m) {
 			continue
@@ -56,23 +57,29 @@ func (b *Bundle) matchesOldPrint(content standin.Content, p standin.Print) bool 
 	})
 }
 
-// freshPrints returns those that the last run's settings would give today.
-func (b *Bundle) freshPrints() map[string][]lock.Print {
-	p, err := plan.New(b.Snapshot, b.Lock.Settings(), olm.InstallMode{})
+// freshStandIns returns a result with only the stand-ins that an earlier run's settings would give today. It lacks
+// those that cannot be made.
+func (b *Bundle) freshStandIns(settings config.Settings) *Result {
+	r := &Result{Files: tree.Files{}, b: b, record: &lock.Lock{}}
+	p, err := plan.New(b.Snapshot, settings, olm.InstallMode{})
 	if err != nil {
-		return nil
+		return r
 	}
-	r := &Result{Plan: p, Files: tree.Files{}, b: b, record: &lock.Lock{}}
 	for _, o := range p.Objects {
 		if o.Delivery == plan.ByStandIn && r.ship(o) != nil {
-			return nil
+			break
 		}
 	}
-	return r.record.Prints()
+	return r
 }
 
 func (b *Bundle) refuseEdited() (err error) {
 	unedited := b.Unedited()
+	if b.merge != nil {
+		for file, isMerged := range b.mergedStandIns() {
+			unedited[file] = (unedited[file] || isMerged) && !b.merge.edited[file]
+		}
+	}
 	for _, m := range b.Generated() {
 		if !unedited[m.File] {
 			err = errors.Join(err,

@@ -38,7 +38,8 @@ func (e pastEdit) remaining() lock.Edit {
 
 // undoEdits returns the manifests without the last run's edits, and leaves in the lock only those that it found.
 func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []finding.Problem) {
-	found := findEdits(authors, b.Lock, b.releases)
+	found := b.findEdits(authors)
+	b.repeated = refuseRepeated(found)
 	edits := slices.DeleteFunc(slices.Clone(found), func(e pastEdit) bool { return e.m == nil })
 	warnings := []finding.Problem(nil)
 	if !b.Lock.Unfinished { // or labels are missing because the run was cut short
@@ -64,7 +65,8 @@ func (b *Bundle) undoEdits(authors *manifest.Set) (*manifest.Set, []finding.Prob
 }
 
 // findEdits returns each recorded edit. One whose map is gone has no manifest.
-func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEdit) {
+func (b *Bundle) findEdits(set *manifest.Set) (out []pastEdit) {
+	l := b.Lock
 	deployments := deploymentsOf(set, l)
 	bumps := map[*manifest.Manifest]func(string) string{}
 	for _, recorded := range l.Edits {
@@ -83,7 +85,7 @@ func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEd
 		for _, k := range slices.Sorted(maps.Keys(e.Added)) {
 			added := e.Added[k]
 			v, isThere := have[k]
-			bump := releases.bumpOf(added, v)
+			bump := b.releases.bumpOf(added, v)
 			if !isThere {
 				e.lost++
 			} else if v == added || bump != nil {
@@ -97,7 +99,8 @@ func findEdits(set *manifest.Set, l *lock.Lock, releases releases) (out []pastEd
 		out = append(out, e)
 	}
 	for i, e := range out {
-		if bump := bumps[e.m]; bump != nil {
+		// In a merge, what looks like a script's bump is the other side's run.
+		if bump := bumps[e.m]; bump != nil && b.merge == nil {
 			out[i].Replaced = bumped(e.Replaced, bump)
 		}
 	}

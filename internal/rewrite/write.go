@@ -21,7 +21,11 @@ func (r *Result) Write() error {
 
 // WriteOn is Write on a disk that is open already.
 func (r *Result) WriteOn(disk fsedit.Disk) error {
-	err := r.write(disk, r.b.Tree, r.b.Lock, r.Files)
+	last := r.b.Lock
+	if r.b.merge != nil { // a file may still hold any side's values, though the snapshot has it plain
+		last = lock.Join(r.b.merge.sides)
+	}
+	err := r.write(disk, r.b.stored, last, r.Files)
 	info, statErr := disk.Lstat(tree.Metadata)
 	if err == nil && statErr == nil && info.IsDir() && r.record == nil && r.b.Tree.Files[lock.Path] != nil {
 		_ = disk.Remove(tree.Metadata) // succeeds only if the lock file was all that it held

@@ -68,7 +68,7 @@ func TestWhatADraftHolds(t *testing.T) {
 			config.Choices{}, `\n- {name: lamp, labels: {\S+/component: c}}`,
 		},
 	} {
-		b, err := rewrite.Load("b", tt.files.FS())
+		b, err := rewrite.Origin{Name: "b", Files: tt.files.FS()}.Load()
 		testutil.Check(t, err)
 		draft, err := scaffold.New(b, tt.choices, "olmlabel.yaml")
 		testutil.Check(t, err)

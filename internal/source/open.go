@@ -2,14 +2,12 @@ package source
 
 import (
 	"context"
-	"io/fs"
 
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/dockerfile"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/rewrite/fsedit"
 	"github.com/olmlabel/olmlabel/internal/source/image"
 )
 
@@ -23,41 +21,36 @@ type Source struct {
 
 // Load reads the bundle to change it, and pulls it if it is an image.
 func (r Ref) Load(ctx context.Context, client *image.Client) (*Source, error) {
-	return r.open(ctx, client, rewrite.Load)
+	return r.open(ctx, client, rewrite.Origin.Load)
 }
 
 // Inspect reads the bundle to judge it.
 func (r Ref) Inspect(ctx context.Context, client *image.Client) (*Source, error) {
-	return r.open(ctx, client, rewrite.Inspect)
+	return r.open(ctx, client, rewrite.Origin.Inspect)
 }
 
 func (r Ref) open(
-	ctx context.Context, client *image.Client, read func(string, fs.FS) (*rewrite.Bundle, error),
+	ctx context.Context, client *image.Client, read func(rewrite.Origin) (*rewrite.Bundle, error),
 ) (s *Source, err error) {
 	s = &Source{Disk: r.Disk}
 	switch {
 	case r.Err != nil:
 		return nil, r.Err
 	case r.Files != nil:
-		s.Bundle, err = read(r.Name, r.Files)
+		s.Bundle, err = read(rewrite.Origin{Name: r.Name, Files: r.Files})
 	case r.IsImage:
 		s.image, err = client.Pull(ctx, image.Location(r.Name))
 		if err == nil {
-			s.Bundle, err = read(r.Name, s.image.Files)
+			s.Bundle, err = read(rewrite.Origin{Name: r.Name, Files: s.image.Files})
 		}
 		if err == nil {
 			s.Warnings.Add(s.image.Warnings...)
 		}
 	case r.sharedRoot != "":
-		s.Bundle, err = read(r.sharedRoot, tree.WithOneRelease(r.Disk.Dir(r.sharedRoot), releaseFolder(r.Name)))
-		if err == nil {
-			s.Dir = r.sharedRoot
-		}
+		files := tree.WithOneRelease(r.Disk.Dir(r.sharedRoot), releaseFolder(r.Name))
+		s.Bundle, err = read(rewrite.Origin{Name: r.sharedRoot, Files: files, Dir: r.sharedRoot})
 	default:
-		s.Bundle, err = read(r.Name, r.Disk.Dir(r.Name))
-		if err == nil {
-			s.Dir = r.Name
-		}
+		s.Bundle, err = read(rewrite.Origin{Name: r.Name, Files: r.Disk.Dir(r.Name), Dir: r.Name})
 	}
 	return s, err
 }
@@ -156,7 +149,7 @@ func (s *Source) Build(r *rewrite.Result) (_ image.Built, err error) {
 		}
 	}
 	changes := map[string][]byte{}
-	for _, c := range fsedit.Diff(s.Tree.Files, r.Files) {
+	for _, c := range r.Diff() {
 		changes[c.Path] = tree.Data(c.After)
 	}
 	return img.Build(changes)

@@ -9,6 +9,14 @@ import (
 // Git runs git in a folder, without the machine's own configuration. The test is skipped if there is no git.
 func Git(t testing.TB, dir string, args ...string) {
 	t.Helper()
+	if out, err := TryGit(t, dir, args...); err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+}
+
+// TryGit is Git for a command that may fail, such as a merge.
+func TryGit(t testing.TB, dir string, args ...string) ([]byte, error) {
+	t.Helper()
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("there is no git")
 	}
@@ -16,9 +24,7 @@ func Git(t testing.TB, dir string, args ...string) {
 	cmd := exec.CommandContext(t.Context(), "git", append(identity, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("git %v: %v\n%s", args, err, out)
-	}
+	return cmd.CombinedOutput()
 }
 
 // Commit commits all files of a folder. It makes the folder a repository with the branch main, if it is none.

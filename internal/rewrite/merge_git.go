@@ -1,0 +1,146 @@
+package rewrite
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/olmlabel/olmlabel/internal/finding"
+	"github.com/olmlabel/olmlabel/internal/git"
+	"github.com/olmlabel/olmlabel/internal/manifest"
+	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+)
+
+// The files alone do not show which side has changed a line that lies in one conflict with a label, nor that one side
+// has deleted a file. While git is stopped in the merge, it knows the three commits. The merge of the author's files is
+// then done again, without olmlabel's edits.
+
+// commit is a bundle in one commit of a merge.
+type commit struct {
+	*Bundle
+	plain *Result
+	// renames holds the base's name for each file that the commit has renamed. Both are names in the bundle's folder.
+	renames map[string]string
+}
+
+// stoppedMerge is a merge that git has stopped in, as far as it is of one bundle.
+type stoppedMerge struct {
+	*git.Repository
+	base, ours, theirs commit
+	// left holds the files as git has left them.
+	left *tree.Tree
+}
+
+// readMerge returns nil if git is in no merge, or if one of its commits lacks the bundle.
+func readMerge(repository *git.Repository, name, dir string) *stoppedMerge {
+	stopped := repository.StoppedMerge()
+	if stopped == nil {
+		return nil
+	}
+	var errs []error
+	read := func(files *git.Tree) commit {
+		c, err := readCommit(name, files.Dir(dir))
+		errs = append(errs, err)
+		c.renames = stopped.RenamesTo(files, dir)
+		return c
+	}
+	left, err := tree.Read(name, stopped.Left.Dir(dir))
+	out := &stoppedMerge{repository, read(stopped.Base), read(stopped.Ours), read(stopped.Theirs), left}
+	if errors.Join(append(errs, err)...) != nil {
+		return nil
+	}
+	return out
+}
+
+func readCommit(name string, fsys fs.FS) (c commit, err error) {
+	c.Bundle, err = Origin{Name: name, Files: fsys}.Inspect()
+	if err == nil {
+		err = cmp.Or(c.LockError, c.repeated)
+	}
+	if err == nil {
+		c.plain, err = c.Revert()
+	}
+	return c, err
+}
+
+// redoInGit returns the plain merge of each of the author's manifests that nobody has touched since git left it, and
+// that merges without a conflict. The text is nil for a file that the plain merge lacks.
+func (m *merge) redoInGit(stored *tree.Tree, dir string) map[string][]byte {
+	texts := map[string][]byte{}
+	if dir == "" {
+		return texts
+	}
+	repository, err := git.Open(context.Background(), dir, "")
+	if err != nil {
+		return texts
+	}
+	defer func() { _ = repository.Close() }() // a commit that cannot be read whole is no bundle
+	s := readMerge(repository, stored.Name, dir)
+	if s == nil {
+		return texts
+	}
+	for _, file := range slices.Sorted(maps.Keys(stored.Files)) {
+		data := stored.Files[file].Data
+		if !bytes.Equal(withLF(data), withLF(tree.Data(s.left.Files[file]))) {
+			continue
+		}
+		if manifest.IsStandIn(file) {
+			m.edited[file] = s.ours.hasEdited(file) || s.theirs.hasEdited(file)
+			continue
+		}
+		was := s.nameInBase(file)
+		isListed := func(c commit) bool { return c.Lock.Lists(file) || c.Lock.Lists(was) }
+		if text, merges := s.mergePlain(was, file); merges && (isListed(s.ours) || isListed(s.theirs)) {
+			if stored.Files[was] == nil { // its records must not find the renamed file
+				texts[was] = nil
+			}
+			texts[file] = withLineEndsOf(data, text)
+			m.warnings.Add(slices.Concat(s.ours.commentsLost(file), s.theirs.commentsLost(file))...)
+		}
+	}
+	return texts
+}
+
+// nameInBase follows a rename, as git has done with the file's labels.
+func (s *stoppedMerge) nameInBase(file string) string {
+	stored := s.left.Real(file)
+	was := cmp.Or(s.ours.renames[stored], s.theirs.renames[stored], stored)
+	return path.Join(path.Dir(file), path.Base(was))
+}
+
+// mergePlain returns what git makes of a file without olmlabel's edits. was is the file's name in the base.
+func (s *stoppedMerge) mergePlain(was, file string) (text []byte, merges bool) {
+	in := func(c commit) []byte { return tree.Data(cmp.Or(c.plain.Files[file], c.plain.Files[was])) }
+	base := in(s.base)
+	ours := in(s.ours)
+	theirs := in(s.theirs)
+	switch {
+	case bytes.Equal(ours, theirs):
+		return ours, ours != nil
+	case was != file && (ours == nil || theirs == nil): // one has renamed what the other has deleted
+		return slices.Concat(ours, theirs), true
+	case bytes.Equal(base, theirs):
+		return ours, true
+	case bytes.Equal(base, ours):
+		return theirs, true
+	case base == nil || ours == nil || theirs == nil:
+		return nil, false
+	}
+	text = s.MergeTexts(base, ours, theirs)
+	return text, text != nil
+}
+
+func (c commit) hasEdited(standIn string) bool {
+	return c.Lock.Lists(standIn) && !c.Unedited()[standIn]
+}
+
+func (c commit) commentsLost(file string) []finding.Problem {
+	return slices.DeleteFunc(slices.Clone(c.plain.Plan.Warnings), func(w finding.Problem) bool {
+		return w.Check != CommentRemoved || w.Pos.File != c.Tree.Path(file)
+	})
+}

@@ -35,6 +35,8 @@ Without a BUNDLE it takes ./bundle, or else the working directory.`,
 	}
 	flags.registerChoices(cmd)
 	name := cmd.Flags().String("config", config.DefaultName, "write the config to `FILE`")
+	inPlace := cmd.Flags().Bool("in-place", true,
+		"with --in-place=false, the bundle in git stays plain, and only what you publish is labelled")
 	client := registryFlags(cmd)
 	showFirst(cmd, "config", "namespace", "any-namespace", "edit-only", "olm")
 
@@ -56,7 +58,7 @@ Without a BUNDLE it takes ./bundle, or else the working directory.`,
 			return finding.Errorf(finding.Pos{File: own}, "edit that file, or name another with --config",
 				"the bundle has a config file already")
 		}
-		draft, err := scaffold.New(src.Bundle, in.Choices, *name)
+		draft, err := scaffold.New(src.Bundle, in.Choices, scaffold.File{Name: *name, StaysPlain: !*inPlace})
 		if err != nil {
 			return err
 		}

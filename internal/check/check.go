@@ -98,6 +98,7 @@ func (r *run) entries() (out []finding.Entry) {
 func (r *run) result() finding.Result {
 	result := finding.Result{Entries: r.entries(), Published: sets.List(r.published), Excluded: len(r.now.Excluded)}
 	for _, e := range result.Entries {
+		r.placeInFolders(e.Findings)
 		slices.SortStableFunc(e.Findings, byPlace)
 	}
 	if r.before != nil {
@@ -105,6 +106,13 @@ func (r *run) result() finding.Result {
 		result.Unrelated = r.now.Unrelated(r.before)
 	}
 	return result
+}
+
+// placeInFolders gives the findings the lines that the user's files have.
+func (r *run) placeInFolders(found []finding.Problem) {
+	for i, f := range found {
+		found[i].Pos = r.now.InFolder(f.Pos)
+	}
 }
 
 func byPlace(a, b finding.Problem) int {

@@ -67,6 +67,9 @@ func (r *Request) Review(ctx context.Context, args []string) (reviews Reviews, e
 				errs = append(errs, reviews.add(b))
 			}
 		}
+		for _, review := range reviews.All {
+			run.placeInFolders(review.Risks)
+		}
 		return errors.Join(errs...)
 	})
 	return reviews, err

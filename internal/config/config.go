@@ -36,6 +36,8 @@ type File struct {
 type Section struct {
 	strict.At
 	Choices
+	// InPlace is false if the bundle's folder stays plain, and only copies and images are expanded.
+	InPlace       *bool         `json:"inPlace"`
 	SkipKinds     []strict.Text `json:"skipKinds"`
 	FromManifests strict.Text   `json:"fromManifests"`
 	Extension     string        `json:"extension"`
@@ -161,6 +163,7 @@ func optional(objects []Object) []Object {
 func (s Section) Under(higher Section) Section {
 	s.At = cmp.Or(higher.At, s.At)
 	s.Choices = higher.over(s.Choices)
+	s.InPlace = cmp.Or(higher.InPlace, s.InPlace)
 	s.FromManifests = cmp.Or(higher.FromManifests, s.FromManifests)
 	s.Extension = cmp.Or(higher.Extension, s.Extension)
 	s.Labels = merged(s.Labels, higher.Labels)

@@ -36,6 +36,11 @@ type Settings struct {
 	Warnings []finding.Problem
 }
 
+// StaysPlain reports whether the bundle is expanded only as it is published.
+func (s Settings) StaysPlain() bool {
+	return s.Section != nil && s.Section.InPlace != nil && !*s.Section.InPlace
+}
+
 // Options are the flags of the same names.
 type Options struct {
 	Labels                 map[string]string

@@ -33,6 +33,8 @@ type Bundle struct {
 	// Settings are what the bundle should be expanded with. Plan is nil until MakePlan has worked that out.
 	Settings config.Settings
 	Plan     *plan.Plan
+	// PublishErr is why a folder that stays plain cannot be expanded. Source then has it as it is.
+	PublishErr error
 	// PlanErr is what MakePlan has returned.
 	PlanErr error
 
@@ -58,15 +60,43 @@ func (s *State) open(ref source.Ref) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+	src, publishErr := s.asPublished(src)
 	return &Bundle{
-		Source:   src,
-		Given:    given,
-		Checks:   given.Check(src.Lock.Settings()),
-		StandIns: src.Generated(),
-		Moved:    olm.MovedLists(src.Current.CSV),
-		CRDs:     &s.reader.crds,
-		Facts:    map[any]any{},
+		Source:     src,
+		PublishErr: publishErr,
+		Given:      given,
+		Checks:     given.Check(src.Lock.Settings()),
+		StandIns:   src.Generated(),
+		Moved:      olm.MovedLists(src.Current.CSV),
+		CRDs:       &s.reader.crds,
+		Facts:      map[any]any{},
 	}, nil
+}
+
+// asPublished expands a folder that stays plain, with the config file of its own time.
+func (s *State) asPublished(src *source.Source) (*source.Source, error) {
+	settings, err := src.Resolve(s.inputsThen(), config.Settings{})
+	isOwn := s.Name == "" && !s.isPrevious
+	if err != nil && isOwn { // MakePlan reports that
+		return src, nil
+	}
+	// An earlier release was published, though an input may be gone, or today's declarations may not fit it.
+	settings.Lenient = !isOwn
+	published, lineMaps, err := src.AsPublished(settings)
+	for file, lineMap := range lineMaps {
+		if s.Name == "" {
+			s.reader.lineMaps.Store(file, lineMap)
+		}
+	}
+	return published, err
+}
+
+// InFolder returns a position in a bundle as it will be published, as a position in the folder that stays plain.
+func (s *State) InFolder(pos finding.Pos) finding.Pos {
+	if lineMap, isExpanded := s.reader.lineMaps.Load(pos.File); isExpanded {
+		return lineMap.(rewrite.LineMap)(pos.Line)
+	}
+	return pos
 }
 
 // AsEarlier says in an error that the bundle was needed as the start of an upgrade.

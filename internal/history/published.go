@@ -6,7 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/git"
 	"github.com/olmlabel/olmlabel/internal/graph"
@@ -85,6 +87,7 @@ func (s *State) at(repository *git.Repository, ref string, args ...string) (*Sta
 			return nil, err
 		}
 		earlier = s.reader.newState(s.ctx, s.Inputs, tree.Disk{View: repository.At(commit)}, args)
+		earlier.inputsThen = sync.OnceValue(func() config.Inputs { return s.Inputs.Reread(earlier.disk) })
 		earlier.Name = ref
 		if ref == commit {
 			earlier.Name = fmt.Sprintf("%.7s", commit)

@@ -47,6 +47,8 @@ type Reader struct {
 	repositories map[string]*git.Repository
 	// pulled holds a func() (*Contents, error) for each image.
 	pulled sync.Map
+	// lineMaps holds a rewrite.LineMap for each file on disk that is judged as it will be published.
+	lineMaps sync.Map
 }
 
 type releaseKey struct {
@@ -66,6 +68,9 @@ type State struct {
 	PassedOver []finding.Problem
 	// Excluded holds the paths that the config file leaves out.
 	Excluded []string
+
+	// inputsThen returns the inputs with the config files of the state's own commit.
+	inputsThen func() config.Inputs
 
 	ctx    context.Context
 	reader *Reader
@@ -97,6 +102,7 @@ func (r *Reader) newState(ctx context.Context, in config.Inputs, disk tree.Disk,
 		r.crds.Outlines = true
 	}
 	s := &State{Inputs: in, ctx: ctx, reader: r, disk: disk, args: args}
+	s.inputsThen = func() config.Inputs { return s.Inputs }
 	s.byPath = map[string]*Release{}
 	s.catalogs = map[string]*catalog.Catalog{}
 	return s

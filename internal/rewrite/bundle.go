@@ -63,7 +63,11 @@ func (o Origin) read(inspect bool) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{Dir: o.Dir, stored: t}
+	return fromTree(t, o.Dir, inspect)
+}
+
+func fromTree(t *tree.Tree, dir string, inspect bool) (_ *Bundle, err error) {
+	b := &Bundle{Dir: dir, stored: t}
 	if f := t.Files[lock.Path]; f != nil {
 		var sides []*lock.Lock
 		sides, b.LockError = lock.ParseSides(t.Path(lock.Path), f.Data)
@@ -78,7 +82,7 @@ func (o Origin) read(inspect bool) (*Bundle, error) {
 	if b.merge == nil {
 		return b, b.parse(t, inspect)
 	}
-	t, b.Lock, err = b.merge.settle(t, o.Dir)
+	t, b.Lock, err = b.merge.settle(t, dir)
 	if err == nil {
 		err = b.parse(t, inspect)
 	}

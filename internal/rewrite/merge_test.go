@@ -163,7 +163,7 @@ formatVersion: 3
 
 // In a lock with several lines for each record, git gave the raised version to the new Service's record.
 func TestGitMovesNoValueToAnotherObjectsRecord(t *testing.T) {
-	base := project{config: "editOnly: true\nlabels: {team: a, version: '{{.Version}}'}\n", bundle: testutil.Lamp()}
+	base := project{config: "editOnly: true\nlabels: {release: '{{.Version}}', team: a}\n", bundle: testutil.Lamp()}
 	for _, file := range []string{"manifests/api.yaml", "manifests/cache.yaml", metrics} {
 		added := base
 		added.bundle = maps.Clone(base.bundle)

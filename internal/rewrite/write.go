@@ -16,7 +16,20 @@ func (r *Result) Write() error {
 		return finding.Problemf(finding.Pos{File: r.b.Tree.Name}, "say where the result should go, such as with --output-dir",
 			"this bundle is not a folder").ForLibrary(finding.Words{Fix: "use WriteCopy"})
 	}
+	if r.Plan.Settings.StaysPlain() {
+		return r.b.notInPlace()
+	}
 	return fsedit.In(r.b.Dir, r.WriteOn)
+}
+
+func (b *Bundle) notInPlace() error {
+	revert := ""
+	if b.Lock != nil {
+		revert = `. The folder is still expanded: "olmlabel revert" makes it plain`
+	}
+	return finding.Problemf(finding.Pos{File: b.Tree.Name},
+		"say where the labelled bundle should go, with --push or --output-dir"+revert,
+		`the config file has "inPlace: false", so this folder stays plain`).ForLibrary(finding.Words{Fix: "use WriteCopy"})
 }
 
 // WriteOn is Write on a disk that is open already.

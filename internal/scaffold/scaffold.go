@@ -30,8 +30,7 @@ type Draft struct {
 
 	bundle  *rewrite.Bundle
 	choices config.Choices
-	// name is the file's.
-	name   string
+	File
 	labels []offer
 	// leftOut says why each other key would draw a warning.
 	leftOut []offer
@@ -40,15 +39,22 @@ type Draft struct {
 // offer is a recommended key, and its value.
 type offer struct{ key, text string }
 
-// New drafts the file of a name. Without a route among the choices, it takes the one that is right everywhere.
-func New(b *rewrite.Bundle, choices config.Choices, name string) (*Draft, error) {
+// File is what the user says of the config file, besides its choices.
+type File struct {
+	Name string
+	// StaysPlain asks for "inPlace: false".
+	StaysPlain bool
+}
+
+// New drafts a file. Without a route among the choices, it takes the one that is right everywhere.
+func New(b *rewrite.Bundle, choices config.Choices, file File) (*Draft, error) {
 	isPinned := choices.Namespace != nil && choices.Namespace.Value != ""
 	needsStandIns := config.IsOn(choices.ServiceAccounts)
 	if !isPinned && !config.IsOn(choices.AnyNamespace) {
 		choices.AnyNamespace = new(needsStandIns)
 		choices.EditOnly = new(!needsStandIns)
 	}
-	d := Draft{bundle: b, choices: choices, name: name}
+	d := Draft{bundle: b, choices: choices, File: file}
 
 	// Plan with a dummy label, to find the warnings that the bundle and the route have anyway.
 	probe, err := d.with(offer{"example.com/probe", "probe"})
@@ -75,7 +81,7 @@ func (d Draft) oneByOne(offers []offer, known []finding.Problem) (*Draft, error)
 		}
 	}
 	if d.Plan == nil {
-		return nil, finding.Errorf(d.bundle.NamePos(), "write "+d.name+" yourself, with keys of your own",
+		return nil, finding.Errorf(d.bundle.NamePos(), "write "+d.Name+" yourself, with keys of your own",
 			"none of the recommended labels fits this bundle: %s", d.leftOut[0].text)
 	}
 	return &d, nil
@@ -84,7 +90,7 @@ func (d Draft) oneByOne(offers []offer, known []finding.Problem) (*Draft, error)
 // with returns the draft with further labels, after a trial of it.
 func (d Draft) with(offers ...offer) (*Draft, error) {
 	d.labels = slices.Concat(d.labels, offers)
-	file, err := config.Parse(d.name, []byte(d.Text()))
+	file, err := config.Parse(d.Name, []byte(d.Text()))
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func TestWhatADraftHolds(t *testing.T) {
 	} {
 		b, err := rewrite.Origin{Name: "b", Files: tt.files.FS()}.Load()
 		testutil.Check(t, err)
-		draft, err := scaffold.New(b, tt.choices, "olmlabel.yaml")
+		draft, err := scaffold.New(b, tt.choices, scaffold.File{Name: "olmlabel.yaml"})
 		testutil.Check(t, err)
 		testutil.Matches(t, tt.rule, tt.want, draft.Text())
 	}

@@ -21,7 +21,7 @@ func (d Draft) Summary() string {
 	p := d.Plan
 	tally := report.TallyOf(p.Objects, field.Labels)
 	lines := []string{fmt.Sprintf("Wrote %s. On OLM %s it labels %s of %s.",
-		d.name, p.Target.Traits().Name, tally.Share(), p.CSV.Name)}
+		d.Name, p.Target.Traits().Name, tally.Share(), p.CSV.Name)}
 	for _, o := range d.leftOut {
 		lines = append(lines, "Left out "+o.key+": "+o.text+".")
 	}
@@ -33,6 +33,9 @@ func (d Draft) Summary() string {
 	if pinned := d.labelledIfPinned(); pinned > tally.Delivered {
 		lines = append(lines, fmt.Sprintf(
 			`"init --namespace NS" would label %d, but the bundle then installs only in NS, and only on this OLM.`, pinned))
+	}
+	if !d.StaysPlain && d.bundle.Dir != "" {
+		lines = append(lines, `To keep the bundle in git plain, and label only what you publish, set "inPlace: false".`)
 	}
 	return finding.Printable(strings.Join(lines, "\n  ") + "\n" + d.nextStep())
 }
@@ -51,16 +54,27 @@ func (d Draft) labelledIfPinned() int {
 
 // command returns the start of a command line that reads the new file.
 func (d Draft) command(name string) string {
-	if tree.IsSameFile(d.name, config.UsedFor(d.bundle.Dir)) {
+	if tree.IsSameFile(d.Name, config.UsedFor(d.bundle.Dir)) {
 		return "olmlabel " + name
 	}
-	return "olmlabel " + name + " --config " + d.name
+	return "olmlabel " + name + " --config " + d.Name
+}
+
+func (d Draft) howToPublish() string {
+	next := "Next: " + d.command("check") + " " + d.bundle.Dir + "\n"
+	if d.bundle.Lock != nil {
+		next = "Next: olmlabel revert " + d.bundle.Dir + "\n"
+	}
+	return next + "To publish: " + d.command("expand") + " --push IMAGE " + d.bundle.Dir + "\n"
 }
 
 func (d Draft) nextStep() string {
 	command := d.command("expand")
 	if d.bundle.Dir == "" {
 		return "Next: " + command + " --output-dir bundle " + d.bundle.Tree.Name + "\n"
+	}
+	if d.StaysPlain {
+		return d.howToPublish()
 	}
 	next := "Next: " + command + " " + d.bundle.Dir + "\n"
 
@@ -73,8 +87,8 @@ func (d Draft) nextStep() string {
 	if !config.IsOn(d.choices.EditOnly) { // only stand-ins can carry what operator-sdk drops
 		line = "$(KUSTOMIZE) build config/manifests | " + line + " --from-manifests -"
 	}
-	if project := filepath.Dir(makefile); !tree.IsSameFile(d.name, filepath.Join(project, config.DefaultName)) {
-		name, _ := filepath.Rel(tree.RealPath(project), tree.RealPath(d.name)) // both are absolute
+	if project := filepath.Dir(makefile); !tree.IsSameFile(d.Name, filepath.Join(project, config.DefaultName)) {
+		name, _ := filepath.Rel(tree.RealPath(project), tree.RealPath(d.Name)) // both are absolute
 		line += " --config " + name
 	}
 	return next + fmt.Sprintf("In %s, add this line after the one with \"generate bundle\":\n\t%s\n", makefile, line)

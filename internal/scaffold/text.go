@@ -17,7 +17,7 @@ const schemaURL = "https://raw.githubusercontent.com/olmlabel/olmlabel/main/olml
 // Text returns the file's content.
 func (d Draft) Text() string {
 	head := "# yaml-language-server: $schema=" + schemaURL + "\nformatVersion: 1\n"
-	parts := []string{head, d.route() + d.options(), d.installLevel(), d.components(), d.overwriteHint()}
+	parts := []string{head, d.route() + d.options(), d.inPlace(), d.installLevel(), d.components(), d.overwriteHint()}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }
 
@@ -44,6 +44,13 @@ func (d Draft) options() (text string) {
 		}
 	}
 	return text
+}
+
+func (d Draft) inPlace() string {
+	if d.StaysPlain {
+		return "# The bundle in git stays plain. \"olmlabel expand --push\" labels it as it is published.\ninPlace: false\n"
+	}
+	return "# To keep the bundle in git plain, and label only what you publish:\n# inPlace: false\n"
 }
 
 func (d Draft) installLevel() string {

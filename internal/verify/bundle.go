@@ -37,6 +37,10 @@ func (a *audit) chooseByBundle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	src, _, err = src.AsPublished(settings)
+	if err != nil {
+		return err
+	}
 	if err := a.connect(ctx, &strict.Text{Value: settings.Namespace}); err != nil {
 		return err
 	}

@@ -46,6 +46,12 @@ func howToCatchUp(b *history.Bundle) string {
 	if b.Plan.RequireLabels() != nil {
 		return `no labels are declared any more: run "olmlabel revert"`
 	}
+	if b.Settings.StaysPlain() && b.Dir == "" {
+		return `publish the bundle with "olmlabel expand --push", or build its image from the copy of --output-dir`
+	}
+	if b.Settings.StaysPlain() {
+		return `the config file has "inPlace: false": run "olmlabel revert" on your own folder, or write this copy again`
+	}
 	fix := `run "olmlabel expand" with the same labels and options, and commit the result`
 	if !b.Settings.HasRoute() {
 		fix = `run "olmlabel expand", with --namespace, --any-namespace or --edit-only, and commit the result`

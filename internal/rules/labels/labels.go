@@ -55,6 +55,9 @@ var pending = rule.Fact(func(b *history.Bundle) work {
 	if !b.UsesOlmlabel() {
 		return work{}
 	}
+	if b.PublishErr != nil {
+		return work{err: b.PublishErr}
+	}
 	r, err := b.Apply(b.Plan)
 	if b.Plan.RequireLabels() != nil {
 		r, err = b.Revert()

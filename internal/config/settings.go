@@ -29,6 +29,8 @@ type Settings struct {
 	Recovered []sdk.Recovered
 	// Extension names the ClusterExtension on OLM v1, if that is not the package's name. No bundle depends on it.
 	Extension string
+	// ForCluster is set for a policy or an audit. Those come too late for what only an installer reads.
+	ForCluster bool
 	// Lenient lets every declaration match nothing.
 	Lenient bool
 	// Check says which warnings the user wants to see.

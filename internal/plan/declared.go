@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"github.com/olmlabel/olmlabel/csv"
-	"github.com/olmlabel/olmlabel/internal/config/sdk"
+
 	"github.com/olmlabel/olmlabel/internal/config/strict"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest"
-	"github.com/olmlabel/olmlabel/internal/manifest/tree"
 	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
@@ -31,6 +30,8 @@ type Declared struct {
 	Aims      []Aim
 	// Overwrite lists the keys whose declared values replace the bundle's own.
 	Overwrite []string
+	// SuggestsNamespace is the name in the template that the CSV gets for the project's Namespace, if it gets one.
+	SuggestsNamespace string
 	// HasDeclarations is set if anything is declared besides the labels of the CSV's deployments, which need no olmlabel.
 	HasDeclarations bool
 
@@ -110,7 +111,15 @@ func declare(p *Plan, objects []*olm.Object) (Declared, error) {
 		d.skip(strict.Text{Value: kind, Pos: finding.Pos{File: "--skip-kind"}})
 	}
 	d.SkipKinds = slices.Compact(slices.Sorted(slices.Values(d.SkipKinds)))
-	d.fromRecovered(s.Recovered)
+	if s.Manifests != nil {
+		var warnings []finding.Problem
+		p.Settings.Recovered, warnings = s.Manifests.Recover(p.CSV, d.declares)
+		p.Warnings.Add(warnings...)
+	}
+	d.fromRecovered(p.Settings.Recovered)
+	if !s.ForCluster {
+		d.suggestNamespace(p.Settings.Recovered)
+	}
 	d.yieldToInstall()
 	d.spread(s.Spread, s.Section)
 	travels := s.Pods || d.accounts != nil
@@ -148,24 +157,6 @@ func (d *declarer) refuseAggregation(labels csv.Labels) {
 		if problem != nil {
 			d.errs = append(d.errs, problem)
 		}
-	}
-}
-
-// fromRecovered checks each value again, since it may be from a lock file.
-func (d *declarer) fromRecovered(all []sdk.Recovered) {
-	d.recovered = map[recoveredKey]Values{}
-	for _, r := range all {
-		values := Values{}
-		for _, f := range field.All {
-			values[f] = Level{}
-			for _, k := range slices.Sorted(maps.Keys(r.Values()[f])) {
-				values[f][k] = Value{Text: r.Values()[f][k], Source: Source{Name: "--from-manifests"}}
-				if problem := f.Check(finding.Pos{File: d.b.Tree.Path(tree.Lock)}, k, values[f][k].Text, false); problem != nil {
-					d.errs = append(d.errs, problem)
-				}
-			}
-		}
-		d.recovered[recoveredKey{r.Kind, r.ServiceAccount, r.Index}] = values
 	}
 }
 

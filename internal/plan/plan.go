@@ -100,11 +100,6 @@ func For(target olm.Target, b *manifest.Snapshot, s config.Settings, mode olm.In
 	p.Settings = s
 	p.Refusals = target.Refusals(p.Install)
 	p.Warnings.Add(s.Warnings...)
-	if s.Manifests != nil {
-		var warnings []finding.Problem
-		p.Settings.Recovered, warnings = s.Manifests.Recover(b.CSV)
-		p.Warnings.Add(warnings...)
-	}
 	objects, refused := p.Target.Objects(p.Install)
 	csv := p.uninstalledCSV(objects)
 	p.Declared, err = declare(p, slices.Concat(objects, csv))

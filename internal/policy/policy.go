@@ -62,6 +62,7 @@ func Compile(b *manifest.Snapshot, s config.Settings, opts Options) (*Policy, []
 	}
 	s.AnyNamespace = false
 	s.EditOnly = false
+	s.ForCluster = true
 	p, err := plan.New(b, s, olm.InstallMode{})
 	if err != nil {
 		return nil, nil, err

@@ -141,6 +141,10 @@ func otherFields(p *plan.Plan) (lines []string) {
 	for _, f := range field.All[1:] {
 		lines = append(lines, TallyOf(p.Objects, f).lines()...)
 	}
+	if name := p.Declared.SuggestsNamespace; name != "" {
+		lines = append(lines, fmt.Sprintf("The Namespace's values are in the CSV's suggested-namespace-template. They arrive "+
+			"only where OpenShift's console creates the namespace %q.", name))
+	}
 	if p.UninstalledCSV != nil {
 		lines = append(lines,
 			"Values for the CSV are written to its file, for catalogs to show. This OLM does not install a CSV.")

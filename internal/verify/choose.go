@@ -180,6 +180,7 @@ func (op *operator) settle(s config.Settings) config.Settings {
 	s.Namespace = op.Namespace
 	s.AnyNamespace = false
 	s.EditOnly = false
+	s.ForCluster = true
 	return s
 }
 

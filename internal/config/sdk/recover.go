@@ -1,22 +1,27 @@
 package sdk
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/olmlabel/olmlabel/csv"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/olmlabel/olmlabel/csv"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/field/label"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/manifest/selector"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
-// Recovered holds the values for one object that OLM generates.
+// NamespaceKind is the kind of the one Recovered that is for no generated object.
+const NamespaceKind = "Namespace"
+
+// Recovered holds the values for one object that OLM generates, or for the operator's namespace.
 type Recovered struct {
 	Kind, ServiceAccount string
 	// Index counts the account's entries.
@@ -33,17 +38,20 @@ func (r Recovered) Values() map[*field.Field]map[string]string {
 	}
 }
 
+// Declares reports whether the user declares a key for an entry of the CSV.
+type Declares func(e olm.Entry, f *field.Field, key string) bool
+
 // Recover returns the values for a CSV's objects, and a warning for each value that it cannot carry over.
-func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []finding.Problem) {
-	r := &recovery{Stream: s}
-	r.entries(c.Permissions, "Role")
-	r.entries(c.ClusterPermissions, "ClusterRole")
+func (s *Stream) Recover(c *csv.CSV, declares Declares) ([]Recovered, []finding.Problem) {
+	r := &recovery{Stream: s, declares: declares}
+	r.entries(olm.Entries(c, olm.Permissions), "Role")
+	r.entries(olm.Entries(c, olm.ClusterPermissions), "ClusterRole")
 	seen := map[string]bool{}
 	for _, p := range slices.Concat(c.Permissions, c.ClusterPermissions) {
 		account := s.byName[[2]string{rbacv1.ServiceAccountKind, p.ServiceAccount}]
 		if account != nil && !seen[account.name] {
 			seen[account.name] = true
-			r.keep(Recovered{Kind: account.kind, ServiceAccount: account.name}, "the account", []*object{account})
+			r.keep(Recovered{Kind: account.kind, ServiceAccount: account.name}, olm.Entry{}, []*object{account})
 		}
 	}
 	for _, d := range s.deployments {
@@ -53,16 +61,34 @@ func (s *Stream) Recover(c *csv.CSV) ([]Recovered, []finding.Problem) {
 				"a CSV has no field for the annotations of Deployment %s: %s", d.name, strings.Join(keys, ", ")).AsNote())
 		}
 	}
+	r.namespace()
 	return r.found, r.warnings
+}
+
+// namespace keeps the values of the Namespace that the deployments are in, or else of the first.
+func (r *recovery) namespace() {
+	own := max(slices.IndexFunc(r.namespaces, func(namespace *object) bool {
+		return slices.ContainsFunc(r.deployments, func(d *object) bool { return d.namespace == namespace.name })
+	}), 0)
+	for i, namespace := range r.namespaces {
+		switch {
+		case i == own:
+			r.keep(Recovered{Kind: NamespaceKind}, olm.Entry{}, []*object{namespace})
+		case len(namespace.values[field.Labels])+len(namespace.values[field.Annotations]) > 0:
+			r.warnings.Add(NotRecovered.At(namespace.pos, "let the operator create it, or ask the cluster's admin to",
+				"the values of Namespace %s are not carried over: a CSV suggests only the operator's own", namespace.name).AsNote())
+		}
+	}
 }
 
 type recovery struct {
 	*Stream
+	declares Declares
 	found    []Recovered
 	warnings finding.Problems
 }
 
-func (r *recovery) entries(entries []csv.Permission, kind string) {
+func (r *recovery) entries(entries []olm.Entry, kind string) {
 	for _, entry := range entries {
 		roles, bindings := r.foldedInto(entry, kind+"Binding")
 		if len(roles) == 0 && len(entry.Rules) > 0 {
@@ -75,14 +101,14 @@ func (r *recovery) entries(entries []csv.Permission, kind string) {
 				Kind:           kind + []string{"", "Binding"}[i],
 				ServiceAccount: entry.ServiceAccount,
 				Index:          entry.Index,
-			}, entry.Field, sources)
+			}, entry, sources)
 		}
 	}
 }
 
 // foldedInto follows the SDK, which goes by the subject's name alone. A role whose rules the entry
 // lacks went elsewhere.
-func (r *recovery) foldedInto(entry csv.Permission, bindingKind string) (roles, bindings []*object) {
+func (r *recovery) foldedInto(entry olm.Entry, bindingKind string) (roles, bindings []*object) {
 	names := func(s rbacv1.Subject) bool {
 		return s.Kind == rbacv1.ServiceAccountKind && s.Name == entry.ServiceAccount
 	}
@@ -105,7 +131,7 @@ func (r *recovery) foldedInto(entry csv.Permission, bindingKind string) (roles, 
 	return roles, bindings
 }
 
-func (r *recovery) keep(into Recovered, entry string, sources []*object) {
+func (r *recovery) keep(into Recovered, entry olm.Entry, sources []*object) {
 	into.Labels = r.agreed(field.Labels, entry, sources)
 	into.Annotations = r.agreed(field.Annotations, entry, sources)
 	if into.Kind == field.PullSecrets.Kind {
@@ -116,8 +142,8 @@ func (r *recovery) keep(into Recovered, entry string, sources []*object) {
 	}
 }
 
-// agreed returns the values of a field that all sources agree on.
-func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[string]string {
+// agreed returns the values of a field that all sources agree on. Only an entry has several.
+func (r *recovery) agreed(f *field.Field, entry olm.Entry, sources []*object) map[string]string {
 	var all []map[string]string
 	for _, o := range sources {
 		all = append(all, o.values[f])
@@ -130,24 +156,27 @@ func (r *recovery) agreed(f *field.Field, entry string, sources []*object) map[s
 		for _, k := range slices.Sorted(maps.Keys(o.values[f])) {
 			value := o.values[f][k]
 			_, agreed := common[k]
+			aggregates := f.Selectable && (label.Aggregates(k) || (strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k)))
 			switch problem := f.Check(o.pos, k, value, true); {
-			case f.Selectable && (label.Aggregates(k) || (strings.HasSuffix(o.kind, "Role") && r.aggregatesBy(k))):
+			case (aggregates || !agreed) && entry.List != "" && r.declares(entry, f, k):
+				continue // the user has settled it
+			case aggregates:
 				r.warnings.Addf(NotRecovered, o.pos,
 					"if you mean to share all of those rights, declare it on that clusterPermissions entry",
-					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, entry)
+					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, cmp.Or(entry.Field, "the account"))
 			case problem != nil:
 				r.warnings.Addf(NotRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name,
 					problem.What)
-			case !agreed:
-				disputed = append(disputed, field.Value{Field: f, Key: k, Value: value}.String())
-			default:
+			case agreed:
 				out[k] = value
+			default:
+				disputed = append(disputed, field.Value{Field: f, Key: k, Value: value}.String())
 			}
 		}
 		if len(disputed) > 0 {
 			r.warnings.Addf(NotRecovered, o.pos,
 				fmt.Sprintf("give all %d the same %s, or declare them for the entry in the config file", len(sources), f.Name),
-				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry,
+				"%s %s is one of %d folded into %s, and they do not agree on %s", o.kind, o.name, len(sources), entry.Field,
 				strings.Join(disputed, ", "))
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/dev/fixture"
 	"github.com/olmlabel/olmlabel/internal/dev/testutil"
+	"github.com/olmlabel/olmlabel/internal/field"
+	"github.com/olmlabel/olmlabel/internal/olm"
 )
 
 // boundRole returns a Role of the lamp's account, with its binding.
@@ -25,13 +27,15 @@ func boundRole(name, labels string) string {
 }
 
 func TestWhatARoleGetsBack(t *testing.T) {
-	for _, tt := range []struct{ rule, stream, labels, warning string }{
-		{"its labels", boundRole("a", "team: x"), "team=x", ""},
-		{"what folded roles agree on", boundRole("a", "team: x, own: a") + boundRole("b", "team: x"), "team=x", "own"},
+	for _, tt := range []struct{ rule, stream, declared, labels, warning string }{
+		{"its labels", boundRole("a", "team: x"), "", "team=x", ""},
+		{"what folded roles agree on", boundRole("a", "team: x, own: a") + boundRole("b", "team: x"), "", "team=x", "own"},
+		{"a declared key is not disputed", boundRole("a", "team: x, own: a") + boundRole("b", "team: x"), "own", "team=x", ""},
 	} {
 		stream, err := sdk.Parse("stream", []byte(tt.stream))
 		testutil.Check(t, err)
-		recovered, warnings := stream.Recover(fixture.Snapshot(t, testutil.Lamp()).CSV)
+		declares := func(_ olm.Entry, _ *field.Field, key string) bool { return key == tt.declared }
+		recovered, warnings := stream.Recover(fixture.Snapshot(t, testutil.Lamp()).CSV, declares)
 		role := slices.IndexFunc(recovered, func(r sdk.Recovered) bool { return r.Kind == "Role" })
 		if role < 0 {
 			t.Fatalf("%s: no Role in %v", tt.rule, recovered)

@@ -1,9 +1,10 @@
 // Package sdk recovers the labels, annotations and pull secrets that operator-sdk drops when it folds roles, bindings
-// and accounts into a CSV.
+// and accounts into a CSV, and leaves the Namespace out.
 package sdk
 
 import (
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmlabel/olmlabel/internal/field"
@@ -17,16 +18,16 @@ import (
 type Stream struct {
 	name string
 	// byName holds roles and accounts, by kind and name.
-	byName                map[[2]string]*object
-	bindings, deployments []*object
+	byName                            map[[2]string]*object
+	bindings, deployments, namespaces []*object
 	// aggregators are the selectors of all aggregated ClusterRoles.
 	aggregators []selector.Selector
 }
 
 type object struct {
-	kind, name string
-	pos        finding.Pos
-	values     map[*field.Field]map[string]string
+	kind, name, namespace string
+	pos                   finding.Pos
+	values                map[*field.Field]map[string]string
 	manifest.RBAC
 }
 
@@ -53,6 +54,7 @@ func (s *Stream) add(n *yaml.Node) error {
 		kind: yamledit.Text(yamledit.Get(n, "kind")), name: yamledit.Text(yamledit.Get(n, "metadata", "name")),
 		pos: finding.Pos{File: s.name, Line: n.Line}, values: map[*field.Field]map[string]string{},
 	}
+	o.namespace = yamledit.Text(yamledit.Get(n, "metadata", "namespace"))
 	for _, f := range field.All {
 		o.values[f] = f.Read(n, field.Manifest, 0)
 	}
@@ -65,6 +67,9 @@ func (s *Stream) add(n *yaml.Node) error {
 		}
 	case "Deployment":
 		s.deployments = append(s.deployments, o)
+	case NamespaceKind:
+		delete(o.values[field.Labels], corev1.LabelMetadataName) // the API server sets it
+		s.namespaces = append(s.namespaces, o)
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", rbacv1.ServiceAccountKind:
 		if err := yamledit.Decode(n, &o.RBAC); err != nil {
 			return finding.Errorf(o.pos, "correct it to match the Kubernetes API", "cannot read %s %s: %v", o.kind, o.name, err)

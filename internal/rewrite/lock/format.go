@@ -121,7 +121,7 @@ type object struct {
 
 type recovered struct {
 	Kind           string            `json:"kind"`
-	ServiceAccount string            `json:"serviceAccountName"`
+	ServiceAccount string            `json:"serviceAccountName,omitempty"`
 	Index          int               `json:"index,omitempty"`
 	Labels         map[string]string `json:"labels,omitempty"`
 	Annotations    map[string]string `json:"annotations,omitempty"`

@@ -57,11 +57,16 @@ func (d *destination) rewrite(
 		}
 		d.announce(r.Unrestored())
 		where, err := d.deliver(src, r, below[i], out)
-		if err == nil {
-			out.stderr = warningText(d.cmd, r.Plan.EnabledWarnings()) + describe(r,
-				report.Where{Text: where, IsCopy: !d.InPlace()})
+		if err != nil {
+			return err
 		}
-		return err
+		went := report.Where{Text: where, IsCopy: !d.InPlace()}
+		if r.IsRoutine() && !isVerbose(d.cmd) {
+			out.stderr = report.Routine(r, went)
+		} else {
+			out.stderr = warningText(d.cmd, r.Plan.EnabledWarnings()) + describe(r, went)
+		}
+		return nil
 	})
 }
 

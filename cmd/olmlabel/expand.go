@@ -18,7 +18,10 @@ func expandCommand() *cobra.Command {
 generate, add a labelled manifest of the same name, which OLM installs in its place: a stand-in.
 
 Most stand-ins hold the install namespace, so choose --namespace, --any-namespace or --edit-only.
-Each run first undoes the last one. Run it after every step that changes the CSV's name or rules.`,
+Each run first undoes the last one. Run it after every step that changes the CSV's name or rules.
+It also settles the conflicts that a merge has left in what it wrote.
+
+A run with the settings of the last one prints one line, and --verbose the whole summary.`,
 		Example: `  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle
   olmlabel expand --any-namespace --label 'app.kubernetes.io/version={{.Version}}' operators/...
   kustomize build config/manifests | olmlabel expand --from-manifests - ./bundle

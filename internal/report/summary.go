@@ -67,7 +67,7 @@ func confinement(p *plan.Plan) []string { return p.Target.Confinement(p.Expansio
 
 // Summary says what an expansion did and what it could not do.
 func Summary(r *rewrite.Result, where Where) string {
-	remarks := retired(r, where)
+	remarks := removed(slices.Concat(r.Retired, r.Dropped), where)
 	opts := r.Plan.Settings
 	shipsAccount := func(o *plan.Object) bool {
 		return o.Delivery == plan.ByStandIn && o.Purpose == olm.Account && olm.RunsAs(r.Plan.CSV, o.Name)
@@ -79,24 +79,31 @@ func Summary(r *rewrite.Result, where Where) string {
 		remarks = append(remarks,
 			fmt.Sprintf("Nothing needed the namespace %q: the bundle installs in any, on OLM v0 and v1.", opts.Namespace))
 	}
-	return Outcome(r.Plan.Tree.Name+": "+FileCounts(r.Changes())+where.Text, r, remarks...)
+	return Outcome(heading(r, where), r, remarks...)
 }
 
 // Reverted says what a revert did.
 func Reverted(r *rewrite.Result, where Where) string {
-	changes := r.Changes()
-	if len(changes) == 0 {
+	if len(r.Changes()) == 0 {
 		return r.Plan.Tree.Name + ": not expanded, so there is nothing to revert\n"
 	}
-	return strings.Join(append([]string{r.Plan.Tree.Name + ": " + FileCounts(changes) + where.Text},
-		retired(r, where)...), "\n  ") + "\n"
+	lines := append([]string{heading(r, where)}, removed(slices.Concat(r.Retired, r.Dropped), where)...)
+	return strings.Join(lines, "\n  ") + "\n"
 }
 
-func retired(r *rewrite.Result, where Where) []string {
-	if len(r.Retired)+len(r.Dropped) == 0 {
+func heading(r *rewrite.Result, where Where) string {
+	text := r.Plan.Tree.Name + ": " + FileCounts(r.Changes()) + where.Text
+	if n := r.Settled(); n > 0 && !where.IsCopy {
+		text += ", which settles the merge conflicts in " + finding.Count(n, "file")
+	}
+	return text
+}
+
+func removed(gone []field.Value, where Where) []string {
+	if len(gone) == 0 {
 		return nil
 	}
-	values := field.Spell(slices.Concat(r.Retired, r.Dropped))
+	values := field.Spell(gone)
 	if where.IsCopy {
 		return []string{"The result lacks what the last run had added to the bundle: " + values + "."}
 	}
@@ -105,13 +112,13 @@ func retired(r *rewrite.Result, where Where) []string {
 
 // FileCounts says how many files changed.
 func FileCounts(changes []fsedit.Change) string {
-	var edited, added, removed int
+	var edited, added, deleted int
 	for _, c := range changes {
 		switch {
 		case c.Before == nil:
 			added++
 		case c.After == nil:
-			removed++
+			deleted++
 		default:
 			edited++
 		}
@@ -119,5 +126,5 @@ func FileCounts(changes []fsedit.Change) string {
 	if len(changes) == 0 {
 		return "up to date"
 	}
-	return fmt.Sprintf("%s edited, %d added, %d removed", finding.Count(edited, "file"), added, removed)
+	return fmt.Sprintf("%s edited, %d added, %d removed", finding.Count(edited, "file"), added, deleted)
 }

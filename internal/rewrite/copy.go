@@ -65,6 +65,7 @@ func (r *Result) writeCopy(disk fsedit.Disk, receipt receipt) error {
 	if err != nil {
 		return err
 	}
+	r.replaced = oldLock
 	if len(old.Files) == 0 {
 		// With no earlier state to cover, the final lock can go first.
 		receipt.keep(files)

@@ -28,10 +28,14 @@ type Result struct {
 	// Retired lists what the last run added to the bundle's own manifests, and this one takes away.
 	// Dropped lists the other values that go: those of stand-ins.
 	Retired, Dropped []field.Value
+	// Withdrawn lists those of both whose keys the result no longer adds anywhere.
+	Withdrawn []field.Value
 
 	b *Bundle
 	// record is nil for a reverted bundle.
 	record *lock.Lock
+	// replaced is the lock of the earlier copy that WriteCopy has replaced, if any.
+	replaced *lock.Lock
 	// losesComments holds the files from which a comment goes.
 	losesComments map[string]bool
 }
@@ -47,6 +51,16 @@ func (r *Result) Changes() []fsedit.Change {
 	}
 	return changes
 }
+
+// IsRoutine reports whether the user has seen an expansion with these settings: in the bundle, or in the copy that
+// this one has replaced. A bundle that stays plain keeps no record, and its config file stands for one.
+func (r *Result) IsRoutine() bool {
+	return r.record != nil &&
+		(r.b.Lock.HasSettingsOf(r.record) || r.replaced.HasSettingsOf(r.record) || r.Plan.Settings.StaysPlain())
+}
+
+// Settled counts the files whose merge conflicts the result no longer has.
+func (r *Result) Settled() int { return len(r.b.Conflicts()) }
 
 // AllFiles returns the whole bundle, with its files outside manifests/ and metadata/.
 func (r *Result) AllFiles() (tree.Files, error) {

@@ -63,6 +63,15 @@ func (r *Result) listWhatGoes() {
 	}
 	r.Retired = slices.SortedFunc(maps.Keys(retired), field.Compare)
 	r.Dropped = slices.SortedFunc(maps.Keys(dropped), field.Compare)
+	r.Withdrawn = withoutKeysOf(shipped, slices.Concat(r.Retired, r.Dropped))
+}
+
+func withoutKeysOf(added map[field.Value]bool, values []field.Value) []field.Value {
+	keys := map[field.Value]bool{}
+	for v := range added {
+		keys[field.Value{Field: v.Field, Key: v.Key}] = true
+	}
+	return slices.DeleteFunc(values, func(v field.Value) bool { return keys[field.Value{Field: v.Field, Key: v.Key}] })
 }
 
 func addAll(set map[field.Value]bool, f *field.Field, values map[string]string) {

@@ -44,12 +44,14 @@ func (l *Lock) IsOlderRecordOf(run *Lock) bool {
 	isSameStandIn := func(a, b StandIn) bool { return a.File == b.File && a.Exact == b.Exact }
 	return slices.EqualFunc(l.Edits, run.Edits, isSameEdit) &&
 		slices.EqualFunc(l.StandIns, run.StandIns, isSameStandIn) &&
-		bytes.Equal(l.inputs(), run.inputs())
+		l.CSV == run.CSV && l.HasSettingsOf(run)
 }
 
-// inputs spells what the run was given.
+// HasSettingsOf reports whether two runs were given the same. A nil Lock records no run.
+func (l *Lock) HasSettingsOf(run *Lock) bool { return l != nil && bytes.Equal(l.inputs(), run.inputs()) }
+
 func (l *Lock) inputs() []byte {
-	data, _ := json.Marshal([]any{l.CSV, l.Options, l.Profile, l.Config, l.Declared, l.Recovered}) // they are plain data
+	data, _ := json.Marshal([]any{l.Options, l.Profile, l.Config, l.Declared, l.Recovered}) // they are plain data
 	return data
 }
 

@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/finding/example"
 	"github.com/olmlabel/olmlabel/internal/history"
@@ -17,7 +18,8 @@ var MergeConflict = rule.ForBundle(rule.Doc{
 	Fix:      `Run "olmlabel expand", which reads both sides.`,
 	Example: example.Of(
 		example.Expand(),
-		example.CRD("    team: a", "<<<<<<< ours\n    team: a\n=======\n>>>>>>> theirs"),
+		example.Replace("bundle/"+lock.Path,
+			"csv: lamp.v1.1.0", "<<<<<<< ours\ncsv: lamp.v1.1.0\n=======\ncsv: lamp.v1.0.1\n>>>>>>> theirs"),
 	),
 	IsMandatory: true,
 }, checkMergeConflict)

@@ -55,7 +55,7 @@ E2E = cd e2e && go test $(TAGS) -count=1 -v -parallel=6 . $(1) $(E2E_FLAGS) -arg
 	-olmlabel=$(CURDIR)/bin/olmlabel -kube-bin=$(abspath $(KUBE_BIN)) -kyverno=$(abspath $(KYVERNO)) -olm-bin=$(TOOLS)/olm -work-dir=$(TOOLS)/e2e
 
 # An install, an upgrade, an uninstall and a policy on each real OLM.
-CORE := ^Test(Upgrades|OLMv1|ACostCentreOnV0|ACostCentreOnV1|TheServerRefusesEachSlip|ManifestsAreWhatEachOLMCreates)$$
+CORE := ^Test(Upgrades|OLMv1|ACostCentreOnV0|ACostCentreOnV1|TheServerRefusesEachSlip|ManifestsAreWhatEachOLMCreates|FromATagToACatalog)$$
 
 e2e-core: build olm $(KUBE_BIN)/kube-apiserver
 	$(call E2E,-timeout=15m -run='$(CORE)' -skip='/.*(service_accounts|OwnNamespace|SingleNamespace)')

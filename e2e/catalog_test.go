@@ -22,13 +22,17 @@ func opm() string { return filepath.Join(*olmBin, "opm") }
 // and "alpha bundle validate" pays no heed to --use-http.
 func tryOPM(t *testing.T, args ...string) (stdout, stderr []byte, code int) {
 	t.Helper()
-	home := testutil.Tree{
-		".config/containers/policy.json":     `{"default": [{"type": "insecureAcceptAnything"}]}`,
-		".config/containers/registries.conf": "[[registry]]\nlocation = '127.0.0.1'\ninsecure = true\n",
-	}.Write(t, t.TempDir())
+	home := homeForOPM(t)
 	return tryProgram(t, "env",
 		append([]string{"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), opm(), "--use-http"},
 			args...)...)
+}
+
+func homeForOPM(t *testing.T) string {
+	return testutil.Tree{
+		".config/containers/policy.json":     `{"default": [{"type": "insecureAcceptAnything"}]}`,
+		".config/containers/registries.conf": "[[registry]]\nlocation = '127.0.0.1'\ninsecure = true\n",
+	}.Write(t, t.TempDir())
 }
 
 func opmRender(t *testing.T, image string) []byte {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -52,17 +53,24 @@ func (r *Repository) ids(args ...string) []string {
 	return strings.Fields(out)
 }
 
-// MergeTexts merges three versions of a file as git would. It returns nil if they conflict.
-func (r *Repository) MergeTexts(base, ours, theirs []byte) (merged []byte) {
+// MergeTexts merges three versions of a file as git would. If they conflict it returns two texts: one with our side of
+// each conflict, and one with theirs. It returns none if git cannot merge them at all.
+func (r *Repository) MergeTexts(base, ours, theirs []byte) (merges [][]byte) {
 	files := tree.Files{"base": {Data: base}, "ours": {Data: ours}, "theirs": {Data: theirs}}
-	err := tree.OnDisk(files, func(dir string) (err error) {
-		merged, err = command(r.ctx, dir, "merge-file", "--stdout", "ours", "base", "theirs").Output()
-		return err
+	err := tree.OnDisk(files, func(dir string) error {
+		for _, side := range []string{"--ours", "--theirs"} {
+			text, err := command(r.ctx, dir, "merge-file", "--stdout", side, "ours", "base", "theirs").Output()
+			if err != nil {
+				return err
+			}
+			merges = append(merges, text)
+		}
+		return nil
 	})
 	if err != nil {
 		return nil
 	}
-	return merged
+	return slices.CompactFunc(merges, bytes.Equal)
 }
 
 // RenamesTo returns the earlier name of each file below a folder that a side of the merge has renamed. The names

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -24,6 +23,8 @@ type merge struct {
 	conflicts map[string]*conflict.File
 	// sides holds the lock of each side, or the one that both share.
 	sides []*lock.Lock
+	// plain holds what git makes of each of the author's files without olmlabel's edits, if git is still in the merge.
+	plain map[string][][]byte
 	// edited holds the stand-ins that someone has edited on one of the branches.
 	edited   map[string]bool
 	warnings finding.Problems
@@ -31,7 +32,12 @@ type merge struct {
 
 // mergeIn returns nil unless a file that olmlabel has written to has a conflict.
 func mergeIn(t *tree.Tree, sides []*lock.Lock) *merge {
-	m := &merge{conflicts: map[string]*conflict.File{}, sides: sides, edited: map[string]bool{}}
+	m := &merge{
+		conflicts: map[string]*conflict.File{},
+		sides:     sides,
+		plain:     map[string][][]byte{},
+		edited:    map[string]bool{},
+	}
 	for file, f := range t.Files {
 		conflicts := conflict.Parse(f.Data)
 		lists := func(side *lock.Lock) bool { return side.Lists(file) }
@@ -85,55 +91,11 @@ func (m *merge) settle(stored *tree.Tree, dir string) (*tree.Tree, *lock.Lock, e
 	}
 	var errs []error
 	for _, file := range authors {
-		errs = append(errs, m.refuseAuthorsConflicts(&t, joined, file))
+		text, err := m.chooseSides(&t, joined, file)
+		t.Files[file].Data = text
+		errs = append(errs, err)
 	}
 	return &t, joined, errors.Join(errs...)
-}
-
-// refuseAuthorsConflicts returns an error for each conflict whose sides differ in more than what olmlabel has added.
-func (m *merge) refuseAuthorsConflicts(t *tree.Tree, joined *lock.Lock, file string) error {
-	conflicts := m.conflicts[file]
-	ours := plainWith(t, joined, file, conflicts.Take(conflict.Ours))
-	isAsOurs := func(text []byte) bool { return ours != nil && bytes.Equal(ours, plainWith(t, joined, file, text)) }
-	if isAsOurs(conflicts.Take(conflict.Theirs)) {
-		return nil
-	}
-	var lines []int
-	for i, line := range conflicts.Starts {
-		if !isAsOurs(conflicts.TakeTheirsAt(i)) {
-			lines = append(lines, line)
-		}
-	}
-	if lines == nil {
-		lines = conflicts.Starts
-	}
-	var errs []error
-	for _, line := range lines {
-		errs = append(errs, finding.Errorf(finding.Pos{File: t.Path(file), Line: line},
-			`resolve this conflict, with either side of the labels that olmlabel added. Then "olmlabel expand" settles the rest`,
-			"a merge conflict in your own text starts here"))
-	}
-	return errors.Join(errs...)
-}
-
-// plainWith returns what a text of one file is without olmlabel's edits, or nil if the bundle cannot be read with it.
-func plainWith(t *tree.Tree, joined *lock.Lock, file string, text []byte) []byte {
-	trial := *t
-	trial.Files = maps.Clone(t.Files)
-	trial.Files[file] = &tree.File{Data: text}
-	b := &Bundle{Lock: new(*joined), merge: &merge{}}
-	if b.parse(&trial, true) != nil {
-		return nil
-	}
-	for _, m := range b.Original.All {
-		if m.File != file {
-			continue
-		}
-		if doc, err := m.Doc.Restore(); err == nil {
-			return doc.Bytes()
-		}
-	}
-	return nil
 }
 
 // refuseDisputed returns an error for each key of which the two sides have overwritten different values of the author's.

@@ -86,22 +86,25 @@ func (m *merge) redoInGit(stored *tree.Tree, dir string) map[string][]byte {
 	}
 	for _, file := range slices.Sorted(maps.Keys(stored.Files)) {
 		data := stored.Files[file].Data
-		if !bytes.Equal(withLF(data), withLF(tree.Data(s.left.Files[file]))) {
-			continue
-		}
+		isUntouched := bytes.Equal(withLF(data), withLF(tree.Data(s.left.Files[file])))
 		if manifest.IsStandIn(file) {
-			m.edited[file] = s.ours.hasEdited(file) || s.theirs.hasEdited(file)
+			m.edited[file] = isUntouched && (s.ours.hasEdited(file) || s.theirs.hasEdited(file))
 			continue
 		}
 		was := s.nameInBase(file)
 		isListed := func(c commit) bool { return c.Lock.Lists(file) || c.Lock.Lists(was) }
-		if text, merges := s.mergePlain(was, file); merges && (isListed(s.ours) || isListed(s.theirs)) {
-			if stored.Files[was] == nil { // its records must not find the renamed file
-				texts[was] = nil
-			}
-			texts[file] = withLineEndsOf(data, text)
-			m.warnings.Add(slices.Concat(s.ours.commentsLost(file), s.theirs.commentsLost(file))...)
+		if !isListed(s.ours) && !isListed(s.theirs) {
+			continue
 		}
+		m.plain[file] = s.mergePlain(was, file)
+		if !isUntouched || len(m.plain[file]) != 1 {
+			continue
+		}
+		if stored.Files[was] == nil { // its records must not find the renamed file
+			texts[was] = nil
+		}
+		texts[file] = withLineEndsOf(data, m.plain[file][0])
+		m.warnings.Add(slices.Concat(s.ours.commentsLost(file), s.theirs.commentsLost(file))...)
 	}
 	return texts
 }
@@ -113,26 +116,26 @@ func (s *stoppedMerge) nameInBase(file string) string {
 	return path.Join(path.Dir(file), path.Base(was))
 }
 
-// mergePlain returns what git makes of a file without olmlabel's edits. was is the file's name in the base.
-func (s *stoppedMerge) mergePlain(was, file string) (text []byte, merges bool) {
+// mergePlain returns what git makes of a file without olmlabel's edits, as MergeTexts does. A nil text stands for no
+// file. was is the file's name in the base.
+func (s *stoppedMerge) mergePlain(was, file string) [][]byte {
 	in := func(c commit) []byte { return tree.Data(cmp.Or(c.plain.Files[file], c.plain.Files[was])) }
 	base := in(s.base)
 	ours := in(s.ours)
 	theirs := in(s.theirs)
 	switch {
-	case bytes.Equal(ours, theirs):
-		return ours, ours != nil
+	case ours == nil && theirs == nil:
+		return nil
 	case was != file && (ours == nil || theirs == nil): // one has renamed what the other has deleted
-		return slices.Concat(ours, theirs), true
-	case bytes.Equal(base, theirs):
-		return ours, true
+		return [][]byte{slices.Concat(ours, theirs)}
+	case bytes.Equal(base, theirs), bytes.Equal(ours, theirs):
+		return [][]byte{ours}
 	case bytes.Equal(base, ours):
-		return theirs, true
+		return [][]byte{theirs}
 	case base == nil || ours == nil || theirs == nil:
-		return nil, false
+		return nil
 	}
-	text = s.MergeTexts(base, ours, theirs)
-	return text, text != nil
+	return s.MergeTexts(base, ours, theirs)
 }
 
 func (c commit) hasEdited(standIn string) bool {

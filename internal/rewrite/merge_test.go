@@ -3,6 +3,7 @@ package rewrite_test
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -170,5 +171,19 @@ func TestGitMovesNoValueToAnotherObjectsRecord(t *testing.T) {
 		added.bundle[file] = service("metrics")
 		c, _ := merged(t, true, base, added, base.with(t, raise...), "merge")
 		c.withoutGit().mustGive(added.with(t, raise...))
+	}
+}
+
+// operator-sdk writes the time into every CSV, so that is the usual merge.
+func TestALabelBesideTheNameIsSettledAfterTheAuthorsOwnConflict(t *testing.T) {
+	for _, sides := range [][2][]string{{raise, otherTeam}, {otherTeam, raise}} {
+		c := conflicting(t,
+			append(slices.Clone(sides[0]), "verbs: [get]", "verbs: [list]"),
+			append(slices.Clone(sides[1]), "verbs: [get]", "verbs: [watch]"))
+		c.mustStop("only the author's conflict is named", `^\S+: a merge conflict in your own text.*\n.*$`)
+
+		own := regexp.MustCompile(`<<<<<<< .*\n(.*verbs.*\n)=======\n.*\n>>>>>>> .*\n`)
+		c.edit(testutil.LampCSV, func(text string) string { return own.ReplaceAllString(text, "$1") })
+		c.mustGive(newProject("namespace: ns").with(t, slices.Concat(raise, otherTeam)...).with(t, "verbs: [get]", "verbs: [list]"))
 	}
 }

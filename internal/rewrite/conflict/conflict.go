@@ -91,14 +91,9 @@ func (f *File) TakeInPlace(side Side) []byte {
 	return f.join([]byte("\n"), func(l line) bool { return l.side == side })
 }
 
-// TakeTheirsAt returns the text with their side of one conflict, and our side of the others.
-func (f *File) TakeTheirsAt(conflict int) []byte {
-	return f.join(nil, func(l line) bool {
-		if l.conflict == conflict {
-			return l.side == Theirs
-		}
-		return l.side == Ours
-	})
+// TakeEach returns the text with a side of its own for each conflict.
+func (f *File) TakeEach(sides []Side) []byte {
+	return f.join(nil, func(l line) bool { return l.side == sides[l.conflict] })
 }
 
 func (f *File) join(gap []byte, takes func(line) bool) (out []byte) {

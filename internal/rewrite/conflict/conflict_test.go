@@ -30,6 +30,6 @@ func TestOnlyAWholeConflictCounts(t *testing.T) {
 func TestEachConflictKeepsItsPlace(t *testing.T) {
 	f := conflict.Parse([]byte("<<<<<<<\na\n=======\nb\n>>>>>>>\n-\n<<<<<<<\nc\n=======\nd\n>>>>>>>\n"))
 	testutil.Same(t, "the lines", []int{1, 7}, f.Starts)
-	testutil.Same(t, "one conflict alone", "a\n-\nd\n", string(f.TakeTheirsAt(1)))
+	testutil.Same(t, "a side for each", "a\n-\nd\n", string(f.TakeEach([]conflict.Side{conflict.Ours, conflict.Theirs})))
 	testutil.Same(t, "lines keep their numbers", "\n\n\nb\n\n-\n\n\n\nd\n\n", string(f.TakeInPlace(conflict.Theirs)))
 }

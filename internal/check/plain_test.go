@@ -58,7 +58,8 @@ func sameAsPublished(t *testing.T, plain string) {
 }
 
 func TestAFolderThatStaysPlainIsJudgedAsItIsPublished(t *testing.T) {
-	sameAsPublished(t, testutil.Lamp().Replacing(t, "image: example.com/lamp}", "image: example.com/lamp, port: 4}").Write(t, t.TempDir()))
+	sameAsPublished(t, testutil.Lamp().Replacing(t, "image: example.com/lamp}",
+		"image: example.com/lamp, port: 4}").Write(t, t.TempDir()))
 	sameAsPublished(t, testutil.Lamp().Replacing(t, "watts: {type: integer}", "watts: {}").Write(t, t.TempDir()))
 }
 

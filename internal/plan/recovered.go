@@ -93,6 +93,7 @@ func (d *declarer) noteLacking(pos finding.Pos, template string, r sdk.Recovered
 	}
 	if len(lacking) > 0 {
 		d.notes.Add(sdk.NotRecovered.At(pos, "add them there, if the namespace needs them",
-			"your own suggested-namespace-template stays, and lacks values of the Namespace: %s", field.Spell(lacking)).Quietly())
+			"your own suggested-namespace-template stays, and lacks values of the Namespace: %s",
+			field.Spell(lacking)).Quietly())
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmlabel/olmlabel/internal/config/sdk"
 	"github.com/olmlabel/olmlabel/internal/field"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/plan"
 	"github.com/olmlabel/olmlabel/internal/rewrite"
-	"github.com/olmlabel/olmlabel/internal/config/sdk"
 )
 
 // Routine is Summary for a run whose settings the user has seen at work. It is one line, which counts what the user
@@ -56,7 +56,9 @@ func undelivered(p *plan.Plan, notes int) (counts []string) {
 		count("without "+f.Noun+"s", func(o *plan.Object) bool { return len(o.Fields[f].Missing) > 0 })
 	}
 	count("whose pods miss a value", func(o *plan.Object) bool {
-		return slices.ContainsFunc(field.All, func(f *field.Field) bool { return o.Pods[f] != nil && len(o.Pods[f].Missing) > 0 })
+		return slices.ContainsFunc(field.All, func(f *field.Field) bool {
+			return o.Pods[f] != nil && len(o.Pods[f].Missing) > 0
+		})
 	})
 	count("with a value of their own", func(o *plan.Object) bool {
 		return slices.ContainsFunc(field.All, func(f *field.Field) bool {

@@ -142,8 +142,9 @@ func otherFields(p *plan.Plan) (lines []string) {
 		lines = append(lines, TallyOf(p.Objects, f).lines()...)
 	}
 	if name := p.Declared.SuggestsNamespace; name != "" {
-		lines = append(lines, fmt.Sprintf("The Namespace's values are in the CSV's suggested-namespace-template. They arrive "+
-			"only where OpenShift's console creates the namespace %q.", name))
+		lines = append(lines,
+			fmt.Sprintf("The Namespace's values are in the CSV's suggested-namespace-template. They arrive "+
+				"only where OpenShift's console creates the namespace %q.", name))
 	}
 	if p.UninstalledCSV != nil {
 		lines = append(lines,

@@ -94,7 +94,8 @@ func (r *Result) replace(original *manifest.Manifest, data []byte) {
 // warnOfComments tells of those of a file's comments that the result has fewer times.
 func (r *Result) warnOfComments(file string, comments []string) {
 	for _, comment := range comments {
-		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.stored.Files[file].Data, []byte(comment)) {
+		if bytes.Count(tree.Data(r.Files[file]), []byte(comment)) < bytes.Count(r.b.stored.Files[file].Data,
+			[]byte(comment)) {
 			r.losesComments[file] = true
 			r.Plan.Warnings.Addf(CommentRemoved, finding.Pos{File: r.b.Tree.Path(file)},
 				"to keep it, put it on a line of your own",

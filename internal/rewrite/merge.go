@@ -98,7 +98,8 @@ func (m *merge) settle(stored *tree.Tree, dir string) (*tree.Tree, *lock.Lock, e
 	return &t, joined, errors.Join(errs...)
 }
 
-// refuseDisputed returns an error for each key of which the two sides have overwritten different values of the author's.
+// refuseDisputed returns an error for each key of which the two sides have overwritten different values of the
+// author's.
 func (b *Bundle) refuseDisputed() (err error) {
 	for _, file := range slices.Sorted(maps.Keys(b.past)) {
 		edits := b.past[file]
@@ -118,7 +119,9 @@ func disputed(one, other pastEdit) (err error) {
 	ours := yamledit.Undo(one.Undo).Originals()
 	theirs := yamledit.Undo(other.Undo).Originals()
 	for _, key := range slices.Sorted(maps.Keys(ours)) {
-		isCovered := slices.ContainsFunc(slices.Concat(one.kept, other.kept), func(v field.Value) bool { return v.Key == key })
+		isCovered := slices.ContainsFunc(slices.Concat(one.kept, other.kept), func(v field.Value) bool {
+			return v.Key == key
+		})
 		if value, has := theirs[key]; has && value != ours[key] && isCovered {
 			err = errors.Join(err, finding.Errorf(one.m.Pos(append(slices.Clip(one.path), key)...),
 				"write the value that you want here, and run the command again",

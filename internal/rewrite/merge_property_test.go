@@ -166,7 +166,8 @@ func TestAMergeThenExpandEqualsTheExpandedPlainMerge(t *testing.T) {
 				t.Parallel()
 				r := rand.New(rand.NewPCG(uint64(seed), 0))
 				base := newProject(routes[r.IntN(len(routes))])
-				ours, theirs := base.changed(r, "east"), base.changed(r, "west")
+				ours := base.changed(r, "east")
+				theirs := base.changed(r, "west")
 				command := commands[r.IntN(len(commands))]
 				plain, plainIsClean := merged(t, false, base, ours, theirs, command...)
 				if !plainIsClean {

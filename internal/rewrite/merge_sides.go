@@ -14,8 +14,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
-// chooseSides returns one of the author's files without its conflicts. It returns an error for each conflict whose sides
-// differ in more than olmlabel's edits, unless git shows that only one side has changed the author's text.
+// chooseSides returns one of the author's files without its conflicts. It returns an error for each conflict whose
+// sides differ in more than olmlabel's edits, unless git shows that only one side has changed the author's text.
 func (m *merge) chooseSides(t *tree.Tree, joined *lock.Lock, file string) ([]byte, error) {
 	conflicts := m.conflicts[file]
 	plainOf := func(text []byte) []byte { return plainWith(t, joined, file, text) }
@@ -36,14 +36,15 @@ func (m *merge) chooseSides(t *tree.Tree, joined *lock.Lock, file string) ([]byt
 			sides[i] = conflict.Theirs
 		default:
 			errs = append(errs, finding.Errorf(finding.Pos{File: t.Path(file), Line: line},
-				`resolve this conflict, with either side of the labels that olmlabel added. Then "olmlabel expand" settles the rest`,
+				`resolve this conflict, with either side of olmlabel's labels. Then "olmlabel expand" settles the rest`,
 				"a merge conflict in your own text starts here"))
 		}
 	}
 	return conflicts.TakeEach(sides), errors.Join(errs...)
 }
 
-// prevails reports whether each plain merge agrees with one text, on every line that another text has more or less often.
+// prevails reports whether each plain merge agrees with one text, on every line that another text has more or less
+// often.
 func prevails(one, other []byte, merges [][]byte) bool {
 	if one == nil || other == nil || len(merges) == 0 {
 		return false

@@ -80,7 +80,8 @@ func TestTheFilesAloneSettleWhatOnlyOlmlabelWrote(t *testing.T) {
 
 func TestOnlyGitTellsWhoChangedTheLineBesideALabel(t *testing.T) {
 	c := conflicting(t, raise, otherTeam)
-	c.withoutGit().mustStop("the CSV's name is in the conflict", `clusterserviceversion.yaml:\d+: a merge conflict in your own`)
+	c.withoutGit().mustStop("the CSV's name is in the conflict",
+		`clusterserviceversion.yaml:\d+: a merge conflict in your own`)
 	c.mustGive(newProject("namespace: ns").with(t, slices.Concat(raise, otherTeam)...))
 }
 
@@ -97,7 +98,8 @@ func TestACheckoutWithCRLFStaysSo(t *testing.T) {
 
 func TestTheAuthorsOwnConflictIsTheAuthorsToResolve(t *testing.T) {
 	ours := []string{"{name: metrics, port: 80}", "{name: metrics, port: 81}", "first: a", "first: b"}
-	c := conflicting(t, ours, []string{"{name: metrics, port: 80}", "{name: metrics, port: 82}", "release: '", "release: 'v"})
+	c := conflicting(t, ours,
+		[]string{"{name: metrics, port: 80}", "{name: metrics, port: 82}", "release: '", "release: 'v"})
 	text := c.files()[metrics]
 	start := strings.LastIndex(text, "<<<<<<<")
 	c.mustStop("the error has the line", fmt.Sprintf(`^\S+metrics.yaml:%d: a merge conflict in your own text.*\n.*$`,
@@ -121,7 +123,8 @@ func TestTwoOriginalsOfOneKeyStopTheRun(t *testing.T) {
 
 func TestAnEditToAStandInSurvivesAMerge(t *testing.T) {
 	const role = "manifests/olmlabel_lamp_2-role.yaml"
-	for _, edit := range [][2]string{{"  - leases\n", "  - leases\n  - secrets\n"}, {"  labels:\n", "  labels:\n    by: hand\n"}} {
+	for _, edit := range [][2]string{{"  - leases\n", "  - leases\n  - secrets\n"},
+		{"  labels:\n", "  labels:\n    by: hand\n"}} {
 		c := conflicting(t, moreVerbs, raise)
 		c.git("merge", "--abort")
 		c.edit(role, func(text string) string { return strings.Replace(text, edit[0], edit[1], 1) })
@@ -184,6 +187,7 @@ func TestALabelBesideTheNameIsSettledAfterTheAuthorsOwnConflict(t *testing.T) {
 
 		own := regexp.MustCompile(`<<<<<<< .*\n(.*verbs.*\n)=======\n.*\n>>>>>>> .*\n`)
 		c.edit(testutil.LampCSV, func(text string) string { return own.ReplaceAllString(text, "$1") })
-		c.mustGive(newProject("namespace: ns").with(t, slices.Concat(raise, otherTeam)...).with(t, "verbs: [get]", "verbs: [list]"))
+		c.mustGive(newProject("namespace: ns").with(t, slices.Concat(raise, otherTeam)...).with(t, "verbs: [get]",
+			"verbs: [list]"))
 	}
 }

@@ -163,7 +163,8 @@ func (r *recovery) agreed(f *field.Field, entry olm.Entry, sources []*object) ma
 			case aggregates:
 				r.warnings.Addf(NotRecovered, o.pos,
 					"if you mean to share all of those rights, declare it on that clusterPermissions entry",
-					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name, cmp.Or(entry.Field, "the account"))
+					"label %s of %s %s is not carried over: it would aggregate all rules of %s", k, o.kind, o.name,
+					cmp.Or(entry.Field, "the account"))
 			case problem != nil:
 				r.warnings.Addf(NotRecovered, o.pos, problem.Fix, "not carried over from %s %s: %s", o.kind, o.name,
 					problem.What)

@@ -30,7 +30,8 @@ func TestWhatARoleGetsBack(t *testing.T) {
 	for _, tt := range []struct{ rule, stream, declared, labels, warning string }{
 		{"its labels", boundRole("a", "team: x"), "", "team=x", ""},
 		{"what folded roles agree on", boundRole("a", "team: x, own: a") + boundRole("b", "team: x"), "", "team=x", "own"},
-		{"a declared key is not disputed", boundRole("a", "team: x, own: a") + boundRole("b", "team: x"), "own", "team=x", ""},
+		{"a declared key is not disputed", boundRole("a", "team: x, own: a") + boundRole("b", "team: x"), "own", "team=x",
+			""},
 	} {
 		stream, err := sdk.Parse("stream", []byte(tt.stream))
 		testutil.Check(t, err)

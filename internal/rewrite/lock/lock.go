@@ -48,7 +48,9 @@ func (l *Lock) IsOlderRecordOf(run *Lock) bool {
 }
 
 // HasSettingsOf reports whether two runs were given the same. A nil Lock records no run.
-func (l *Lock) HasSettingsOf(run *Lock) bool { return l != nil && bytes.Equal(l.inputs(), run.inputs()) }
+func (l *Lock) HasSettingsOf(run *Lock) bool {
+	return l != nil && bytes.Equal(l.inputs(), run.inputs())
+}
 
 func (l *Lock) inputs() []byte {
 	data, _ := json.Marshal([]any{l.Options, l.Profile, l.Config, l.Declared, l.Recovered}) // they are plain data

@@ -20,7 +20,9 @@ func ParseSides(name string, data []byte) (sides []*Lock, _ error) {
 		sides = append(sides, l)
 	}
 	// The profile is the one setting that the next run takes from here.
-	if ours, theirs := sides[conflict.Ours].Profile, sides[conflict.Theirs].Profile; ours != theirs {
+	ours := sides[conflict.Ours].Profile
+	theirs := sides[conflict.Theirs].Profile
+	if ours != theirs {
 		return nil, finding.Errorf(finding.Pos{File: name, Line: conflicts.Starts[0]},
 			"give both sides the profile that you want, and run the command again",
 			"the two sides of the merge were expanded with different profiles, %q and %q", ours, theirs)

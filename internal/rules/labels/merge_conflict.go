@@ -1,10 +1,10 @@
 package labels
 
 import (
-	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/finding/example"
 	"github.com/olmlabel/olmlabel/internal/history"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 	"github.com/olmlabel/olmlabel/internal/rules/rule"
 )
 

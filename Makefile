@@ -10,16 +10,14 @@ ACTIONLINT ?= $(TOOLS)/actionlint/bin/actionlint
 KYVERNO ?= $(TOOLS)/kyverno/bin/kyverno
 KUSTOMIZE ?= $(TOOLS)/bench/bin/kustomize
 OPERATOR_SDK ?= $(TOOLS)/sdk/operator-sdk
-
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+GORELEASER ?= $(TOOLS)/goreleaser/bin/goreleaser
 
 ifdef OLMLABEL_SHARED
 override OLMLABEL_SHARED := $(abspath $(OLMLABEL_SHARED))
 export OLMLABEL_SHARED
 endif
 
-.PHONY: build test fuzz golden vet lint olm e2e-core e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-install need-shared
+.PHONY: build test fuzz golden vet lint olm e2e-core e2e e2e-tenants e2e-upgrades e2e-kyverno e2e-1.36 e2e-public record bench bench-cluster dist test-release test-install need-shared
 
 build:
 	go build -o bin/ ./cmd/olmlabel
@@ -117,18 +115,19 @@ bench: need-shared build olm $(TOOLS)/$(RELEASED)/olmlabel $(filter $(TOOLS)/%,$
 need-shared:
 	@test -n "$(OLMLABEL_SHARED)" || { echo "set OLMLABEL_SHARED to the folder with the public bundles" >&2; exit 2; }
 
-DIST_FLAGS ?= -trimpath
-dist:
-	rm -rf dist
-	for p in $(PLATFORMS); do export GOOS=$${p%/*} GOARCH=$${p#*/}; \
-		go build $(DIST_FLAGS) -ldflags '-s -w -X main.release=$(VERSION)' -o dist/olmlabel-$$GOOS-$$GOARCH$$(go env GOEXE) ./cmd/olmlabel || exit; \
-	done
-	cp LICENSE dist/
-	cd dist && shasum -a 256 olmlabel-* > SHA256SUMS
+SNAPSHOT = $(GORELEASER) release --snapshot --clean --skip=ko --timeout=2h
+
+dist: $(filter $(TOOLS)/%,$(GORELEASER))
+	$(SNAPSHOT) --parallelism=1
+
+test-release: dist
+	.ci/test-install
 
 # Without -trimpath, and for this machine alone, the build cache serves.
-test-install:
-	$(MAKE) dist DIST_FLAGS= PLATFORMS=$$(go env GOOS)/$$(go env GOARCH)
+test-install: $(filter $(TOOLS)/%,$(GORELEASER))
+	mkdir -p bin
+	sed "/-trimpath/d; s/targets: .*/targets: [$$(go env GOOS)_$$(go env GOARCH)]/" .goreleaser.yaml > bin/goreleaser.yaml
+	$(SNAPSHOT) --config=bin/goreleaser.yaml
 	.ci/test-install
 
 conda = @command -v micromamba >/dev/null || { echo "install micromamba, or set $(1)" >&2; exit 2; }; \
@@ -142,6 +141,9 @@ $(TOOLS)/lint/bin/golangci-lint:
 
 $(TOOLS)/actionlint/bin/actionlint:
 	$(call conda,ACTIONLINT) $(TOOLS)/actionlint actionlint=1.7.12
+
+$(TOOLS)/goreleaser/bin/goreleaser:
+	$(call conda,GORELEASER) $(TOOLS)/goreleaser goreleaser=2.11.2
 
 $(TOOLS)/sdk/operator-sdk: e2e/sdk/go.mod
 	cd e2e/sdk && go build $(TAGS) -o $(@D)/ tool

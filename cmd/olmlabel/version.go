@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by "make dist". Other builds have what Go knows of the module or the checkout.
+// release is set by goreleaser. Other builds have what Go knows of the module or the checkout.
 var release string
 
 func version() string {

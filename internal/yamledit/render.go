@@ -106,17 +106,22 @@ func (s style) inlineItems(items []item) string {
 	return strings.Join(s.listLines(items, ""), " ")
 }
 
-var (
-	plainWord   = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
-	specialWord = regexp.MustCompile(`(?i)^(y|yes|n|no|on|off|true|false|null)$`)
-)
+var specialWords = []string{"y", "yes", "n", "no", "on", "off", "true", "false", "null"}
+
+// isPlainWord is asked for every key and value that is written, and a regular expression is slow at it.
+func isPlainWord(v string) bool {
+	isLetter := func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+	isOdd := func(r rune) bool { return !isLetter(r) && !strings.ContainsRune("0123456789_./-", r) }
+	isSpecial := func(word string) bool { return strings.EqualFold(v, word) }
+	return v != "" && isLetter(rune(v[0])) && !strings.ContainsFunc(v, isOdd) && !slices.ContainsFunc(specialWords, isSpecial)
+}
 
 // Scalar spells a string for YAML, in quotes if it needs them.
 func Scalar(v string) string { return style{}.scalar(v) }
 
 // scalar quotes whatever some YAML version could take for a number, date, boolean or null.
 func (s style) scalar(v string) string {
-	if !s.json && plainWord.MatchString(v) && !specialWord.MatchString(v) {
+	if !s.json && isPlainWord(v) {
 		return v
 	}
 	return quote(v)

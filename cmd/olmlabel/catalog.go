@@ -31,8 +31,9 @@ changes only after every push has succeeded. CATALOG is a folder or a file, rend
 
 The config file can give each package its own namespace and labels. The signatures of the original
 images do not carry over.`,
-		Example: `  olmlabel catalog ./catalog --package shop --namespace ns --label a=b --push-to example.com/bundles
-  olmlabel catalog template.yaml --channel stable --heads --push-to 'example.com/my/{{.Package}}-bundle' --check
+		Example: `  # Label a package's bundles, and point the catalog at the new images
+  olmlabel catalog ./catalog --package shop --edit-only --label a=b --push-to example.com/my/bundles
+  # Point it at the original images again
   olmlabel catalog ./catalog --package shop --revert`,
 		Args: needOne("the catalog's folder or file"),
 		RunE: func(_ *cobra.Command, args []string) error { return run.run(args[0]) },

@@ -46,26 +46,22 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check BUNDLE|CATALOG...",
 		Short: "Validate bundles, their upgrades and catalogs in CI",
-		Long: `Check that a bundle is expanded and up to date, that its stand-ins are what OLM would generate, and
-that it would install and upgrade. Nothing is written.
+		Long: `Check that a bundle would install and upgrade, and that any labels which you declare are up to date.
+With "inPlace: false" in the config file, a plain folder is judged as it will be published. Nothing is written.
 
 The upgrade is checked from --previous, and from the earlier releases in the same tree.
 For a catalog, it checks that every release reaches the head of its channel.
 
 Settings come from the flags, then from the config file, then from the bundle's lock file.
 It exits with 0 if all is fine, 1 if it found errors, and 2 if it could not run.`,
-		Example: `  olmlabel check ./bundle
-  olmlabel check --require example.com/team --previous docker://example.com/my/bundle:v1 ./bundle
+		Example: `  # Gate a release: it must install, and upgrade from the last tag
   olmlabel check --previous 'git:v*' ./bundle
-  olmlabel check --since origin/main operators catalogs
-  olmlabel check --bundles operators ./catalog
-  olmlabel check --cluster --install-namespace my-ns ./bundle
-  olmlabel check --strict -o sarif operators/... > olmlabel.sarif`,
+  # Gate a catalog's pull request: report only what is new
+  olmlabel check --since origin/main operators catalogs`,
 		Args: needBundles,
 	}
 	flags.register(cmd)
 	report.register(cmd)
-	showFirst(cmd, "olm")
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		found, err := flags.run(args)

@@ -31,10 +31,10 @@ OLD is a bundle, a tree, a catalog, or git:REF for the same path at a commit or 
 With --since, the arguments are bundles or trees, and each new or changed bundle is compared with the release before it.
 Settings are found as for "check". It exits with 0 whatever it finds: to fail a build, use "check".
 It exits with 2 if it cannot compare, as when OLM v1 refuses the new bundle outright.`,
-		Example: `  olmlabel diff docker://example.com/my/bundle:v1 ./bundle
-  olmlabel diff --olm v1 -o markdown operators/shop/1.0.0 operators/shop/1.1.0
+		Example: `  # Review what has changed since the last tag
   olmlabel diff 'git:v*' ./bundle
-  olmlabel diff --since origin/main ./bundle`,
+  # Write the same for a pull request
+  olmlabel diff -o markdown --since origin/main operators`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("since") {
 				return needBundles(cmd, args)
@@ -52,7 +52,6 @@ It exits with 2 if it cannot compare, as when OLM v1 refuses the new bundle outr
 	cmd.Flags().Bool("portable", false, "also show what would fail on the other OLM")
 	cmd.Flags().StringVar(&flags.request.Since, "since", "", "compare the bundles that changed since the git commit `REF`")
 	flags.format = choose(cmd, "output", "o", "`format`", review.Formats...)
-	showFirst(cmd, "olm")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		flags.request.Portable = given(cmd, "portable")
 		flags.request.Inputs, err = flags.read()

@@ -22,16 +22,15 @@ Each run first undoes the last one. Run it after every step that changes the CSV
 It also settles the conflicts that a merge has left in what it wrote.
 
 A run with the settings of the last one prints one line, and --verbose the whole summary.`,
-		Example: `  olmlabel expand --namespace my-ns --label example.com/team=payments ./bundle
-  olmlabel expand --any-namespace --label 'app.kubernetes.io/version={{.Version}}' operators/...
-  kustomize build config/manifests | olmlabel expand --from-manifests - ./bundle
-  olmlabel expand --namespace my-ns --label a=b docker://example.com/their/bundle:v1 --push example.com/my/bundle:v1`,
+		Example: `  # Put the labels of olmlabel.yaml into the bundle
+  olmlabel expand ./bundle
+  # Push a labelled image, and leave the folder alone
+  olmlabel expand --edit-only --label example.com/team=payments --push example.com/my/bundle:v1 ./bundle`,
 		Args: needBundles,
 	}
 	flags.register(cmd)
 	to.register(cmd)
 
-	showFirst(cmd, "label", "namespace", "any-namespace", "edit-only")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		in, err := flags.read()
 		if err != nil {

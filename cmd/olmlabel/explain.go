@@ -18,7 +18,10 @@ func explainCommand() *cobra.Command {
 		Short: "List the checks, or explain one",
 		Long: `Without an argument, list the checks by family. With a check's name, say what the check finds, why that
 matters on each OLM, and how to fix or accept it. Every finding ends in the name of its check.`,
-		Example:   "  olmlabel explain\n  olmlabel explain selector-changed",
+		Example: `  # List the checks
+  olmlabel explain
+  # Learn what a finding means, and how to fix it
+  olmlabel explain selector-changed`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {

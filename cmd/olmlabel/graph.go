@@ -34,8 +34,9 @@ func graphCommand() *cobra.Command {
 A tree of bundles has the edges that it will be published with. Nothing is written.
 
 It exits with 0 whatever it finds: to fail a build, use "check".`,
-		Example: `  olmlabel graph ./catalog --package shop
-  olmlabel graph ./catalog --package shop --bundles operators --from 1.0.0
+		Example: `  # See what becomes of a cluster that runs 1.0.0
+  olmlabel graph ./catalog --package shop --from 1.0.0
+  # Draw a tree of bundles, as OLM v1 would follow it
   olmlabel graph --olm v1 -o mermaid operators/shop`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -51,7 +52,6 @@ It exits with 0 whatever it finds: to fail a build, use "check".`,
 	cmd.Flags().StringSliceVar(&flags.channels, "channel", nil, "show only the channel `NAME`; repeatable")
 	cmd.Flags().StringVar(&flags.from, "from", "", "show only the way from `VERSION`, or from the CSV of that name")
 	format := choose(cmd, "output", "o", "`format`", graphs.Formats...)
-	showFirst(cmd, "olm")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		channels, err := flags.follow(args[0])
 		if err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,14 +35,52 @@ var sharedFlags = []group{
 	{"Flags for registries", []string{"use-http", "skip-tls-verify", "insecure-policy", "registry-timeout"}},
 }
 
-// ownAnnotation marks a shared flag that a command counts among its own.
-const ownAnnotation = "olmlabel/own"
-
-// showFirst lists shared flags among a command's own: its users need those, or they mean something special there.
-func showFirst(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		_ = cmd.Flags().SetAnnotation(name, ownAnnotation, []string{}) // the flag exists
-	}
+// ownFlags groups the flags that each command's users need first. A shared flag may be among them.
+var ownFlags = map[string][]group{
+	"init": {{"Flags for the new file", []string{"config", "in-place", "namespace", "any-namespace", "edit-only", "olm"}}},
+	"expand": {
+		{"Flags for a first run", []string{"label", "edit-only", "any-namespace", "namespace"}},
+		{"Flags that say where the result goes", []string{"push", "output-dir", "dry-run"}},
+	},
+	"revert": {{"Flags that say where the result goes", []string{"push", "output-dir", "dry-run"}}},
+	"plan": {
+		{"Flags that choose the install", []string{"package", "install-mode", "install-namespace"}},
+		{"Flags for the report", []string{"summary", "full", "output"}},
+	},
+	"check": {
+		{"Flags that name the release before", []string{"previous", "since"}},
+		{"Flags that set the bar", []string{"strict", "require", "portable", "olm"}},
+		{"Flags for catalogs", []string{"package", "bundles", "pull"}},
+		{"Flags that ask a cluster too", []string{"cluster", "install-namespace", "kubeconfig", "context"}},
+		{"Flags for the report", []string{"output"}},
+	},
+	"diff": {
+		{"Flags that name the release before", []string{"since", "bundles"}},
+		{"Flags for the report", []string{"olm", "portable", "output"}},
+	},
+	"graph": {
+		{"Flags that narrow the graph", []string{"package", "channel", "from"}},
+		{"Flags that give the bundles' files", []string{"bundles", "pull"}},
+		{"Flags for the report", []string{"olm", "output"}},
+	},
+	"catalog": {
+		{"Flags that choose bundles", []string{"package", "channel", "versions", "heads"}},
+		{"Flags that say what to do", []string{"push-to", "revert", "dry-run", "check"}},
+	},
+	"render": {{"Flags as opm has them", []string{
+		"image-ref-template", "alpha-image-ref-template", "migrate", "migrate-level", "output",
+	}}},
+	"policy": {
+		{"Flags that choose operators", []string{"all", "package", "extension", "pod-templates"}},
+		{"Flags that fit the policy to the cluster", []string{"olm", "engine", "api-version"}},
+		{"Flags for the output", []string{"output", "output-file"}},
+	},
+	"verify": {
+		{"Flags that choose operators", []string{"all", "package", "namespace", "extension", "install-mode"}},
+		{"Flags that change objects", []string{"fix", "overwrite", "remove", "undo", "dry-run"}},
+		{"Flags for the report", []string{"strict", "list", "output"}},
+		{"Flags that reach the cluster", []string{"kubeconfig", "context", "print-rbac", "secrets"}},
+	},
 }
 
 // flagGroup is a group with those of its flags that a command takes.
@@ -50,32 +89,34 @@ type flagGroup struct {
 	flags *pflag.FlagSet
 }
 
-// flagGroupsOf returns a command's own flags first. The shared groups follow, unless they are empty.
-func flagGroupsOf(cmd *cobra.Command) []flagGroup {
-	groups := []flagGroup{{"Flags", pflag.NewFlagSet("", pflag.ContinueOnError)}}
-	own := groups[0].flags
+// flagGroupsOf returns the groups that are not empty. Each flag is in the first that names it, or else in the last.
+func flagGroupsOf(cmd *cobra.Command) (own, shared []flagGroup) {
 	placed := map[string]bool{}
-	for _, shared := range sharedFlags {
-		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-		flags.SortFlags = false
-		for _, name := range shared.names {
-			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Annotations[ownAnnotation] == nil {
-				flags.AddFlag(flag)
-				placed[name] = true
+	fill := func(groups []group) (out []flagGroup) {
+		for _, g := range groups {
+			flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+			flags.SortFlags = false
+			for _, name := range g.names {
+				if flag := cmd.Flag(name); flag != nil && !placed[name] {
+					flags.AddFlag(flag)
+					placed[name] = true
+				}
+			}
+			if flags.HasFlags() {
+				out = append(out, flagGroup{g.title, flags})
 			}
 		}
-		if flags.HasFlags() {
-			groups = append(groups, flagGroup{shared.title, flags})
-		}
+		return out
 	}
-	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if !placed[flag.Name] {
-			own.AddFlag(flag)
-		}
-	})
-	own.AddFlagSet(cmd.InheritedFlags())
-	return groups
+	rest := group{title: otherFlags}
+	for _, flags := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
+		flags.VisitAll(func(flag *pflag.Flag) { rest.names = append(rest.names, flag.Name) })
+	}
+	own = fill(ownFlags[cmd.Name()])
+	return own, fill(append(slices.Clone(sharedFlags), rest))
 }
+
+const otherFlags = "Other flags"
 
 // commandGroupsOf returns the groups of the root, or the one group of another command with subcommands.
 func commandGroupsOf(cmd *cobra.Command) []group {
@@ -91,11 +132,12 @@ func commandGroupsOf(cmd *cobra.Command) []group {
 
 const helpWidth = 120
 
-// printUsage prints the part of a help text that follows the description.
-func printUsage(cmd *cobra.Command) error {
+// printHelp starts from the task: what the command is for, and two examples.
+func printHelp(cmd *cobra.Command, to io.Writer) error {
 	var out strings.Builder
+	fmt.Fprintf(&out, "%s.\n\nExamples:\n%s\n", cmd.Short, cmd.Example)
 	if cmd.HasSubCommands() {
-		fmt.Fprintf(&out, "Usage:\n  %s COMMAND [flags]\n", cmd.CommandPath())
+		fmt.Fprintf(&out, "\nUsage:\n  %s COMMAND [flags]\n", cmd.CommandPath())
 		for _, g := range commandGroupsOf(cmd) {
 			fmt.Fprintf(&out, "\n%s:\n", g.title)
 			for _, name := range g.names {
@@ -104,15 +146,18 @@ func printUsage(cmd *cobra.Command) error {
 			}
 		}
 	} else {
-		fmt.Fprintf(&out, "Usage:\n  %s\n", cmd.UseLine())
+		fmt.Fprintf(&out, "\nUsage:\n  %s\n", cmd.UseLine())
 	}
-	fmt.Fprintf(&out, "\nExamples:\n%s\n", cmd.Example)
-	for _, g := range flagGroupsOf(cmd) {
+	if cmd.Long != "" {
+		fmt.Fprintf(&out, "\n%s\n", strings.TrimSpace(cmd.Long))
+	}
+	own, shared := flagGroupsOf(cmd)
+	for _, g := range slices.Concat(own, shared) {
 		fmt.Fprintf(&out, "\n%s:\n%s", g.title, g.flags.FlagUsagesWrapped(helpWidth))
 	}
 	if cmd.HasSubCommands() {
 		fmt.Fprintf(&out, "\nRun \"%s COMMAND --help\" for a command's flags.\n", cmd.CommandPath())
 	}
-	_, err := io.WriteString(cmd.OutOrStderr(), out.String())
+	_, err := io.WriteString(to, out.String())
 	return err
 }

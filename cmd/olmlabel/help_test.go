@@ -43,12 +43,25 @@ func TestHelpHasAnExampleAndEveryFlagOnce(t *testing.T) {
 	visit(rootCommand())
 }
 
-func TestACommandsOwnFlagsComeFirst(t *testing.T) {
-	_, flags, _ := strings.Cut(mustRun(t, "diff", "--help"), "\nFlags:\n")
-	own, _, _ := strings.Cut(flags, "\n\n")
-	same(t, "diff's own",
-		[]string{"--bundles", "--help", "--olm", "--output", "--portable", "--since", "--verbose"},
-		regexp.MustCompile(`--[a-z]+`).FindAllString(own, -1))
+func TestEachCommandLeadsWithTwoExamplesAndGroupsItsFlags(t *testing.T) {
+	for _, cmd := range rootCommand().Commands() {
+		if cmd.Name() == "help" || cmd.Name() == "completion" {
+			continue
+		}
+		help := mustRun(t, cmd.Name(), "--help")
+		testutil.Matches(t, cmd.Name(), `^.+\n\nExamples:\n(  # .+\n  olmlabel .+\n){2}\n`, help)
+		_, ungrouped, _ := strings.Cut(help, otherFlags)
+		same(t, cmd.Name()+": without a group", []string{"--help", "--verbose"},
+			regexp.MustCompile(`--[a-z-]+`).FindAllString(ungrouped, -1))
+		for _, g := range ownFlags[cmd.Name()] {
+			for _, name := range g.names {
+				same(t, cmd.Name()+" takes --"+name, true, cmd.Flag(name) != nil)
+			}
+		}
+		for _, example := range regexp.MustCompile(`olmlabel `+cmd.Name()+` ([^|\n]*)`).FindAllStringSubmatch(cmd.Example, -1) {
+			testutil.Check(t, cmd.ParseFlags(strings.Fields(example[1])))
+		}
+	}
 }
 
 func flagTable(flags *pflag.FlagSet) string {
@@ -74,12 +87,17 @@ func flagTable(flags *pflag.FlagSet) string {
 
 // commandSection describes a command, and adds the shared flags that it takes to their groups.
 func commandSection(cmd *cobra.Command, shared map[string]*pflag.FlagSet) string {
-	groups := flagGroupsOf(cmd)
+	own, groups := flagGroupsOf(cmd)
+	ownTable := pflag.NewFlagSet("", pflag.ContinueOnError)
+	ownTable.SortFlags = false
+	for _, g := range own {
+		ownTable.AddFlagSet(g.flags)
+	}
 	text := fmt.Sprintf("## %s\n\n    %s\n\n%s\n\n```sh\n%s\n```\n\n%s", cmd.Name(), cmd.UseLine(),
 		cmp.Or(cmd.Long, cmd.Short+"."), regexp.MustCompile(`(?m)^  `).ReplaceAllString(cmd.Example, ""),
-		flagTable(groups[0].flags))
+		flagTable(ownTable))
 	var links []string
-	for _, g := range groups[1:] {
+	for _, g := range groups[:len(groups)-1] { // the last has --help and --verbose
 		shared[g.title].AddFlagSet(g.flags)
 		var names []string
 		g.flags.VisitAll(func(f *pflag.Flag) { names = append(names, "`--"+f.Name+"`") })

@@ -23,9 +23,10 @@ func initCommand() *cobra.Command {
 		Long: `Write a first config file for a bundle, and say how many objects it labels. No file is ever overwritten.
 Without --namespace or --any-namespace it is for --edit-only, which is right on both OLMs, in any namespace.
 Without a BUNDLE it takes ./bundle, or else the working directory.`,
-		Example: `  olmlabel init
-  olmlabel init --namespace my-ns ./bundle
-  olmlabel init --config operators/shop/olmlabel.yaml operators/shop/1.0.0`,
+		Example: `  # Start with labels that are right in any namespace, on both OLMs
+  olmlabel init ./bundle
+  # Keep the bundle in git plain, and label only what you publish
+  olmlabel init --in-place=false ./bundle`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return nil
@@ -38,7 +39,6 @@ Without a BUNDLE it takes ./bundle, or else the working directory.`,
 	inPlace := cmd.Flags().Bool("in-place", true,
 		"with --in-place=false, the bundle in git stays plain, and only what you publish is labelled")
 	client := registryFlags(cmd)
-	showFirst(cmd, "config", "namespace", "any-namespace", "edit-only", "olm")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in := config.Inputs{Choices: flags.choices()}

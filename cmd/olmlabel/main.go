@@ -50,15 +50,12 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "olmlabel",
-		Short: "Put your labels on the objects that OLM installs from a bundle",
-		Long: `Put your labels on the objects that OLM installs from a bundle, and learn of broken upgrades before they ship.
-
-A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
-		Example: `  olmlabel init ./bundle && olmlabel expand ./bundle
-  olmlabel check --previous docker://example.com/my/bundle:v1 ./bundle
-  olmlabel check ./catalog
-  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
-  operator-sdk bundle validate ./bundle --alpha-select-external "$(command -v olmlabel)"`,
+		Short: "Put your labels on the objects that OLM installs, and learn of broken upgrades before they ship",
+		Long:  `A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
+		Example: `  # Label your operator's bundle, and check that it installs
+  olmlabel init ./bundle && olmlabel expand ./bundle && olmlabel check ./bundle
+  # Label every operator on your cluster
+  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -`,
 		Version:       version(),
 		Args:          cobra.ArbitraryArgs,
 		RunE:          validatorOrHelp,
@@ -71,7 +68,8 @@ A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or
 	)
 	root.PersistentFlags().Bool("verbose", false, "print every finding and change, and not only a few of each sort")
 	addCompletion(root)
-	root.SetUsageFunc(printUsage)
+	root.SetUsageFunc(func(cmd *cobra.Command) error { return printHelp(cmd, cmd.OutOrStderr()) })
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { _ = printHelp(cmd, cmd.OutOrStdout()) }) // cobra takes no error
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())
 	})

@@ -27,8 +27,10 @@ With the flags of "expand", it shows what that command would deliver. Without an
 config file, and what that leaves open from the bundle's last run.
 
 With -o manifests it prints every object whole, as the OLM will send it to the API server.`,
-		Example: `  olmlabel plan --namespace my-ns --label example.com/team=payments ./bundle
-  olmlabel plan -o manifests --install-namespace my-ns ./bundle | kubeconform -ignore-missing-schemas`,
+		Example: `  # See which objects get your labels, and why the others do not
+  olmlabel plan ./bundle
+  # Print every object whole, for a linter
+  olmlabel plan -o manifests ./bundle | kubeconform -ignore-missing-schemas`,
 		Args: needBundles,
 	}
 	flags.register(cmd)
@@ -43,7 +45,6 @@ With -o manifests it prints every object whole, as the OLM will send it to the A
 	summary := cmd.Flags().Bool("summary", false, "print a summary by kind (the default on a terminal)")
 	cmd.MarkFlagsMutuallyExclusive("summary", "full")
 	cmd.MarkFlagsMutuallyExclusive("summary", "output")
-	showFirst(cmd, "install-mode")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := flags.read()
 		mode, modeErr := flags.mode()

@@ -40,10 +40,10 @@ through upgrades, and can also give single deployments and roles their own value
 
 The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 with a feature gate.
 --engine kyverno prints a Kyverno MutatingPolicy, which needs neither.`,
-		Example: `  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
-  olmlabel verify --all --label example.com/cost-centre=4711 --fix   # what is installed already
-  olmlabel policy --all --engine kyverno --output-file cluster/labels.yaml
-  olmlabel policy --api-version v1beta1 --label a=b docker://example.com/their/bundle:v1`,
+		Example: `  # Label every operator on the cluster from now on; "verify --all --fix" labels those that are installed
+  olmlabel policy --all --label example.com/cost-centre=4711 | kubectl apply -f -
+  # Write a policy for one operator, to publish beside its bundle
+  olmlabel policy --output-file policy.yaml ./bundle`,
 		Args: run.checkArgs,
 		RunE: func(_ *cobra.Command, args []string) error { return run.run(args) },
 	}
@@ -59,7 +59,6 @@ The default is a MutatingAdmissionPolicy, which needs Kubernetes 1.36, or 1.34 w
 	cmd.Flags().BoolVar(&run.podTemplates, "pod-templates", false,
 		"also deliver the values for pods, which restarts them once")
 	cmd.Flags().StringVar(&run.outputFile, "output-file", "", "write the policy to `FILE`, and only on success")
-	showFirst(cmd, "olm")
 	return cmd
 }
 

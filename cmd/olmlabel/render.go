@@ -20,8 +20,10 @@ func renderCommand() *cobra.Command {
 Stand-ins reach a cluster only through a bundle image, so name one with --image-ref-template, and
 push it with "olmlabel expand --push". Without flags for labels, the config file is used, and what
 that leaves open is taken from the bundle's last run.`,
-		Example: `  olmlabel render --edit-only --image-ref-template 'example.com/my/bundle:v{{.Version}}' ./bundle
-  olmlabel render -o yaml --migrate-level bundle-object-to-csv-metadata docker://example.com/my/bundle:v1`,
+		Example: `  # Add a published bundle to a catalog
+  olmlabel render -o yaml docker://example.com/my/bundle:v1 >> catalog/index.yaml
+  # Print the entry for a folder, under the image that it will have
+  olmlabel render --image-ref-template 'example.com/my/bundle:v{{.Version}}' ./bundle`,
 		Args: needBundles,
 	}
 	flags.register(cmd)

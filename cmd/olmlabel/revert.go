@@ -15,8 +15,11 @@ func revertCommand() *cobra.Command {
 		Short: "Undo expand",
 		Long: `Remove the labels, the stand-ins and the lock file that "expand" added. Your own labels, and
 your edits since then, stay.`,
-		Example: "  olmlabel revert ./bundle",
-		Args:    needBundles,
+		Example: `  # Make the bundle plain again
+  olmlabel revert ./bundle
+  # See first what would go
+  olmlabel revert --dry-run ./bundle`,
+		Args: needBundles,
 	}
 	to.register(cmd)
 

@@ -34,10 +34,10 @@ another value. Let --all or --package take operators from the cluster, on either
 It changes nothing without --fix, --remove or --undo, which patch only metadata, and only if the cluster accepts every
 patch as a dry run. It never deletes an object, and of a Secret it reads only the metadata. It exits with 0 if all is
 fine, 1 if it found errors, and 2 if it could not run.`,
-		Example: `  olmlabel verify --all --label example.com/cost-centre=4711
-  olmlabel verify --package shop --list -o csv
-  olmlabel verify --all --fix --print-rbac
-  olmlabel verify --namespace my-ns ./bundle`,
+		Example: `  # Find the objects that lack a label, and add it
+  olmlabel verify --all --label example.com/cost-centre=4711 --fix
+  # List every object with its operator and its labels
+  olmlabel verify --all --list -o csv`,
 		Args: run.checkArgs,
 		RunE: func(_ *cobra.Command, args []string) error { return run.run(args) },
 	}
@@ -66,7 +66,6 @@ fine, 1 if it found errors, and 2 if it could not run.`,
 		"print the namespace, account, role and binding that this call needs, and do nothing else")
 	flags.BoolVar(&request.Secrets, "secrets", false,
 		"with --print-rbac, let the role read every Secret, to check those too")
-	showFirst(cmd, "namespace", "install-mode")
 	return cmd
 }
 

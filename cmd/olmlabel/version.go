@@ -22,10 +22,13 @@ func version() string {
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print the version",
-		Example: "  olmlabel version",
-		Args:    cobra.NoArgs,
+		Use:   "version",
+		Short: "Print the version",
+		Example: `  # Print the release, with the Go version and the platform
+  olmlabel version
+  # Print only the release
+  olmlabel --version`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return printOut(cmd,
 				fmt.Sprintf("olmlabel %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))

@@ -30,7 +30,7 @@ func TestTheREADME(t *testing.T) {
 
 	steps := testutil.StepsOf(strings.ReplaceAll(readDocs(t, "../README.md"), "/tmp/try",
 		filepath.Join(t.TempDir(), "try")))
-	same(t, "commands", 11, len(steps))
+	same(t, "commands", 10, len(steps))
 	dir := clone
 	for _, s := range steps {
 		if file, isApply := strings.CutPrefix(s.Command, "kubectl apply -f "); isApply {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -177,12 +176,8 @@ func TestLiveKyvernoShowsAPolicyAsReadyWithTheDocumentedRole(t *testing.T) {
 	}
 	awaitReady(false)
 
-	page, err := os.ReadFile(filepath.Join("..", "docs", "admin", "kyverno.md"))
+	role, err := os.ReadFile(filepath.Join("..", "examples", "kyverno-reports-role.yaml"))
 	testutil.Check(t, err)
-	role := regexp.MustCompile("```yaml\n([^`]*aggregate-to-reports-controller[^`]*)```").FindSubmatch(page)
-	if role == nil {
-		t.Fatal("docs/admin/kyverno.md has no role for Kyverno's reports controller")
-	}
-	applyObject(t, c, parse(t, string(role[1])))
+	applyObject(t, c, parse(t, string(role)))
 	awaitReady(true)
 }

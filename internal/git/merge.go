@@ -16,6 +16,7 @@ type Merge struct {
 }
 
 // StoppedMerge returns nil if there is none, or if it has no single base. git records Left since version 2.34.
+// A stash that is popped in the middle of a rebase leaves its own Left, so test that the commits explain it.
 func (r *Repository) StoppedMerge() *Merge {
 	left := r.ids("rev-parse", "--verify", "--quiet", "AUTO_MERGE")
 	ours := r.ids("rev-parse", "--verify", "--quiet", "HEAD")
@@ -32,7 +33,7 @@ func (r *Repository) incoming() (from, to []string) {
 	for _, ref := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"} {
 		commit := r.ids("rev-parse", "--verify", "--quiet", ref)
 		switch {
-		case len(commit) == 0:
+		case len(commit) == 0, ref == "REBASE_HEAD" && !r.isRebasing(): // git leaves that ref behind
 			continue
 		case ref == "MERGE_HEAD":
 			return r.ids("merge-base", "--all", "HEAD", ref), commit
@@ -42,6 +43,11 @@ func (r *Repository) incoming() (from, to []string) {
 		return r.ids("rev-parse", ref+"^@"), commit
 	}
 	return nil, nil
+}
+
+func (r *Repository) isRebasing() bool {
+	folder, err := r.run("rev-parse", "--path-format=absolute", "--git-path", "rebase-merge")
+	return err == nil && tree.Disk{}.IsDir(folder)
 }
 
 // ids returns the objects that a command names. A command that fails names none.

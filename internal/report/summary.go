@@ -96,6 +96,9 @@ func heading(r *rewrite.Result, where Where) string {
 	if n := r.Settled(); n > 0 && !where.IsCopy {
 		text += ", which settles the merge conflicts in " + finding.Count(n, "file")
 	}
+	if deleted := r.Deleted(); len(deleted) > 0 {
+		text += ", without " + strings.Join(deleted, ", ") + ", which one side of the merge has deleted"
+	}
 	return text
 }
 

@@ -62,6 +62,16 @@ func (r *Result) IsRoutine() bool {
 // Settled counts the files whose merge conflicts the result no longer has.
 func (r *Result) Settled() int { return len(r.b.Conflicts()) }
 
+// Deleted returns the author's files that go, because one side of a merge has deleted them and the other only relabelled.
+func (r *Result) Deleted() (files []string) {
+	for _, c := range r.Changes() {
+		if c.After == nil && c.Path != lock.Path && !manifest.IsStandIn(c.Path) {
+			files = append(files, c.Path)
+		}
+	}
+	return files
+}
+
 // AllFiles returns the whole bundle, with its files outside manifests/ and metadata/.
 func (r *Result) AllFiles() (tree.Files, error) {
 	files, err := r.b.Tree.ReadRest(manifest.ScorecardIn(r.b.Annotations))

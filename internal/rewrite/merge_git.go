@@ -14,6 +14,8 @@ import (
 	"github.com/olmlabel/olmlabel/internal/git"
 	"github.com/olmlabel/olmlabel/internal/manifest"
 	"github.com/olmlabel/olmlabel/internal/manifest/tree"
+	"github.com/olmlabel/olmlabel/internal/rewrite/conflict"
+	"github.com/olmlabel/olmlabel/internal/rewrite/lock"
 )
 
 // The files alone do not show which side has changed a line that lies in one conflict with a label, nor that one side
@@ -36,7 +38,7 @@ type stoppedMerge struct {
 	left *tree.Tree
 }
 
-// readMerge returns nil if git is in no merge, or if one of its commits lacks the bundle.
+// readMerge returns nil if git is in no merge, if one of its commits lacks the bundle, or if the lock file is from another merge.
 func readMerge(repository *git.Repository, name, dir string) *stoppedMerge {
 	stopped := repository.StoppedMerge()
 	if stopped == nil {
@@ -51,10 +53,26 @@ func readMerge(repository *git.Repository, name, dir string) *stoppedMerge {
 	}
 	left, err := tree.Read(name, stopped.Left.Dir(dir))
 	out := &stoppedMerge{repository, read(stopped.Base), read(stopped.Ours), read(stopped.Theirs), left}
-	if errors.Join(append(errs, err)...) != nil {
+	if errors.Join(append(errs, err)...) != nil || !out.explains(lock.Path, lock.Path) {
 		return nil
 	}
 	return out
+}
+
+// explains reports whether merging the three commits gives a file as git has left it. Only then may the plain merge take
+// its place.
+func (s *stoppedMerge) explains(was, file string) bool {
+	left := tree.Data(s.left.Files[file])
+	sides := [][]byte{left}
+	if conflicts := conflict.Parse(left); conflicts != nil {
+		sides = [][]byte{conflicts.Take(conflict.Ours), conflicts.Take(conflict.Theirs)}
+	}
+	v := s.versions(was, file, func(c commit) tree.Files { return c.stored.Files })
+	if v.ours == nil || v.theirs == nil { // of a file that one side has changed and the other deleted, git leaves the first
+		changed := slices.Concat(v.ours, v.theirs)
+		return bytes.Equal(left, changed) && (was != file || !bytes.Equal(changed, v.base))
+	}
+	return slices.EqualFunc(sides, s.merge(v), bytes.Equal)
 }
 
 func readCommit(name string, fsys fs.FS) (c commit, err error) {
@@ -93,10 +111,10 @@ func (m *merge) redoInGit(stored *tree.Tree, dir string) map[string][]byte {
 		}
 		was := s.nameInBase(file)
 		isListed := func(c commit) bool { return c.Lock.Lists(file) || c.Lock.Lists(was) }
-		if !isListed(s.ours) && !isListed(s.theirs) {
+		if (!isListed(s.ours) && !isListed(s.theirs)) || !s.explains(was, file) {
 			continue
 		}
-		m.plain[file] = s.mergePlain(was, file)
+		m.plain[file] = s.merge(s.versions(was, file, func(c commit) tree.Files { return c.plain.Files }))
 		if !isUntouched || len(m.plain[file]) != 1 {
 			continue
 		}
@@ -116,26 +134,33 @@ func (s *stoppedMerge) nameInBase(file string) string {
 	return path.Join(path.Dir(file), path.Base(was))
 }
 
-// mergePlain returns what git makes of a file without olmlabel's edits, as MergeTexts does. A nil text stands for no
-// file. was is the file's name in the base.
-func (s *stoppedMerge) mergePlain(was, file string) [][]byte {
-	in := func(c commit) []byte { return tree.Data(cmp.Or(c.plain.Files[file], c.plain.Files[was])) }
-	base := in(s.base)
-	ours := in(s.ours)
-	theirs := in(s.theirs)
+// versions holds a file's text in each commit, or nil.
+type versions struct {
+	base, ours, theirs []byte
+	isRenamed          bool
+}
+
+// versions takes the file's name in the base too.
+func (s *stoppedMerge) versions(was, file string, filesOf func(commit) tree.Files) versions {
+	in := func(c commit) []byte { return tree.Data(cmp.Or(filesOf(c)[file], filesOf(c)[was])) }
+	return versions{in(s.base), in(s.ours), in(s.theirs), was != file}
+}
+
+// merge returns what git makes of a file, as MergeTexts does. A nil text stands for no file.
+func (s *stoppedMerge) merge(v versions) [][]byte {
 	switch {
-	case ours == nil && theirs == nil:
+	case v.ours == nil && v.theirs == nil:
 		return nil
-	case was != file && (ours == nil || theirs == nil): // one has renamed what the other has deleted
-		return [][]byte{slices.Concat(ours, theirs)}
-	case bytes.Equal(base, theirs), bytes.Equal(ours, theirs):
-		return [][]byte{ours}
-	case bytes.Equal(base, ours):
-		return [][]byte{theirs}
-	case base == nil || ours == nil || theirs == nil:
+	case v.isRenamed && (v.ours == nil || v.theirs == nil): // one has renamed what the other has deleted
+		return [][]byte{slices.Concat(v.ours, v.theirs)}
+	case bytes.Equal(v.base, v.theirs), bytes.Equal(v.ours, v.theirs):
+		return [][]byte{v.ours}
+	case bytes.Equal(v.base, v.ours):
+		return [][]byte{v.theirs}
+	case v.ours == nil || v.theirs == nil:
 		return nil
 	}
-	return s.MergeTexts(base, ours, theirs)
+	return s.MergeTexts(v.base, v.ours, v.theirs)
 }
 
 func (c commit) hasEdited(standIn string) bool {

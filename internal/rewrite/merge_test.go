@@ -3,6 +3,8 @@ package rewrite_test
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -190,4 +192,33 @@ func TestALabelBesideTheNameIsSettledAfterTheAuthorsOwnConflict(t *testing.T) {
 		c.mustGive(newProject("namespace: ns").with(t, slices.Concat(raise, otherTeam)...).with(t, "verbs: [get]",
 			"verbs: [list]"))
 	}
+}
+
+func TestARefOfAnotherMergeIsNotTrusted(t *testing.T) {
+	base := newProject("namespace: ns")
+	theirs := base.with(t, "first: a", "first: b", "{name: web, port: 80}", "{name: web, port: 81}")
+	theirs.bundle["manifests/new.yaml"] = service("new")
+	ours := base.with(t, "release: '", "release: 'v")
+	for _, isRebasing := range []bool{false, true} {
+		c, _ := merged(t, true, base, ours, theirs, "merge", "--squash")
+		c.git("update-ref", "REBASE_HEAD", "HEAD")
+		if isRebasing {
+			testutil.Check(t, os.Mkdir(filepath.Join(c.dir, ".git", "rebase-merge"), 0o755))
+		}
+		c.mustGive(theirs.with(t, "release: '", "release: 'v"))
+	}
+}
+
+func TestAFileThatOneSideHasDeletedGoesByName(t *testing.T) {
+	base := newProject("editOnly: true")
+	ours := base
+	ours.bundle = maps.Clone(base.bundle)
+	delete(ours.bundle, metrics)
+	c, _ := merged(t, true, base, ours, base.with(t, raise...), "merge")
+	b, err := rewrite.Origin{Name: "b", Files: os.DirFS(c.bundleDir()), Dir: c.bundleDir()}.Load()
+	testutil.Check(t, err)
+	r, err := b.Revert()
+	testutil.Check(t, err)
+	testutil.Same(t, "the result names it", []string{metrics}, r.Deleted())
+	c.mustGive(ours.with(t, raise...))
 }

@@ -25,8 +25,12 @@ var MergeConflict = rule.ForBundle(rule.Doc{
 }, checkMergeConflict)
 
 func checkMergeConflict(b *history.Bundle, report rule.Report) {
+	fix := `run "olmlabel expand" with the same labels and options, and commit the result`
+	if b.Settings.StaysPlain() {
+		fix = `run "olmlabel revert", which settles them and leaves the bundle plain`
+	}
 	if conflicts := b.Conflicts(); len(conflicts) > 0 {
-		report.Addf(conflicts[0], `run "olmlabel expand" with the same labels and options, and commit the result`,
+		report.Addf(conflicts[0], fix,
 			"a merge has left conflicts in what olmlabel wrote, in %s; the bundle is not checked further",
 			finding.Count(len(conflicts), "file"))
 	}

@@ -54,7 +54,7 @@ func TestFromATagToACatalog(t *testing.T) {
 	next := testutil.LampRelease(t, "1.1.0", "")
 	p.setBundle(next)
 	steps := testutil.StepsOf(p.page)
-	testutil.Same(t, "commands", 5, len(steps))
+	testutil.Same(t, "commands", 6, len(steps))
 	p.run(steps...)
 	testutil.Same(t, "the bundle stays plain", next, testutil.ReadTree(t, filepath.Join(p.dir, "bundle")))
 	runProgram(t, opm(), "validate", filepath.Join(p.dir, "catalog"))
@@ -68,6 +68,6 @@ func TestFromATagToACatalog(t *testing.T) {
 	for i := range steps {
 		steps[i].Output = ""
 	}
-	steps[3].Output = "error: ...[crd-scope-changed]"
-	p.run(steps[:4]...)
+	steps[4].Output = "error: ...[crd-scope-changed]"
+	p.run(steps[:5]...)
 }

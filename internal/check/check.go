@@ -97,6 +97,7 @@ func (r *run) entries() (out []finding.Entry) {
 
 func (r *run) result() finding.Result {
 	result := finding.Result{Entries: r.entries(), Published: sets.List(r.published), Excluded: len(r.now.Excluded)}
+	result.UnmatchedGlob = r.now.UnmatchedGlob
 	for _, e := range result.Entries {
 		r.placeInFolders(e.Findings)
 		slices.SortStableFunc(e.Findings, byPlace)

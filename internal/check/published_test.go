@@ -47,3 +47,27 @@ func TestABreakIsFoundAfterTheVersionWasRaised(t *testing.T) {
 	testutil.Matches(t, "the findings", `^\S+ error crd-scope-changed: .* in lamp.v1.0.0, `,
 		checked.Spell(t, check.Request{Since: "main"}, "", bundle))
 }
+
+func TestTheJobOfATagComparesWithTheTagBefore(t *testing.T) {
+	root := t.TempDir()
+	bundle := filepath.Join(root, "bundle")
+	request := check.Request{Previous: []string{"git:v*"}}
+	release := func(files testutil.Tree, tag string) {
+		files.Write(t, bundle)
+		testutil.Commit(t, root)
+		testutil.Git(t, root, "tag", "--annotate", "--message=release", tag)
+	}
+	release(testutil.Lamp(), "v1.0.0")
+	result, err := request.Run(t.Context(), []string{bundle})
+	testutil.Check(t, err)
+	testutil.Same(t, "the first release has none before it", "v*", result.UnmatchedGlob)
+
+	broken := clusterScoped(t, testutil.LampRelease(t, "1.1.0", "1.0.0"))
+	release(broken, "v1.1.0")
+	testutil.Matches(t, "at the tag", `error crd-scope-changed: .* in lamp.v1.0.0`, checked.Spell(t, request, "", bundle))
+
+	broken.Replacing(t, "displayName: Lamp", "displayName: Light").Write(t, bundle)
+	result, err = request.Run(t.Context(), []string{bundle})
+	testutil.Check(t, err)
+	testutil.Same(t, "work on top of the tag", []string{"v1.1.0"}, result.Published)
+}

@@ -13,6 +13,8 @@ type Result struct {
 	Unrelated []string
 	// Published names the tags and commits that upgrades were checked from.
 	Published []string
+	// UnmatchedGlob is one that should name the release before, and matches no earlier tag.
+	UnmatchedGlob string
 	// Excluded counts the bundles and catalogs that the config file leaves out.
 	Excluded int
 }

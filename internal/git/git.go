@@ -160,6 +160,12 @@ func (r *Repository) Tags(glob string) []string {
 	return strings.Fields(out)
 }
 
+// TagsAtHead returns the names of those that mark the commit that is checked out.
+func (r *Repository) TagsAtHead() []string {
+	out, _ := r.run("tag", "--list", "--no-column", "--points-at", "HEAD") // as Tags
+	return strings.Fields(out)
+}
+
 // Log returns, from a commit back, at most some of the commits that changed a path. A merge stands for its branch.
 func (r *Repository) Log(from, path string, most int) []string {
 	rel, _ := r.relative(path)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/git"
@@ -62,19 +64,50 @@ func (s *State) stateInGit(ref string, p *Package) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	if glob := ref; strings.ContainsAny(glob, "*?[") {
-		tags := tagsOf(repository, glob)
-		if len(tags) == 0 && repository.IsShallow() {
-			return nil, finding.Errorf(finding.Pos{File: "--previous"}, git.Unshallow,
-				"no tag matches %q in this shallow clone", glob)
-		}
-		if len(tags) == 0 {
-			return nil, nil
-		}
-		isNotAbove := func(t tag) bool { return p == nil || p.Tree == nil || !p.Latest().Claim.IsBelow(t.Release) }
-		ref = tags[max(slices.IndexFunc(tags, isNotAbove), 0)].name
+	if strings.ContainsAny(ref, "*?[") {
+		ref, err = s.pickTag(repository, ref, p)
+	}
+	if ref == "" || err != nil {
+		return nil, err
 	}
 	return s.at(repository, ref, s.args...)
+}
+
+// pickTag returns the highest tag that is not above the package's version, or else the highest. In the job that a tag
+// starts, that tag is the release to be judged, so the one before it counts.
+func (s *State) pickTag(repository *git.Repository, glob string, p *Package) (string, error) {
+	all := tagsOf(repository, glob)
+	if s.ownTags == nil {
+		s.ownTags = sets.New(s.tagsOfOwnFiles(repository)...)
+	}
+	tags := slices.DeleteFunc(slices.Clone(all), func(t tag) bool { return s.ownTags.Has(t.name) })
+	isNotAbove := func(t tag) bool { return p == nil || p.Tree == nil || !p.Latest().Claim.IsBelow(t.Release) }
+	switch i := slices.IndexFunc(tags, isNotAbove); {
+	case i >= 0:
+		return tags[i].name, nil
+	case len(tags) > 0 && len(tags) == len(all):
+		return tags[0].name, nil
+	case repository.IsShallow():
+		return "", finding.Errorf(finding.Pos{File: "--previous"}, git.Unshallow,
+			"no earlier tag matches %q in this shallow clone", glob)
+	}
+	s.UnmatchedGlob = glob
+	return "", nil
+}
+
+// tagsOfOwnFiles returns the tags of HEAD, unless the state's files have changed since.
+func (s *State) tagsOfOwnFiles(repository *git.Repository) []string {
+	tags := repository.TagsAtHead()
+	if len(tags) == 0 {
+		return nil
+	}
+	head, headErr := repository.Resolve("HEAD")
+	work, err := repository.Work()
+	hasChanged := func(arg string) bool { return len(work.Changed(repository.At(head), pathOf(arg))) > 0 }
+	if headErr != nil || err != nil || slices.ContainsFunc(s.args, hasChanged) {
+		return nil
+	}
+	return tags
 }
 
 // at returns the state of some paths at a commit, or nil if they hold nothing there.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/olmlabel/olmlabel/internal/catalog"
 	"github.com/olmlabel/olmlabel/internal/config"
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -68,6 +70,8 @@ type State struct {
 	PassedOver []finding.Problem
 	// Excluded holds the paths that the config file leaves out.
 	Excluded []string
+	// UnmatchedGlob is one that should name the release before, and matches no earlier tag.
+	UnmatchedGlob string
 
 	// inputsThen returns the inputs with the config files of the state's own commit.
 	inputsThen func() config.Inputs
@@ -92,6 +96,8 @@ type State struct {
 	// repository and commit are set if git has the releases that came before.
 	repository *git.Repository
 	commit     string
+	// ownTags holds the tags that mark these very files. It is nil until a glob needs it.
+	ownTags sets.Set[string]
 }
 
 func (r *Reader) newState(ctx context.Context, in config.Inputs, disk tree.Disk, args []string) *State {

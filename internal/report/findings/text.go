@@ -191,6 +191,9 @@ func (r Report) upgradesChecked() string {
 	switch {
 	case r.unseen() > 0:
 		return fmt.Sprintf("%s, %d not checked; --bundles or --pull gives their files", checked, r.unseen())
+	case r.upgrades() == 0 && r.UnmatchedGlob != "":
+		return fmt.Sprintf(`%s, since no earlier tag matches %q; if there are releases, run "git fetch --tags"`,
+			checked, r.UnmatchedGlob)
 	case r.upgrades() == 0 && r.Since == "" && !r.Incomplete():
 		return checked + ", since no earlier release was given"
 	}

@@ -30,7 +30,8 @@ func checkUpgradeUnlikely(m rule.Member, report rule.Report) {
 				"%s has a lower version than %s, so this is no upgrade", m.Name(), from.Name())
 		} else if from.Claim.IsBelow(m.Claim.Release) && len(named) > 0 && !m.Claim.Follows(from.Claim.Release) {
 			report.Addf(m.Claim.Place(),
-				"update spec.replaces, unless your catalog has this edge or you mean to span several releases",
+				"update spec.replaces, unless your catalog has this edge or you mean to span several releases. "+
+					"If that release was never published, give --previous the one that was",
 				"the CSV follows %s, and not %s", finding.Some(named), from.Name())
 		}
 	}

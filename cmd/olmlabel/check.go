@@ -25,7 +25,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.labelFlags.register(cmd)
 	f.request.Registry = registryFlags(cmd)
 	cmd.Flags().StringSliceVar(&f.request.Packages, "package", nil,
-		"in a catalog, judge only the package `NAME`, and check the bundle that a new install of it gets; repeatable")
+		"in a catalog, judge only the package `NAME`, and pull and check the bundle that a new install gets; repeatable")
 	contentFlags(cmd, &f.request.Bundles, &f.request.Pull)
 	cmd.Flags().StringSliceVar(&f.request.Require, "require", nil,
 		"every object that the bundle can label must have `KEY`; repeatable")

@@ -47,3 +47,10 @@ func TestPullFetchesEachImageOnce(t *testing.T) {
 	testutil.Same(t, "pulls", 3, pulls.Load())
 	testutil.Matches(t, "the graph", `1.1.0 -> 1.2.0\n +fails`, mustRun(t, "graph", "--pull", dir))
 }
+
+func TestTheWayFromAPrunedReleaseIsJudgedByItsBundle(t *testing.T) {
+	catalog := testutil.CatalogOf("lamp", []declcfg.ChannelEntry{{Name: "lamp.v1.1.0", Skips: []string{"lamp.v1.0.0"}}})
+	testutil.Matches(t, "the way", `(?s)has no such release, .* 1.0.0 does not reach 1.1.0.*crd-scope-changed`,
+		mustRun(t, "graph", "--from=1.0.0", "--bundles="+filepath.Join("..", "..", "examples", "lamp"),
+			testutil.WriteCatalog(t, catalog)))
+}

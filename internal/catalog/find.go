@@ -3,6 +3,7 @@ package catalog
 import (
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,16 @@ func filesBelow(disk tree.Disk, name string) (files []string) {
 // only with an .indexignore.
 func IsRepositoryRoot(disk tree.Disk, dir string) bool {
 	return tree.Disk{}.Exists(filepath.Join(dir, ".git")) && !disk.Exists(filepath.Join(dir, indexIgnore))
+}
+
+var openShiftVersion = regexp.MustCompile(`^v4\.\d+$`)
+
+// HasOneForEachOpenShift reports whether a folder holds several, each named after a version of OpenShift. The public
+// repositories keep their catalogs so.
+func HasOneForEachOpenShift(disk tree.Disk, dir string) bool {
+	folders := Search{Disk: disk}.foldersIn(dir)
+	isOther := func(folder string) bool { return !openShiftVersion.MatchString(filepath.Base(folder)) }
+	return len(folders) > 1 && !slices.ContainsFunc(folders, isOther)
 }
 
 // Search finds the catalogs in a folder that may hold other things too. Nothing marks where a catalog starts. By opm's

@@ -217,3 +217,17 @@ func TestSinceFindsAPackagesHistoryInFoldersThatDidNotChange(t *testing.T) {
 	testutil.Lamp().Replacing(t, "v1: lamp", "v1: candle").Write(t, "releases/winter/candle")
 	testutil.Matches(t, "another package", `note crd-shared: the packages candle, lamp, torch`, sinceMain(t, "releases"))
 }
+
+func TestARepositoryWithACatalogForEachOpenShift(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testutil.Lamp().Write(t, filepath.Join("operators", "lamp", "1.0.0"))
+	for _, version := range []string{"v4.15", "v4.16"} {
+		testutil.ReadTree(t, checked.LampCatalog(t, "[{name: v1.0.0}]")).Write(t, filepath.Join("catalogs", version, "lamp"))
+	}
+	testutil.Same(t, "each is a catalog of its own", "", checked.Spell(t, check.Request{}, "", "operators", "catalogs"))
+
+	testutil.Commit(t, ".")
+	testutil.Check(t, os.RemoveAll(filepath.Join("catalogs", "v4.15")))
+	testutil.Matches(t, "retiring one", `^v4.15:0 \w+ package-gone: .*\n$`,
+		checked.Spell(t, check.Request{Since: "main"}, "", "operators", "catalogs"))
+}

@@ -191,23 +191,23 @@ func (s *State) catalogPackage(name string, declared *catalog.Package, contents 
 	p.Target = settings.Target()
 	p.digest = tree.DigestOf(declared.Digest, s.configDigest())
 
-	inTree := map[string]*Release{}
+	p.inTree = map[string]*Release{}
 	for _, r := range slices.Backward(contents) {
 		if r.Err == nil && r.Package == p.Name {
-			inTree[r.Name()] = r
+			p.inTree[r.Name()] = r
 		} else if r.Err != nil && r.mayBeOf([]string{p.Name}) {
 			p.unreadable = append(p.unreadable, r)
 		}
 	}
 	for _, release := range p.Sorted() {
 		if b := declared.Bundles[release.Name]; b != nil {
-			r := p.entry(b, inTree[b.Name])
+			r := p.entry(b, p.inTree[b.Name])
 			p.Members = append(p.Members, r)
 			p.byName[b.Name] = r
 			p.digest = tree.DigestOf(p.digest, r.Files)
 		}
 	}
-	if !slices.ContainsFunc(p.Members, func(r *Release) bool { return inTree[r.Name()] == nil }) {
+	if !slices.ContainsFunc(p.Members, func(r *Release) bool { return p.inTree[r.Name()] == nil }) {
 		p.unreadable = nil // none of them is needed
 	}
 	for _, c := range p.Channels {

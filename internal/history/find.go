@@ -75,7 +75,8 @@ func (s *State) catalogsIn(arg string, refs []source.Ref) (found []string, isAll
 		}
 	}
 	hasBundles := refs[0].Err == nil || len(refs) > 1
-	if !hasBundles && !isPattern && !isView && !catalog.IsRepositoryRoot(s.disk, path) {
+	holdsSeveral := catalog.IsRepositoryRoot(s.disk, path) || catalog.HasOneForEachOpenShift(s.disk, path)
+	if !hasBundles && !isPattern && !isView && !holdsSeveral {
 		if (len(s.reader.Packages) > 0 && !s.isPrevious) || catalog.IsCatalog(s.disk, path) { // as opm reads it
 			return []string{path}, true
 		}

@@ -46,6 +46,8 @@ type Package struct {
 	state  *State
 	digest tree.Digest
 	byName map[string]*Release
+	// inTree holds a catalog's releases that Reader.Bundles has, also those that the catalog has dropped.
+	inTree map[string]*Release
 	// unreadable holds the bundles beside its members that cannot be read, and may be releases of it.
 	unreadable []*Release
 	// previous holds those of Earlier that --previous names, and unreadableInPrevious the bundles that it may lack.
@@ -151,9 +153,12 @@ func (p *Package) IsInWholeCatalog() bool {
 func WithOthers(some []*Package) []*Package {
 	p := some[0]
 	var all []*Package
-	if slices.Contains(p.state.Catalogs, p.Source) {
+	switch {
+	case slices.Contains(p.state.Catalogs, p.Source):
 		all, _ = p.state.catalogPackages(p.Source, catalog.Selection{}) // the whole check reports that
-	} else {
+	case p.IsGone() && p.Earlier[0].Catalog != nil:
+		return some // the whole catalog is gone
+	default:
 		latest := p.state.latestReleases()
 		p.state.read(latest)
 		all = p.state.packagesOf(latest, nil)

@@ -88,7 +88,12 @@ func (p *Package) releaseOf(release *graph.Release) *Release {
 			return r
 		}
 	}
-	return p.known(release)
+	r := p.known(release)
+	if inTree := p.inTree[release.Name]; inTree != nil {
+		r.readable = inTree.Ref
+		r.contents = inTree.Contents
+	}
+	return r
 }
 
 // AssumeRunning adds an earlier state, in which every channel had the release of a name or a version. A release that

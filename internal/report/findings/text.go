@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/olmlabel/olmlabel/internal/finding"
 	"github.com/olmlabel/olmlabel/internal/report/output"
 )
@@ -84,6 +86,21 @@ func (p *printer) paint(code, s string) string {
 	return "\x1b[" + code + "m" + s + "\x1b[0m"
 }
 
+// unnamedPackages keeps a package from seeming sound because its errors are all among those that are left out.
+func unnamedPackages(group []finding.Problem, shown int) string {
+	packages := sets.New[string]()
+	for _, f := range group[shown:] {
+		packages.Insert(f.Subject.Package)
+	}
+	for _, f := range group[:shown] {
+		packages.Delete(f.Subject.Package)
+	}
+	if packages.Delete("").Len() == 0 || group[0].Level() != finding.Error {
+		return ""
+	}
+	return finding.Printable(finding.OneLine(", also in " + strings.Join(sets.List(packages), ", ")))
+}
+
 func (p *printer) group(group []finding.Problem) {
 	first := group[0]
 	shown := examples
@@ -102,7 +119,7 @@ func (p *printer) group(group []finding.Problem) {
 		}
 	}
 	if more := len(group) - shown; more > 0 {
-		fmt.Fprintf(&p.out, "  and %d more like this, %d in all\n", more, len(group))
+		fmt.Fprintf(&p.out, "  and %d more like this, %d in all%s\n", more, len(group), unnamedPackages(group, shown))
 		p.hasCut = true
 	}
 	fmt.Fprintf(&p.out, "  fix: %s\n", finding.Printable(first.Fix))

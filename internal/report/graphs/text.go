@@ -36,6 +36,9 @@ func (c Channel) title() string {
 	if c.IsSwitch {
 		title += "after a switch to it, "
 	}
+	if c.IsOneWay && c.Walks.Releases[c.Shown[0].Name] == nil {
+		title += "the package has no such release, but on a cluster that runs it, "
+	}
 	arrive := c.arrivals()
 	switch {
 	case c.Head == nil:

@@ -58,7 +58,8 @@ func TestEachCommandLeadsWithTwoExamplesAndGroupsItsFlags(t *testing.T) {
 				same(t, cmd.Name()+" takes --"+name, true, cmd.Flag(name) != nil)
 			}
 		}
-		for _, example := range regexp.MustCompile(`olmlabel `+cmd.Name()+` ([^|\n]*)`).FindAllStringSubmatch(cmd.Example, -1) {
+		for _, example := range regexp.MustCompile(`olmlabel `+cmd.Name()+` ([^|\n]*)`).FindAllStringSubmatch(cmd.Example,
+			-1) {
 			testutil.Check(t, cmd.ParseFlags(strings.Fields(example[1])))
 		}
 	}

@@ -51,7 +51,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "olmlabel",
 		Short: "Put your labels on the objects that OLM installs, and learn of broken upgrades before they ship",
-		Long:  `A BUNDLE is a folder, a tree of them (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
+		Long:  `A BUNDLE is a folder, a tree (operators/...), an image (docker://REF) or an OCI layout (oci:DIR[:TAG]).`,
 		Example: `  # Label your operator's bundle, and check that it installs
   olmlabel init ./bundle && olmlabel expand ./bundle && olmlabel check ./bundle
   # Label every operator on your cluster
@@ -69,7 +69,8 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().Bool("verbose", false, "print every finding and change, and not only a few of each sort")
 	addCompletion(root)
 	root.SetUsageFunc(func(cmd *cobra.Command) error { return printHelp(cmd, cmd.OutOrStderr()) })
-	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { _ = printHelp(cmd, cmd.OutOrStdout()) }) // cobra takes no error
+	// Cobra takes no error.
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { _ = printHelp(cmd, cmd.OutOrStdout()) })
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  fix: see \"%s --help\"", err, cmd.CommandPath())
 	})

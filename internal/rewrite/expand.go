@@ -62,7 +62,8 @@ func (r *Result) IsRoutine() bool {
 // Settled counts the files whose merge conflicts the result no longer has.
 func (r *Result) Settled() int { return len(r.b.Conflicts()) }
 
-// Deleted returns the author's files that go, because one side of a merge has deleted them and the other only relabelled.
+// Deleted returns the author's files that go, because one side of a merge has deleted them and the other only
+// relabelled.
 func (r *Result) Deleted() (files []string) {
 	for _, c := range r.Changes() {
 		if c.After == nil && c.Path != lock.Path && !manifest.IsStandIn(c.Path) {

@@ -38,7 +38,8 @@ type stoppedMerge struct {
 	left *tree.Tree
 }
 
-// readMerge returns nil if git is in no merge, if one of its commits lacks the bundle, or if the lock file is from another merge.
+// readMerge returns nil if git is in no merge, if one of its commits lacks the bundle, or if the lock file is from
+// another merge.
 func readMerge(repository *git.Repository, name, dir string) *stoppedMerge {
 	stopped := repository.StoppedMerge()
 	if stopped == nil {
@@ -59,8 +60,8 @@ func readMerge(repository *git.Repository, name, dir string) *stoppedMerge {
 	return out
 }
 
-// explains reports whether merging the three commits gives a file as git has left it. Only then may the plain merge take
-// its place.
+// explains reports whether merging the three commits gives a file as git has left it. Only then may the plain merge
+// take its place.
 func (s *stoppedMerge) explains(was, file string) bool {
 	left := tree.Data(s.left.Files[file])
 	sides := [][]byte{left}
@@ -68,7 +69,8 @@ func (s *stoppedMerge) explains(was, file string) bool {
 		sides = [][]byte{conflicts.Take(conflict.Ours), conflicts.Take(conflict.Theirs)}
 	}
 	v := s.versions(was, file, func(c commit) tree.Files { return c.stored.Files })
-	if v.ours == nil || v.theirs == nil { // of a file that one side has changed and the other deleted, git leaves the first
+	if v.ours == nil ||
+		v.theirs == nil { // of a file that one side has changed and the other deleted, git leaves the first
 		changed := slices.Concat(v.ours, v.theirs)
 		return bytes.Equal(left, changed) && (was != file || !bytes.Equal(changed, v.base))
 	}

@@ -110,10 +110,11 @@ var specialWords = []string{"y", "yes", "n", "no", "on", "off", "true", "false",
 
 // isPlainWord is asked for every key and value that is written, and a regular expression is slow at it.
 func isPlainWord(v string) bool {
-	isLetter := func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+	isLetter := func(r rune) bool { return ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') }
 	isOdd := func(r rune) bool { return !isLetter(r) && !strings.ContainsRune("0123456789_./-", r) }
 	isSpecial := func(word string) bool { return strings.EqualFold(v, word) }
-	return v != "" && isLetter(rune(v[0])) && !strings.ContainsFunc(v, isOdd) && !slices.ContainsFunc(specialWords, isSpecial)
+	return v != "" && isLetter(rune(v[0])) && !strings.ContainsFunc(v, isOdd) &&
+		!slices.ContainsFunc(specialWords, isSpecial)
 }
 
 // Scalar spells a string for YAML, in quotes if it needs them.

@@ -47,3 +47,14 @@ func TestOneCauseInManyReleasesIsOneFinding(t *testing.T) {
 		testutil.Matches(t, fmt.Sprint("in ", format), want, text)
 	}
 }
+
+func TestAPackageWhoseErrorsAreLeftOutIsNamed(t *testing.T) {
+	var b finding.Entry
+	for i, pkg := range []string{"a", "a", "a", "a", "b", "c"} {
+		f := finding.CannotRun.At(finding.Pos{File: pkg, Line: i + 1}, "f", "broken")
+		b.Findings = append(b.Findings, f.About(finding.Subject{Package: pkg}))
+	}
+	text, err := findings.Report{Result: finding.Result{Entries: []finding.Entry{b}}}.Render("text")
+	testutil.Check(t, err)
+	testutil.Matches(t, "the rest", "and 3 more like this, 6 in all, also in b, c\n", text)
+}

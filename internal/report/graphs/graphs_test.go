@@ -47,7 +47,7 @@ func TestText(t *testing.T) {
 	for from, want := range map[string]string{
 		"1.1.0":    `: 1.1.0 reaches 2.0.0\n  1.1.0 -> 1.2.0 -> 1.3.0 -> 2.0.0\n`,
 		"a.v1.0.0": `: 1.0.0 does not reach 2.0.0\n`,
-		"0.9.0":    `: 0.9.0 reaches 2.0.0\n`,
+		"0.9.0":    `has no such release, .* 0.9.0 reaches 2.0.0\n`,
 	} {
 		testutil.Matches(t, "from "+from, want, render(t, withAStrandedRelease, from, "text"))
 	}

@@ -66,7 +66,8 @@ func (c *Client) parse(l Location) (name.Reference, error) {
 	ref, err := name.ParseReference(l.Reference(), opts...)
 	if err != nil {
 		return nil, finding.Errorf(l.pos(),
-			"write HOST/REPOSITORY:TAG or HOST/REPOSITORY@sha256:DIGEST, with a repository of two or more characters in lower case",
+			"write HOST/REPOSITORY:TAG or HOST/REPOSITORY@sha256:DIGEST, with a repository of two or more characters in "+
+				"lower case",
 			"not an image reference")
 	}
 	return ref, nil

@@ -112,7 +112,11 @@ func (r *verifyRun) run(args []string) error {
 	if r.request.List {
 		return r.printRows(result)
 	}
-	return r.report.print(finding.Result{Entries: result.Operators})
+	found := finding.Result{Entries: result.Operators}
+	if r.request.DryRun {
+		found.Scope = "A dry run: nothing was written, and the counts are those that the real run would leave"
+	}
+	return r.report.print(found)
 }
 
 // printRows fails only if the list is not whole.

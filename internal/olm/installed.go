@@ -50,6 +50,8 @@ type Installed struct {
 	CSV string
 	// Stuck has the OLM's reason, if an install or an upgrade has not finished.
 	Stuck string
+	// StuckFix is set if the OLM gives no reason. It says what to try.
+	StuckFix string
 	// AwaitsApproval is set if nothing is installed only because an admin has not approved the install yet.
 	AwaitsApproval bool
 	// Misbound holds the bindings that were made for the operator's accounts, and name another namespace.

@@ -18,7 +18,8 @@ var (
 		Finds: "A Subscription has no CSV, or a ClusterExtension has not installed a bundle. The finding quotes OLM's " +
 			"reason. With --all, it is a warning for a Subscription, and a note for one that awaits a manual approval.",
 		Why: "The operator does not run, and there is nothing to compare with the declared values.",
-		Fix: "Remove the cause that OLM names, or delete the Subscription or ClusterExtension.",
+		Fix: `Remove the cause that OLM names, or delete the Subscription or ClusterExtension. If OLM names none, a rule ` +
+			`may require a label on its own objects: apply "olmlabel policy --all".`,
 	})
 	UpgradeStuck = finding.OfCluster.Declare(finding.Check{
 		Name:     "upgrade-stuck",

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmlabel/olmlabel/internal/finding"
@@ -26,7 +27,8 @@ func (a *audit) reportStuck(op *operator) {
 
 func (a *audit) nothingInstalled(op *operator) finding.Problem {
 	found := NothingInstalled.At(finding.Pos{File: op.title},
-		"if the install has only just begun, run verify again; otherwise remove the cause, or delete the request",
+		"if the install has only just begun, run verify again; otherwise "+
+			cmp.Or(op.StuckFix, "remove the cause, or delete the request"),
 		"nothing is installed; %s", op.Stuck)
 	switch {
 	case !a.takesAll(): // whoever names a package relies on it

@@ -32,7 +32,7 @@ status: `
 		status, want string
 		severity     finding.Severity
 	}{
-		{"{}", "gives no reason. If an admission rule", finding.Warning},
+		{"{}", "(?s)gives no reason. .*policy --all.*kubectl -n docs annotate", finding.Warning},
 		{`{conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}`,
 			"no such package", finding.Warning},
 		{"{installedCSV: blog.v1}", "blog.v1, but that CSV is gone", finding.Warning},
@@ -45,7 +45,7 @@ status: `
 		if len(found) != 1 {
 			t.Fatalf("%s: found %v", tt.status, found)
 		}
-		testutil.Matches(t, tt.status, tt.want, found[0].What)
+		testutil.Matches(t, tt.status, tt.want, found[0].What+" "+found[0].Fix)
 		testutil.Same(t, tt.status, tt.severity, found[0].Level())
 		named := only(run(t, c, teamA, Request{Packages: []string{"blog"}}), NothingInstalled)
 		testutil.Same(t, "with --package", finding.Error, named[0].Level())

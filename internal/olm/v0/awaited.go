@@ -23,6 +23,11 @@ var obstacles = slices.Concat(failures, []v1alpha1.SubscriptionConditionType{
 const saysNothing = "gives no reason. If an admission rule denies OLM's own objects, only the catalog " +
 	"operator's log says so"
 
+// OLM retries ever more rarely, but at once when the Subscription or the OperatorGroup changes.
+const unblock = `look for a rule that requires a label, and apply "olmlabel policy --all" with that label.
+  OLM then takes minutes to try again, unless you run:
+    kubectl -n %s annotate subscriptions.operators.coreos.com,operatorgroups --all --overwrite retry=$(date +%%s)`
+
 // awaited returns an install for each Subscription whose package has no CSV in its namespace.
 func (c *census) awaited(subscriptions, plans []*olm.Live) (out []*olm.Installed) {
 	for _, u := range subscriptions {
@@ -36,7 +41,11 @@ func (c *census) awaited(subscriptions, plans []*olm.Live) (out []*olm.Installed
 		}
 		plan := planOf(s, plans)
 		in.AwaitsApproval = plan.Status.Phase == v1alpha1.InstallPlanPhaseRequiresApproval
-		in.Stuck = "the Subscription " + s.Name + " " + whyAwaited(s, plan)
+		why := whyAwaited(s, plan)
+		in.Stuck = "the Subscription " + s.Name + " " + why
+		if why == saysNothing {
+			in.StuckFix = fmt.Sprintf(unblock, s.Namespace)
+		}
 		out = append(out, in)
 	}
 	return out

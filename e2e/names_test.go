@@ -7,7 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -110,10 +110,18 @@ type rbacObject struct {
 
 func compareWithResolver(t *testing.T, dirs []string, namespace string) {
 	t.Helper()
-	runOlmlabel(t, slices.Concat([]string{"expand", teamLabel, "--service-accounts", "--namespace", namespace}, dirs)...)
+	flags := []string{"expand", "--verbose", teamLabel, "--service-accounts", "--namespace", namespace}
+	_, messages, code := tryProgram(t, *olmlabel, append(flags, dirs...)...)
+	if code != 0 {
+		t.Fatalf("expand: %s", messages)
+	}
 	compared := 0
 	for _, dir := range dirs {
 		want := resolverObjects(t, dir, namespace)
+		// expand says so where it leaves the Roles to OLM.
+		if regexp.MustCompile(regexp.QuoteMeta(dir) + `/.*\[covered-permissions\]`).Match(messages) {
+			maps.DeleteFunc(want, func(_ string, o rbacObject) bool { return strings.HasPrefix(o.Kind, "Role") })
+		}
 		got := map[string]rbacObject{}
 		for file, content := range testutil.ReadTree(t, filepath.Join(dir, "manifests")) {
 			if !strings.HasPrefix(file, "olmlabel_") && !strings.Contains(content, "kind: ServiceAccount\n") {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -165,9 +166,15 @@ func (c *strictCluster) requireAllLabelled() {
 	}
 	c.t.Logf("%d objects are labelled: %v", len(all), counts)
 
-	before := versionsOf(all)
-	everything.requireIdle()
-	testutil.Same(c.t, "what OLM has written meanwhile", before, versionsOf(c.everything()))
+	// requireIdle does not watch the Operators, whose status can come late on a busy machine.
+	testutil.Check(c.t, cluster.Eventually(c.t.Context(), catchUp, func() error {
+		before := versionsOf(c.everything())
+		everything.requireIdle()
+		if !maps.Equal(before, versionsOf(c.everything())) {
+			return errors.New("OLM keeps writing its own objects")
+		}
+		return nil
+	}))
 }
 
 func versionsOf(objects []*unstructured.Unstructured) map[key]string {

@@ -97,7 +97,7 @@ func (b *bench) sinceIn(operators, pkg string) {
 		b.run("cp", "-r", filepath.Join(operators, pkg), dir)
 		for i := range others {
 			r := release{pkg: fmt.Sprint("other", i/20), number: i % 20}
-			bundle := filepath.Join(dir, r.pkg, fmt.Sprint(r.number))
+			bundle := filepath.Join(dir, r.pkg, fmt.Sprintf("1.%d.0", r.number))
 			b.write(filepath.Join(bundle, "manifests", "csv.yaml"), r.csv())
 			b.write(filepath.Join(bundle, "metadata", "annotations.yaml"), r.annotations())
 			for j := range crdsInRelease {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/olmlabel/olmlabel/internal/cluster"
 	"github.com/olmlabel/olmlabel/internal/config"
@@ -43,6 +44,9 @@ type Bundle struct {
 	Cluster *Cluster
 	// Facts holds what several rules have in common. See rule.Fact.
 	Facts map[any]any
+
+	// pinnedTo counts only once: rules ask for each stand-in.
+	pinnedTo func() string
 }
 
 // Cluster is an API server, with the namespace that the user has named for the install, if any.
@@ -61,7 +65,7 @@ func (s *State) open(ref source.Ref) (*Bundle, error) {
 		return nil, err
 	}
 	src, publishErr := s.asPublished(src)
-	return &Bundle{
+	b := &Bundle{
 		Source:     src,
 		PublishErr: publishErr,
 		Given:      given,
@@ -70,7 +74,9 @@ func (s *State) open(ref source.Ref) (*Bundle, error) {
 		Moved:      olm.MovedLists(src.Current.CSV),
 		CRDs:       &s.reader.crds,
 		Facts:      map[any]any{},
-	}, nil
+	}
+	b.pinnedTo = sync.OnceValue(b.voteOnNamespace)
+	return b, nil
 }
 
 // asPublished expands a folder that stays plain, with the config file of its own time.

@@ -71,7 +71,9 @@ func (b *Bundle) movedFor() v1alpha1.InstallModeType {
 }
 
 // PinnedTo returns the namespace that most stand-ins name, or "".
-func (b *Bundle) PinnedTo() string {
+func (b *Bundle) PinnedTo() string { return b.pinnedTo() }
+
+func (b *Bundle) voteOnNamespace() string {
 	votes := map[string]int{}
 	for _, m := range b.Current.All {
 		_, ns := standin.Owner(m)

@@ -23,6 +23,8 @@ type Installation struct {
 	plan *Plan
 	// planned holds the plan's object for each. A namespace can bring about an object that the plan lacks.
 	planned map[*olm.Object]*Object
+	// labelledCSV is nil until withValues has made it. All deployments share it.
+	labelledCSV *v1alpha1.ClusterServiceVersion
 }
 
 // In returns the plan's installation in a namespace, which pins nothing. The plan's own namespace wins.
@@ -94,6 +96,9 @@ func (in *Installation) Whole(o *olm.Object) (*olm.Whole, error) {
 
 // withValues returns the CSV with the values for its deployments and their pods.
 func (in *Installation) withValues(csv *v1alpha1.ClusterServiceVersion) *v1alpha1.ClusterServiceVersion {
+	if in.labelledCSV != nil {
+		return in.labelledCSV
+	}
 	csv = csv.DeepCopy()
 	deployments := csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs
 	for _, o := range in.plan.Objects {
@@ -106,5 +111,6 @@ func (in *Installation) withValues(csv *v1alpha1.ClusterServiceVersion) *v1alpha
 		pods.Labels = labels.Merge(pods.Labels, cmp.Or(o.Pods[field.Labels], &Outcome{}).Values)
 		pods.Annotations = labels.Merge(pods.Annotations, cmp.Or(o.Pods[field.Annotations], &Outcome{}).Values)
 	}
+	in.labelledCSV = csv
 	return csv
 }

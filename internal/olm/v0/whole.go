@@ -62,12 +62,12 @@ func deploymentSpec(in olm.Install, csv *v1alpha1.ClusterServiceVersion, d *olm.
 	for i, c := range pod.Containers {
 		pod.Containers[i].Env = put(c.Env, condition, func(v corev1.EnvVar) bool { return v.Name == condition.Name })
 	}
-	servers, _ := webhooks.Servers(in.CSV, in.Namespace) // Objects has the error
+	alone := *in.CSV
+	alone.Deployments = alone.Deployments[d.Position : d.Position+1]
+	servers, _ := webhooks.Servers(&alone, in.Namespace) // Objects has the error
 	for _, s := range servers {
-		if s.Deployment.Name == d.Name {
-			pod.ServiceAccountName = cmp.Or(pod.ServiceAccountName, "default")
-			addCertVolumes(pod, s.Cert)
-		}
+		pod.ServiceAccountName = cmp.Or(pod.ServiceAccountName, "default")
+		addCertVolumes(pod, s.Cert)
 	}
 	return spec
 }
